@@ -1,0 +1,77 @@
+//! The library's one function, and what it returns.
+
+use std::fmt;
+
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::input::{Input, Source};
+use crate::model::Options;
+use crate::output;
+use crate::render::{self, Item};
+
+/// Renders every custom resource in `sources`, and passes the other objects through.
+///
+/// # Errors
+/// If anything is wrong with the input or the options. Nothing is rendered then, because a GitOps
+/// tool would prune whatever a partial result left out.
+pub fn render(sources: impl IntoIterator<Item = Source>, options: &Options) -> Result<Rendered, Refused> {
+    let unusable = render::unusable_options(options);
+    if !unusable.is_empty() {
+        return Err(Refused { diagnostics: Input::default().diagnose(unusable) });
+    }
+    let (input, problems) = Input::load(sources.into_iter().collect(), &options.namespace);
+    let (items, problems) = render::render(&input, options, problems);
+    let failed = problems.iter().any(Problem::is_error);
+    let diagnostics = input.diagnose(problems);
+    if failed { Err(Refused { diagnostics }) } else { Ok(Rendered { items, warnings: diagnostics }) }
+}
+
+/// The objects, in the order to apply them in.
+pub struct Rendered {
+    items: Vec<Item>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Rendered {
+    /// A YAML stream with a document for each object.
+    pub fn to_yaml(&self) -> String {
+        output::yaml::stream(&self.items)
+    }
+
+    /// One JSON object of the kind `List`.
+    pub fn to_json(&self) -> String {
+        output::json::list(&self.items)
+    }
+
+    /// What is probably not as its author meant, in the order of the input.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+/// Leaves out the objects, which may be Secrets.
+impl fmt::Debug for Rendered {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Rendered").field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}
+
+/// Why nothing was rendered. It displays as the command line prints it.
+#[derive(Clone, Debug)]
+pub struct Refused {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Refused {
+    /// At least one error, and any warnings, in the order of the input.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for Refused {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(output::diagnostics::text(&self.diagnostics, false).trim_end())
+    }
+}
+
+impl std::error::Error for Refused {}

@@ -1,0 +1,56 @@
+//! `offprint check`
+
+use clap::{Args, ValueEnum};
+
+use super::inputs::Inputs;
+use super::{Exit, streams};
+use crate::output::diagnostics;
+
+const EXAMPLES: &str = "\
+Examples:
+  offprint check specs/
+  offprint check --deny-warnings --format github specs/";
+
+/// Reports what is wrong with the input, and prints no objects
+///
+/// Does all that `render` does, so input that passes here renders.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Check {
+    /// How to print the diagnostics
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// Fails on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// For a person, on stderr
+    Text,
+    /// For a program, on stdout
+    Json,
+    /// Annotations for GitHub Actions, on stdout
+    Github,
+}
+
+impl Check {
+    pub fn run(self) -> Result<(), Exit> {
+        let outcome = self.inputs.render()?;
+        let (found, failed) = match &outcome {
+            Ok(rendered) => (rendered.warnings(), self.deny_warnings && !rendered.warnings().is_empty()),
+            Err(refused) => (refused.diagnostics(), true),
+        };
+        match self.format {
+            Format::Text => streams::report(found),
+            Format::Json => streams::print(&diagnostics::json(found))?,
+            Format::Github => streams::print(&diagnostics::github(found))?,
+        }
+        if failed { Err(Exit::Failure) } else { Ok(()) }
+    }
+}

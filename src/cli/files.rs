@@ -1,0 +1,125 @@
+//! Paths to sources: files, folders and stdin.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Code, Diagnostic, Location, Span, codes};
+use crate::input::Source;
+use crate::input::limits::{self, Limit};
+
+const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Source>, Vec<Diagnostic>> {
+    let mut reader = Reader::default();
+    // Files first: one that is also in a folder that was named counts as named.
+    let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.as_os_str() != "-" && path.is_dir());
+    for path in files {
+        if path.as_os_str() != "-" {
+            reader.file(path, false);
+        } else if reader.seen.insert(path.clone()) {
+            reader.take(Path::new("<stdin>"), Ok(io::stdin().lock()), false);
+        }
+    }
+    folders.into_iter().for_each(|path| reader.folder(path));
+    if reader.failures.is_empty() { Ok(reader.sources) } else { Err(reader.failures) }
+}
+
+/// Less the line end that editors and `echo` add, which must not restart every pod.
+pub(super) fn read_key(path: &Path) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let mut reader = Reader::default();
+    reader.file(path, false);
+    let mut key = reader.sources.pop().ok_or(reader.failures)?.bytes;
+    while key.pop_if(|byte| matches!(byte, b'\n' | b'\r')).is_some() {}
+    Ok(key)
+}
+
+#[derive(Default)]
+struct Reader {
+    sources: Vec<Source>,
+    failures: Vec<Diagnostic>,
+    /// By their real paths, so that a file is read once and a loop of links ends.
+    seen: HashSet<PathBuf>,
+    bytes: usize,
+}
+
+impl Reader {
+    fn is_new(&mut self, path: &Path) -> bool {
+        self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    }
+
+    fn folder(&mut self, folder: &Path) {
+        if !self.is_new(folder) {
+            return;
+        }
+        let listed = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>());
+        let mut names = match listed {
+            Ok(names) => names,
+            Err(error) => return self.unreadable(folder, &error),
+        };
+        if let Some(name) = names.iter().find(|name| KUSTOMIZATIONS.iter().any(|known| name == known)) {
+            let hint = format!("run `kustomize build {} | offprint render -`", folder.display());
+            return self.fail(
+                codes::KUSTOMIZATION,
+                &folder.join(name),
+                "this folder is a kustomization, which offprint does not build".to_owned(),
+                hint,
+            );
+        }
+        names.sort();
+        for name in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")) {
+            let path = folder.join(name);
+            let is_manifest = path
+                .extension()
+                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|it| ending.eq_ignore_ascii_case(it)));
+            match fs::metadata(&path) {
+                Ok(metadata) if metadata.is_dir() => self.folder(&path),
+                Ok(metadata) if is_manifest && metadata.is_file() => self.file(&path, true),
+                // Opening a named pipe would wait for ever.
+                Ok(_) if is_manifest => {
+                    let hint = "move it, or name it on the command line".to_owned();
+                    self.fail(codes::UNREADABLE, &path, "this is not a regular file".to_owned(), hint);
+                }
+                // A broken link with no ending may have been a folder of manifests.
+                Err(error) if is_manifest || path.extension().is_none() => self.unreadable(&path, &error),
+                _ => {}
+            }
+        }
+    }
+
+    fn file(&mut self, path: &Path, in_folder: bool) {
+        if self.is_new(path) {
+            self.take(path, File::open(path), in_folder);
+        }
+    }
+
+    /// Reads no further than the limit, so an endless input is refused like a large one.
+    fn take(&mut self, path: &Path, opened: io::Result<impl Read>, in_folder: bool) {
+        let Some(left) = limits::BYTES.checked_sub(self.bytes) else { return };
+        let mut bytes = Vec::new();
+        if let Err(error) = opened.and_then(|stream| stream.take(left as u64 + 1).read_to_end(&mut bytes)) {
+            return self.unreadable(path, &error);
+        }
+        self.bytes += bytes.len();
+        if self.bytes > limits::BYTES {
+            let problem = Limit::Bytes.passed(Span::NOWHERE);
+            return self.fail(problem.code, path, problem.message, problem.hint);
+        }
+        self.sources.push(Source { name: path.display().to_string(), bytes, in_folder });
+    }
+
+    fn unreadable(&mut self, path: &Path, error: &io::Error) {
+        let hint = match error.kind() {
+            ErrorKind::NotFound => "check the path; `-` reads stdin",
+            ErrorKind::PermissionDenied => "check its permissions",
+            _ => "check that it is a file or a folder, or a link that leads to one",
+        };
+        self.fail(codes::UNREADABLE, path, format!("cannot read `{}`: {error}", path.display()), hint.to_owned());
+    }
+
+    fn fail(&mut self, code: Code, path: &Path, message: String, hint: String) {
+        self.failures.push(Diagnostic::new(code, message, hint, Some(Location::start_of(path.display().to_string()))));
+    }
+}

@@ -1,0 +1,38 @@
+//! `offprint schema`
+
+use clap::Args;
+
+use super::{Exit, streams};
+use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
+use crate::model::Kind;
+use crate::output::{json, schema};
+use crate::systems;
+
+const EXAMPLES: &str = "\
+Examples:
+  offprint schema StarRocksCluster > starrockscluster.schema.json
+  offprint schema > offprint.schema.json";
+
+/// Prints the JSON Schema of a kind, for editors and validators
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Schema {
+    /// A kind that offprint renders [default: one schema for them all]
+    kind: Option<String>,
+}
+
+impl Schema {
+    pub fn run(self) -> Result<(), Exit> {
+        let is_wanted = |kind: &&Kind| self.kind.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(kind.name));
+        let kinds: Vec<&Kind> = systems::kinds().filter(is_wanted).collect();
+        if let Some(typed) = self.kind.as_ref().filter(|_| kinds.is_empty()) {
+            let names = || systems::kinds().map(|kind| kind.name);
+            let hint = closest(typed, names())
+                .map_or_else(|| format!("use {}", choices(names())), |it| format!("did you mean `{it}`?"));
+            let message = format!("offprint does not render the kind {}", quoted(typed));
+            streams::report(&[Diagnostic::new(codes::UNKNOWN_KIND, message, hint, None)]);
+            return Err(Exit::Usage);
+        }
+        streams::print(&json::pretty(&schema::of(&kinds)))
+    }
+}

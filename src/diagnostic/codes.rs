@@ -1,0 +1,70 @@
+//! The stable names of diagnostics. Those here are shared by all systems; each system declares
+//! its own with [`codes!`]. `docs/diagnostics.md` describes every one, and a test holds it to that.
+
+/// What a code stands for, which decides whether `offprint.dev/allow` may accept it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// The input cannot be rendered.
+    Error,
+    /// The input renders, but probably not as its author meant.
+    Warning,
+    /// A change that can lose data or take a cluster down. Facts carry these.
+    Danger,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Code {
+    pub name: &'static str,
+    pub class: Class,
+}
+
+/// Declares a constant for each code, and `ALL` with the whole list.
+macro_rules! codes {
+    ($($constant:ident: $class:ident = $name:literal;)*) => {
+        $(pub(crate) const $constant: $crate::diagnostic::Code = $crate::diagnostic::Code {
+            name: $name,
+            class: $crate::diagnostic::Class::$class,
+        };)*
+        pub(crate) const ALL: &[$crate::diagnostic::Code] = &[$($constant),*];
+    };
+}
+pub(crate) use codes;
+
+codes! {
+    UNREADABLE: Error = "unreadable";
+    ENCODING: Error = "encoding";
+    SYNTAX: Error = "syntax";
+    DUPLICATE_KEY: Error = "duplicate-key";
+    LIMIT: Error = "limit";
+    NO_OBJECTS: Error = "no-objects";
+    NOT_AN_OBJECT: Error = "not-an-object";
+    KUSTOMIZATION: Error = "kustomization";
+    UNKNOWN_KIND: Error = "unknown-kind";
+    WRONG_API_VERSION: Error = "wrong-api-version";
+    ENCRYPTED: Error = "encrypted";
+    UNKNOWN_FIELD: Error = "unknown-field";
+    MISSING_FIELD: Error = "missing-field";
+    WRONG_TYPE: Error = "wrong-type";
+    INVALID_VALUE: Error = "invalid-value";
+    INVALID_NAME: Error = "invalid-name";
+    DUPLICATE: Error = "duplicate";
+    DUPLICATE_OBJECT: Error = "duplicate-object";
+    MISSING_REFERENCE: Error = "missing-reference";
+    UNSUPPORTED: Error = "unsupported";
+    UNKNOWN_ANNOTATION: Error = "unknown-annotation";
+    UNKNOWN_CODE: Error = "unknown-code";
+    INVALID_PATCH: Error = "invalid-patch";
+    UNMATCHED_PATCH: Error = "unmatched-patch";
+    INVALID_OPTION: Error = "invalid-option";
+
+    EMPTY_FILE: Warning = "empty-file";
+    NO_EFFECT: Warning = "no-effect";
+    DUPLICATE_ENV: Warning = "duplicate-env";
+    MISSING_CONFIG_MAP: Warning = "missing-config-map";
+    MISSING_SECRET: Warning = "missing-secret";
+    MISSING_KEY: Warning = "missing-key";
+    NO_REQUEST: Warning = "autoscaler-without-request";
+    AUTOSCALER_TARGET: Warning = "autoscaler-target";
+    UNSERVED_API: Warning = "unserved-api";
+    NODE_PORT_RANGE: Warning = "node-port-range";
+}

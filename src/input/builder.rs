@@ -1,0 +1,206 @@
+//! The parser's events for one document to a tree. Aliases and merge keys are resolved on the way.
+
+use std::collections::{HashMap, HashSet};
+
+use base64::Engine as _;
+use compact_str::{CompactString, ToCompactString};
+use granit_parser::{Event, ScalarStyle, Tag};
+
+use super::limits::{self, Budget, Limit};
+use super::{Entry, Node, Value, scalar};
+use crate::diagnostic::{Problem, Span, codes, quoted};
+
+/// What a node would cost with its aliases expanded.
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    nodes: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+/// A list or map that is not closed yet. A map's children are its keys and values in turn.
+struct Open {
+    children: Vec<Node>,
+    is_map: bool,
+    /// The positions in `children` of unquoted `<<` keys.
+    merges: Vec<usize>,
+    span: Span,
+    anchor: usize,
+    weight: Weight,
+}
+
+#[derive(Default)]
+pub(super) struct Builder {
+    open: Vec<Open>,
+    anchors: HashMap<usize, (Node, Weight)>,
+    pub root: Option<Node>,
+    pub problems: Vec<Problem>,
+}
+
+impl Builder {
+    pub fn take(&mut self, event: Event<'_>, span: Span, budget: &mut Budget) -> Result<(), Limit> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                budget.spend(1, value.len())?;
+                let plain = matches!(style, ScalarStyle::Plain { .. });
+                if let Some(open) = self.open.last_mut().filter(|_| plain && value == "<<") {
+                    open.merges.push(open.children.len());
+                }
+                let node = Node { value: self.scalar(&value, plain, tag.as_deref(), span), span };
+                self.finish(node, Weight { nodes: 1, bytes: value.len(), depth: 0 }, anchor_id);
+            }
+            Event::Alias { anchor_id, .. } => {
+                let (node, weight) = self.anchors.get(&anchor_id).cloned().unwrap_or_else(|| {
+                    let hint = "define the anchor earlier in the same document, and not around its own alias";
+                    self.problems.push(Problem::new(codes::SYNTAX, span, "this alias has no finished anchor", hint));
+                    (Value::Null.into(), Weight::default())
+                });
+                budget.spend(weight.nodes, weight.bytes)?;
+                if self.open.len() + weight.depth > limits::DEPTH {
+                    return Err(Limit::Depth);
+                }
+                self.finish(Node { span, ..node }, weight, 0);
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, span, budget)?,
+            Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, span, budget)?,
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, is_map: bool, anchor: usize, span: Span, budget: &mut Budget) -> Result<(), Limit> {
+        if self.open.len() == limits::DEPTH {
+            return Err(Limit::Depth);
+        }
+        let weight = Weight { nodes: 1, bytes: 0, depth: 1 };
+        self.open.push(Open { children: Vec::new(), is_map, merges: Vec::new(), span, anchor, weight });
+        budget.spend(1, 0)
+    }
+
+    fn close(&mut self, end: Span) {
+        let Some(open) = self.open.pop() else { return };
+        // A block has no closing bracket: it ends with its last child.
+        let last = open.children.last().filter(|_| end.start == end.end).map_or(end, |last| last.span);
+        let span = Span { start: open.span.start, end: last.end.max(open.span.start) };
+        let value = if open.is_map {
+            Value::map(self.entries(open.children, &open.merges))
+        } else {
+            Value::list(open.children)
+        };
+        self.finish(Node { value, span }, open.weight, open.anchor);
+    }
+
+    fn finish(&mut self, node: Node, weight: Weight, anchor: usize) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, (node.clone(), weight));
+        }
+        let Some(parent) = self.open.last_mut() else {
+            self.root = Some(node);
+            return;
+        };
+        parent.weight.nodes += weight.nodes;
+        parent.weight.bytes += weight.bytes;
+        parent.weight.depth = parent.weight.depth.max(weight.depth + 1);
+        parent.children.push(node);
+    }
+
+    fn scalar(&mut self, text: &str, plain: bool, tag: Option<&Tag>, span: Span) -> Value {
+        let string = || Value::Text(text.into());
+        let (value, hint) =
+            match tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")).as_ref().map(Option::as_deref) {
+                None if !plain => return string(),
+                None => (Some(scalar::resolve(text).unwrap_or_else(string)), "quote it to make it a string"),
+                Some(Some("str" | "timestamp")) => return string(),
+                Some(Some("int" | "float" | "bool" | "null")) => (scalar::resolve(text), "remove the tag"),
+                Some(Some("binary")) => (binary_text(text), "`!!binary` takes the base64 of UTF-8 text"),
+                Some(_) => (None, "a value that starts with `!` is a tag: quote it"),
+            };
+        value.filter(|value| !matches!(value, Value::Float(float) if !float.is_finite())).unwrap_or_else(|| {
+            self.problems.push(Problem::new(codes::SYNTAX, span, "Kubernetes has no value like this", hint));
+            string()
+        })
+    }
+
+    /// A key that the map has itself wins over a merged one, wherever it stands.
+    fn entries(&mut self, children: Vec<Node>, merges: &[usize]) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(children.len() / 2);
+        let mut merged = Vec::new();
+        let mut children = children.into_iter().enumerate();
+        while let (Some((position, key)), Some((_, node))) = (children.next(), children.next()) {
+            if merges.binary_search(&position).is_ok() {
+                merged.push(node);
+            } else if let Some(text) = self.key(key.value, key.span) {
+                entries.push(Entry { key: text, key_span: key.span, node });
+            }
+        }
+        self.drop_duplicates(&mut entries);
+        if !merged.is_empty() {
+            self.merge(&mut entries, &merged);
+        }
+        entries
+    }
+
+    /// kubectl turns other scalars into strings by their value, so the key `on` is `true`.
+    fn key(&mut self, value: Value, span: Span) -> Option<CompactString> {
+        match value {
+            Value::Text(text) => Some(text),
+            Value::Bool(value) => Some(value.to_compact_string()),
+            Value::Int(value) => Some(value.to_compact_string()),
+            Value::Float(value) => Some(value.to_compact_string()),
+            other => {
+                let message = format!("a key must be a string, but this is {}", other.description());
+                let hint = "quote it; `{{ ... }}` is a template that must be filled in first";
+                self.problems.push(Problem::new(codes::SYNTAX, span, message, hint));
+                None
+            }
+        }
+    }
+
+    fn drop_duplicates(&mut self, entries: &mut Vec<Entry>) {
+        let repeats = |(index, entry): (usize, &Entry)| entries[..index].iter().any(|earlier| earlier.key == entry.key);
+        if entries.len() <= 32 && !entries.iter().enumerate().any(repeats) {
+            return;
+        }
+        let mut seen = HashMap::new();
+        entries.retain(|entry| {
+            let Some(&first) = seen.get(&entry.key) else {
+                seen.insert(entry.key.clone(), entry.key_span);
+                return true;
+            };
+            let hint = match entry.key.as_str() {
+                "apiVersion" | "kind" => "put `---` on a line of its own between two objects",
+                _ => "keep one of them",
+            };
+            let message = format!("duplicate key {}", quoted(&entry.key));
+            self.problems
+                .push(Problem::new(codes::DUPLICATE_KEY, entry.key_span, message, hint).also(first, "first set here"));
+            false
+        });
+    }
+
+    fn merge(&mut self, entries: &mut Vec<Entry>, merged: &[Node]) {
+        let mut keys: HashSet<CompactString> = entries.iter().map(|entry| entry.key.clone()).collect();
+        for node in merged {
+            let maps = if let Value::List(items) = &node.value { items.as_slice() } else { std::slice::from_ref(node) };
+            for map in maps {
+                if !map.is_map() {
+                    let hint = "write `<<: *anchor`, where the anchor is on a map";
+                    self.problems.push(Problem::new(
+                        codes::SYNTAX,
+                        map.span,
+                        "`<<` merges maps and nothing else",
+                        hint,
+                    ));
+                }
+                entries.extend(map.entries().iter().filter(|entry| keys.insert(entry.key.clone())).cloned());
+            }
+        }
+    }
+}
+
+fn binary_text(encoded: &str) -> Option<Value> {
+    let bytes =
+        base64::engine::general_purpose::STANDARD.decode(encoded.split_whitespace().collect::<String>()).ok()?;
+    CompactString::from_utf8(bytes).ok().map(Value::Text)
+}

@@ -1,0 +1,94 @@
+//! The Kubernetes objects that were given, and how to find one among them.
+
+use compact_str::CompactString;
+
+use super::source::File;
+use super::{Entry, Node, Place};
+use crate::diagnostic::{Span, quoted};
+
+/// One object of the input, still untyped.
+#[derive(Debug)]
+pub(crate) struct Document {
+    pub root: Node,
+    pub api_version: CompactString,
+    pub kind: CompactString,
+    /// The `generateName` of an object that has no name.
+    pub name: CompactString,
+    /// The default one if the document names none, and empty for a cluster-wide kind.
+    pub namespace: CompactString,
+}
+
+impl Document {
+    pub fn group(&self) -> &str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn version(&self) -> &str {
+        self.api_version.split_once('/').map_or(&self.api_version, |(_, version)| version)
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group() == group
+    }
+
+    /// ``ConfigMap `name` ``, for messages.
+    pub fn title(&self) -> String {
+        format!("{:.63} {}", self.kind, quoted(&self.name))
+    }
+
+    pub fn place(&self) -> Place<'_> {
+        self.root.place()
+    }
+
+    pub fn name_span(&self) -> Span {
+        self.place().key("metadata").key("name").span
+    }
+
+    pub fn annotations(&self) -> &[Entry] {
+        self.root.at(&["metadata", "annotations"]).map_or(&[], Node::entries)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&Node> {
+        self.root.at(&["metadata", "annotations", key])
+    }
+
+    /// Whether SOPS has encrypted its values.
+    pub fn is_encrypted(&self) -> bool {
+        self.root.get("sops").is_some_and(Node::is_map)
+    }
+
+    pub(super) fn identity(&self) -> (&str, &str, &str, &str) {
+        (&self.kind, self.group(), &self.namespace, &self.name)
+    }
+}
+
+/// All that was given.
+#[derive(Default)]
+pub(crate) struct Input {
+    pub(super) files: Vec<File>,
+    /// Sorted by identity, so that nothing depends on the order of files and documents.
+    pub(super) documents: Vec<Document>,
+    /// What no snippet may show.
+    pub(super) secret: Vec<Span>,
+    /// Some of the input could not be read, so an object that seems absent may be there.
+    pub is_partial: bool,
+}
+
+impl Input {
+    pub fn documents(&self) -> &[Document] {
+        &self.documents
+    }
+
+    pub fn find(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<&Document> {
+        let index =
+            self.documents.binary_search_by(|document| document.identity().cmp(&(kind, group, namespace, name)));
+        index.ok().map(|index| &self.documents[index])
+    }
+
+    pub fn of_kind(&self, group: &str, kind: &str) -> &[Document] {
+        let start =
+            self.documents.partition_point(|document| (document.kind.as_str(), document.group()) < (kind, group));
+        let rest = &self.documents[start..];
+        &rest[..rest.partition_point(|document| document.is(group, kind))]
+    }
+}

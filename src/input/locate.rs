@@ -1,0 +1,188 @@
+//! Spans to files, lines, columns and snippets, and places inside a string to places in its file.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::source::File;
+use super::{Document, Input, Node, Step, secrecy};
+use crate::diagnostic::{Diagnostic, Location, Problem, Snippet, Span, codes};
+
+/// How many bytes of a line a snippet keeps on either side of the place.
+const SNIPPET_REACH: usize = 100;
+/// How far around the place a line is searched for a credential.
+const SECRET_REACH: usize = 4096;
+/// Beyond this many, diagnostics are counted and not shown.
+const MOST_DIAGNOSTICS: usize = 1000;
+
+impl Input {
+    /// The problems as the user gets them: in the order of the input, each once.
+    pub fn diagnose(&self, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
+        let by_place =
+            |a: &Problem, b: &Problem| (a.span, a.code.name, &a.message).cmp(&(b.span, b.code.name, &b.message));
+        problems.sort_by(by_place);
+        problems.dedup();
+        if problems.len() > MOST_DIAGNOSTICS {
+            problems.sort_by_key(|problem| !problem.is_error());
+            let rest = problems.split_off(MOST_DIAGNOSTICS);
+            problems.sort_by(by_place);
+            let message = format!("{} more diagnostics are not shown, starting with: {}", rest.len(), rest[0].message);
+            problems.push(Problem::new(rest[0].code, Span::NOWHERE, message, "mend the others first"));
+        }
+        let spans = problems.iter().flat_map(|problem| [Some(problem.span), problem.related.map(|(span, _)| span)]);
+        let locations = self.locations(spans.flatten().collect());
+        let diagnostic = |problem: Problem| {
+            let mut location = locations.get(&problem.span).cloned();
+            if let (Some(location), Some(file)) = (&mut location, self.file_at(problem.span)) {
+                let unparsed = [codes::SYNTAX, codes::ENCODING].contains(&problem.code) && location.field.is_none();
+                let at = file.range_of(problem.span).start;
+                if problem.code == codes::LIMIT
+                    || (unparsed && secrecy::may_be_secret(&file.text, boundary(&file.text, at)))
+                {
+                    location.snippet = None;
+                }
+            }
+            let related =
+                problem.related.and_then(|(span, label)| Some((label.to_owned(), locations.get(&span)?.clone())));
+            Diagnostic {
+                related: Vec::from_iter(related),
+                ..Diagnostic::new(problem.code, problem.message, problem.hint, location)
+            }
+        };
+        problems.into_iter().map(diagnostic).collect()
+    }
+
+    /// One sweep over each file, however many spans fall in it.
+    fn locations(&self, mut spans: Vec<Span>) -> BTreeMap<Span, Location> {
+        spans.sort_unstable();
+        let mut by_start: Vec<&Document> = self.documents.iter().collect();
+        by_start.sort_by_key(|document| document.root.span.start);
+        let mut cursor = Cursor::at_start(usize::MAX);
+        let mut locations = BTreeMap::new();
+        for span in spans {
+            let Some(file) = self.file_at(span) else { continue };
+            if cursor.base != file.base {
+                cursor = Cursor::at_start(file.base);
+            }
+            let range = file.range_of(span);
+            let range = boundary(&file.text, range.start)..boundary(&file.text, range.end);
+            cursor.advance(&file.text, range.start);
+            let document =
+                by_start[..by_start.partition_point(|document| document.root.span.start <= span.start)].last();
+            let field = document.and_then(|document| field_at(&document.root, span));
+            let snippet = self.snippet(file, range);
+            locations.insert(
+                span,
+                Location { file: file.name.clone(), line: cursor.line, column: cursor.column, field, snippet },
+            );
+        }
+        locations
+    }
+
+    fn file_at(&self, span: Span) -> Option<&File> {
+        let files = &self.files[..self.files.partition_point(|file| file.base <= span.start as usize)];
+        files.last().filter(|_| span != Span::NOWHERE)
+    }
+
+    fn snippet(&self, file: &File, range: Range<usize>) -> Option<Snippet> {
+        let shown = line_around(&file.text, range.start, SNIPPET_REACH);
+        let span = Span::new(file.base + shown.start, file.base + shown.end);
+        let searched = &file.text[line_around(&file.text, range.start, SECRET_REACH)];
+        if self.secret.iter().any(|secret| secret.overlaps(span)) || secrecy::sets_credential(searched) {
+            return None;
+        }
+        let marked = range.start - shown.start..range.end.min(shown.end) - shown.start;
+        Some(Snippet { text: file.text[shown].to_owned(), marked }).filter(|snippet| !snippet.text.is_empty())
+    }
+
+    /// For pointing into the text of the string `holder`.
+    pub fn inside<'a>(&'a self, holder: &'a Node) -> Inside<'a> {
+        let text = holder.text().unwrap_or_default();
+        let written =
+            self.file_at(holder.span).and_then(|file| file.text.get(file.range_of(holder.span))).unwrap_or_default();
+        // Each line of a block, or the whole of a one-line string, stands in the file as it is.
+        let mut lines = Vec::new();
+        let (mut offset, mut searched) = (0, 0);
+        for line in text.split('\n') {
+            let content = line.trim_start_matches(' ');
+            let Some(found) = written[searched..].find(content) else { break };
+            lines.push((offset + line.len() - content.len(), searched + found, content.len()));
+            searched += found + content.len();
+            offset += line.len() + 1;
+        }
+        Inside { holder, lines, known: offset }
+    }
+}
+
+/// Where the lines of a string stand in its file.
+pub(crate) struct Inside<'a> {
+    holder: &'a Node,
+    /// For each line less its indent: its offset in the string, in what was written, and its length.
+    lines: Vec<(usize, usize, usize)>,
+    /// From here on the string is written with escapes, and is pointed at as a whole.
+    known: usize,
+}
+
+impl Inside<'_> {
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let line = self.lines[..self.lines.partition_point(|(start, ..)| *start <= range.start)].last();
+        let Some(&(start, written, length)) = line.filter(|_| range.start < self.known) else {
+            return self.holder.span;
+        };
+        let offset = |at: usize| self.holder.span.start as usize + written + (at - start).min(length);
+        Span::new(offset(range.start), offset(range.end))
+    }
+}
+
+struct Cursor {
+    base: usize,
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Cursor {
+    fn at_start(base: usize) -> Cursor {
+        Cursor { base, offset: 0, line: 1, column: 1 }
+    }
+
+    fn advance(&mut self, text: &str, to: usize) {
+        let bytes = text.as_bytes();
+        for at in self.offset..to {
+            if bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')) {
+                (self.line, self.column) = (self.line + 1, 1);
+            } else if text.is_char_boundary(at) {
+                self.column += 1;
+            }
+        }
+        self.offset = to;
+    }
+}
+
+/// The start of the character at `offset`.
+fn boundary(text: &str, offset: usize) -> usize {
+    (0..=offset.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)
+}
+
+/// The line at `offset`, or as much of it as lies within `reach`.
+fn line_around(text: &str, offset: usize, reach: usize) -> Range<usize> {
+    let (from, to) = (boundary(text, offset.saturating_sub(reach)), boundary(text, offset + reach));
+    let start = text[from..offset].rfind(['\n', '\r']).map_or(from, |end| from + end + 1);
+    start..text[offset..to].find(['\n', '\r']).map_or(to, |end| offset + end)
+}
+
+/// The path of the smallest field that holds `span`.
+fn field_at(root: &Node, span: Span) -> Option<String> {
+    let holds = |outer: Span| outer.start <= span.start && span.end <= outer.end;
+    let mut steps = Vec::new();
+    let mut node = root;
+    while node.span != span
+        && let Some((step, child, _)) = node.children().enumerate().find_map(|(index, child)| {
+            let on_key = node.entries().get(index).is_some_and(|entry| entry.key_span == span);
+            (on_key || holds(child.1.span)).then_some(child)
+        })
+    {
+        steps.push(step);
+        node = child;
+    }
+    (!steps.is_empty()).then(|| Step::dotted(&steps))
+}

@@ -1,0 +1,27 @@
+//! Bytes to documents with positions, and documents to typed values.
+
+mod builder;
+mod data;
+mod decode;
+mod document;
+mod encode;
+pub(crate) mod limits;
+mod load;
+mod locate;
+mod node;
+mod parse;
+mod path;
+mod required;
+pub(crate) mod scalar;
+mod secrecy;
+mod source;
+
+pub(crate) use data::{Data, Store};
+pub(crate) use decode::{Decoded, decode};
+pub(crate) use document::{Document, Input};
+pub(crate) use encode::encode;
+pub(crate) use node::{Entry, Node, Place, Value};
+pub(crate) use parse::parse_embedded;
+pub(crate) use path::{Path, Step};
+pub(crate) use required::required_fields;
+pub use source::Source;

@@ -1,0 +1,63 @@
+//! What Kubernetes itself defines, for every system to share: the kinds that we generate,
+//! constructors for recurring shapes, and the rules for names, images and quantities.
+
+pub(crate) mod autoscaler;
+pub(crate) mod image;
+pub(crate) mod names;
+pub(crate) mod pod;
+pub(crate) mod quantity;
+pub(crate) mod resource;
+pub(crate) mod scope;
+pub(crate) mod service;
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+
+pub(crate) use resource::Resource;
+
+/// Labels, annotations and other maps of text.
+pub(crate) type Strings = BTreeMap<String, String>;
+
+/// A list as Kubernetes structs hold it: absent when empty.
+pub(crate) fn list<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(items)).filter(|all| !all.is_empty())
+}
+
+/// The items of a list that may be absent.
+pub(crate) fn items<T>(list: &Option<Vec<T>>) -> &[T] {
+    list.as_deref().unwrap_or_default()
+}
+
+/// A string as Go reads it, where empty and unset are the same.
+pub(crate) fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}
+
+/// A string as Kubernetes structs hold it: absent when empty.
+pub(crate) fn text(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+pub(crate) fn strings<const N: usize>(pairs: [(&str, &str); N]) -> Strings {
+    pairs.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+}
+
+/// `base`, with each entry of `over` added or in place of its own.
+pub(crate) fn overlaid(mut base: Strings, over: &Option<Strings>) -> Strings {
+    base.extend(over.clone().unwrap_or_default());
+    base
+}
+
+pub(crate) fn metadata(name: &str, namespace: &str, labels: Strings) -> ObjectMeta {
+    ObjectMeta {
+        name: Some(name.to_owned()),
+        namespace: Some(namespace.to_owned()),
+        labels: Some(labels),
+        ..ObjectMeta::default()
+    }
+}
+
+pub(crate) fn selector(labels: Strings) -> LabelSelector {
+    LabelSelector { match_labels: Some(labels), match_expressions: None }
+}

@@ -1,0 +1,138 @@
+//! The API server's rules for names, labels and keys.
+
+/// A rule for a piece of text, and how to say it to someone who broke it.
+#[derive(Clone, Copy)]
+pub(crate) struct Rule {
+    pub accepts: fn(&str) -> bool,
+    pub hint: &'static str,
+}
+
+pub(crate) const DNS_LABEL: Rule = Rule {
+    accepts: |name| name.len() <= 63 && is_label(name),
+    hint: "use at most 63 lower-case letters, digits and `-`, with no `-` at either end",
+};
+
+pub(crate) const DNS_SUBDOMAIN: Rule = Rule {
+    accepts: is_subdomain,
+    hint: "use at most 253 lower-case letters, digits, `-` and `.`, each part starting and ending with a letter or digit",
+};
+
+pub(crate) const SERVICE_NAME: Rule = Rule {
+    accepts: |name| name.len() <= 63 && is_label(name) && name.starts_with(|c: char| c.is_ascii_lowercase()),
+    hint: "a Service's name has at most 63 lower-case letters, digits and `-`, and starts with a letter",
+};
+
+/// The API server takes 63, but the controller adds 11 to make a label, and then creates no pod.
+pub(crate) const STATEFUL_SET_NAME: Rule = Rule {
+    accepts: |name| name.len() <= 52 && is_label(name),
+    hint: "a StatefulSet's name has at most 52 lower-case letters, digits and `-`; a longer one gets no pods",
+};
+
+pub(crate) const LABEL_KEY: Rule = Rule {
+    accepts: is_qualified,
+    hint: "a key is an optional DNS prefix and `/`, then at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit",
+};
+
+pub(crate) const ANNOTATION_KEY: Rule = Rule { accepts: |key| is_qualified(&key.to_ascii_lowercase()), ..LABEL_KEY };
+
+pub(crate) const LABEL_VALUE: Rule = Rule {
+    accepts: |value| value.is_empty() || is_word(value),
+    hint: "a label's value has at most 63 letters, digits, `-`, `_` and `.`, and starts and ends with a letter or digit",
+};
+
+pub(crate) const PORT_NAME: Rule = Rule {
+    accepts: |name| {
+        name.len() <= 15 && is_label(name) && !name.contains("--") && name.contains(|c: char| c.is_ascii_lowercase())
+    },
+    hint: "a port's name has at most 15 lower-case letters, digits and single `-`, with at least one letter",
+};
+
+pub(crate) const DATA_KEY: Rule = Rule {
+    accepts: |key| {
+        (1..=253).contains(&key.len()) && key.bytes().all(is_word_byte) && key != "." && !key.starts_with("..")
+    },
+    hint: "a key has at most 253 letters, digits, `-`, `_` and `.`",
+};
+
+pub(crate) const ENV_NAME: Rule = Rule {
+    accepts: |name| !name.is_empty() && name.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
+    hint: "a variable's name is printable ASCII with no `=`",
+};
+
+pub(crate) const SYSCTL_NAME: Rule = Rule {
+    accepts: |name| name.len() <= 253 && name.split(['.', '/']).all(|part| is_label(&part.replace('_', "-"))),
+    hint: "write it as the kernel does, such as `net.core.somaxconn`",
+};
+
+pub(crate) const IP_ADDRESS: Rule = Rule {
+    accepts: |address| address.parse::<std::net::IpAddr>().is_ok(),
+    hint: "write an IPv4 or IPv6 address, such as `10.0.0.1`",
+};
+
+pub(crate) const CIDR: Rule =
+    Rule { accepts: is_cidr, hint: "write an address and a prefix length, such as `10.0.0.0/8`" };
+
+pub(crate) const RELATIVE_PATH: Rule = Rule {
+    accepts: |path| !path.starts_with('/') && !path.split('/').any(|part| part == ".."),
+    hint: "use a relative path with no `..`",
+};
+
+fn is_label(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    !name.is_empty() && name.bytes().all(allowed) && !name.starts_with('-') && !name.ends_with('-')
+}
+
+fn is_subdomain(name: &str) -> bool {
+    name.len() <= 253 && name.split('.').all(is_label)
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.')
+}
+
+fn is_word(word: &str) -> bool {
+    let solid = |c: char| c.is_ascii_alphanumeric();
+    word.len() <= 63 && word.bytes().all(is_word_byte) && word.starts_with(solid) && word.ends_with(solid)
+}
+
+fn is_qualified(key: &str) -> bool {
+    match key.split_once('/') {
+        Some((prefix, name)) => is_subdomain(prefix) && is_word(name),
+        None => is_word(key),
+    }
+}
+
+fn is_cidr(range: &str) -> bool {
+    let Some((address, length)) = range.trim().split_once('/') else { return false };
+    match (address.parse::<std::net::IpAddr>(), length.parse::<u8>()) {
+        (Ok(address), Ok(length)) => length <= if address.is_ipv4() { 32 } else { 128 },
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_has_its_edge() {
+        let (fits, too_long) = ("a".repeat(52), "a".repeat(53));
+        for (rule, good, bad) in [
+            (STATEFUL_SET_NAME, fits.as_str(), too_long.as_str()),
+            (DNS_LABEL, "1-a", "a.b"),
+            (DNS_SUBDOMAIN, "a.b", "a..b"),
+            (SERVICE_NAME, "a1", "1a"),
+            (LABEL_KEY, "example.com/A_b", "Example.com/a"),
+            (ANNOTATION_KEY, "Example.com/a", "a/b/c"),
+            (LABEL_VALUE, "", "a b"),
+            (PORT_NAME, "http-2", "8080"),
+            (DATA_KEY, ".hidden", "..data"),
+            (SYSCTL_NAME, "net.ipv4.tcp_keepalive_time", "Net.core"),
+            (CIDR, "::1/128", "10.0.0.0/33"),
+            (RELATIVE_PATH, "a/..b", "a/../b"),
+        ] {
+            assert!((rule.accepts)(good), "{good}");
+            assert!(!(rule.accepts)(bad), "{bad}");
+        }
+    }
+}

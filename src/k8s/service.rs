@@ -1,0 +1,34 @@
+//! Constructors for Services.
+
+use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::{Strings, list};
+
+/// A TCP port that leads to the same port of the pod.
+pub(crate) fn port(name: &str, port: i32) -> ServicePort {
+    ServicePort {
+        name: Some(name.to_owned()),
+        port,
+        protocol: Some("TCP".to_owned()),
+        target_port: Some(IntOrString::Int(port)),
+        ..ServicePort::default()
+    }
+}
+
+/// The Service that gives each pod a DNS name, before it is ready too, so that peers find it.
+pub(crate) fn headless(
+    metadata: ObjectMeta,
+    selector: Strings,
+    ports: impl IntoIterator<Item = ServicePort>,
+) -> Service {
+    let spec = ServiceSpec {
+        cluster_ip: Some("None".to_owned()),
+        ports: list(ports),
+        publish_not_ready_addresses: Some(true),
+        selector: Some(selector),
+        ..ServiceSpec::default()
+    };
+    Service { metadata, spec: Some(spec), status: None }
+}

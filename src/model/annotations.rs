@@ -1,0 +1,32 @@
+//! The annotations that offprint reads and writes. Their names are fixed.
+
+use std::ops::Range;
+
+use crate::input::Document;
+
+pub(crate) const PREFIX: &str = "offprint.dev/";
+pub(crate) const ALLOW: &str = "offprint.dev/allow";
+pub(crate) const PATCHES: &str = "offprint.dev/patches";
+pub(crate) const IGNORE_KEYS: &str = "offprint.dev/ignore-keys";
+pub(crate) const FACTS: &str = "offprint.dev/facts";
+pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
+pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
+
+pub(crate) const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
+pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+pub(crate) const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
+
+/// The words of a list written as `a,b` or over several lines, each with where it stands.
+pub(crate) fn words(list: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
+    let mut next = 0;
+    list.split([',', ' ', '\n', '\t', '\r']).filter_map(move |word| {
+        let start = next;
+        next += word.len() + 1;
+        (!word.is_empty()).then_some((word, start..start + word.len()))
+    })
+}
+
+/// The codes that a document accepts.
+pub(crate) fn allowed(document: &Document) -> impl Iterator<Item = &str> {
+    words(document.annotation(ALLOW).and_then(|list| list.text()).unwrap_or_default()).map(|(word, _)| word)
+}

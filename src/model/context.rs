@@ -1,0 +1,56 @@
+//! What a system has at hand while it renders one custom resource.
+
+use serde::de::DeserializeOwned;
+
+use super::{CustomResource, Options, Report};
+use crate::diagnostic::{Code, Problem, codes};
+use crate::input::{Document, Input, Path, Place, decode};
+
+pub(crate) struct Context<'a, 'r> {
+    /// The custom resource.
+    pub document: &'a Document,
+    /// Every document given, for following references.
+    pub input: &'a Input,
+    pub options: &'a Options,
+    pub report: &'r mut Report,
+}
+
+impl<'a> Context<'a, '_> {
+    /// The resource's spec, and its place. Mistakes in it are reported, and blanks stand in for them.
+    pub fn spec<S: DeserializeOwned>(&mut self) -> Option<(S, Place<'a>)> {
+        let resource: CustomResource<S> =
+            self.report.decoded(self.document, decode(&self.document.root, &Path::ROOT))?;
+        Some((resource.spec, self.document.place().key("spec")))
+    }
+
+    /// The spec of another resource, if it has no mistake. Its own turn reports those.
+    pub fn spec_of<S: DeserializeOwned>(&self, other: &Document) -> Option<S> {
+        let decoded = decode::<CustomResource<S>>(&other.root, &Path::ROOT);
+        decoded.value.filter(|_| decoded.problems.is_empty()).map(|resource| resource.spec)
+    }
+
+    pub fn add(&mut self, problem: Problem) {
+        self.report.add(self.document, problem);
+    }
+
+    /// An error or a warning, as the code says.
+    pub fn flag(&mut self, code: Code, at: Place<'_>, message: impl Into<String>, hint: impl Into<String>) {
+        self.add(Problem::new(code, at.span, message, hint));
+    }
+
+    /// Warns that the field `key` of `parent` does nothing, if it is set to anything.
+    pub fn no_effect(&mut self, parent: Place<'_>, key: &str, because: &str, hint: &str) {
+        let at = parent.key(key);
+        let is_blank = |node: &crate::input::Node| {
+            node.text() == Some("") || (node.is_collection() && node.children().next().is_none())
+        };
+        if at.node.is_some_and(|node| !is_blank(node)) {
+            self.flag(codes::NO_EFFECT, at, format!("`{key}` has no effect {because}"), hint);
+        }
+    }
+
+    /// The image that `--image` gives for `name`, or `default`.
+    pub fn image(&self, name: &str, default: &'a str) -> &'a str {
+        self.options.images.get(name).map_or(default, String::as_str)
+    }
+}

@@ -1,0 +1,80 @@
+//! What a system knows about a workload, as data. It is printed on the workload, so that specs,
+//! rendered files and live objects can all be compared by code that knows no system.
+//! `docs/facts.md` describes the format.
+
+use serde::Serialize;
+
+use crate::diagnostic::Code;
+
+/// The version of the printed form.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "rule", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub(crate) enum Rule {
+    /// Removing or renaming the workload strands its data.
+    HoldsData,
+    /// Its pods vote, so a majority of them must stay up.
+    Quorum,
+    /// The data in `path` goes with the pod: a restart or a lower count loses it.
+    EphemeralData { path: String },
+    /// Kubernetes deletes the claims along with the workload.
+    DeletesClaims,
+    /// The workload's `replicas` must not fall.
+    NoScaleDown,
+    /// `value` must not change or, given `to`, must not change to that.
+    Fixed {
+        what: &'static str,
+        value: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        to: Option<&'static str>,
+    },
+    /// The version moves by one minor release at a time. It rises after the workloads in `after`
+    /// have risen, and falls before them.
+    Version {
+        value: String,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        after: Vec<String>,
+    },
+    /// These objects, as `KIND/NAME`, are left out for now and must not be pruned.
+    Keeps { objects: Vec<String> },
+}
+
+/// A rule, and the code under which breaking it is reported.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Fact {
+    code: &'static str,
+    #[serde(flatten)]
+    rule: Rule,
+}
+
+impl Fact {
+    pub fn new(code: Code, rule: Rule) -> Fact {
+        Fact { code: code.name, rule }
+    }
+}
+
+/// All that is printed on one workload.
+pub(crate) struct Facts<'a> {
+    /// `KIND/NAME` of the custom resource.
+    pub owner: String,
+    pub step: &'a str,
+    /// The dangers that the custom resource accepts.
+    pub allow: Vec<&'a str>,
+    pub facts: &'a [Fact],
+}
+
+impl Facts<'_> {
+    /// JSON with one fact to a line, so that a changed fact is a changed line in a review.
+    pub fn to_json(&self) -> String {
+        fn json(value: &impl Serialize) -> String {
+            serde_json::to_string(value).expect("facts hold only strings and lists")
+        }
+        let mut out = format!("{{\"format\":{FORMAT},\"owner\":{},\"step\":{}", json(&self.owner), json(&self.step));
+        if !self.allow.is_empty() {
+            out += &format!(",\"allow\":{}", json(&self.allow));
+        }
+        let lines: Vec<String> = self.facts.iter().map(|fact| format!("\n {}", json(fact))).collect();
+        format!("{out},\"facts\":[{}]}}", lines.join(","))
+    }
+}

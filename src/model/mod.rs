@@ -1,0 +1,16 @@
+//! What a system is given, and what it returns: objects in named steps, with facts about them.
+
+pub(crate) mod annotations;
+mod context;
+mod facts;
+mod object;
+mod options;
+mod report;
+mod system;
+
+pub(crate) use context::Context;
+pub(crate) use facts::{Fact, Facts, Rule};
+pub(crate) use object::{Object, Step};
+pub use options::Options;
+pub(crate) use report::Report;
+pub(crate) use system::{CustomResource, Kind, System};

@@ -1,0 +1,66 @@
+//! The problems of one render. It drops the warnings that a document accepts, and the echoes of
+//! a mistake that is already reported.
+
+use std::collections::HashSet;
+
+use super::annotations;
+use crate::diagnostic::{Problem, Span, codes};
+use crate::input::{Decoded, Document};
+
+pub(crate) struct Report {
+    problems: Vec<Problem>,
+    /// Places where blanks stand in for what could not be decoded.
+    damaged: HashSet<Span>,
+    /// The roots of documents that have such places, and of those with any error.
+    undecoded: HashSet<Span>,
+    failed: HashSet<Span>,
+    errors: HashSet<Span>,
+    input_is_partial: bool,
+}
+
+impl Report {
+    pub fn new(problems: Vec<Problem>, input_is_partial: bool) -> Report {
+        let (damaged, undecoded, failed, errors) = Default::default();
+        Report { problems, damaged, undecoded, failed, errors, input_is_partial }
+    }
+
+    /// `document` is the one that the problem arose from, wherever its span points.
+    pub fn add(&mut self, document: &Document, problem: Problem) {
+        let misses = [codes::MISSING_REFERENCE, codes::MISSING_CONFIG_MAP, codes::MISSING_SECRET];
+        if self.damaged.contains(&problem.span) || (self.input_is_partial && misses.contains(&problem.code)) {
+            return;
+        }
+        if problem.is_error() {
+            self.failed.insert(document.root.span);
+            self.errors.insert(problem.span);
+        } else if self.undecoded.contains(&document.root.span)
+            || annotations::allowed(document).any(|code| code == problem.code.name)
+        {
+            return;
+        }
+        self.problems.push(problem);
+    }
+
+    /// Takes the problems, and returns the value with its blanks.
+    pub fn decoded<T>(&mut self, document: &Document, decoded: Decoded<T>) -> Option<T> {
+        if !decoded.problems.is_empty() {
+            self.undecoded.insert(document.root.span);
+            self.failed.insert(document.root.span);
+        }
+        self.problems.extend(decoded.problems);
+        self.damaged.extend(decoded.damaged);
+        decoded.value
+    }
+
+    pub fn has_failed(&self, document: &Document) -> bool {
+        self.failed.contains(&document.root.span)
+    }
+
+    pub fn has_error_at(&self, span: Span) -> bool {
+        self.errors.contains(&span)
+    }
+
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems
+    }
+}

@@ -1,0 +1,65 @@
+//! How a system describes itself to the table of kinds.
+
+use std::borrow::Cow;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{Context, Object};
+use crate::diagnostic::Code;
+
+/// One operator that offprint stands in for.
+pub(crate) struct System {
+    pub kinds: &'static [Kind],
+    /// The names that `--image` may set.
+    pub images: &'static [&'static str],
+    pub codes: &'static [Code],
+}
+
+/// One kind of custom resource.
+pub(crate) struct Kind {
+    pub group: &'static str,
+    pub versions: &'static [&'static str],
+    pub name: &'static str,
+    /// Reports what is wrong through the context, and returns what it could build all the same,
+    /// so that the checks can find the other mistakes in the same run.
+    pub render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>,
+    /// The schema of `CustomResource<Spec>`.
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+/// The frame around every spec. Only the spec is kept: the rest is here to be checked.
+#[derive(Deserialize)]
+pub(crate) struct CustomResource<S> {
+    #[serde(rename = "apiVersion")]
+    _api_version: IgnoredAny,
+    #[serde(rename = "kind")]
+    _kind: IgnoredAny,
+    #[serde(rename = "metadata")]
+    _metadata: ObjectMeta,
+    pub spec: S,
+    #[serde(rename = "status")]
+    _status: Option<IgnoredAny>,
+}
+
+impl<S: JsonSchema> JsonSchema for CustomResource<S> {
+    fn schema_name() -> Cow<'static, str> {
+        "CustomResource".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "type": "object",
+            "properties": {
+                "apiVersion": { "type": "string", "description": "The operator's API group and version." },
+                "kind": { "type": "string", "description": "The kind of custom resource." },
+                "metadata": generator.subschema_for::<ObjectMeta>(),
+                "spec": generator.subschema_for::<S>(),
+                "status": { "description": "What the operator last reported. An export may keep it." },
+            },
+            "required": ["apiVersion", "kind", "metadata", "spec"],
+        })
+    }
+}

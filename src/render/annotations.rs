@@ -1,0 +1,67 @@
+//! Checks a document's `offprint.dev/` annotations: one that is misspelt or misplaced would
+//! otherwise do nothing, in silence.
+
+use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted};
+use crate::input::{Data, Document, Input, Node};
+use crate::model::Report;
+use crate::model::annotations::{ALLOW, FACTS, IGNORE_KEYS, PATCHES, PREFIX, words};
+use crate::systems;
+
+/// Takes in `offprint.io/...` and `Offprint.dev/...` too.
+pub(super) fn is_meant_for_us(key: &str) -> bool {
+    key.split_once('/').is_some_and(|(domain, _)| {
+        strsim::osa_distance(&format!("{domain:.20}").to_lowercase(), "offprint.dev") <= 2
+            || domain.starts_with("offprint.")
+    })
+}
+
+pub(super) fn check(document: &Document, is_rendered: bool, input: &Input, report: &mut Report) {
+    let known: &[&str] = match () {
+        () if is_rendered => &[ALLOW, PATCHES],
+        () if !Data::fields(document).is_empty() => &[ALLOW, IGNORE_KEYS],
+        () => &[ALLOW, FACTS],
+    };
+    for entry in document
+        .annotations()
+        .iter()
+        .filter(|entry| is_meant_for_us(&entry.key) && !known.contains(&entry.key.as_str()))
+    {
+        let name = entry.key.split_once('/').map_or("", |(_, name)| name);
+        let hint = match (entry.key.as_str(), closest(name, known.iter().map(|key| &key[PREFIX.len()..]))) {
+            (PATCHES, _) => "it belongs on a custom resource that offprint renders".to_owned(),
+            (IGNORE_KEYS, _) => "it belongs on a ConfigMap or a Secret".to_owned(),
+            (_, Some(name)) => format!("did you mean `{PREFIX}{name}`?"),
+            (_, None) => format!("use {}", choices(known.iter().copied())),
+        };
+        let message = format!("unknown annotation {} on {}", quoted(&entry.key), document.title());
+        report.add(document, Problem::new(codes::UNKNOWN_ANNOTATION, entry.key_span, message, hint));
+    }
+    let labels = document.root.at(&["metadata", "labels"]).map_or(&[][..], Node::entries);
+    for entry in labels.iter().filter(|entry| [ALLOW, PATCHES, IGNORE_KEYS].contains(&entry.key.as_str())) {
+        let message = format!("`{}` is an annotation, not a label", entry.key);
+        report.add(
+            document,
+            Problem::new(codes::UNKNOWN_ANNOTATION, entry.key_span, message, "move it to `metadata.annotations`"),
+        );
+    }
+    if let Some(list) = document.annotation(ALLOW) {
+        check_allowed(document, list, input, report);
+    }
+}
+
+fn check_allowed(document: &Document, list: &Node, input: &Input, report: &mut Report) {
+    let allowable = || systems::all_codes().filter(|code| code.class != Class::Error).map(|code| code.name);
+    let inside = input.inside(list);
+    for (word, range) in
+        words(list.text().unwrap_or_default()).filter(|(word, _)| !allowable().any(|name| name == *word))
+    {
+        let (message, hint) = if systems::all_codes().any(|code| code.name == word) {
+            (format!("`{word}` is an error, and cannot be allowed"), "only warnings and dangers can".to_owned())
+        } else {
+            let otherwise = || "a code stands in brackets after `warning`".to_owned();
+            let hint = closest(word, allowable()).map_or_else(otherwise, |name| format!("did you mean `{name}`?"));
+            (format!("no warning or danger has the code {}", quoted(word)), hint)
+        };
+        report.add(document, Problem::new(codes::UNKNOWN_CODE, inside.span(range), message, hint));
+    }
+}

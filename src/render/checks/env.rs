@@ -1,0 +1,74 @@
+//! A container's variables.
+
+use k8s_openapi::api::core::v1::{Container, EnvVarSource};
+
+use super::Checker;
+use super::container::is_built_in;
+use crate::diagnostic::codes;
+use crate::k8s::given;
+use crate::k8s::names::{DATA_KEY, DNS_SUBDOMAIN, ENV_NAME};
+
+pub(super) fn variables(check: &mut Checker<'_>, container: &Container) {
+    check.each("env", &container.env, |check, variable| {
+        // Not quoted: `NAME=value` here is a common slip, and the value may be a password.
+        if !(ENV_NAME.accepts)(&variable.name) {
+            check.flag(codes::INVALID_NAME, "name", "is not a valid name", ENV_NAME.hint);
+        }
+        check.within("valueFrom", &variable.value_from, |check, source| {
+            check.that(given(&variable.value).is_none(), "", "cannot go with `value`", "remove one of them");
+            value_source(check, source);
+        });
+    });
+    check.each("envFrom", &container.env_from, |check, source| {
+        check.exactly_one(&[
+            ("configMapRef", source.config_map_ref.is_some()),
+            ("secretRef", source.secret_ref.is_some()),
+        ]);
+        check.optional_name("prefix", &source.prefix, ENV_NAME);
+        check.within("configMapRef", &source.config_map_ref, |check, it| check.name("name", &it.name, DNS_SUBDOMAIN));
+        check.within("secretRef", &source.secret_ref, |check, it| check.name("name", &it.name, DNS_SUBDOMAIN));
+    });
+}
+
+fn value_source(check: &mut Checker<'_>, source: &EnvVarSource) {
+    check.exactly_one(&[
+        ("secretKeyRef", source.secret_key_ref.is_some()),
+        ("configMapKeyRef", source.config_map_key_ref.is_some()),
+        ("fieldRef", source.field_ref.is_some()),
+        ("resourceFieldRef", source.resource_field_ref.is_some()),
+        ("fileKeyRef", source.file_key_ref.is_some()),
+    ]);
+    let keyed = |check: &mut Checker<'_>, name: &str, key: &str| {
+        check.name("name", name, DNS_SUBDOMAIN);
+        check.name("key", key, DATA_KEY);
+    };
+    check.within("secretKeyRef", &source.secret_key_ref, |check, it| keyed(check, &it.name, &it.key));
+    check.within("configMapKeyRef", &source.config_map_key_ref, |check, it| keyed(check, &it.name, &it.key));
+    check.within("fieldRef", &source.field_ref, |check, it| {
+        check.optional_one_of("apiVersion", &it.api_version, &["v1"]);
+        let subscript = |map: &str| it.field_path.strip_prefix(map)?.strip_prefix("['")?.strip_suffix("']");
+        if subscript("metadata.labels").or_else(|| subscript("metadata.annotations")).is_none() {
+            let fields = [
+                "metadata.name",
+                "metadata.namespace",
+                "metadata.uid",
+                "spec.nodeName",
+                "spec.serviceAccountName",
+                "status.hostIP",
+                "status.hostIPs",
+                "status.podIP",
+                "status.podIPs",
+            ];
+            check.one_of("fieldPath", &it.field_path, &fields);
+        }
+    });
+    check.within("resourceFieldRef", &source.resource_field_ref, |check, it| {
+        let name = it.resource.strip_prefix("limits.").or_else(|| it.resource.strip_prefix("requests."));
+        check.that(
+            name.is_some_and(is_built_in),
+            "resource",
+            "is not a request or a limit",
+            "write it like `limits.cpu` or `requests.memory`",
+        );
+    });
+}

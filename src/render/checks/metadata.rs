@@ -1,0 +1,72 @@
+//! Names, labels, annotations and label selectors.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+
+use super::Checker;
+use crate::diagnostic::codes;
+use crate::k8s::names::{ANNOTATION_KEY, DNS_LABEL, LABEL_KEY, LABEL_VALUE, Rule};
+use crate::k8s::{Strings, items};
+use crate::model::annotations::IGNORE_KEYS;
+use crate::render::annotations::is_meant_for_us;
+
+const MOST_ANNOTATION_BYTES: usize = 256 << 10;
+
+pub(super) fn of_object(check: &mut Checker<'_>, metadata: &ObjectMeta, name_rule: Rule) {
+    check.enter("metadata", |check| {
+        check.name("name", metadata.name.as_deref().unwrap_or_default(), name_rule);
+        check.optional_name("namespace", &metadata.namespace, DNS_LABEL);
+        // The name is in the labels too, and would be reported again.
+        if metadata.name.as_deref().is_some_and(name_rule.accepts) {
+            labels_and_annotations(check, metadata);
+        }
+    });
+}
+
+pub(super) fn labels_and_annotations(check: &mut Checker<'_>, metadata: &ObjectMeta) {
+    check.within("labels", &metadata.labels, labels);
+    check.within("annotations", &metadata.annotations, |check, annotations| {
+        for key in annotations.keys() {
+            check.name(key, key, ANNOTATION_KEY);
+            if is_meant_for_us(key) && key != IGNORE_KEYS {
+                let hint = "offprint reads its annotations from the custom resource's own `metadata`";
+                check.flag(codes::UNKNOWN_ANNOTATION, key, "is not for you to set", hint);
+            }
+        }
+        let size: usize = annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
+        check.that(size <= MOST_ANNOTATION_BYTES, "", "are more than 256 KiB", "move the bulk into a ConfigMap");
+    });
+}
+
+pub(super) fn labels(check: &mut Checker<'_>, labels: &Strings) {
+    for (key, value) in labels {
+        check.name(key, key, LABEL_KEY);
+        check.name(key, value, LABEL_VALUE);
+    }
+}
+
+pub(super) fn selector(check: &mut Checker<'_>, selector: &LabelSelector) {
+    check.within("matchLabels", &selector.match_labels, labels);
+    check.each("matchExpressions", &selector.match_expressions, |check, it| {
+        check.name("key", &it.key, LABEL_KEY);
+        requirement(check, &it.operator, items(&it.values), &["In", "NotIn", "Exists", "DoesNotExist"]);
+    });
+}
+
+/// An operator, and the values that it takes.
+pub(super) fn requirement(check: &mut Checker<'_>, operator: &str, values: &[String], operators: &[&str]) {
+    check.one_of("operator", operator, operators);
+    match operator {
+        "In" | "NotIn" => check.present(!values.is_empty(), "values", "`In` and `NotIn` need at least one value"),
+        "Exists" | "DoesNotExist" => {
+            check.that(values.is_empty(), "values", "must be empty", "this operator takes none")
+        }
+        "Gt" | "Lt" => check.that(
+            matches!(values, [one] if one.parse::<i64>().is_ok()),
+            "values",
+            "must be one whole number",
+            "write it in quotes",
+        ),
+        _ => {}
+    }
+    check.each_of("values", values, |check, value| check.name("", value, LABEL_VALUE));
+}

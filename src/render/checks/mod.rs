@@ -1,0 +1,89 @@
+//! What the API server would reject, or would accept and never run. The checks look at finished
+//! objects, so they hold for every system and for patches. `docs/checks.md` lists them.
+
+mod autoscaler;
+mod checker;
+mod container;
+mod env;
+mod metadata;
+mod pod;
+mod probes;
+mod scheduling;
+mod service;
+mod volumes;
+mod workload;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use k8s_openapi::api::core::v1::ConfigMap;
+
+use super::Generated;
+use crate::diagnostic::{Problem, Span, codes};
+use crate::input::Document;
+use crate::k8s::Resource;
+use crate::k8s::names::{DATA_KEY, DNS_SUBDOMAIN, SERVICE_NAME, STATEFUL_SET_NAME};
+use crate::model::Report;
+use checker::Checker;
+
+/// The most that a ConfigMap or a Secret holds.
+pub(super) const MOST_DATA: usize = 1 << 20;
+
+pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
+    // Asked first: the errors of one object must not hide those of the next.
+    let had_failed: Vec<bool> = generated.iter().map(|one| report.has_failed(one.document)).collect();
+    let mut node_ports = service::NodePorts::new();
+    for (one, had_failed) in generated.iter().zip(had_failed) {
+        let resource = &one.object.resource;
+        let check = &mut Checker::new(one, had_failed, report);
+        let name_rule = match resource {
+            Resource::Service(_) => SERVICE_NAME,
+            Resource::StatefulSet(_) => STATEFUL_SET_NAME,
+            _ => DNS_SUBDOMAIN,
+        };
+        metadata::of_object(check, resource.metadata(), name_rule);
+        match resource {
+            Resource::ConfigMap(it) => config_map(check, it),
+            Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
+            Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
+            Resource::Service(it) => {
+                check.within("spec", &it.spec, |check, spec| service::service(check, spec, &mut node_ports))
+            }
+            Resource::StatefulSet(it) => check.within("spec", &it.spec, workload::stateful_set),
+        }
+        workload::pods(check, resource);
+    }
+    one_of_each(generated, passed, report);
+}
+
+fn config_map(check: &mut Checker<'_>, map: &ConfigMap) {
+    check.within("data", &map.data, |check, data| data.keys().for_each(|key| check.name(key, key, DATA_KEY)));
+    let size: usize = map.data.iter().flatten().map(|(_, value)| value.len()).sum();
+    check.that(size <= MOST_DATA, "data", "is more than 1 MiB", "a ConfigMap holds no more");
+}
+
+/// Of two objects with one name, Argo CD would apply one and drop the other.
+fn one_of_each(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
+    let mut seen: HashMap<(&str, &str, &str, &str), (Span, &str)> =
+        HashMap::with_capacity(generated.len() + passed.len());
+    seen.extend(
+        passed.iter().map(|it| ((it.group(), &*it.kind, &*it.namespace, &*it.name), (it.name_span(), "given here"))),
+    );
+    for one in generated {
+        let resource = &one.object.resource;
+        match seen.entry((resource.group(), resource.kind(), resource.namespace(), resource.name())) {
+            Entry::Vacant(free) => drop(free.insert((one.object.origin.span, "also made from here"))),
+            Entry::Occupied(taken) if !report.has_error_at(one.object.origin.span) => {
+                let message =
+                    format!("{} makes {}, and there is another of that name", one.document.title(), one.title());
+                let hint = "rename or remove one; to change a generated object, use `offprint.dev/patches`";
+                let (other, label) = *taken.get();
+                report.add(
+                    one.document,
+                    Problem::new(codes::DUPLICATE_OBJECT, one.object.origin.span, message, hint).also(other, label),
+                );
+            }
+            Entry::Occupied(_) => {}
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Services and their ports.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use k8s_openapi::api::core::v1::ServiceSpec;
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::Checker;
+use crate::diagnostic::{Span, codes};
+use crate::k8s::names::{CIDR, DNS_LABEL, IP_ADDRESS, PORT_NAME};
+use crate::k8s::{given, items};
+
+pub(super) const PORTS: RangeInclusive<i64> = 1..=65535;
+pub(super) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
+
+/// The node ports taken so far, and where. A cluster has each once, whatever the namespace.
+pub(super) type NodePorts = HashMap<(i32, String), Span>;
+
+pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &mut NodePorts) {
+    let kind = given(&spec.type_).unwrap_or("ClusterIP");
+    let is_exposed = matches!(kind, "NodePort" | "LoadBalancer");
+    let is_headless = given(&spec.cluster_ip) == Some("None");
+    check.one_of("type", kind, &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"]);
+    check.that(!(is_headless && is_exposed), "type", "cannot go with `clusterIP: None`", "use `ClusterIP`");
+    let has_name = given(&spec.external_name).is_some();
+    check.that(
+        kind != "ExternalName" || has_name,
+        "type",
+        "is `ExternalName`, with no `externalName`",
+        "use another type",
+    );
+    check.present(is_headless || has_name || !items(&spec.ports).is_empty(), "ports", "a Service needs at least one");
+
+    let (mut names, mut numbers) = (HashSet::new(), HashSet::new());
+    check.each("ports", &spec.ports, |check, port| {
+        let protocol = given(&port.protocol).unwrap_or("TCP");
+        check.present(
+            given(&port.name).is_some() || items(&spec.ports).len() == 1,
+            "name",
+            "with several ports, each needs a name",
+        );
+        check.optional_name("name", &port.name, DNS_LABEL);
+        check.first("name", given(&port.name).unwrap_or_default(), &mut names);
+        check.between("port", Some(port.port), PORTS);
+        if !numbers.insert((port.port, protocol)) {
+            check.flag(
+                codes::DUPLICATE,
+                "port",
+                &format!("repeats {}", port.port),
+                "give each port a number of its own",
+            );
+        }
+        check.one_of("protocol", protocol, PROTOCOLS);
+        if let Some(target) = port.target_port.as_ref().filter(|target| **target != IntOrString::Int(0)) {
+            port_or_name(check, "targetPort", target);
+        }
+        if let Some(number) = port.node_port.filter(|number| *number != 0) {
+            check.that(
+                kind != "ClusterIP",
+                "nodePort",
+                "cannot be set on a `ClusterIP` Service",
+                "set `type` to `NodePort` or `LoadBalancer`",
+            );
+            node_port(check, number, protocol, node_ports);
+        }
+    });
+
+    let ranges = &spec.load_balancer_source_ranges;
+    let hint = "remove it, or set `type: LoadBalancer`";
+    check.that(
+        kind == "LoadBalancer" || items(ranges).is_empty(),
+        "loadBalancerSourceRanges",
+        "needs a load balancer",
+        hint,
+    );
+    check.that(
+        kind == "LoadBalancer" || spec.load_balancer_class.is_none(),
+        "loadBalancerClass",
+        "needs a load balancer",
+        hint,
+    );
+    check.each("loadBalancerSourceRanges", ranges, |check, range| check.name("", range, CIDR));
+    check.optional_name("loadBalancerIP", &spec.load_balancer_ip, IP_ADDRESS);
+    check.each("externalIPs", &spec.external_ips, |check, address| check.name("", address, IP_ADDRESS));
+    check.optional_one_of("sessionAffinity", &spec.session_affinity, &["None", "ClientIP"]);
+    check.optional_one_of("internalTrafficPolicy", &spec.internal_traffic_policy, &["Cluster", "Local"]);
+    check.optional_one_of("externalTrafficPolicy", &spec.external_traffic_policy, &["Cluster", "Local"]);
+    let is_external = is_exposed || !items(&spec.external_ips).is_empty();
+    let hint = "remove it, or set `type` to `NodePort` or `LoadBalancer`";
+    check.that(
+        is_external || given(&spec.external_traffic_policy).is_none(),
+        "externalTrafficPolicy",
+        "needs traffic from outside",
+        hint,
+    );
+    check.optional_one_of(
+        "ipFamilyPolicy",
+        &spec.ip_family_policy,
+        &["SingleStack", "PreferDualStack", "RequireDualStack"],
+    );
+    check.each("ipFamilies", &spec.ip_families, |check, family| check.one_of("", family, &["IPv4", "IPv6"]));
+}
+
+fn node_port(check: &mut Checker<'_>, number: i32, protocol: &str, taken: &mut NodePorts) {
+    check.between("nodePort", Some(number), PORTS);
+    if PORTS.contains(&number.into()) && !(30000..=32767).contains(&number) {
+        let hint = "the API server refuses it, unless its `--service-node-port-range` was changed";
+        check.flag(codes::NODE_PORT_RANGE, "nodePort", "is outside 30000 to 32767", hint);
+    }
+    let here = check.trace("nodePort").1.span;
+    if let Some(other) = taken.insert((number, protocol.to_owned()), here) {
+        let related = (other != here).then_some((other, "also used here"));
+        check.flag_with(
+            codes::DUPLICATE,
+            "nodePort",
+            &format!("repeats {number}"),
+            "a cluster has each node port once",
+            related,
+        );
+    }
+}
+
+pub(super) fn port_or_name(check: &mut Checker<'_>, key: &str, port: &IntOrString) {
+    match port {
+        IntOrString::Int(number) => check.between(key, Some(*number), PORTS),
+        IntOrString::String(name) => check.name(key, name, PORT_NAME),
+    }
+}

@@ -1,0 +1,139 @@
+//! What StatefulSets and Deployments have around their pods.
+
+use std::collections::HashSet;
+
+use k8s_openapi::api::apps::v1::{DeploymentSpec, StatefulSetSpec};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::{Checker, metadata, pod, volumes};
+use crate::diagnostic::{codes, quoted};
+use crate::k8s::names::DNS_LABEL;
+use crate::k8s::{Resource, given};
+
+pub(super) fn stateful_set(check: &mut Checker<'_>, spec: &StatefulSetSpec) {
+    check.at_least("replicas", spec.replicas, 0);
+    check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
+    check.within("ordinals", &spec.ordinals, |check, ordinals| check.at_least("start", ordinals.start, 0));
+    check.optional_one_of("podManagementPolicy", &spec.pod_management_policy, &["OrderedReady", "Parallel"]);
+    check.within("updateStrategy", &spec.update_strategy, |check, strategy| {
+        check.optional_one_of("type", &strategy.type_, &["RollingUpdate", "OnDelete"]);
+        check.within("rollingUpdate", &strategy.rolling_update, |check, rolling| {
+            check.that(
+                given(&strategy.type_) != Some("OnDelete"),
+                "",
+                "cannot go with `OnDelete`",
+                "remove one of them",
+            );
+            check.at_least("partition", rolling.partition, 0);
+            let share = share(check, "maxUnavailable", &rolling.max_unavailable);
+            check.that(
+                share != Some(0),
+                "maxUnavailable",
+                "cannot be 0",
+                "no pod could ever be replaced: use 1 or more",
+            );
+        });
+    });
+    check.within(
+        "persistentVolumeClaimRetentionPolicy",
+        &spec.persistent_volume_claim_retention_policy,
+        |check, policy| {
+            check.optional_one_of("whenDeleted", &policy.when_deleted, &["Retain", "Delete"]);
+            check.optional_one_of("whenScaled", &policy.when_scaled, &["Retain", "Delete"]);
+        },
+    );
+    let mut names = HashSet::new();
+    check.each("volumeClaimTemplates", &spec.volume_claim_templates, |check, template| {
+        check.enter("metadata", |check| {
+            let name = template.metadata.name.as_deref().unwrap_or_default();
+            check.name("name", name, DNS_LABEL);
+            check.first("name", name, &mut names);
+            metadata::labels_and_annotations(check, &template.metadata);
+        });
+        check.present(template.spec.is_some(), "spec", "a claim needs `accessModes` and a size");
+        check.within("spec", &template.spec, volumes::claim);
+    });
+}
+
+pub(super) fn deployment(check: &mut Checker<'_>, spec: &DeploymentSpec) {
+    check.at_least("replicas", spec.replicas, 0);
+    check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
+    check.at_least("revisionHistoryLimit", spec.revision_history_limit, 0);
+    let ready = spec.min_ready_seconds.unwrap_or(0);
+    let hint = "raise `progressDeadlineSeconds`, which is 600 by default";
+    check.that(
+        spec.progress_deadline_seconds.unwrap_or(600) > ready,
+        "minReadySeconds",
+        "must be below the progress deadline",
+        hint,
+    );
+    check.within("strategy", &spec.strategy, |check, strategy| {
+        check.optional_one_of("type", &strategy.type_, &["RollingUpdate", "Recreate"]);
+        check.within("rollingUpdate", &strategy.rolling_update, |check, rolling| {
+            check.that(
+                given(&strategy.type_) != Some("Recreate"),
+                "",
+                "cannot go with `Recreate`",
+                "remove one of them",
+            );
+            let shares = [
+                share(check, "maxUnavailable", &rolling.max_unavailable),
+                share(check, "maxSurge", &rolling.max_surge),
+            ];
+            check.that(
+                shares != [Some(0), Some(0)],
+                "maxUnavailable",
+                "cannot be 0 while `maxSurge` is 0",
+                "raise one of them",
+            );
+        });
+    });
+}
+
+/// A count or a percentage. Returns its number.
+fn share(check: &mut Checker<'_>, key: &str, value: &Option<IntOrString>) -> Option<u32> {
+    let number = match value.as_ref()? {
+        IntOrString::Int(count) => u32::try_from(*count).ok(),
+        IntOrString::String(text) => {
+            text.strip_suffix('%').and_then(|it| it.parse().ok()).filter(|it| *it <= 100 || key == "maxSurge")
+        }
+    };
+    check.that(
+        number.is_some(),
+        key,
+        "is neither a count nor a percentage",
+        "write a number with no quotes, or one like `25%`",
+    );
+    number
+}
+
+/// The pod template of any workload, and that the workload selects it.
+pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
+    let Some(template) = resource.template() else { return };
+    let labels = template.metadata.as_ref().and_then(|metadata| metadata.labels.as_ref());
+    check.enter("spec", |check| {
+        check.enter("template", |check| {
+            check.enter("metadata", |check| {
+                for (key, value) in
+                    resource.selector().iter().flat_map(|selector| selector.match_labels.iter().flatten())
+                {
+                    if labels.and_then(|labels| labels.get(key)) != Some(value) {
+                        let hint = format!(
+                            "the workload finds its pods by {}: use another label",
+                            quoted(&format!("{key}: {value}"))
+                        );
+                        check.enter("labels", |check| {
+                            check.flag(codes::INVALID_VALUE, key, "differs from the selector", &hint)
+                        });
+                    }
+                }
+            });
+            // The name is in the labels too, and a bad one is already reported.
+            if (DNS_LABEL.accepts)(resource.name()) {
+                check.within("metadata", &template.metadata, metadata::labels_and_annotations);
+            }
+            check.present(template.spec.is_some(), "spec", "a pod needs containers");
+            check.within("spec", &template.spec, |check, spec| pod::pod(check, spec, resource));
+        });
+    });
+}

@@ -1,0 +1,48 @@
+//! A document to what is done with it: rendered by a system, passed through, or refused. A typo in
+//! `apiVersion` or `kind` must not pass a cluster through unrendered.
+
+use crate::diagnostic::{Problem, choices, closest, codes, quoted};
+use crate::input::Document;
+use crate::model::{Kind, Options};
+use crate::systems;
+
+pub(super) enum Route {
+    Render(&'static Kind),
+    Pass,
+}
+
+pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Problem> {
+    if options.pass.contains(document.kind.as_str()) {
+        return Ok(Route::Pass);
+    }
+    let at = document.place();
+    if let Some(kind) = systems::kinds().find(|kind| kind.name == document.kind) {
+        if document.group() != kind.group || !kind.versions.contains(&document.version()) {
+            let message = format!("{} is not an `apiVersion` of {}", quoted(&document.api_version), kind.name);
+            let hint = format!(
+                "write `{}/{}`; if it is another operator's kind, add `--pass {}`",
+                kind.group, kind.versions[0], kind.name
+            );
+            return Err(Problem::new(codes::WRONG_API_VERSION, at.key("apiVersion").span, message, hint));
+        }
+        if document.is_encrypted() {
+            let message = format!("{} is encrypted, and cannot be rendered", document.title());
+            let hint = "move what is secret into a Secret and encrypt that, or run `sops -d FILE | offprint render -`";
+            return Err(Problem::new(codes::ENCRYPTED, at.key("sops").span, message, hint));
+        }
+        return Ok(Route::Render(kind));
+    }
+
+    let group = document.group().to_ascii_lowercase();
+    let of_group = systems::kinds().filter(|kind| kind.group == group).map(|kind| kind.name);
+    let in_other_case = systems::kinds().map(|kind| kind.name).find(|name| name.eq_ignore_ascii_case(&document.kind));
+    if of_group.clone().next().is_none() && in_other_case.is_none() {
+        return Ok(Route::Pass);
+    }
+    let hint = match in_other_case.or_else(|| closest(&document.kind, of_group.clone())) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("use {}, or leave it to the operator with `--pass {:.63}`", choices(of_group), document.kind),
+    };
+    let message = format!("offprint does not render the kind {}", quoted(&document.kind));
+    Err(Problem::new(codes::UNKNOWN_KIND, at.key("kind").span, message, hint))
+}

@@ -1,0 +1,64 @@
+//! What a workload consumes, to the hashes on its pod template that restart it when that changes.
+//!
+//! The encoding is a format: a change to it restarts every pod of every user. `docs/restarts.md`
+//! describes it, and a test computes it from that description.
+
+use std::fmt::Write as _;
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Digest, Sha256};
+
+use super::references::Consumed;
+use crate::input::Store;
+use crate::k8s::Resource;
+use crate::model::annotations::{CONFIG_HASH, SECRET_HASH};
+
+pub(super) struct Hashes {
+    config: Option<String>,
+    secret: Option<String>,
+}
+
+pub(super) fn of(consumed: &Consumed<'_>, key: Option<&[u8]>) -> Hashes {
+    let secret = |bytes: Vec<u8>| match key.and_then(|key| Hmac::<Sha256>::new_from_slice(key).ok()) {
+        Some(mac) => hex(&mac.chain_update(bytes).finalize().into_bytes()),
+        None => hex(&Sha256::digest(bytes)),
+    };
+    Hashes {
+        config: encoded(consumed, Store::ConfigMap).map(|bytes| hex(&Sha256::digest(bytes))),
+        secret: encoded(consumed, Store::Secret).map(secret),
+    }
+}
+
+pub(super) fn stamp(resource: &mut Resource, hashes: Hashes) {
+    let Some(template) = resource.template_mut() else { return };
+    for (key, hash) in [(CONFIG_HASH, hashes.config), (SECRET_HASH, hashes.secret)] {
+        if let Some(hash) = hash {
+            template.metadata.get_or_insert_default().annotations.get_or_insert_default().insert(key.to_owned(), hash);
+        }
+    }
+}
+
+/// `None` if the pods consume nothing of this kind.
+fn encoded(consumed: &Consumed<'_>, wanted: Store) -> Option<Vec<u8>> {
+    let mut holders = consumed.iter().filter(|((store, ..), _)| *store == wanted).peekable();
+    holders.peek()?;
+    let mut bytes = Vec::new();
+    for ((_, namespace, name), digests) in holders {
+        for (key, digest) in digests {
+            let salt = (wanted == Store::Secret).then_some(namespace);
+            for text in salt.into_iter().chain([name, key]) {
+                bytes.extend((text.len() as u64).to_be_bytes());
+                bytes.extend(text.as_bytes());
+            }
+            bytes.extend(digest);
+        }
+    }
+    Some(bytes)
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut out, byte| {
+        let _ = write!(out, "{byte:02x}");
+        out
+    })
+}

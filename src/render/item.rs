@@ -1,0 +1,149 @@
+//! A finished object, generated or passed through, and its place in the output.
+
+use compact_str::CompactString;
+
+use super::{Generated, passed};
+use crate::diagnostic::Class;
+use crate::input::{Document, Entry, Node, encode};
+use crate::k8s::Resource;
+use crate::model::annotations::{self, ARGO_SYNC_OPTIONS, ARGO_WAVE, FACTS, FLUX_PRUNE};
+use crate::model::{Facts, Step};
+use crate::systems;
+
+/// Within a wave, what others refer to comes first, so that `kubectl apply` works in one go.
+/// Other kinds follow by name.
+const KINDS_IN_ORDER: [&str; 13] = [
+    "Namespace",
+    "CustomResourceDefinition",
+    "PriorityClass",
+    "StorageClass",
+    "ServiceAccount",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "Role",
+    "RoleBinding",
+    "Secret",
+    "ConfigMap",
+    "PersistentVolumeClaim",
+    "Service",
+];
+
+pub(crate) struct Item {
+    pub(super) group: CompactString,
+    pub(super) kind: CompactString,
+    pub(super) namespace: CompactString,
+    pub(super) name: CompactString,
+    pub(super) body: Body,
+}
+
+pub(super) enum Body {
+    Generated(Resource, Step),
+    Passed(Node),
+    /// Printed exactly as it came.
+    Encrypted(Node),
+}
+
+impl Item {
+    pub(super) fn generated(Generated { object, document, .. }: Generated<'_>) -> Item {
+        let facts = object.resource.template().map(|_| {
+            let dangers = systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
+            let allow = dangers.filter(|name| annotations::allowed(document).any(|word| word == *name)).collect();
+            Facts {
+                owner: format!("{}/{}", document.kind, document.name),
+                step: object.step.name(),
+                allow,
+                facts: &object.facts,
+            }
+            .to_json()
+        });
+        let resource = object.resource;
+        let guarded = object.guarded || resource.takes_claims_with_it();
+        let mut item = Item {
+            group: resource.group().into(),
+            kind: resource.kind().into(),
+            namespace: resource.namespace().into(),
+            name: resource.name().into(),
+            body: Body::Generated(resource, object.step),
+        };
+        if let Some(facts) = facts {
+            item.annotate(FACTS, &facts);
+        }
+        item.guarded_if(guarded)
+    }
+
+    pub(super) fn passed(document: &Document) -> Item {
+        let root = passed::tidy(document);
+        let policy = root.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]);
+        let guarded = document.is("apps", "StatefulSet") && policy == Some("Delete");
+        let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };
+        let (kind, namespace, name) = (document.kind.clone(), document.namespace.clone(), document.name.clone());
+        Item { group: document.group().into(), kind, namespace, name, body }.guarded_if(guarded)
+    }
+
+    pub fn tree(&self) -> Node {
+        match &self.body {
+            Body::Generated(resource, _) => encode(resource),
+            Body::Passed(root) | Body::Encrypted(root) => root.clone(),
+        }
+    }
+
+    pub(super) fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group == group
+    }
+
+    pub(super) fn annotation(&self, key: &str) -> Option<&str> {
+        match &self.body {
+            Body::Generated(resource, _) => resource.metadata().annotations.as_ref()?.get(key).map(String::as_str),
+            Body::Passed(root) | Body::Encrypted(root) => root.text_at(&["metadata", "annotations", key]),
+        }
+    }
+
+    pub(super) fn annotate(&mut self, key: &str, value: &str) {
+        match &mut self.body {
+            Body::Generated(resource, _) => {
+                resource.metadata_mut().annotations.get_or_insert_default().insert(key.to_owned(), value.to_owned());
+            }
+            Body::Passed(root) => {
+                *root.reach(&["metadata", "annotations", key]) = value.into();
+                Entry::sort(root.reach(&["metadata", "annotations"]).entries_mut());
+                Entry::sort(root.reach(&["metadata"]).entries_mut());
+            }
+            Body::Encrypted(_) => {}
+        }
+    }
+
+    /// Argo CD takes what is no number for 0.
+    pub(super) fn wave(&self) -> i32 {
+        self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0)
+    }
+
+    /// Keeps Argo CD and Flux from deleting a claim, or what `guarded` says. A choice that the user
+    /// has made, such as `Prune=confirm`, stands.
+    fn guarded_if(mut self, guarded: bool) -> Item {
+        if guarded || self.is("", "PersistentVolumeClaim") {
+            let given = self.annotation(ARGO_SYNC_OPTIONS).unwrap_or_default();
+            let mut options: Vec<&str> = given.split(',').map(str::trim).filter(|option| !option.is_empty()).collect();
+            for (name, guard) in [("Prune=", "Prune=false"), ("Delete=", "Delete=false")] {
+                if !options.iter().any(|option| option.starts_with(name)) {
+                    options.push(guard);
+                }
+            }
+            self.annotate(ARGO_SYNC_OPTIONS, &options.join(","));
+            if self.annotation(FLUX_PRUNE).is_none() {
+                self.annotate(FLUX_PRUNE, "disabled");
+            }
+        }
+        self
+    }
+
+    /// What can be told from the printed object alone, so that rendering the output keeps its order.
+    pub(super) fn position(&self) -> impl Ord + use<> {
+        let rank = KINDS_IN_ORDER.iter().position(|kind| self.kind == kind).unwrap_or(KINDS_IN_ORDER.len());
+        // Only objects with a `generateName` can be alike in all else.
+        let unnamed = match &self.body {
+            Body::Passed(root) if root.at(&["metadata", "name"]).is_none() => serde_json::to_string(root).ok(),
+            _ => None,
+        };
+        (self.wave(), rank, self.kind.clone(), self.namespace.clone(), self.name.clone(), self.group.clone(), unnamed)
+    }
+}

@@ -1,0 +1,82 @@
+//! Documents to objects: each custom resource goes to its system, and short passes then finish
+//! what all the systems returned.
+
+mod annotations;
+mod autoscalers;
+mod checks;
+mod dispatch;
+mod env;
+mod hashes;
+mod item;
+mod options;
+mod passed;
+mod patches;
+mod reads;
+mod references;
+mod registries;
+mod trace;
+mod waves;
+
+pub(crate) use item::Item;
+pub(crate) use options::unusable_options;
+
+use crate::diagnostic::{Problem, quoted};
+use crate::input::{Document, Input, Node};
+use crate::model::{Context, Object, Options, Report};
+use dispatch::Route;
+
+/// An object on its way through the passes.
+struct Generated<'a> {
+    object: Object<'a>,
+    /// The custom resource that it came from.
+    document: &'a Document,
+    /// The patches that changed it, for tracing an error back.
+    patches: Vec<Node>,
+}
+
+/// The objects in the order to print them in. They count only if no problem is an error.
+pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Vec<Problem>) {
+    let mut report = Report::new(problems, input.is_partial);
+    let (mut generated, mut passed) = (Vec::new(), Vec::new());
+    for document in input.documents() {
+        match dispatch::route(document, options) {
+            Ok(Route::Render(kind)) => {
+                let objects = (kind.render)(&mut Context { document, input, options, report: &mut report });
+                let objects = objects.into_iter().map(|object| Generated { object, document, patches: Vec::new() });
+                generated.extend(patches::apply(objects.collect(), document, input, &mut report));
+                annotations::check(document, true, input, &mut report);
+            }
+            Ok(Route::Pass) => {
+                passed::check(document, &mut report);
+                annotations::check(document, false, input, &mut report);
+                passed.push(document);
+            }
+            Err(problem) => report.add(document, problem),
+        }
+    }
+
+    for one in &mut generated {
+        env::keep_last_of_each_name(one, &mut report);
+        registries::rewrite(&mut one.object.resource, &options.registries);
+    }
+    autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
+    checks::check(&generated, &passed, &mut report);
+    let consumed = references::resolve(&generated, input, &mut report);
+    let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
+    for (one, hashes) in generated.iter_mut().zip(hashes) {
+        hashes::stamp(&mut one.object.resource, hashes);
+    }
+
+    let mut items: Vec<Item> =
+        generated.into_iter().map(Item::generated).chain(passed.into_iter().map(Item::passed)).collect();
+    waves::assign(&mut items);
+    items.sort_by_cached_key(Item::position);
+    (items, report.into_problems())
+}
+
+impl Generated<'_> {
+    /// ``StatefulSet `name` ``, for messages.
+    fn title(&self) -> String {
+        format!("{} {}", self.object.resource.kind(), quoted(self.object.resource.name()))
+    }
+}

@@ -1,0 +1,146 @@
+//! Documents that we do not render: what is checked of them, and how they are tidied for printing.
+
+use crate::diagnostic::{Problem, codes, quoted};
+use crate::input::{Data, Document, Entry, Node, Value};
+use crate::k8s::names::{ANNOTATION_KEY, DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, Rule};
+use crate::k8s::scope;
+use crate::model::Report;
+
+/// What `kubectl get` adds. Applying some of these again fails, and the rest is noise.
+const SERVER_METADATA: [&str; 8] = [
+    "creationTimestamp",
+    "deletionGracePeriodSeconds",
+    "deletionTimestamp",
+    "generation",
+    "managedFields",
+    "resourceVersion",
+    "selfLink",
+    "uid",
+];
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// The metadata, which has the same rules for every kind.
+pub(super) fn check(document: &Document, report: &mut Report) {
+    let metadata = document.place().key("metadata");
+    let mut follow = |rule: Rule, what: &str, text: &str, span| {
+        if !(rule.accepts)(text) && !text.starts_with("ENC[") {
+            report.add(
+                document,
+                Problem::new(codes::INVALID_NAME, span, format!("{} is not a valid {what}", quoted(text)), rule.hint),
+            );
+        }
+    };
+    if !document.namespace.is_empty() {
+        follow(DNS_LABEL, "namespace", &document.namespace, metadata.key("namespace").span);
+    }
+    if !Data::fields(document).is_empty() && metadata.key("name").node.is_some() {
+        follow(DNS_SUBDOMAIN, "name", &document.name, document.name_span());
+    }
+    let entries = |field| metadata.key(field).node.map_or(&[][..], Node::entries);
+    for entry in entries("labels") {
+        follow(LABEL_KEY, "label", &entry.key, entry.key_span);
+        follow(LABEL_VALUE, "value for a label", entry.node.text().unwrap_or_default(), entry.span());
+    }
+    for entry in entries("annotations") {
+        follow(ANNOTATION_KEY, "annotation", &entry.key, entry.key_span);
+    }
+    for field in ["labels", "annotations"] {
+        check_strings(document, &["metadata", field], report);
+    }
+}
+
+/// A ConfigMap or Secret that generated pods read: a mistake in it would change them in silence.
+pub(super) fn check_data(document: &Document, report: &mut Report) {
+    let mut size = 0;
+    for &(path, is_base64) in Data::fields(document) {
+        check_strings(document, path, report);
+        for entry in document.root.at(path).map_or(&[][..], Node::entries) {
+            if !(DATA_KEY.accepts)(&entry.key) {
+                let message = format!("this is not a valid key for {}", document.title());
+                report.add(document, Problem::new(codes::INVALID_NAME, entry.key_span, message, DATA_KEY.hint));
+            }
+            let text = entry.node.text().filter(|_| !document.is_encrypted()).unwrap_or_default();
+            match if is_base64 { Data::from_base64(text).map(|bytes| bytes.len()) } else { Some(text.len()) } {
+                Some(length) => size += length,
+                None => {
+                    let message = format!("a value under `{}` of {} is not base64", path.join("."), document.title());
+                    let hint = "encode it, or give it as text under a Secret's `stringData` or a ConfigMap's `data`";
+                    report.add(document, Problem::new(codes::INVALID_VALUE, entry.span(), message, hint));
+                }
+            }
+        }
+    }
+    if !document.group().is_empty() {
+        return;
+    }
+    if size > super::checks::MOST_DATA {
+        let message = format!("{} holds more than 1 MiB", document.title());
+        report.add(document, Problem::new(codes::INVALID_VALUE, document.name_span(), message, "split it"));
+    }
+    let data = || Data::fields(document).iter().map(|(path, _)| path[0]);
+    let is_known = |key: &str| {
+        ["apiVersion", "kind", "metadata", "immutable", "type", "sops"].contains(&key)
+            || data().any(|field| field == key)
+    };
+    for entry in document.root.entries().iter().filter(|entry| !is_known(&entry.key)) {
+        let message = format!("unknown field {} in {}", quoted(&entry.key), document.title());
+        let hint = format!("its contents go under {}, indented", crate::diagnostic::choices(data()));
+        report.add(document, Problem::new(codes::UNKNOWN_FIELD, entry.key_span, message, hint));
+    }
+}
+
+fn check_strings(document: &Document, path: &[&str], report: &mut Report) {
+    let at = path.iter().fold(document.place(), |place, key| place.key(key));
+    let Some(map) = at.node else { return };
+    let field = path.join(".");
+    if !map.is_map() {
+        let message = format!("`{field}` of {} must be a map, but is {}", document.title(), map.value.description());
+        report.add(document, Problem::new(codes::WRONG_TYPE, at.span, message, "write `key: value` lines under it"));
+    }
+    for entry in map.entries().iter().filter(|entry| entry.node.text().is_none() && !entry.node.is_null()) {
+        let message = format!(
+            "a value under `{field}` of {} must be a string, but is {}",
+            document.title(),
+            entry.node.value.description()
+        );
+        report.add(document, Problem::new(codes::WRONG_TYPE, entry.span(), message, "put it in quotes"));
+    }
+}
+
+/// The document in its namespace, with its keys in order, less what an export adds.
+pub(super) fn tidy(document: &Document) -> Node {
+    let mut root = document.root.clone();
+    if document.is_encrypted() {
+        // SOPS authenticates every value, in the order that they stand in.
+        return root;
+    }
+    root.entries_mut().retain(|entry| entry.key != "status" && !entry.node.is_null());
+    let metadata = root.reach(&["metadata"]);
+    if !document.namespace.is_empty() {
+        *metadata.reach(&["namespace"]) = document.namespace.as_str().into();
+    }
+    if metadata.at(&["annotations", LAST_APPLIED]).is_some() {
+        metadata.reach(&["annotations"]).entries_mut().retain(|entry| entry.key != LAST_APPLIED);
+    }
+    metadata.rewrite(&mut drop_nulls);
+    let is_empty_map = |entry: &Entry| entry.node.is_map() && entry.node.entries().is_empty();
+    metadata.entries_mut().retain(|entry| !SERVER_METADATA.contains(&entry.key.as_str()) && !is_empty_map(entry));
+
+    // In a custom resource a null may mean something, as in a HelmRelease's values.
+    let is_built_in = scope::is_built_in(document.group());
+    root.rewrite(&mut |node| {
+        if is_built_in {
+            drop_nulls(node);
+        }
+        if let Value::Map(_) = node.value {
+            Entry::sort(node.entries_mut());
+        }
+    });
+    root
+}
+
+fn drop_nulls(node: &mut Node) {
+    if node.is_map() {
+        node.entries_mut().retain(|entry| !entry.node.is_null());
+    }
+}

@@ -1,0 +1,143 @@
+//! What generated pods read, to the values that they will get. It reports what is not there.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use sha2::{Digest, Sha256};
+
+use super::reads::{Keys, Read, reads};
+use super::{Generated, passed, trace};
+use crate::diagnostic::{Problem, closest, codes, quoted};
+use crate::input::{Data, Input, Store};
+use crate::k8s::Resource;
+use crate::model::Report;
+use crate::model::annotations::{IGNORE_KEYS, words};
+
+pub(super) type ValueDigest = [u8; 32];
+
+/// What one workload consumes: by kind, namespace and name, the digest of each value whose change
+/// must restart it.
+pub(super) type Consumed<'a> = BTreeMap<Identity<'a>, BTreeMap<&'a str, ValueDigest>>;
+
+type Identity<'a> = (Store, &'a str, &'a str);
+
+/// A ConfigMap or Secret, generated or given. Each value is hashed once, however many pods read it.
+struct Holder<'a> {
+    digests: BTreeMap<&'a str, ValueDigest>,
+    ignored: &'a str,
+}
+
+impl<'a> Holder<'a> {
+    fn new<V: AsRef<[u8]>>(values: impl IntoIterator<Item = (&'a str, V)>, ignored: Option<&'a str>) -> Holder<'a> {
+        let digests = values.into_iter().map(|(key, value)| (key, Sha256::digest(value).into())).collect();
+        Holder { digests, ignored: ignored.unwrap_or_default() }
+    }
+
+    fn generated(resource: &'a Resource) -> Option<Holder<'a>> {
+        let Resource::ConfigMap(map) = resource else { return None };
+        let binary = map.binary_data.iter().flatten().map(|(key, value)| (key.as_str(), value.0.as_slice()));
+        let text = map.data.iter().flatten().map(|(key, value)| (key.as_str(), value.as_bytes()));
+        let ignored = map.metadata.annotations.as_ref().and_then(|all| all.get(IGNORE_KEYS));
+        Some(Holder::new(binary.chain(text), ignored.map(String::as_str)))
+    }
+
+    fn given(Data { document, values }: Data<'a>, report: &mut Report) -> Holder<'a> {
+        passed::check_data(document, report);
+        let list = document.annotation(IGNORE_KEYS);
+        for (key, _) in words(list.and_then(|list| list.text()).unwrap_or_default()) {
+            if let Some(list) = list.filter(|_| key != "*" && !values.contains_key(key)) {
+                let message = format!("{} has no key {} to ignore", document.title(), quoted(key));
+                report.add(document, Problem::new(codes::MISSING_KEY, list.span, message, suggest(key, values.keys())));
+            }
+        }
+        Holder::new(values, list.and_then(|list| list.text()))
+    }
+
+    fn ignores(&self, key: &str) -> bool {
+        words(self.ignored).any(|(word, _)| word == key || word == "*")
+    }
+}
+
+/// One entry for each of `generated`.
+pub(super) fn resolve<'a>(generated: &'a [Generated<'_>], input: &'a Input, report: &mut Report) -> Vec<Consumed<'a>> {
+    let resources = generated.iter().map(|one| &one.object.resource);
+    let own =
+        resources.filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
+    let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
+    let promised: HashSet<(&str, &str)> = input.promised_secrets().collect();
+
+    let mut resolve_one = |one: &'a Generated<'_>| {
+        let namespace = one.object.resource.namespace();
+        let mut consumed = Consumed::new();
+        for read in one.object.resource.pod().map(reads).unwrap_or_default() {
+            let identity = (read.store, namespace, read.name);
+            let holder = holders.entry(identity).or_insert_with(|| {
+                input.data(read.store, namespace, read.name).map(|data| Holder::given(data, report))
+            });
+            let Some(holder) = holder else {
+                if !(read.optional || (read.store == Store::Secret && promised.contains(&(namespace, read.name)))) {
+                    report.add(one.document, absent(one, &read, input));
+                }
+                continue;
+            };
+            let is_unread = |key: &str| {
+                read.store == Store::ConfigMap
+                    && one.object.unread.iter().any(|(name, it)| name == read.name && *it == key)
+            };
+            let chosen: Vec<_> = match read.keys {
+                Keys::All => holder.digests.iter().filter(|(key, _)| !is_unread(key)).collect(),
+                Keys::Needed(key) | Keys::SubPath(key) | Keys::Maybe(key) => {
+                    holder.digests.get_key_value(key).into_iter().collect()
+                }
+            };
+            if let Some(problem) = absent_key(one, &read, holder).filter(|_| chosen.is_empty()) {
+                report.add(one.document, problem);
+            }
+            consumed.entry(identity).or_default().extend(chosen.into_iter().filter(|(key, _)| !holder.ignores(key)));
+        }
+        consumed
+    };
+    generated.iter().map(&mut resolve_one).collect()
+}
+
+fn suggest<'a>(key: &str, keys: impl Iterator<Item = &'a &'a str>) -> String {
+    closest(key, keys.copied())
+        .map_or("add the key, or name one that it has".to_owned(), |it| format!("did you mean {}?", quoted(it)))
+}
+
+fn absent(one: &Generated<'_>, read: &Read<'_>, input: &Input) -> Problem {
+    let (kind, namespace) = (read.store.kind(), one.object.resource.namespace());
+    let (code, consequence) = match read.store {
+        Store::ConfigMap => {
+            (codes::MISSING_CONFIG_MAP, "nothing in it is taken into account, and editing it restarts nothing")
+        }
+        Store::Secret => (codes::MISSING_SECRET, "editing it restarts nothing"),
+    };
+    let hint = match input.of_kind("", kind).iter().take(1000).find(|other| other.name == read.name) {
+        Some(other) => {
+            format!("the one given is in the namespace {}, not {}", quoted(&other.namespace), quoted(namespace))
+        }
+        None => format!("add it, or make sure that the cluster has it; if it stays outside, {consequence}"),
+    };
+    let message = format!("{} needs the {kind} {}, which is not in the input", one.title(), quoted(read.name));
+    Problem::new(code, trace::text(one, read.name), message, hint)
+}
+
+/// A holder with no keys at all is one that a controller fills in.
+fn absent_key(one: &Generated<'_>, read: &Read<'_>, holder: &Holder<'_>) -> Option<Problem> {
+    let (code, key, outcome) = match read.keys {
+        _ if read.optional || holder.digests.is_empty() => return None,
+        Keys::Needed(key) if !holder.digests.contains_key(key) => (codes::MISSING_REFERENCE, key, "would never start"),
+        Keys::SubPath(key) if !holder.digests.contains_key(key) => {
+            (codes::MISSING_KEY, key, "would get an empty folder in its place")
+        }
+        _ => return None,
+    };
+    let message = format!(
+        "{} {} has no key {}, so the pods of {} {outcome}",
+        read.store.kind(),
+        quoted(read.name),
+        quoted(key),
+        one.title()
+    );
+    Some(Problem::new(code, trace::text(one, key), message, suggest(key, holder.digests.keys())))
+}

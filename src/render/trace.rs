@@ -1,0 +1,106 @@
+//! A value in a generated object, back to where the user wrote it.
+//!
+//! Systems copy the user's values into objects under other keys and in other shapes. Rather than
+//! have each keep a record of that, we look for the value when there is something to report: first
+//! in the patches and in the part of the spec that the object came from, then in the whole spec.
+
+use super::Generated;
+use crate::diagnostic::Span;
+use crate::input::{Node, Step, Value};
+use crate::k8s::quantity::Amount;
+
+pub(super) struct Traced {
+    pub span: Span,
+    /// The value itself was found, and not just something around it.
+    pub is_exact: bool,
+}
+
+/// Where the user wrote the string `wanted`, or else the part that `one` came from.
+pub(super) fn text(one: &Generated<'_>, wanted: &str) -> Span {
+    search(one, &Wanted { node: &wanted.into(), parent: None, steps: &[] }).unwrap_or(one.object.origin.span)
+}
+
+/// `tree` is the object of `one`. If the value at `steps` is not found, what holds it is tried.
+pub(super) fn value(one: &Generated<'_>, tree: &Node, steps: &[Step<'_>]) -> Traced {
+    if let [Step::Key("metadata"), Step::Key(key @ ("name" | "namespace"))] = steps {
+        return Traced { span: one.document.place().key("metadata").key(key).span, is_exact: true };
+    }
+    let mut nodes = vec![tree];
+    for step in steps {
+        match nodes.last().and_then(|node| node.child(*step)) {
+            Some(child) => nodes.push(child),
+            None => break,
+        }
+    }
+    let deepest = nodes.len() - 1;
+    // Near the root, everything resembles everything.
+    let depths = (deepest.saturating_sub(2).max(2)..=deepest).rev();
+    let found = depths.into_iter().find_map(|depth| {
+        let wanted = Wanted { node: nodes[depth], parent: Some(nodes[depth - 1]), steps: &steps[..depth] };
+        search(one, &wanted).map(|span| Traced { span, is_exact: depth == deepest })
+    });
+    found.unwrap_or(Traced { span: one.object.origin.span, is_exact: false })
+}
+
+struct Wanted<'a> {
+    node: &'a Node,
+    parent: Option<&'a Node>,
+    steps: &'a [Step<'a>],
+}
+
+/// Greater is better: equal values, then equal neighbours, then a path that ends the same way.
+type Score = (usize, usize, usize);
+
+fn search(one: &Generated<'_>, wanted: &Wanted<'_>) -> Option<Span> {
+    let best_in = |roots: &mut dyn Iterator<Item = &Node>| {
+        let mut best = None;
+        roots.for_each(|root| visit(root, &mut Vec::new(), wanted, &mut best));
+        best.map(|(_, span)| span)
+    };
+    best_in(&mut one.patches.iter().rev().chain(one.object.origin.node))
+        .or_else(|| best_in(&mut one.document.root.get("spec").into_iter()))
+}
+
+fn visit<'a>(parent: &'a Node, path: &mut Vec<Step<'a>>, wanted: &Wanted<'_>, best: &mut Option<(Score, Span)>) {
+    for (step, node, span) in parent.children() {
+        path.push(step);
+        let same_ending = path.iter().rev().zip(wanted.steps.iter().rev()).take_while(|(a, b)| a == b).count();
+        let alike = likeness(node, wanted.node);
+        if alike > 0 && (same_ending > 0 || is_distinctive(wanted.node)) {
+            let neighbours = wanted.parent.filter(|it| it.is_map()).map_or(0, |theirs| likeness(parent, theirs));
+            let score = (alike, neighbours, same_ending);
+            if best.is_none_or(|(so_far, _)| score > so_far) {
+                *best = Some((score, span));
+            }
+        }
+        visit(node, path, wanted, best);
+        path.pop();
+    }
+}
+
+/// Whether finding it under another key says anything. Ports do; `1` and `true` do not.
+fn is_distinctive(node: &Node) -> bool {
+    match &node.value {
+        Value::Int(number) => !(0..=64).contains(number),
+        Value::Text(text) => !text.is_empty(),
+        _ => node.children().next().is_some(),
+    }
+}
+
+/// How many scalars stand in the same place in both.
+fn likeness(written: &Node, generated: &Node) -> usize {
+    let same_amount =
+        |text: &str| Amount::parse(text).is_some_and(|amount| Some(amount.to_string().as_str()) == generated.text());
+    match &written.value {
+        Value::List(_) | Value::Map(_) if written.children().next().is_some() => {
+            let pairs =
+                written.children().take(64).filter_map(|(step, child, _)| Some((child, generated.child(step)?)));
+            pairs.map(|(written, generated)| likeness(written, generated)).sum()
+        }
+        _ if written == generated => 1,
+        Value::Text(text) => same_amount(text).into(),
+        Value::Int(number) => same_amount(&number.to_string()).into(),
+        Value::Float(number) => same_amount(&number.to_string()).into(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,99 @@
+//! Steps to Argo CD's sync waves, and waves for the passed-through objects that would fail in wave 0.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Item;
+use super::item::Body;
+use crate::input::Node;
+use crate::k8s::items;
+use crate::model::Step;
+use crate::model::annotations::ARGO_WAVE;
+
+/// A wave that the user has set stands.
+pub(super) fn assign(all: &mut [Item]) {
+    for item in all.iter_mut() {
+        if let Body::Generated(_, Step::Named { wave, .. }) = item.body {
+            place(item, wave);
+        }
+    }
+    let generated = || all.iter().filter(|item| matches!(item.body, Body::Generated(_, Step::Named { .. })));
+    let last = generated().map(Item::wave).max().map_or(0, |wave| wave.saturating_add(1));
+    for item in all.iter_mut() {
+        // An autoscaler is Degraded while its target is missing, and that fails the whole sync.
+        let goes_last = match item.body {
+            Body::Generated(_, ref step) => *step == Step::Last,
+            _ => item.is("batch", "Job") || item.is("autoscaling", "HorizontalPodAutoscaler"),
+        };
+        if goes_last {
+            place(item, last);
+        }
+    }
+    place_claims(all);
+}
+
+fn place(item: &mut Item, wave: i32) {
+    if wave != 0 && item.annotation(ARGO_WAVE).is_none() {
+        item.annotate(ARGO_WAVE, &wave.to_string());
+    }
+}
+
+/// A claim may stay Pending until a pod uses it, and Argo CD would wait for it for ever.
+fn place_claims(all: &mut [Item]) {
+    let is_claim = |item: &Item| item.is("", "PersistentVolumeClaim") && matches!(item.body, Body::Passed(_));
+    if !all.iter().any(is_claim) {
+        return;
+    }
+    let mut first_use: BTreeMap<(String, Claim), i32> = BTreeMap::new();
+    for item in all.iter() {
+        for claim in claims_of(item) {
+            let wave = first_use.entry((item.namespace.to_string(), claim)).or_insert(i32::MAX);
+            *wave = item.wave().min(*wave);
+        }
+    }
+    for item in all.iter_mut().filter(|item| is_claim(item)) {
+        let family = item.name.rsplit_once('-').filter(|(_, ordinal)| ordinal.parse::<u32>().is_ok());
+        let names =
+            [Some(Claim::Named(item.name.to_string())), family.map(|(prefix, _)| Claim::OfEachPod(prefix.to_owned()))];
+        let waves = names.into_iter().flatten().filter_map(|claim| first_use.get(&(item.namespace.to_string(), claim)));
+        if let Some(&wave) = waves.min() {
+            place(item, wave);
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Named(String),
+    /// A StatefulSet's: this, then `-` and the pod's ordinal.
+    OfEachPod(String),
+}
+
+fn claims_of(item: &Item) -> BTreeSet<Claim> {
+    let of_each_pod = |template: &str| Claim::OfEachPod(format!("{template}-{}", item.name));
+    let mut claims = BTreeSet::new();
+    match &item.body {
+        Body::Generated(resource, _) => {
+            let templates =
+                || resource.claim_templates().iter().filter_map(|template| template.metadata.name.as_deref());
+            claims.extend(templates().map(of_each_pod));
+            let volumes = resource.pod().map_or(&[][..], |pod| items(&pod.volumes)).iter();
+            let sources = volumes
+                .filter(|volume| !templates().any(|name| name == volume.name))
+                .filter_map(|it| it.persistent_volume_claim.as_ref());
+            claims.extend(sources.map(|source| Claim::Named(source.claim_name.clone())));
+        }
+        Body::Passed(root) | Body::Encrypted(root) => {
+            let templates = root.at(&["spec", "volumeClaimTemplates"]).map_or(&[][..], Node::items);
+            claims.extend(
+                templates.iter().filter_map(|template| template.text_at(&["metadata", "name"])).map(of_each_pod),
+            );
+            find_claims(root, &mut claims);
+        }
+    }
+    claims
+}
+
+fn find_claims(node: &Node, claims: &mut BTreeSet<Claim>) {
+    claims.extend(node.text_at(&["persistentVolumeClaim", "claimName"]).map(|name| Claim::Named(name.to_owned())));
+    node.children().for_each(|(_, child, _)| find_claims(child, claims));
+}

@@ -1,0 +1,190 @@
+//! A server's spec and the ConfigMaps given, to the ports and folders in its conf file.
+
+use super::codes;
+use super::names::{Names, Role};
+use super::spec::ServerSpec;
+use crate::diagnostic::{Problem, Span, closest, codes as shared, quoted};
+use crate::formats::properties::{Properties, Property};
+use crate::input::{Input, Node, Place};
+use crate::k8s::{given, items};
+use crate::model::Context;
+
+#[derive(Clone, Copy)]
+pub(super) struct Port {
+    /// The first of these that holds a number counts.
+    keys: &'static [&'static str],
+    /// 0 for a port that is closed by default.
+    default: i32,
+}
+
+pub(super) const HTTP: Port = Port { keys: &["http_port"], default: 8030 };
+pub(super) const RPC: Port = Port { keys: &["rpc_port"], default: 9020 };
+pub(super) const QUERY: Port = Port { keys: &["query_port"], default: 9030 };
+pub(super) const EDIT_LOG: Port = Port { keys: &["edit_log_port"], default: 9010 };
+pub(super) const BE: Port = Port { keys: &["be_port"], default: 9060 };
+pub(super) const THRIFT: Port = Port { keys: &["thrift_port", "be_port"], default: 9060 };
+pub(super) const WEBSERVER: Port = Port { keys: &["webserver_port", "be_http_port"], default: 8040 };
+pub(super) const HEARTBEAT: Port = Port { keys: &["heartbeat_service_port"], default: 9050 };
+pub(super) const BRPC: Port = Port { keys: &["brpc_port"], default: 8060 };
+pub(super) const ARROW_FLIGHT: Port = Port { keys: &["arrow_flight_port"], default: 0 };
+
+/// The ports that a server always has, by their names in its Service.
+pub(super) fn ports(role: Role) -> &'static [(&'static str, Port)] {
+    match role {
+        Role::Fe => &[("http", HTTP), ("rpc", RPC), ("query", QUERY), ("edit-log", EDIT_LOG)],
+        Role::Be => &[("be", BE), ("webserver", WEBSERVER), ("heartbeat", HEARTBEAT), ("brpc", BRPC)],
+        Role::Cn => &[("thrift", THRIFT), ("webserver", WEBSERVER), ("heartbeat", HEARTBEAT), ("brpc", BRPC)],
+        Role::Proxy => &[],
+    }
+}
+
+/// With no file, every setting has its default.
+#[derive(Default)]
+pub(super) struct Conf<'a> {
+    properties: Properties,
+    /// The string in the ConfigMap that holds the file.
+    holder: Option<&'a Node>,
+    /// The spec names a file that we cannot read.
+    pub is_unknown: bool,
+}
+
+/// `configMapInfo` counts only with both of its fields.
+pub(super) fn linked(spec: &ServerSpec) -> Option<(&str, &str)> {
+    let info = spec.workload.config_map_info.as_ref()?;
+    given(&info.config_map_name).zip(given(&info.resolve_key))
+}
+
+/// The ConfigMap and key that the operator reads (`GetConfig`). Half a `configMapInfo` hides `configMaps`.
+fn source<'s>(spec: &'s ServerSpec, role: Role, root: &str) -> Option<(&'s str, &'s str)> {
+    let info = spec.workload.config_map_info.as_ref();
+    if info.is_some_and(|info| given(&info.config_map_name).or(given(&info.resolve_key)).is_some()) {
+        return linked(spec);
+    }
+    let (folder, file) = (format!("{root}/{}/conf", role.name()), role.conf_file());
+    let path = format!("{}/{}/conf/{file}", root.trim_end_matches('/'), role.name());
+    let mounts = items(&spec.config_maps);
+    let as_file = mounts.iter().find(|mount| given(&mount.sub_path) == Some(file) && mount.mount_path == path);
+    let as_folder = mounts.iter().rfind(|mount| given(&mount.sub_path).is_none() && mount.mount_path == folder);
+    as_file.or(as_folder).map(|mount| (mount.name.as_str(), file))
+}
+
+impl<'a> Conf<'a> {
+    pub fn find(input: &'a Input, names: &Names, spec: &ServerSpec, root: &str) -> Conf<'a> {
+        let Some((name, key)) = source(spec, names.role, root) else { return Conf::default() };
+        let config_map =
+            input.find("", "ConfigMap", &names.namespace, name).filter(|document| !document.is_encrypted());
+        let holder = config_map.and_then(|document| document.root.at(&["data", key]));
+        Conf {
+            properties: Properties::parse(holder.and_then(Node::text).unwrap_or_default()),
+            holder,
+            is_unknown: config_map.is_none(),
+        }
+    }
+
+    /// Like [`Conf::find`], and reports what keeps a port from being read as its author meant.
+    pub fn read(cx: &mut Context<'a, '_>, names: &Names, spec: &ServerSpec, root: &str, at: Place<'_>) -> Conf<'a> {
+        let conf = Conf::find(cx.input, names, spec, root);
+        let (info, file) = (at.key("configMapInfo"), names.role.conf_file());
+        if linked(spec).is_none()
+            && ["configMapName", "resolveKey"]
+                .iter()
+                .any(|key| info.key(key).node.and_then(Node::text).is_some_and(|it| !it.is_empty()))
+        {
+            cx.no_effect(
+                at,
+                "configMapInfo",
+                "without both `configMapName` and `resolveKey`",
+                "set both: until then nothing is mounted, and every port has its default",
+            );
+        }
+        let Some((name, key)) = source(spec, names.role, root) else { return conf };
+        let key_at = if linked(spec).is_some() { info.key("resolveKey") } else { at.key("configMaps") };
+        match cx.input.find("", "ConfigMap", &names.namespace, name) {
+            Some(document) if document.is_encrypted() => {
+                let message =
+                    format!("{} is encrypted, so every port of {file} is taken to have its default", document.title());
+                cx.flag(
+                    shared::MISSING_CONFIG_MAP,
+                    key_at,
+                    message,
+                    "keep the conf file in the clear, and what is secret in a Secret",
+                );
+            }
+            Some(document) if conf.holder.is_none() => {
+                let keys =
+                    document.root.get("data").map_or(&[][..], Node::entries).iter().map(|entry| entry.key.as_str());
+                let hint = closest(key, keys)
+                    .map_or("add it under `data`".to_owned(), |it| format!("did you mean {}?", quoted(it)));
+                let message = format!("{} has no key {}, so every port has its default", document.title(), quoted(key));
+                cx.flag(shared::MISSING_KEY, key_at, message, hint);
+            }
+            // A ConfigMap that is not given is reported for the mount.
+            _ => conf.check_ports(cx, names.role),
+        }
+        conf
+    }
+
+    pub fn port(&self, port: Port) -> i32 {
+        self.setting(port).map_or(port.default, |(_, number)| number)
+    }
+
+    /// StarRocks closes a port with -1, which the operator would put in a Service.
+    pub fn open_port(&self, port: Port) -> Option<i32> {
+        Some(self.port(port)).filter(|number| *number > 0)
+    }
+
+    pub fn is_shared_data(&self) -> bool {
+        self.properties.find("run_mode").is_some_and(|property| self.properties.value(property).contains("shared_data"))
+    }
+
+    /// Where the file moves FE's metadata or BE's tables to, if it does.
+    pub fn data_folders(&self, role: Role, root: &str) -> Option<Vec<String>> {
+        let property = self.properties.find(if role == Role::Fe { "meta_dir" } else { "storage_root_path" })?;
+        // The start scripts set this variable, and each folder may have options after a comma.
+        let folders = property.raw.replace("${STARROCKS_HOME}", &format!("{root}/{}", role.name()));
+        let folders = folders.split(';').filter_map(|folder| folder.split(',').next()).map(str::trim);
+        // With any other variable in it, we cannot tell where that is.
+        Some(folders.filter(|folder| folder.starts_with('/') && !folder.contains('$')).map(str::to_owned).collect())
+    }
+
+    fn setting(&self, port: Port) -> Option<(&Property, i32)> {
+        let properties = port.keys.iter().filter_map(|key| self.properties.find(key));
+        properties
+            .filter_map(|property| Some((property, self.properties.value(property).parse().ok()?)))
+            .find(|(_, number)| *number != 0)
+    }
+
+    fn check_ports(&self, cx: &mut Context<'_, '_>, role: Role) {
+        let Some(holder) = self.holder else { return };
+        let input = cx.input;
+        let span = |property: &Property| -> Span { input.inside(holder).span(property.range.clone()) };
+        let all = || ports(role).iter().map(|(_, port)| *port).chain([ARROW_FLIGHT]);
+        for port in all() {
+            let number = self.port(port);
+            for (key, property) in port.keys.iter().filter_map(|key| Some((key, self.properties.find(key)?))) {
+                if self.properties.value(property).parse::<i32>().is_err() {
+                    let outcome = if number == 0 {
+                        "the port is left out".to_owned()
+                    } else {
+                        format!("Services and probes use {number}")
+                    };
+                    let message = format!("`{key}` is not a plain number, so {outcome}");
+                    cx.add(Problem::new(
+                        codes::IGNORED_PORT,
+                        span(property),
+                        message,
+                        "remove any space or comment after the number",
+                    ));
+                }
+            }
+            let Some((property, _)) = self.setting(port).filter(|_| port.default != 0 || number > 0) else { continue };
+            if !(1..=65535).contains(&number) {
+                let message = format!("`{}` cannot be {number}", port.keys[0]);
+                cx.add(Problem::new(shared::INVALID_VALUE, span(property), message, "use a number from 1 to 65535"));
+            } else if let Some(other) = all().find(|other| other.keys != port.keys && self.port(*other) == number) {
+                let message = format!("`{}` and `{}` are both {number}", port.keys[0], other.keys[0]);
+                cx.add(Problem::new(shared::DUPLICATE, span(property), message, "give each a port of its own"));
+            }
+        }
+    }
+}

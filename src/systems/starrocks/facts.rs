@@ -1,0 +1,86 @@
+//! A server to the facts that say which changes to it are dangerous.
+
+use super::names::Role;
+use super::resolve::{Cluster, Server};
+use super::{codes, conf, storage, version};
+use crate::k8s::given;
+use crate::model::{Fact, Rule};
+
+/// All but FE's version, which depends on the other servers.
+pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
+    let (names, role) = (&server.names, server.names.role);
+    let fixed =
+        |code, what, value: &dyn ToString| Fact::new(code, Rule::Fixed { what, value: value.to_string(), to: None });
+    let mut facts = Vec::new();
+    if role == Role::Fe {
+        facts.extend([Fact::new(codes::FE_QUORUM, Rule::Quorum), Fact::new(codes::FEWER_FE, Rule::NoScaleDown)]);
+    }
+    if role == Role::Be {
+        facts.push(Fact::new(codes::FEWER_BE, Rule::NoScaleDown));
+    }
+    if let Some(folder) = storage::data_folder(role) {
+        facts.push(Fact::new(codes::DATA_REMOVED, Rule::HoldsData));
+        facts.extend(data_at_risk(server, format!("{}/{folder}", server.root)));
+        let value = (server.spec.run_as_non_root == Some(true)).to_string();
+        facts.push(Fact::new(codes::FILE_OWNER, Rule::Fixed { what: "runAsNonRoot", value, to: Some("true") }));
+    }
+
+    // A node registers under its pod's DNS name and one port. A compute node that moves leaves only a dead entry.
+    if role != Role::Cn {
+        facts.push(fixed(codes::ADDRESS, "domain", &format!("{}.{}", names.search(), names.namespace)));
+    }
+    // A default that stands in for a file that we cannot see is no fact.
+    if !server.conf.is_unknown {
+        let (key, port) = if role == Role::Fe {
+            ("edit_log_port", conf::EDIT_LOG)
+        } else {
+            ("heartbeat_service_port", conf::HEARTBEAT)
+        };
+        facts.push(fixed(codes::ADDRESS, key, &server.conf.port(port)));
+        if role == Role::Fe {
+            facts.push(fixed(
+                codes::RUN_MODE,
+                "run_mode",
+                &if cluster.is_shared_data { "shared_data" } else { "shared_nothing" },
+            ));
+        }
+    }
+    if role != Role::Fe {
+        facts.extend(upgrade(server, Vec::new()));
+    }
+    facts
+}
+
+/// StarRocks wants BE and CN upgraded before FE, and downgraded after it.
+pub(super) fn frontend_version<'w>(
+    fe: &Server<'_, '_>,
+    workers: impl Iterator<Item = &'w Server<'w, 'w>>,
+) -> Option<Fact> {
+    upgrade(fe, workers.map(|worker| worker.names.workload()).collect())
+}
+
+fn upgrade(server: &Server<'_, '_>, after: Vec<String>) -> Option<Fact> {
+    version::of(server.image).map(|value| Fact::new(codes::UPGRADE, Rule::Version { value: value.to_owned(), after }))
+}
+
+fn data_at_risk(server: &Server<'_, '_>, default_folder: String) -> Vec<Fact> {
+    let storage = &server.storage;
+    // The volume with the longest mount path that holds the folder, or else the container's own disk.
+    let lasts = |folder: &str| {
+        let holds = |path: &str| {
+            folder.strip_prefix(path.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let holders = storage.mounts.iter().zip(&storage.volumes).filter(|(mount, _)| holds(&mount.mount_path));
+        let volume = holders.max_by_key(|(mount, _)| mount.mount_path.len()).map(|(_, volume)| volume);
+        volume.is_some_and(|volume| volume.persistent_volume_claim.is_some() || volume.host_path.is_some())
+    };
+    let folders = server.conf.data_folders(server.names.role, server.root).unwrap_or_else(|| vec![default_folder]);
+    let lost = folders.into_iter().filter(|folder| !lasts(folder));
+    let mut facts: Vec<Fact> =
+        lost.map(|path| Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path })).collect();
+    let policy = server.spec.persistent_volume_claim_retention_policy.as_ref();
+    if policy.is_some_and(|policy| given(&policy.when_deleted) == Some("Delete")) && !storage.claims.is_empty() {
+        facts.push(Fact::new(codes::CLAIMS_DELETED, Rule::DeletesClaims));
+    }
+    facts
+}

@@ -1,0 +1,105 @@
+//! `disasterRecovery`: while a restore runs there is one FE with the restore variables, and the
+//! operator leaves BE and CN alone.
+
+use k8s_openapi::api::core::v1::Probe;
+
+use super::codes;
+use super::resolve::Cluster;
+use super::spec::{ClusterSpec, Mount};
+use crate::input::{Node, Place, Value};
+use crate::k8s::pod::{env, tcp_probe};
+use crate::k8s::{given, items};
+use crate::model::{Context, Fact, Object, Rule};
+
+pub(super) enum Restore {
+    /// The spec does not mention one.
+    Never,
+    /// One may start with the next commit, or is over.
+    Possible,
+    Running {
+        generation: i64,
+    },
+}
+
+impl Restore {
+    pub fn resolve(cx: &mut Context<'_, '_>, spec: &ClusterSpec, cluster: &Cluster, at: Place<'_>) -> Restore {
+        let Some(recovery) = &spec.disaster_recovery else { return Restore::Never };
+        let (at, mounts_at) = (at.key("disasterRecovery"), at.key("starRocksFeSpec").key("configMaps"));
+        let generation = recovery.generation.unwrap_or(0);
+        if recovery.enabled != Some(true) {
+            return Restore::Possible;
+        }
+        if !cluster.is_shared_data {
+            let hint = "a restore needs `run_mode = shared_data` in an fe.conf that is in the input";
+            cx.no_effect(at, "enabled", "on a cluster that is not shared-data", hint);
+            return Restore::Possible;
+        }
+        if is_done(cx.document.root.at(&["status", "disasterRecoveryStatus"]), generation) {
+            let message = "only `status` says that this restore is over";
+            cx.flag(
+                codes::RESTORE,
+                at.key("enabled"),
+                message,
+                "set `enabled: false`: without `status`, the restore would run again",
+            );
+            return Restore::Possible;
+        }
+        if !items(&spec.fe.server.config_maps).iter().any(may_hold_snapshot) {
+            let hint = "add it to FE's `configMaps`, with `subPath: cluster_snapshot.yaml`";
+            cx.flag(
+                codes::NO_SNAPSHOT,
+                mounts_at,
+                "a restore needs `cluster_snapshot.yaml` in FE's `conf` folder",
+                hint,
+            );
+        }
+        let message = "this renders a restore: one FE that rebuilds its catalog, and no BE or CN";
+        let hint = "sync without pruning, unless the last commit already had `disasterRecovery`; set `enabled: false` once FE is ready";
+        cx.flag(codes::RESTORE, at.key("enabled"), message, hint);
+        Restore::Running { generation }
+    }
+
+    /// Argo CD and Flux read a prune guard from the live object, so BE and CN must have theirs
+    /// before the commit that leaves them out.
+    pub fn apply(self, fe: &mut Object<'_>, workers: &mut Vec<Object<'_>>, cluster: &Cluster) {
+        match self {
+            Restore::Never => {}
+            Restore::Possible => workers.iter_mut().for_each(|object| object.guarded = true),
+            Restore::Running { generation } => {
+                let objects =
+                    workers.drain(..).map(|object| format!("{}/{}", object.resource.kind(), object.resource.name()));
+                fe.facts.push(Fact::new(codes::RESTORING, Rule::Keeps { objects: objects.collect() }));
+                restore_with(fe, generation, cluster.query_port);
+            }
+        }
+    }
+}
+
+/// The operator's `ShouldEnterDisasterRecoveryMode`, turned round.
+fn is_done(status: Option<&Node>, generation: i64) -> bool {
+    let Some(status) = status else { return false };
+    let observed = match status.get("observedGeneration").map(|node| &node.value) {
+        Some(Value::Int(observed)) => *observed,
+        _ => 0,
+    };
+    generation < observed || (generation == observed && status.text_at(&["phase"]) == Some("done"))
+}
+
+fn may_hold_snapshot(mount: &Mount) -> bool {
+    given(&mount.sub_path).is_some_and(|key| key.contains("cluster_snapshot.yaml"))
+        || ["fe/conf", "fe/conf/"].iter().any(|folder| mount.mount_path.ends_with(folder))
+}
+
+/// A restore can take any time, so nothing may kill it. FE opens its query port when it is through.
+fn restore_with(fe: &mut Object<'_>, generation: i64, query_port: i32) {
+    if let Some(replicas) = fe.resource.replicas_mut() {
+        *replicas = Some(1);
+    }
+    let Some(container) = fe.resource.pod_mut().and_then(|pod| pod.containers.first_mut()) else { return };
+    container.startup_probe = None;
+    container.liveness_probe = None;
+    container.readiness_probe = Some(Probe { initial_delay_seconds: Some(5), ..tcp_probe(query_port) });
+    let variables =
+        [env("RESTORE_CLUSTER_GENERATION", &generation.to_string()), env("RESTORE_CLUSTER_SNAPSHOT", "true")];
+    container.env.get_or_insert_default().extend(variables);
+}

@@ -42,6 +42,9 @@ mod api;
 
 mod cli;
 
+#[cfg(test)]
+mod every_field;
+
 pub use api::{Refused, Rendered, render};
 #[doc(hidden)]
 pub use cli::run as run_command_line;

@@ -93,6 +93,15 @@ impl Node {
         matches!(self.value, Value::Null)
     }
 
+    /// Null, an empty string, or a collection of nothing else: how charts write a field that is not set.
+    pub fn is_blank(&self) -> bool {
+        match &self.value {
+            Value::Null => true,
+            Value::Text(text) => text.is_empty(),
+            _ => self.is_collection() && self.children().all(|(_, child, _)| child.is_blank()),
+        }
+    }
+
     pub fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
     }

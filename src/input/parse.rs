@@ -19,7 +19,7 @@ pub(super) struct Parsed {
 /// The documents of `text`, which starts at offset `base`. The error is a limit, and ends all reading.
 pub(super) fn parse(text: &str, base: usize, budget: &mut Budget) -> Result<Vec<Parsed>, Problem> {
     let mut documents = Vec::new();
-    for range in json_values(text).unwrap_or_else(|| vec![0..text.len()]) {
+    for range in json_values(text).unwrap_or_else(|| std::iter::once(0..text.len()).collect()) {
         parse_stream(&text[range.clone()], base + range.start, budget, &mut documents)?;
     }
     Ok(documents)

@@ -25,7 +25,9 @@ pub(crate) fn required_fields(name: &str) -> &'static [&'static str] {
         | "ServiceAccountTokenProjection" => &["path"],
         "GRPCAction" | "HTTPGetAction" | "ServicePort" | "TCPSocketAction" => &["port"],
         "AWSElasticBlockStoreVolumeSource" | "CinderVolumeSource" | "PortworxVolumeSource" => &["volumeID"],
-        "CrossVersionObjectReference" | "TypedLocalObjectReference" | "TypedObjectReference" => &["kind", "name"],
+        "CrossVersionObjectReference" | "Subject" | "TypedLocalObjectReference" | "TypedObjectReference" => {
+            &["kind", "name"]
+        }
         "CSIVolumeSource" | "FlexVolumeSource" => &["driver"],
         "ConfigMapKeySelector" | "SecretKeySelector" => &["key", "name"],
         "DaemonSetSpec" | "DeploymentSpec" | "StatefulSetSpec" => &["selector", "template"],
@@ -38,7 +40,7 @@ pub(crate) fn required_fields(name: &str) -> &'static [&'static str] {
         "ContainerPort" => &["containerPort"],
         "ContainerResizePolicy" => &["resourceName", "restartPolicy"],
         "ContainerResourceMetricSource" => &["container", "name", "target"],
-        "ContainerRestartRule" => &["action"],
+        "ContainerRestartRule" | "PodFailurePolicyRule" => &["action"],
         "ContainerRestartRuleOnExitCodes" => &["operator"],
         "FileKeySelector" => &["key", "path", "volumeName"],
         "GCEPersistentDiskVolumeSource" => &["pdName"],
@@ -59,6 +61,13 @@ pub(crate) fn required_fields(name: &str) -> &'static [&'static str] {
         "PhotonPersistentDiskVolumeSource" => &["pdID"],
         "PodAffinityTerm" => &["topologyKey"],
         "PodCertificateProjection" => &["keyType", "signerName"],
+        "PodFailurePolicy" | "SuccessPolicy" => &["rules"],
+        "PodFailurePolicyOnExitCodesRequirement" => &["operator", "values"],
+        "PodFailurePolicyOnPodConditionsPattern" => &["status", "type"],
+        "JobSpec" => &["template"],
+        "PolicyRule" => &["verbs"],
+        "RoleBinding" => &["roleRef"],
+        "RoleRef" => &["apiGroup", "kind", "name"],
         "PodReadinessGate" => &["conditionType"],
         "PodSpec" => &["containers"],
         "PreferredSchedulingTerm" => &["preference", "weight"],

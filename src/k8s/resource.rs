@@ -1,9 +1,11 @@
 //! The kinds that systems generate, as one type that the passes can walk.
 
 use k8s_openapi::Resource as _;
-use k8s_openapi::api::apps::v1::{Deployment, StatefulSet};
+use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
-use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Service};
+use k8s_openapi::api::batch::v1::Job;
+use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Service, ServiceAccount};
+use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
@@ -63,7 +65,18 @@ macro_rules! resources {
     };
 }
 
-resources![ConfigMap, Deployment, HorizontalPodAutoscaler, Service, StatefulSet];
+resources![
+    ConfigMap,
+    DaemonSet,
+    Deployment,
+    HorizontalPodAutoscaler,
+    Job,
+    Role,
+    RoleBinding,
+    Service,
+    ServiceAccount,
+    StatefulSet,
+];
 
 impl Resource {
     pub fn name(&self) -> &str {
@@ -77,7 +90,9 @@ impl Resource {
 
     pub fn template(&self) -> Option<&PodTemplateSpec> {
         match self {
+            Resource::DaemonSet(workload) => Some(&workload.spec.as_ref()?.template),
             Resource::Deployment(workload) => Some(&workload.spec.as_ref()?.template),
+            Resource::Job(workload) => Some(&workload.spec.as_ref()?.template),
             Resource::StatefulSet(workload) => Some(&workload.spec.as_ref()?.template),
             _ => None,
         }
@@ -85,7 +100,9 @@ impl Resource {
 
     pub fn template_mut(&mut self) -> Option<&mut PodTemplateSpec> {
         match self {
+            Resource::DaemonSet(workload) => Some(&mut workload.spec.as_mut()?.template),
             Resource::Deployment(workload) => Some(&mut workload.spec.as_mut()?.template),
+            Resource::Job(workload) => Some(&mut workload.spec.as_mut()?.template),
             Resource::StatefulSet(workload) => Some(&mut workload.spec.as_mut()?.template),
             _ => None,
         }
@@ -101,6 +118,7 @@ impl Resource {
 
     pub fn selector(&self) -> Option<&LabelSelector> {
         match self {
+            Resource::DaemonSet(workload) => Some(&workload.spec.as_ref()?.selector),
             Resource::Deployment(workload) => Some(&workload.spec.as_ref()?.selector),
             Resource::StatefulSet(workload) => Some(&workload.spec.as_ref()?.selector),
             _ => None,

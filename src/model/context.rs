@@ -41,10 +41,7 @@ impl<'a> Context<'a, '_> {
     /// Warns that the field `key` of `parent` does nothing, if it is set to anything.
     pub fn no_effect(&mut self, parent: Place<'_>, key: &str, because: &str, hint: &str) {
         let at = parent.key(key);
-        let is_blank = |node: &crate::input::Node| {
-            node.text() == Some("") || (node.is_collection() && node.children().next().is_none())
-        };
-        if at.node.is_some_and(|node| !is_blank(node)) {
+        if at.node.is_some_and(|node| !node.is_blank()) {
             self.flag(codes::NO_EFFECT, at, format!("`{key}` has no effect {because}"), hint);
         }
     }

@@ -23,6 +23,8 @@ pub(crate) struct Kind {
     pub group: &'static str,
     pub versions: &'static [&'static str],
     pub name: &'static str,
+    /// Its own `offprint.dev/` annotations, in full, for settings that the CRD has no field for.
+    pub annotations: &'static [&'static str],
     /// Reports what is wrong through the context, and returns what it could build all the same,
     /// so that the checks can find the other mistakes in the same run.
     pub render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>,

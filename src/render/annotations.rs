@@ -3,8 +3,8 @@
 
 use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted};
 use crate::input::{Data, Document, Input, Node};
-use crate::model::Report;
 use crate::model::annotations::{ALLOW, FACTS, IGNORE_KEYS, PATCHES, PREFIX, words};
+use crate::model::{Kind, Report};
 use crate::systems;
 
 /// Takes in `offprint.io/...` and `Offprint.dev/...` too.
@@ -15,11 +15,11 @@ pub(super) fn is_meant_for_us(key: &str) -> bool {
     })
 }
 
-pub(super) fn check(document: &Document, is_rendered: bool, input: &Input, report: &mut Report) {
-    let known: &[&str] = match () {
-        () if is_rendered => &[ALLOW, PATCHES],
-        () if !Data::fields(document).is_empty() => &[ALLOW, IGNORE_KEYS],
-        () => &[ALLOW, FACTS],
+pub(super) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Input, report: &mut Report) {
+    let known = match rendered_as {
+        Some(kind) => [&[ALLOW, PATCHES], kind.annotations].concat(),
+        None if !Data::fields(document).is_empty() => vec![ALLOW, IGNORE_KEYS],
+        None => vec![ALLOW, FACTS],
     };
     for entry in document
         .annotations()

@@ -9,7 +9,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::references::Consumed;
-use crate::input::Store;
+use crate::input::{Store, encode};
 use crate::k8s::Resource;
 use crate::model::annotations::{CONFIG_HASH, SECRET_HASH};
 
@@ -36,6 +36,15 @@ pub(super) fn stamp(resource: &mut Resource, hashes: Hashes) {
             template.metadata.get_or_insert_default().annotations.get_or_insert_default().insert(key.to_owned(), hash);
         }
     }
+}
+
+/// A Job's template cannot change, so a changed Job must be a new one, which then runs. The name is
+/// cut to leave room, because it becomes a label.
+pub(super) fn name_job(resource: &mut Resource) {
+    let Resource::Job(job) = resource else { return };
+    let spec = serde_json::to_vec(&encode(&job.spec)).unwrap_or_default();
+    let stem = format!("{:.54}", job.metadata.name.as_deref().unwrap_or_default());
+    job.metadata.name = Some(format!("{}-{}", stem.trim_end_matches(['-', '.']), hex(&Sha256::digest(spec)[..4])));
 }
 
 /// `None` if the pods consume nothing of this kind.

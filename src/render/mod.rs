@@ -19,6 +19,8 @@ mod waves;
 
 pub(crate) use item::Item;
 pub(crate) use options::unusable_options;
+#[cfg(test)]
+pub(crate) use patches::fits;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
@@ -44,11 +46,11 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
                 let objects = (kind.render)(&mut Context { document, input, options, report: &mut report });
                 let objects = objects.into_iter().map(|object| Generated { object, document, patches: Vec::new() });
                 generated.extend(patches::apply(objects.collect(), document, input, &mut report));
-                annotations::check(document, true, input, &mut report);
+                annotations::check(document, Some(kind), input, &mut report);
             }
             Ok(Route::Pass) => {
                 passed::check(document, &mut report);
-                annotations::check(document, false, input, &mut report);
+                annotations::check(document, None, input, &mut report);
                 passed.push(document);
             }
             Err(problem) => report.add(document, problem),
@@ -65,6 +67,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
     for (one, hashes) in generated.iter_mut().zip(hashes) {
         hashes::stamp(&mut one.object.resource, hashes);
+        hashes::name_job(&mut one.object.resource);
     }
 
     let mut items: Vec<Item> =

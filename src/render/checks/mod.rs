@@ -44,6 +44,9 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
         metadata::of_object(check, resource.metadata(), name_rule);
         match resource {
             Resource::ConfigMap(it) => config_map(check, it),
+            Resource::DaemonSet(it) => check.within("spec", &it.spec, workload::daemon_set),
+            Resource::Job(it) => check.within("spec", &it.spec, workload::job),
+            Resource::Role(_) | Resource::RoleBinding(_) | Resource::ServiceAccount(_) => {}
             Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
             Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
             Resource::Service(it) => {

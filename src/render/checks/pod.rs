@@ -32,13 +32,18 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
         "use `kubectl debug`",
     );
 
-    check.optional_one_of("restartPolicy", &spec.restart_policy, &["Always"]);
-    check.that(
-        spec.active_deadline_seconds.is_none(),
-        "activeDeadlineSeconds",
-        "is only for the pods of a Job",
-        "remove it",
-    );
+    if matches!(workload, Resource::Job(_)) {
+        check.one_of("restartPolicy", given(&spec.restart_policy).unwrap_or("Always"), &["OnFailure", "Never"]);
+        check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 1);
+    } else {
+        check.optional_one_of("restartPolicy", &spec.restart_policy, &["Always"]);
+        check.that(
+            spec.active_deadline_seconds.is_none(),
+            "activeDeadlineSeconds",
+            "is only for the pods of a Job",
+            "remove it",
+        );
+    }
     check.at_least("terminationGracePeriodSeconds", spec.termination_grace_period_seconds, 0);
     check.optional_name("serviceAccountName", &spec.service_account_name, DNS_SUBDOMAIN);
     check.optional_name("priorityClassName", &spec.priority_class_name, DNS_SUBDOMAIN);

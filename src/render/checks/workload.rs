@@ -1,13 +1,14 @@
-//! What StatefulSets and Deployments have around their pods.
+//! What each kind of workload has around its pods.
 
 use std::collections::HashSet;
 
-use k8s_openapi::api::apps::v1::{DeploymentSpec, StatefulSetSpec};
+use k8s_openapi::api::apps::v1::{DaemonSetSpec, DeploymentSpec, StatefulSetSpec};
+use k8s_openapi::api::batch::v1::JobSpec;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::{Checker, metadata, pod, volumes};
 use crate::diagnostic::{codes, quoted};
-use crate::k8s::names::DNS_LABEL;
+use crate::k8s::names::{DNS_LABEL, LABEL_VALUE};
 use crate::k8s::{Resource, given};
 
 pub(super) fn stateful_set(check: &mut Checker<'_>, spec: &StatefulSetSpec) {
@@ -90,6 +91,28 @@ pub(super) fn deployment(check: &mut Checker<'_>, spec: &DeploymentSpec) {
     });
 }
 
+pub(super) fn daemon_set(check: &mut Checker<'_>, spec: &DaemonSetSpec) {
+    check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
+    check.within("updateStrategy", &spec.update_strategy, |check, strategy| {
+        check.optional_one_of("type", &strategy.type_, &["RollingUpdate", "OnDelete"]);
+        check.within("rollingUpdate", &strategy.rolling_update, |check, rolling| {
+            let unavailable = share(check, "maxUnavailable", &rolling.max_unavailable).unwrap_or(1);
+            let surge = share(check, "maxSurge", &rolling.max_surge).unwrap_or(0);
+            let hint = "set exactly one of `maxUnavailable` and `maxSurge` above 0";
+            check.that((unavailable == 0) != (surge == 0), "", "cannot replace pods this way", hint);
+        });
+    });
+}
+
+pub(super) fn job(check: &mut Checker<'_>, spec: &JobSpec) {
+    check.at_least("parallelism", spec.parallelism, 0);
+    check.at_least("completions", spec.completions, 0);
+    check.at_least("backoffLimit", spec.backoff_limit, 0);
+    check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 0);
+    check.at_least("ttlSecondsAfterFinished", spec.ttl_seconds_after_finished, 0);
+    check.optional_one_of("completionMode", &spec.completion_mode, &["NonIndexed", "Indexed"]);
+}
+
 /// A count or a percentage. Returns its number.
 fn share(check: &mut Checker<'_>, key: &str, value: &Option<IntOrString>) -> Option<u32> {
     let number = match value.as_ref()? {
@@ -129,7 +152,7 @@ pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
                 }
             });
             // The name is in the labels too, and a bad one is already reported.
-            if (DNS_LABEL.accepts)(resource.name()) {
+            if resource.selector().is_none() || (LABEL_VALUE.accepts)(resource.name()) {
                 check.within("metadata", &template.metadata, metadata::labels_and_annotations);
             }
             check.present(template.spec.is_some(), "spec", "a pod needs containers");

@@ -97,7 +97,10 @@ fn read(annotation: &Node, document: &Document, input: &Input, report: &mut Repo
 
 impl Patch {
     fn matches(&self, one: &Generated<'_>) -> bool {
-        one.object.resource.kind() == self.kind && fits(&self.name, one.object.resource.name())
+        let resource = &one.object.resource;
+        // A Job gets its hash after the patches. `NAME` and `NAME-*` both name it.
+        let fits_job = || self.kind == "Job" && fits(&self.name, &format!("{}-", resource.name()));
+        resource.kind() == self.kind && (fits(&self.name, resource.name()) || fits_job())
     }
 
     fn unmatched(&self, objects: &[Generated<'_>]) -> Problem {
@@ -166,7 +169,8 @@ impl Maker for Strictly<'_> {
     }
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
+/// `*` in `pattern` stands for any text.
+pub(crate) fn fits(pattern: &str, name: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
     let Some(between) = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail)) else { return false };

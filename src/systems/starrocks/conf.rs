@@ -85,11 +85,7 @@ impl<'a> Conf<'a> {
     pub fn read(cx: &mut Context<'a, '_>, names: &Names, spec: &ServerSpec, root: &str, at: Place<'_>) -> Conf<'a> {
         let conf = Conf::find(cx.input, names, spec, root);
         let (info, file) = (at.key("configMapInfo"), names.role.conf_file());
-        if linked(spec).is_none()
-            && ["configMapName", "resolveKey"]
-                .iter()
-                .any(|key| info.key(key).node.and_then(Node::text).is_some_and(|it| !it.is_empty()))
-        {
+        if linked(spec).is_none() {
             cx.no_effect(
                 at,
                 "configMapInfo",

@@ -1,0 +1,4 @@
+//! Every test that goes through the binary or the public API, in one program: linking is what takes the time.
+
+mod snapshots;
+mod support;

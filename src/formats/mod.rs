@@ -3,3 +3,4 @@
 pub(crate) mod properties;
 pub(crate) mod shell;
 pub(crate) mod template;
+pub(crate) mod yson;

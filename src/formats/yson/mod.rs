@@ -1,0 +1,94 @@
+//! YSON, the format of YTsaurus's config files, as a value: read, merged, and written as YSON or in
+//! another format.
+
+mod convert;
+mod read;
+mod serialize;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::collections::BTreeMap;
+
+pub(crate) use convert::Format;
+pub(crate) use read::{ReadError, locate};
+
+/// Sorted, so that the order in which keys were written changes no byte of a file.
+pub(crate) type Map = BTreeMap<String, Yson>;
+
+/// YTsaurus tells `2`, `2u` and `2.0` apart, and so does this.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Yson {
+    /// `#`
+    Entity,
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    Double(f64),
+    String(String),
+    /// A string that is not UTF-8, which escapes can spell.
+    Bytes(Vec<u8>),
+    List(Vec<Yson>),
+    Map(Map),
+    /// `<key = value> value`. There is at least one attribute, and the value has none of its own.
+    Attributed(Map, Box<Yson>),
+}
+
+impl Yson {
+    pub fn get(&self, key: &str) -> Option<&Yson> {
+        if let Yson::Map(entries) = self { entries.get(key) } else { None }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Yson::String(text) = self { Some(text) } else { None }
+    }
+
+    /// Two maps merge key by key. Anything else, a map with attributes too, replaces what was there.
+    pub fn merge(&mut self, over: &Yson) {
+        match (self, over) {
+            (Yson::Map(entries), Yson::Map(others)) => {
+                for (key, other) in others {
+                    entries.entry(key.clone()).or_insert(Yson::Entity).merge(other);
+                }
+            }
+            (base, _) => *base = over.clone(),
+        }
+    }
+
+    /// Calls `visit` on each value, parents first, with the path that [`locate`] takes.
+    pub fn walk(&mut self, visit: &mut impl FnMut(&[Step], &mut Yson)) {
+        self.walk_from(&mut Vec::new(), visit);
+    }
+
+    fn walk_from(&mut self, path: &mut Vec<Step>, visit: &mut impl FnMut(&[Step], &mut Yson)) {
+        visit(path, self);
+        let mut descend = |step: Step, child: &mut Yson| {
+            path.push(step);
+            child.walk_from(path, visit);
+            path.pop();
+        };
+        match self {
+            Yson::List(items) => items.iter_mut().enumerate().for_each(|(at, item)| descend(Step::Index(at), item)),
+            Yson::Map(entries) => entries.iter_mut().for_each(|(key, value)| descend(Step::Key(key.clone()), value)),
+            Yson::Attributed(attributes, value) => {
+                attributes.iter_mut().for_each(|(key, value)| descend(Step::Attribute(key.clone()), value));
+                value.walk_from(path, visit);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl From<&str> for Yson {
+    fn from(text: &str) -> Yson {
+        Yson::String(text.to_owned())
+    }
+}
+
+/// From a value to one inside it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Key(String),
+    Attribute(String),
+    Index(usize),
+}

@@ -1,11 +1,12 @@
 //! A folder for each system, and the table that names them. Systems never import each other.
 
 mod starrocks;
+mod ytsaurus;
 
 use crate::diagnostic::{Code, codes};
 use crate::model::{Kind, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM];
+const SYSTEMS: &[System] = &[starrocks::SYSTEM, ytsaurus::SYSTEM];
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
     SYSTEMS.iter().flat_map(|system| system.kinds)

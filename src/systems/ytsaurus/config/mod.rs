@@ -1,0 +1,1 @@
+//! A cluster to its config files, as typed values.

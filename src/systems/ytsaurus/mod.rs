@@ -1,0 +1,126 @@
+//! YTsaurus: the eight kinds of `cluster.ytsaurus.tech` to what ytsaurus-k8s-operator v0.36.0
+//! creates for them, with Jobs for what it does over the cluster's API.
+
+mod codes;
+mod config;
+mod jobs;
+mod mounts;
+mod names;
+mod paths;
+mod resolve;
+mod server;
+mod spec;
+mod steps;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use crate::diagnostic::codes as shared;
+use crate::diagnostic::{closest, quoted};
+use crate::input::{Document, Place};
+use crate::model::{Context, CustomResource, Kind, Object, System};
+use names::{Component, Naming};
+use resolve::Cluster;
+use server::Role;
+use spec::{
+    ChytSpec, CommonSpec, ExecNodesSpec, InstanceSpec, NodesSpec, RemoteSpec, RemoteYtsaurusSpec, SpytSpec,
+    YtsaurusSpec,
+};
+
+const GROUP: &str = "cluster.ytsaurus.tech";
+const CLUSTER: &str = "Ytsaurus";
+const REMOTE_CLUSTER: &str = "RemoteYtsaurus";
+
+pub(super) const SYSTEM: System = System {
+    kinds: &[
+        kind::<YtsaurusSpec>(CLUSTER, cluster),
+        kind::<ChytSpec>("Chyt", chyt),
+        kind::<SpytSpec>("Spyt", spyt),
+        kind::<RemoteYtsaurusSpec>(REMOTE_CLUSTER, remote_cluster),
+        kind::<RemoteSpec<NodesSpec>>("RemoteDataNodes", |cx| remote(cx, |it| Role::DataNode(it))),
+        kind::<RemoteSpec<ExecNodesSpec>>("RemoteExecNodes", |cx| remote(cx, |it| Role::ExecNode(it))),
+        kind::<RemoteSpec<NodesSpec>>("RemoteTabletNodes", |cx| remote(cx, |it| Role::TabletNode(it))),
+        kind::<RemoteSpec<InstanceSpec>>("OffshoreDataGateways", |cx| {
+            remote(cx, |it| Role::Plain(Component::OffshoreDataGateway, it))
+        }),
+    ],
+    images: &[],
+    codes: codes::ALL,
+};
+
+const fn kind<S: JsonSchema>(name: &'static str, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {
+    Kind { group: GROUP, versions: &["v1"], name, annotations: &[], render, schema: CustomResource::<S>::json_schema }
+}
+
+fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
+    let Some((spec, at)) = cx.spec::<YtsaurusSpec>() else { return Vec::new() };
+    let document = cx.document;
+    let cluster = Cluster::local(naming(cx, &document.name, &spec.common), &spec, at);
+    let mut objects = Vec::new();
+    objects.extend(jobs::cluster(cx, &cluster));
+    objects
+}
+
+fn chyt<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
+    let Some((spec, at)) = cx.spec::<ChytSpec>() else { return Vec::new() };
+    engine(cx, &spec.ytsaurus.name, at, |cx, cluster| jobs::chyt(cx, cluster, &spec, at))
+}
+
+fn spyt<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
+    let Some((spec, at)) = cx.spec::<SpytSpec>() else { return Vec::new() };
+    engine(cx, &spec.ytsaurus.name, at, |cx, cluster| jobs::spyt(cx, cluster, &spec, at))
+}
+
+/// The Jobs that install an engine into the cluster `name`.
+fn engine<'a>(
+    cx: &mut Context<'a, '_>,
+    name: &str,
+    at: Place<'a>,
+    jobs: impl FnOnce(&mut Context<'a, '_>, &Cluster<'a, '_>) -> Vec<Object<'a>>,
+) -> Vec<Object<'a>> {
+    cx.no_effect(at, "imagePullSecrets", "here: the Jobs pull with the cluster's", "add them to the Ytsaurus");
+    let Some(document) = referred(cx, CLUSTER, name, at.key("ytsaurus").key("name")) else { return Vec::new() };
+    let Some(spec) = cx.spec_of::<YtsaurusSpec>(document) else { return Vec::new() };
+    let cluster = Cluster::local(naming(cx, name, &spec.common), &spec, document.place().key("spec"));
+    jobs(cx, &cluster)
+}
+
+fn remote_cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
+    cx.spec::<RemoteYtsaurusSpec>();
+    Vec::new()
+}
+
+fn remote<'a, Group: DeserializeOwned>(cx: &mut Context<'a, '_>, role: fn(&Group) -> Role<'_>) -> Vec<Object<'a>> {
+    let Some((spec, at)) = cx.spec::<RemoteSpec<Group>>() else { return Vec::new() };
+    let name = &spec.remote_cluster_spec.name;
+    let document = referred(cx, REMOTE_CLUSTER, name, at.key("remoteClusterSpec").key("name"));
+    let remote = document.and_then(|document| cx.spec_of::<RemoteYtsaurusSpec>(document));
+    let cluster = Cluster::remote(naming(cx, name, &spec.common), &spec.common, role(&spec.group), remote.as_ref(), at);
+    Vec::new()
+}
+
+fn naming<'a: 's, 's>(cx: &Context<'a, '_>, cluster: &'s str, common: &'s CommonSpec) -> Naming<'s> {
+    Naming {
+        namespace: &cx.document.namespace,
+        cluster,
+        resource: &cx.document.name,
+        domain: &cx.options.cluster_domain,
+        annotations: &common.extra_pod_annotations,
+        is_short: common.use_short_names,
+    }
+}
+
+/// The resource that this one builds on. If it is not given, that is reported.
+fn referred<'a>(cx: &mut Context<'a, '_>, kind: &str, name: &str, at: Place<'_>) -> Option<&'a Document> {
+    let (input, namespace) = (cx.input, &cx.document.namespace);
+    let found = input.find(GROUP, kind, namespace, name);
+    if found.is_none() {
+        let others = input.of_kind(GROUP, kind).iter().filter(|other| other.namespace == namespace);
+        let hint = closest(name, others.map(|other| other.name.as_str())).map_or_else(
+            || format!("give it too, in the namespace {}: the masters' addresses come from there", quoted(namespace)),
+            |other| format!("did you mean {}?", quoted(other)),
+        );
+        cx.flag(shared::MISSING_REFERENCE, at, format!("the {kind} {} is not in the input", quoted(name)), hint);
+    }
+    found
+}

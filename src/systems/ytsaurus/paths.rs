@@ -1,0 +1,53 @@
+//! Where things are mounted, for the pods that mount them and the configs that name them.
+
+/// A server's finished config, in a volume that its pod can write to.
+pub(super) const CONFIG: &str = "/config";
+/// Its ConfigMap, with placeholders still in it.
+pub(super) const CONFIG_TEMPLATE: &str = "/config_template";
+pub(super) const CLIENT_FILE: &str = "client.yson";
+
+pub(super) const HTTPS_SECRET: &str = "/tls/https_secret";
+pub(super) const RPC_SECRET: &str = "/tls/rpc_secret";
+pub(super) const BUS_SECRET: &str = "/tls/bus_secret";
+pub(super) const BUS_CLIENT_SECRET: &str = "/tls/bus_client_secret";
+pub(super) const CA_BUNDLE: &str = "/tls/ca_bundle";
+pub(super) const CA_BUNDLE_FILE: &str = "ca.crt";
+pub(super) const CA_ROOT_BUNDLE: &str = "/etc/ssl/certs";
+pub(super) const CA_ROOT_BUNDLE_FILE: &str = "ca-certificates.crt";
+
+pub(super) const CONTAINERD_CONFIG: &str = "/config/containerd";
+pub(super) const CONTAINERD_FILE: &str = "containerd.toml";
+pub(super) const CRIO_CONFIG: &str = "/config/crio";
+pub(super) const CRIO_FILE: &str = "crio.conf";
+pub(super) const PULL_SECRET: &str = "/config/image-pull-secret";
+pub(super) const PULL_SECRET_FILE: &str = "config.json";
+
+pub(super) const TIMBERTRUCK_CONFIG: &str = "/etc/timbertruck";
+
+/// Joins and tidies a path as Go's `path.Join` does, which the operator builds its paths with.
+pub(super) fn join(base: &str, rest: &str) -> String {
+    let is_absolute = if base.is_empty() { rest } else { base }.starts_with('/');
+    let mut parts: Vec<&str> = Vec::new();
+    for part in base.split('/').chain(rest.split('/')).filter(|part| !matches!(*part, "" | ".")) {
+        match (part, parts.last()) {
+            ("..", Some(&last)) if last != ".." => drop(parts.pop()),
+            ("..", _) if is_absolute => {}
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if is_absolute { "/" } else { "" }, parts.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joins_as_go_does() {
+        for (base, rest, joined) in
+            [("/a/", "b", "/a/b"), ("", "", ""), ("a", "", "a"), ("/a//b/..", "./c", "/a/c"), ("/", "..", "/")]
+        {
+            assert_eq!(join(base, rest), joined);
+        }
+    }
+}

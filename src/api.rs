@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Problem};
 use crate::input::{Input, Source};
 use crate::model::Options;
 use crate::output;
-use crate::render::{self, Item};
+use crate::render::{self, Item, Secrets};
 
 /// Renders every custom resource in `sources`, and passes the other objects through.
 ///
@@ -19,15 +19,16 @@ pub fn render(sources: impl IntoIterator<Item = Source>, options: &Options) -> R
         return Err(Refused { diagnostics: Input::default().diagnose(unusable) });
     }
     let (input, problems) = Input::load(sources.into_iter().collect(), &options.namespace);
-    let (items, problems) = render::render(&input, options, problems);
+    let (items, secrets, problems) = render::render(&input, options, problems);
     let failed = problems.iter().any(Problem::is_error);
     let diagnostics = input.diagnose(problems);
-    if failed { Err(Refused { diagnostics }) } else { Ok(Rendered { items, warnings: diagnostics }) }
+    if failed { Err(Refused { diagnostics }) } else { Ok(Rendered { items, secrets, warnings: diagnostics }) }
 }
 
 /// The objects, in the order to apply them in.
 pub struct Rendered {
     items: Vec<Item>,
+    pub(crate) secrets: Secrets,
     warnings: Vec<Diagnostic>,
 }
 

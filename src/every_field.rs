@@ -129,7 +129,7 @@ impl Schema {
 fn outcome(documents: &[Json]) -> Option<(Vec<crate::input::Node>, BTreeSet<String>)> {
     let text: String = documents.iter().map(Json::to_string).collect();
     let (input, problems) = Input::load(vec![Source::new("fields", text)], "default");
-    let (items, problems) = render::render(&input, &Options::default(), problems);
+    let (items, _, problems) = render::render(&input, &Options::default(), problems);
     let is_typed = !problems.iter().any(|it| [codes::WRONG_TYPE, codes::UNKNOWN_FIELD].contains(&it.code));
     is_typed.then(|| (items.iter().map(Item::tree).collect(), problems.into_iter().map(|it| it.message).collect()))
 }

@@ -56,6 +56,8 @@ codes! {
     INVALID_PATCH: Error = "invalid-patch";
     UNMATCHED_PATCH: Error = "unmatched-patch";
     INVALID_OPTION: Error = "invalid-option";
+    CANNOT_MINT: Error = "cannot-mint";
+    CANNOT_RENEW: Error = "cannot-renew";
 
     EMPTY_FILE: Warning = "empty-file";
     NO_EFFECT: Warning = "no-effect";

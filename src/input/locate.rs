@@ -52,7 +52,7 @@ impl Input {
     }
 
     /// One sweep over each file, however many spans fall in it.
-    fn locations(&self, mut spans: Vec<Span>) -> BTreeMap<Span, Location> {
+    pub fn locations(&self, mut spans: Vec<Span>) -> BTreeMap<Span, Location> {
         spans.sort_unstable();
         let mut by_start: Vec<&Document> = self.documents.iter().collect();
         by_start.sort_by_key(|document| document.root.span.start);

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{CustomResource, Options, Report};
+use super::{CustomResource, NeededSecret, Options, Report};
 use crate::diagnostic::{Code, Problem, codes};
 use crate::input::{Document, Input, Path, Place, decode};
 
@@ -13,6 +13,8 @@ pub(crate) struct Context<'a, 'r> {
     pub input: &'a Input,
     pub options: &'a Options,
     pub report: &'r mut Report,
+    /// The Secrets that the operator would generate for this resource. A system adds each, given or not.
+    pub secrets: &'r mut Vec<NeededSecret>,
 }
 
 impl<'a> Context<'a, '_> {

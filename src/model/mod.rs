@@ -6,6 +6,7 @@ mod facts;
 mod object;
 mod options;
 mod report;
+mod secret;
 mod system;
 
 pub(crate) use context::Context;
@@ -13,4 +14,5 @@ pub(crate) use facts::{Fact, Facts, Rule};
 pub(crate) use object::{Object, Step};
 pub use options::Options;
 pub(crate) use report::Report;
+pub(crate) use secret::{NeededSecret, Random, SecretData};
 pub(crate) use system::{CustomResource, Kind, System};

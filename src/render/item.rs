@@ -1,6 +1,7 @@
 //! A finished object, generated or passed through, and its place in the output.
 
 use compact_str::CompactString;
+use k8s_openapi::api::core::v1::Secret;
 
 use super::{Generated, passed};
 use crate::diagnostic::Class;
@@ -78,6 +79,14 @@ impl Item {
         let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };
         let (kind, namespace, name) = (document.kind.clone(), document.namespace.clone(), document.name.clone());
         Item { group: document.group().into(), kind, namespace, name, body }.guarded_if(guarded)
+    }
+
+    /// The data knows its value, so nothing may prune it.
+    pub(super) fn minted(secret: &Secret) -> Item {
+        let part = |text: &Option<String>| text.as_deref().unwrap_or_default().into();
+        let (namespace, name) = (part(&secret.metadata.namespace), part(&secret.metadata.name));
+        let body = Body::Passed(encode(secret));
+        Item { group: "".into(), kind: "Secret".into(), namespace, name, body }.guarded_if(true)
     }
 
     pub fn tree(&self) -> Node {

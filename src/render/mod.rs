@@ -14,6 +14,7 @@ mod patches;
 mod reads;
 mod references;
 mod registries;
+mod secrets;
 mod trace;
 mod waves;
 
@@ -21,6 +22,7 @@ pub(crate) use item::Item;
 pub(crate) use options::unusable_options;
 #[cfg(test)]
 pub(crate) use patches::fits;
+pub(crate) use secrets::Secrets;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
@@ -37,13 +39,15 @@ struct Generated<'a> {
 }
 
 /// The objects in the order to print them in. They count only if no problem is an error.
-pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Vec<Problem>) {
+pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
-    let (mut generated, mut passed) = (Vec::new(), Vec::new());
+    let (mut generated, mut passed, mut needed) = (Vec::new(), Vec::new(), Vec::new());
     for document in input.documents() {
         match dispatch::route(document, options) {
             Ok(Route::Render(kind)) => {
-                let objects = (kind.render)(&mut Context { document, input, options, report: &mut report });
+                let secrets = &mut Vec::new();
+                let objects = (kind.render)(&mut Context { document, input, options, report: &mut report, secrets });
+                needed.extend(secrets.drain(..).map(|secret| (document, secret)));
                 let objects = objects.into_iter().map(|object| Generated { object, document, patches: Vec::new() });
                 generated.extend(patches::apply(objects.collect(), document, input, &mut report));
                 annotations::check(document, Some(kind), input, &mut report);
@@ -63,7 +67,8 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     }
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
     checks::check(&generated, &passed, &mut report);
-    let consumed = references::resolve(&generated, input, &mut report);
+    let secrets = Secrets::settle(needed, input, &mut report);
+    let consumed = references::resolve(&generated, input, &secrets, &mut report);
     let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
     for (one, hashes) in generated.iter_mut().zip(hashes) {
         hashes::stamp(&mut one.object.resource, hashes);
@@ -74,7 +79,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
         generated.into_iter().map(Item::generated).chain(passed.into_iter().map(Item::passed)).collect();
     waves::assign(&mut items);
     items.sort_by_cached_key(Item::position);
-    (items, report.into_problems())
+    (items, secrets, report.into_problems())
 }
 
 impl Generated<'_> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::reads::{Keys, Read, reads};
-use super::{Generated, passed, trace};
+use super::{Generated, Secrets, passed, trace};
 use crate::diagnostic::{Problem, closest, codes, quoted};
 use crate::input::{Data, Input, Store};
 use crate::k8s::Resource;
@@ -58,12 +58,18 @@ impl<'a> Holder<'a> {
 }
 
 /// One entry for each of `generated`.
-pub(super) fn resolve<'a>(generated: &'a [Generated<'_>], input: &'a Input, report: &mut Report) -> Vec<Consumed<'a>> {
+pub(super) fn resolve<'a>(
+    generated: &'a [Generated<'_>],
+    input: &'a Input,
+    secrets: &Secrets,
+    report: &mut Report,
+) -> Vec<Consumed<'a>> {
     let resources = generated.iter().map(|one| &one.object.resource);
     let own =
         resources.filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
     let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
-    let promised: HashSet<(&str, &str)> = input.promised_secrets().collect();
+    // One that is to be minted has had its own warning.
+    let promised: HashSet<(&str, &str)> = input.promised_secrets().chain(secrets.needed()).collect();
 
     let mut resolve_one = |one: &'a Generated<'_>| {
         let namespace = one.object.resource.namespace();

@@ -1,0 +1,129 @@
+//! The Secrets that are absent or to be renewed, to objects with new values: all of them, or none.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
+
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::Secret;
+
+use super::{Identity, Provided, Secrets, identity};
+use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
+use crate::model::{NeededSecret, Random, SecretData};
+use crate::render::Item;
+
+impl Secrets {
+    /// Each of `renew` is `NAME` or `NAMESPACE/NAME`.
+    pub fn mint(&self, renew: &[String], random: Random<'_>, now: SystemTime) -> Result<Vec<Item>, Vec<Diagnostic>> {
+        let mut errors = Vec::new();
+        let mut wanted: BTreeSet<&Identity> = self.needed.keys().filter(|it| !self.provided.contains_key(it)).collect();
+        for typed in renew {
+            match self.renewable(typed) {
+                Ok(key) => drop(wanted.insert(key)),
+                Err((message, hint)) => errors.push(Diagnostic::new(codes::CANNOT_RENEW, message, hint, None)),
+            }
+        }
+        for key in &wanted {
+            errors.extend(self.unreadable_source(key).or_else(|| self.orphaned(key, &wanted)));
+        }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+
+        let mut minted: BTreeMap<&Identity, SecretData> = BTreeMap::new();
+        while let Some(&first) = wanted.first() {
+            let is_ready = |key: &&Identity| sources(&self.needed[*key]).all(|source| !wanted.contains(&source));
+            let key = wanted.iter().copied().find(is_ready).unwrap_or(first);
+            let secret = &self.needed[key];
+            let data = sources(secret).map(|source| minted.get(&source).or_else(|| self.readable(&source)));
+            let made = match data.collect::<Option<Vec<_>>>() {
+                Some(data) => (secret.recipe)(random, now, &data),
+                None => Err("it is made from itself".to_owned()),
+            };
+            let hint = "mend the Secret that it is made from, or give this one too";
+            minted.insert(key, made.map_err(|reason| vec![self.error(key, &reason, hint)])?);
+            wanted.remove(key);
+        }
+        Ok(minted.into_iter().map(|(key, data)| Item::minted(&object(&self.needed[key], data))).collect())
+    }
+
+    fn readable(&self, key: &Identity) -> Option<&SecretData> {
+        match self.provided.get(key)? {
+            Provided::Readable(data) => Some(data),
+            Provided::Encrypted | Provided::Promised => None,
+        }
+    }
+
+    /// The error is a message and a hint.
+    fn renewable(&self, typed: &str) -> Result<&Identity, (String, String)> {
+        let is_meant = |(namespace, name): &Identity| {
+            typed.split_once('/').map_or(typed == name, |both| both == (namespace.as_str(), name.as_str()))
+        };
+        let names = || self.needed.values().filter(|secret| secret.renewable).map(NeededSecret::name);
+        let others = || match names().next() {
+            Some(_) => format!("`--renew` takes {}", choices(names().take(20))),
+            None => "no Secret that this input needs can be renewed".to_owned(),
+        };
+        match self.needed.iter().filter(|(key, _)| is_meant(key)).collect::<Vec<_>>()[..] {
+            [(key, secret)] if secret.renewable => Ok(key),
+            [_] => {
+                Err((format!("{} cannot be renewed: a running cluster depends on its value", quoted(typed)), others()))
+            }
+            [] => Err((
+                format!("the input calls for no Secret {} to be minted", quoted(typed)),
+                closest(typed, names()).map_or_else(others, |name| format!("did you mean `{name}`?")),
+            )),
+            [((namespace, name), _), ..] => Err((
+                format!("more than one namespace has a Secret {}", quoted(typed)),
+                format!("say which, as in `--renew {namespace}/{name}`"),
+            )),
+        }
+    }
+
+    fn unreadable_source(&self, key: &Identity) -> Option<Diagnostic> {
+        sources(&self.needed[key]).find_map(|source| {
+            let (state, hint) = match self.provided.get(&source) {
+                Some(Provided::Readable(_)) => return None,
+                None if self.needed.contains_key(&source) => return None,
+                None => ("is not in the input", "add it to the input"),
+                Some(Provided::Encrypted) => ("is encrypted", "for this one run, give it decrypted in its place"),
+                Some(Provided::Promised) => {
+                    ("a controller has yet to make", "for this one run, add the Secret as the cluster has it")
+                }
+            };
+            let reason = format!("it is made from {}, which {state}", quoted(&source.1));
+            Some(self.error(key, &reason, hint))
+        })
+    }
+
+    /// A new CA would not be the one that signed the certificates that are given, and renewing one of
+    /// them is meant to keep its CA.
+    fn orphaned(&self, key: &Identity, wanted: &BTreeSet<&Identity>) -> Option<Diagnostic> {
+        let is_renewed = self.provided.contains_key(key);
+        let (_, made) = self.needed.iter().find(|(other, secret)| {
+            self.provided.contains_key(other)
+                && !(is_renewed && wanted.contains(other))
+                && sources(secret).any(|source| source == *key)
+        })?;
+        let reason = format!("{}, which is given, was made from it and would not match a new one", quoted(made.name()));
+        let hint = "give the Secret that it was made from, or leave both out to mint them anew";
+        Some(self.error(key, &reason, hint))
+    }
+
+    fn error(&self, key: &Identity, reason: &str, hint: &str) -> Diagnostic {
+        let message = format!("cannot mint the Secret {}: {reason}", quoted(&key.1));
+        Diagnostic::new(codes::CANNOT_MINT, message, hint.to_owned(), self.locations.get(key).cloned())
+    }
+}
+
+fn sources(secret: &NeededSecret) -> impl Iterator<Item = Identity> {
+    secret.sources.iter().map(|name| identity(secret, name))
+}
+
+fn object(secret: &NeededSecret, data: SecretData) -> Secret {
+    Secret {
+        metadata: secret.metadata.clone(),
+        type_: Some(secret.type_.to_owned()),
+        data: Some(data.into_iter().map(|(key, value)| (key, ByteString(value))).collect()),
+        ..Secret::default()
+    }
+}

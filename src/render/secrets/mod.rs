@@ -1,0 +1,99 @@
+//! The Secrets that systems need, to which of them the input has, and to those that it lacks.
+
+mod mint;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::diagnostic::{Location, Problem, codes, quoted};
+use crate::input::{Data, Document, Input, Store};
+use crate::k8s::names::DNS_SUBDOMAIN;
+use crate::model::{NeededSecret, Report, SecretData};
+
+/// A namespace and a name.
+type Identity = (String, String);
+
+/// How the input provides a Secret.
+enum Provided {
+    Readable(SecretData),
+    /// By SOPS, or as a SealedSecret.
+    Encrypted,
+    /// A controller will make it.
+    Promised,
+}
+
+/// All that minting takes, so that it outlives the input.
+#[derive(Default)]
+pub(crate) struct Secrets {
+    needed: BTreeMap<Identity, NeededSecret>,
+    /// Those of `needed`, and of their sources, that are not absent.
+    provided: BTreeMap<Identity, Provided>,
+    /// Where each of `needed` is called for.
+    locations: BTreeMap<Identity, Location>,
+}
+
+impl Secrets {
+    /// Warns of each that is absent. Of two statements about one Secret, the first counts.
+    pub(super) fn settle(stated: Vec<(&Document, NeededSecret)>, input: &Input, report: &mut Report) -> Secrets {
+        let promised: HashSet<(&str, &str)> = input.promised_secrets().collect();
+        let mut secrets = Secrets::default();
+        for (document, secret) in stated {
+            let key = identity(&secret, secret.name());
+            if secrets.needed.contains_key(&key) {
+                continue;
+            }
+            for name in secret.sources.iter().map(String::as_str).chain([secret.name()]) {
+                let given = input.data(Store::Secret, secret.namespace(), name).map(Provided::given);
+                let found = given.or(promised.contains(&(secret.namespace(), name)).then_some(Provided::Promised));
+                secrets.provided.extend(found.map(|provided| (identity(&secret, name), provided)));
+            }
+            if !(DNS_SUBDOMAIN.accepts)(secret.name()) {
+                if !report.has_failed(document) {
+                    let message = format!("{} is not a valid name for a Secret", quoted(secret.name()));
+                    report.add(document, Problem::new(codes::INVALID_NAME, secret.origin, message, DNS_SUBDOMAIN.hint));
+                }
+            } else if !secrets.provided.contains_key(&key) {
+                report.add(document, absent(&secret, document, input));
+            }
+            secrets.needed.insert(key, secret);
+        }
+        let located = input.locations(secrets.needed.values().map(|secret| secret.origin).collect());
+        let places =
+            secrets.needed.iter().filter_map(|(key, it)| Some((key.clone(), located.get(&it.origin)?.clone())));
+        secrets.locations = places.collect();
+        secrets
+    }
+
+    /// The namespace and name of each.
+    pub fn needed(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.needed.keys().map(|(namespace, name)| (namespace.as_str(), name.as_str()))
+    }
+}
+
+impl Provided {
+    fn given(Data { document, values }: Data<'_>) -> Provided {
+        if document.is_encrypted() || !document.is("", "Secret") {
+            return Provided::Encrypted;
+        }
+        Provided::Readable(values.into_iter().map(|(key, value)| (key.to_owned(), value.into_owned())).collect())
+    }
+}
+
+/// The Secret `name`, in the namespace of `secret`.
+fn identity(secret: &NeededSecret, name: &str) -> Identity {
+    (secret.namespace().to_owned(), name.to_owned())
+}
+
+fn absent(secret: &NeededSecret, document: &Document, input: &Input) -> Problem {
+    let hint = match input.of_kind("", "Secret").iter().take(1000).find(|other| other.name == secret.name()) {
+        Some(other) => format!(
+            "the one given is in the namespace {}; move it to {}, or run `offprint secrets` to mint another",
+            quoted(&other.namespace),
+            quoted(secret.namespace())
+        ),
+        None => "run `offprint secrets` to mint it; a cluster that already runs must keep the one that it has".into(),
+    };
+    let message = format!("{} needs the Secret {}, which is not in the input", document.title(), quoted(secret.name()));
+    Problem::new(codes::MISSING_SECRET, secret.origin, message, hint)
+}

@@ -1,4 +1,5 @@
 //! Every test that goes through the binary or the public API, in one program: linking is what takes the time.
 
+mod authoring;
 mod snapshots;
 mod support;

@@ -24,6 +24,21 @@ pub fn good_fixtures() -> Vec<PathBuf> {
     files
 }
 
+/// The name of each folder in `src/systems/`.
+pub fn systems() -> Vec<String> {
+    let entries = std::fs::read_dir(root().join("src/systems")).unwrap().map(Result::unwrap);
+    let folders = entries.filter(|entry| entry.path().is_dir());
+    let mut names: Vec<String> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();
+    names.sort();
+    assert!(!names.is_empty());
+    names
+}
+
+/// What `offprint init SYSTEM` prints.
+pub fn starter(system: &str) -> String {
+    offprint(&["init", system], "").success().to_owned()
+}
+
 /// The flags that a fixture asks for, in a comment like `# flags: -n olap`.
 pub fn flags_of(text: &str) -> Vec<&str> {
     text.lines().filter_map(|line| line.strip_prefix("# flags: ")).flat_map(str::split_whitespace).collect()

@@ -2,6 +2,7 @@
 
 mod check;
 mod files;
+mod init;
 mod inputs;
 mod render;
 mod schema;
@@ -23,6 +24,7 @@ struct Arguments {
 enum Command {
     Render(render::Render),
     Check(check::Check),
+    Init(init::Init),
     Schema(schema::Schema),
 }
 
@@ -38,6 +40,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Init(command) => command.run(),
         Command::Schema(command) => command.run(),
     };
     outcome.map_or_else(|exit| ExitCode::from(exit as u8), |()| ExitCode::SUCCESS)

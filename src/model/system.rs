@@ -12,6 +12,10 @@ use crate::diagnostic::Code;
 
 /// One operator that offprint stands in for.
 pub(crate) struct System {
+    /// What `init` calls it: the name of its folders under `templates/` and `fixtures/`.
+    pub name: &'static str,
+    /// What `init` prints: a commented spec that renders with no warning but for Secrets to mint.
+    pub starter: &'static str,
     pub kinds: &'static [Kind],
     /// The names that `--image` may set.
     pub images: &'static [&'static str],

@@ -7,6 +7,10 @@ use crate::model::{Kind, System};
 
 const SYSTEMS: &[System] = &[starrocks::SYSTEM];
 
+pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
+    SYSTEMS.iter()
+}
+
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
     SYSTEMS.iter().flat_map(|system| system.kinds)
 }

@@ -29,6 +29,8 @@ const GROUP: &str = "starrocks.com";
 const CLUSTER: &str = "StarRocksCluster";
 
 pub(super) const SYSTEM: System = System {
+    name: "starrocks",
+    starter: include_str!("../../../templates/starrocks/starter.yaml"),
     kinds: &[
         Kind {
             group: GROUP,

@@ -1,0 +1,59 @@
+# A shared-nothing StarRocks cluster: three frontends (FE) and three backends (BE).
+#
+#   offprint check FILE                       finds mistakes
+#   offprint render FILE                      prints the objects
+#   offprint explain StarRocksCluster.spec    describes every field
+apiVersion: starrocks.com/v1
+kind: StarRocksCluster
+metadata:
+  # Every object is named after this. Another name later means another, empty cluster.
+  name: starrocks
+spec:
+  starRocksFeSpec:
+    image: starrocks/fe-ubuntu:3.5.7
+    # Frontends vote, so keep the number odd.
+    replicas: 3
+    requests: {cpu: "4", memory: 12Gi}
+    limits: {memory: 12Gi}
+    # Ports are read from this file, and editing it restarts the frontends.
+    configMapInfo: {configMapName: starrocks-fe-conf, resolveKey: fe.conf}
+    # Kubernetes does not let these change later. Add `storageClassName` to choose a class.
+    storageVolumes:
+    - {name: fe-meta, mountPath: /opt/starrocks/fe/meta, storageSize: 20Gi}
+
+  starRocksBeSpec:
+    image: starrocks/be-ubuntu:3.5.7
+    # Tables keep three copies by default. Decommission a backend before you lower this.
+    replicas: 3
+    requests: {cpu: "4", memory: 16Gi}
+    limits: {memory: 16Gi}
+    configMapInfo: {configMapName: starrocks-be-conf, resolveKey: be.conf}
+    storageVolumes:
+    - {name: be-data, mountPath: /opt/starrocks/be/storage, storageSize: 200Gi}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: starrocks-fe-conf
+data:
+  # This takes the place of the image's file. Keep the heap below the memory limit.
+  fe.conf: |
+    LOG_DIR = ${STARROCKS_HOME}/log
+    JAVA_OPTS = "-Xmx8192m -XX:+UseG1GC -Dlog4j2.formatMsgNoLookups=true"
+    http_port = 8030
+    rpc_port = 9020
+    query_port = 9030
+    edit_log_port = 9010
+    sys_log_level = INFO
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: starrocks-be-conf
+data:
+  be.conf: |
+    be_port = 9060
+    webserver_port = 8040
+    heartbeat_service_port = 9050
+    brpc_port = 8060
+    sys_log_level = INFO

@@ -1,0 +1,3 @@
+//! The commands that help to write and ship a spec.
+
+mod init;

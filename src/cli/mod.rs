@@ -2,6 +2,7 @@
 
 mod check;
 mod files;
+mod init;
 mod inputs;
 mod render;
 mod schema;
@@ -25,6 +26,7 @@ enum Command {
     Render(render::Render),
     Check(check::Check),
     Secrets(secrets::Secrets),
+    Init(init::Init),
     Schema(schema::Schema),
 }
 
@@ -41,6 +43,7 @@ pub fn run() -> ExitCode {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Secrets(command) => command.run(),
+        Command::Init(command) => command.run(),
         Command::Schema(command) => command.run(),
     };
     outcome.map_or_else(|exit| ExitCode::from(exit as u8), |()| ExitCode::SUCCESS)

@@ -112,6 +112,16 @@ impl<'a, 's> Cluster<'a, 's> {
         self.servers.iter().filter(move |server| server.names.component == component)
     }
 
+    pub fn is_on_host_network(&self, server: &Server<'_, '_>) -> bool {
+        server.instance.pod.host_network.or_else(|| self.spec?.pod.host_network) == Some(true)
+    }
+
+    /// The CRD defaults the field in each component that is written, so the cluster's counts only for one that is not.
+    pub fn has_full_host_name(&self, server: &Server<'_, '_>) -> bool {
+        let is_written = server.at.node.is_some_and(|node| node.is_map());
+        self.spec.filter(|_| !is_written).map_or(&server.instance.pod, |spec| &spec.pod).set_hostname_as_fqdn
+    }
+
     /// The default HTTP proxies by their `-lb` Service, as `[https://]HOST[:PORT]`.
     pub fn http_proxy_address(&self) -> String {
         self.http_address(&self.names(Component::HttpProxy).balancer())

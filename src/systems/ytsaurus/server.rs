@@ -1,7 +1,7 @@
 //! One group of servers, with its image, count, log delivery and container runtime settled.
 
 use super::names::{Component, Names};
-use super::paths;
+use super::{mounts, paths};
 use super::spec::{
     CommonSpec, CriService, CriSpec, ExecNodesSpec, HttpProxiesSpec, InstanceSpec, JobRuntime, KafkaProxiesSpec,
     LocationType, MasterCachesSpec, MastersSpec, NodesSpec, RpcProxiesSpec, RpcTransport, Shutdown, StructuredLogger,
@@ -117,7 +117,7 @@ pub(super) struct Delivery<'s> {
 
 impl<'s> Delivery<'s> {
     /// A cell with a `timbertruck` of its own sends every structured log, unless one of them says yes or no.
-    pub fn loggers(instance: &'s InstanceSpec, has_own: bool) -> Vec<&'s StructuredLogger> {
+    fn loggers(instance: &'s InstanceSpec, has_own: bool) -> Vec<&'s StructuredLogger> {
         let all = &instance.structured_loggers;
         let sends_all = has_own && all.iter().all(|logger| logger.enable_delivery.is_none());
         all.iter().filter(|logger| sends_all || logger.enable_delivery == Some(true)).collect()
@@ -128,6 +128,10 @@ impl<'s> Delivery<'s> {
         own: Option<&'s TimbertruckSpec>,
         common: Option<&'s TimbertruckSpec>,
     ) -> Option<Delivery<'s>> {
+        // The sidecar could not see such a folder.
+        if instance.locations_of(LocationType::Logs).any(|it| mounts::holder(&instance.volume_mounts, &it.path).is_none()) {
+            return None;
+        }
         let settings = || own.into_iter().chain(common);
         Some(Delivery {
             loggers: Some(Delivery::loggers(instance, own.is_some())).filter(|loggers| !loggers.is_empty())?,

@@ -1,6 +1,9 @@
 //! The order in which a cluster's parts are applied.
 
-use crate::model::Step;
+use super::names::Component;
+use super::resolve::Cluster;
+use super::server::Role;
+use crate::model::{Object, Step};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -25,6 +28,16 @@ pub(super) enum Stage {
 }
 
 impl Stage {
+    /// The stage of a component's workload.
+    pub fn of(component: Component) -> Stage {
+        match component {
+            Component::Master => Stage::Masters,
+            Component::Ui | Component::YqlAgent => Stage::Bundles,
+            Component::QueryTracker | Component::QueueAgent | Component::Strawberry => Stage::Services,
+            _ => Stage::Servers,
+        }
+    }
+
     pub fn step(self) -> Step {
         let name = match self {
             Stage::ImageHeaters => "image-heaters",
@@ -40,5 +53,26 @@ impl Stage {
             Stage::Cliques => "cliques",
         };
         Step::named(self as i32, name)
+    }
+}
+
+/// A pod is not ready while its sidecar fails, and a wave waits for ready pods. So a server whose
+/// sidecar needs later steps shares its wave with them. The steps keep their names.
+pub(super) fn join_waves(cluster: &Cluster<'_, '_>, objects: &mut [Object<'_>]) {
+    let spans = cluster.servers.iter().filter_map(|server| {
+        let needs = match server.role {
+            _ if server.delivery.is_some() => Stage::Tables,
+            Role::Master(spec) if server.uploader_image().is_some() || !spec.sidecars.is_empty() => Stage::Servers,
+            _ => return None,
+        };
+        Some((Stage::of(server.names.component) as i32, needs as i32)).filter(|(own, needs)| own < needs)
+    });
+    let Some((first, last)) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return };
+    for object in objects {
+        if let Step::Named { wave, .. } = &mut object.step
+            && (first..=last).contains(wave)
+        {
+            *wave = first;
+        }
     }
 }

@@ -78,7 +78,7 @@ pub(crate) struct YtsaurusSpec {
     pub strawberry: Option<StrawberrySpec>,
     /// The query trackers, which run queries and keep their history.
     pub query_trackers: Option<InstanceSpec>,
-    /// Has no effect. Use a `Spyt` resource.
+    /// Refused, as by the operator. Use a `Spyt` resource.
     #[serde(rename = "spyt")]
     _spyt: Option<RetiredSpyt>,
     /// The agents that run YQL for the query trackers.
@@ -149,7 +149,8 @@ pub(crate) struct SelectedComponent {
 #[schemars(rename = "YtsaurusUpdateStrategy")]
 pub(crate) struct UpdateStrategy {
     /// Whether a running operator checks the cluster's health first.
-    pub run_pre_checks: Option<bool>,
+    #[serde(rename = "runPreChecks")]
+    _run_pre_checks: Option<bool>,
     /// Replace the pods a few at a time.
     pub rolling_update: Option<Marker>,
     /// Replace a pod only when someone deletes it.

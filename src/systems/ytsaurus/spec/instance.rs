@@ -36,6 +36,17 @@ pub(crate) struct PodSettings {
     pub dns_config: Option<PodDNSConfig>,
 }
 
+impl PodSettings {
+    /// An empty selector counts as none.
+    pub fn node_selector_or(&self, fallback: Option<&PodSettings>) -> Option<Strings> {
+        [self].into_iter().chain(fallback).find_map(|it| it.node_selector.clone().filter(|all| !all.is_empty()))
+    }
+
+    pub fn tolerations_or(&self, fallback: Option<&PodSettings>) -> Option<Vec<Toleration>> {
+        [self].into_iter().chain(fallback).find_map(|it| it.tolerations.clone().filter(|all| !all.is_empty()))
+    }
+}
+
 /// A group of like servers, which becomes one StatefulSet.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

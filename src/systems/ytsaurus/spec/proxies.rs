@@ -1,5 +1,7 @@
 //! The proxies that clients connect to, and how they authenticate users.
 
+use std::ops::RangeInclusive;
+
 use k8s_openapi::api::core::v1::LocalObjectReference;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -109,6 +111,14 @@ pub(crate) struct TcpProxiesSpec {
     /// The group's role, which is part of its objects' names.
     #[serde(default = "default_name")]
     pub role: String,
+}
+
+impl TcpProxiesSpec {
+    /// `None` if the two fields give no range of ports.
+    pub fn ports(&self) -> Option<RangeInclusive<i32>> {
+        let last = self.min_port.checked_add(self.port_count.checked_sub(1)?)?;
+        (1 <= self.min_port && self.min_port <= last && last <= 65535).then_some(self.min_port..=last)
+    }
 }
 
 /// A group of proxies for the Kafka protocol.

@@ -34,6 +34,18 @@ pub(crate) struct MastersSpec {
     pub sidecars: Vec<String>,
 }
 
+impl MastersSpec {
+    /// Its `roles`, or those that such a cell has without any.
+    pub fn roles_as(&self, is_primary: bool, is_multicell: bool) -> Vec<&str> {
+        match &self.roles {
+            Some(roles) => roles.iter().map(String::as_str).collect(),
+            None if !is_primary => vec!["cypress_node_host", "chunk_host"],
+            None if is_multicell => vec!["cypress_node_host", "transaction_coordinator"],
+            None => vec!["cypress_node_host", "transaction_coordinator", "chunk_host"],
+        }
+    }
+}
+
 /// How to reach a cell of masters.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

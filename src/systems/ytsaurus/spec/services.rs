@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::{EnvVar, ResourceRequirements};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{PodSettings, node_port, yes};
+use super::{PodSettings, YtsaurusSpec, node_port, yes};
 
 /// The web interface. Of the pod settings, only `nodeSelector` and `tolerations` reach its pods.
 #[derive(Deserialize, JsonSchema)]
@@ -55,6 +55,12 @@ pub(crate) struct UiSpec {
     pub direct_download: Option<bool>,
 }
 
+impl UiSpec {
+    pub fn image_in<'s>(&'s self, cluster: &'s YtsaurusSpec) -> &'s str {
+        self.image.as_deref().unwrap_or(&cluster.ui_image)
+    }
+}
+
 fn testing() -> String {
     "testing".to_owned()
 }
@@ -95,4 +101,10 @@ pub(crate) struct StrawberrySpec {
     /// Log to stderr, and not to a file.
     #[serde(default)]
     pub log_to_stderr: bool,
+}
+
+impl StrawberrySpec {
+    pub fn image_in<'s>(&'s self, cluster: &'s YtsaurusSpec) -> &'s str {
+        self.image.as_deref().unwrap_or(&cluster.common.core_image)
+    }
 }

@@ -36,7 +36,7 @@ pub(crate) struct Location {
 }
 
 /// The CRD takes any text here. A folder of a type that it does not know is created, and that is all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "String")]
 pub(crate) enum LocationType {
     ChunkStore,
@@ -49,7 +49,6 @@ pub(crate) enum LocationType {
     JobProxyLogs,
     InitJobLogs,
     #[default]
-    #[serde(rename = "")]
     Unknown,
 }
 

@@ -1,0 +1,48 @@
+//! The short shell commands of init containers, sidecars and hooks.
+//!
+//! None holds `${`, which Flux would take for a variable of its own.
+
+use crate::formats::shell;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::spec::Location;
+
+pub(super) const SHARED_BINARIES: &str = "/shared-binaries";
+
+/// One word for the shell. The kubelet reads a command first: it expands `$(NAME)`, and turns `$$` into `$`.
+fn word(text: &str) -> String {
+    shell::word(text).replace('$', "$$")
+}
+
+pub(super) fn make_folders(locations: &[Location]) -> String {
+    if locations.is_empty() {
+        return "true".to_owned();
+    }
+    locations.iter().fold("mkdir -p --".to_owned(), |command, location| command + " " + &word(&location.path))
+}
+
+/// Copies `folder/file` into the pod's own config folder, with its placeholders filled in.
+pub(super) fn fill_config(folder: &str, file: &str) -> String {
+    let values = [
+        ("K8S_POD_NAME", "$K8S_POD_NAME"),
+        ("K8S_POD_NAMESPACE", "$K8S_POD_NAMESPACE"),
+        ("K8S_NODE_NAME", "$K8S_NODE_NAME"),
+        ("POD_FQDN", "$(hostname -f || uname -n)"),
+        ("POD_SHORT_HOSTNAME", "$(uname -n | cut -d. -f1)"),
+    ];
+    let edits = values.map(|(placeholder, value)| format!("  -e \"s/{{{placeholder}}}/{value}/g\" \\\n")).concat();
+    format!("sed \\\n{edits}  {} > {}", word(&format!("{folder}/{file}")), word(&format!("{}/{file}", paths::CONFIG)))
+}
+
+/// If the copy fails, the one that the init container made is still there.
+pub(super) fn timbertruck(file: &str) -> String {
+    let config = word(&format!("{}/{file}", paths::CONFIG));
+    format!("{}\nexec /usr/bin/timbertruck_os -config {config}", fill_config(paths::TIMBERTRUCK_CONFIG, file))
+}
+
+/// Gives the uploader the master's binary. That is large, so the hook returns at once and the copy goes on.
+pub(super) fn share_binary() -> String {
+    format!(
+        "(trap '' HUP; cd {SHARED_BINARIES} && rm -f ytserver-all ytserver-master &&\n  \
+         cp /usr/bin/ytserver-all . && ln ytserver-all ytserver-master) </dev/null >/dev/null 2>&1 &"
+    )
+}

@@ -1,0 +1,79 @@
+# A YTsaurus cluster that stores tables and runs jobs in containers. `offprint explain Ytsaurus`
+# describes every field. Before the first apply, mint its tokens with `offprint secrets`.
+apiVersion: cluster.ytsaurus.tech/v1
+kind: Ytsaurus
+metadata:
+  # A namespace holds one cluster. Neither name may change later.
+  name: main
+  namespace: yt
+spec:
+  coreImage: ghcr.io/ytsaurus/ytsaurus:stable-25.2.2
+  uiImage: ghcr.io/ytsaurus/ui:stable
+
+  # For someone to log in, name a Secret with the keys `login`, `password` and `token`.
+  # adminCredentials: {name: yt-admin}
+
+  discovery: {instanceCount: 1}
+
+  # Masters restart only when a person deletes their pods: `offprint explain ytsaurus-master-image`.
+  primaryMasters:
+    instanceCount: 3
+    # Unique among the clusters that talk to each other. It must never change.
+    cellTag: 1
+    affinity:
+      podAntiAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+        - topologyKey: kubernetes.io/hostname
+          labelSelector: {matchLabels: {app.kubernetes.io/name: yt-master}}
+    resources:
+      requests: {cpu: 1, memory: 2Gi}
+    locations:
+    - {locationType: MasterChangelogs, path: /yt/master/changelogs}
+    - {locationType: MasterSnapshots, path: /yt/master/snapshots}
+    volumeMounts: [{name: master, mountPath: /yt/master}]
+    volumeClaimTemplates:
+    - metadata: {name: master}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 20Gi}}}
+
+  httpProxies:
+  - {instanceCount: 2, serviceType: ClusterIP}
+  rpcProxies:
+  - {instanceCount: 1}
+
+  # With three or more, each chunk has three copies.
+  dataNodes:
+  - instanceCount: 3
+    resources:
+      requests: {cpu: 1, memory: 4Gi}
+    locations:
+    - {locationType: ChunkStore, path: /yt/node/chunks}
+    volumeMounts: [{name: node, mountPath: /yt/node}]
+    volumeClaimTemplates:
+    - metadata: {name: node}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 100Gi}}}
+
+  execNodes:
+  - instanceCount: 2
+    resources:
+      requests: {cpu: 1, memory: 2Gi}
+    # Jobs run under containerd, in a privileged sidecar with these resources.
+    jobEnvironment: {cri: {}}
+    jobResources:
+      requests: {cpu: 4, memory: 8Gi}
+      limits: {memory: 8Gi}
+    locations:
+    - {locationType: ChunkCache, path: /yt/node/chunk-cache}
+    - {locationType: Slots, path: /yt/node/slots}
+    - {locationType: ImageCache, path: /yt/node/images}
+    volumeMounts: [{name: node, mountPath: /yt/node}]
+    volumes: [{name: node, emptyDir: {sizeLimit: 50Gi}}]
+  schedulers: {instanceCount: 1}
+  controllerAgents: {instanceCount: 1}
+
+  # For dynamic tables, and the archive of operations.
+  tabletNodes:
+  - instanceCount: 1
+    resources:
+      requests: {cpu: 1, memory: 4Gi}
+
+  ui: {instanceCount: 1, serviceType: ClusterIP}

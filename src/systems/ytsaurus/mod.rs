@@ -1,16 +1,20 @@
 //! YTsaurus: the eight kinds of `cluster.ytsaurus.tech` to what ytsaurus-k8s-operator v0.36.0
 //! creates for them, with Jobs for what it does over the cluster's API.
 
+mod checks;
 mod codes;
 mod config;
+mod facts;
 mod jobs;
 mod mounts;
 mod names;
 mod paths;
+mod plan;
 mod resolve;
 mod server;
 mod spec;
 mod steps;
+mod workloads;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -19,6 +23,7 @@ use crate::diagnostic::codes as shared;
 use crate::diagnostic::{closest, quoted};
 use crate::input::{Document, Place};
 use crate::model::{Context, CustomResource, Kind, Object, System};
+use config::Overrides;
 use names::{Component, Naming};
 use resolve::Cluster;
 use server::Role;
@@ -32,6 +37,8 @@ const CLUSTER: &str = "Ytsaurus";
 const REMOTE_CLUSTER: &str = "RemoteYtsaurus";
 
 pub(super) const SYSTEM: System = System {
+    name: "ytsaurus",
+    starter: include_str!("../../../templates/ytsaurus/starter.yaml"),
     kinds: &[
         kind::<YtsaurusSpec>(CLUSTER, cluster),
         kind::<ChytSpec>("Chyt", chyt),
@@ -56,8 +63,19 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<YtsaurusSpec>() else { return Vec::new() };
     let document = cx.document;
     let cluster = Cluster::local(naming(cx, &document.name, &spec.common), &spec, at);
-    let mut objects = Vec::new();
+    checks::cluster(cx, &cluster, &spec);
+    if !checks::is_alone(cx) {
+        return Vec::new();
+    }
+    let mut overrides = Overrides::find(cx, at);
+    let mut objects = workloads::of(cx, &cluster, &mut overrides);
+    let patch = config::cypress_patch(cx, &cluster, &mut overrides);
+    overrides.finish(cx);
+    let client = cluster.names(Component::Client);
+    objects.push(workloads::config_map(&client, &client.qualified("yt-cypress-patch", ""), patch.data(), at));
     objects.extend(jobs::cluster(cx, &cluster));
+    facts::mark_jobs(&cluster, &mut objects);
+    steps::join_waves(&cluster, &mut objects);
     objects
 }
 
@@ -82,11 +100,15 @@ fn engine<'a>(
     let Some(document) = referred(cx, CLUSTER, name, at.key("ytsaurus").key("name")) else { return Vec::new() };
     let Some(spec) = cx.spec_of::<YtsaurusSpec>(document) else { return Vec::new() };
     let cluster = Cluster::local(naming(cx, name, &spec.common), &spec, document.place().key("spec"));
-    jobs(cx, &cluster)
+    let mut objects = jobs(cx, &cluster);
+    facts::mark_jobs(&cluster, &mut objects);
+    objects
 }
 
 fn remote_cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
-    cx.spec::<RemoteYtsaurusSpec>();
+    if let Some((spec, at)) = cx.spec::<RemoteYtsaurusSpec>() {
+        checks::remote_cluster(cx, &spec, at);
+    }
     Vec::new()
 }
 
@@ -96,7 +118,11 @@ fn remote<'a, Group: DeserializeOwned>(cx: &mut Context<'a, '_>, role: fn(&Group
     let document = referred(cx, REMOTE_CLUSTER, name, at.key("remoteClusterSpec").key("name"));
     let remote = document.and_then(|document| cx.spec_of::<RemoteYtsaurusSpec>(document));
     let cluster = Cluster::remote(naming(cx, name, &spec.common), &spec.common, role(&spec.group), remote.as_ref(), at);
-    Vec::new()
+    checks::remote_group(cx, &cluster);
+    let mut overrides = Overrides::find(cx, at);
+    let objects = workloads::of(cx, &cluster, &mut overrides);
+    overrides.finish(cx);
+    objects
 }
 
 fn naming<'a: 's, 's>(cx: &Context<'a, '_>, cluster: &'s str, common: &'s CommonSpec) -> Naming<'s> {

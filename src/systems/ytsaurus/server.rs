@@ -1,12 +1,12 @@
 //! One group of servers, with its image, count, log delivery and container runtime settled.
 
 use super::names::{Component, Names};
-use super::{mounts, paths};
 use super::spec::{
     CommonSpec, CriService, CriSpec, ExecNodesSpec, HttpProxiesSpec, InstanceSpec, JobRuntime, KafkaProxiesSpec,
     LocationType, MasterCachesSpec, MastersSpec, NodesSpec, RpcProxiesSpec, RpcTransport, Shutdown, StructuredLogger,
     TcpProxiesSpec, TimbertruckSpec, YqlAgentsSpec,
 };
+use super::{mounts, paths};
 use crate::input::Place;
 use crate::k8s::given;
 
@@ -129,7 +129,10 @@ impl<'s> Delivery<'s> {
         common: Option<&'s TimbertruckSpec>,
     ) -> Option<Delivery<'s>> {
         // The sidecar could not see such a folder.
-        if instance.locations_of(LocationType::Logs).any(|it| mounts::holder(&instance.volume_mounts, &it.path).is_none()) {
+        if instance
+            .locations_of(LocationType::Logs)
+            .any(|it| mounts::holder(&instance.volume_mounts, &it.path).is_none())
+        {
             return None;
         }
         let settings = || own.into_iter().chain(common);

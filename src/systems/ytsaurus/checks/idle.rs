@@ -63,19 +63,16 @@ fn deployment(cx: &mut Context<'_, '_>, cluster_at: Place<'_>, key: &str, own: &
     let lost: Vec<&str> = settings.filter(|it| is_set(cluster_at.key(it)) && !is_set(at.key(it))).collect();
     if !lost.is_empty() {
         let message = format!("the Deployment of `{key}` does not get the cluster's {}", choices(lost));
-        let hint = format!("repeat `nodeSelector` and `tolerations` under `{key}`; set the rest with `offprint.dev/patches`");
+        let hint =
+            format!("repeat `nodeSelector` and `tolerations` under `{key}`; set the rest with `offprint.dev/patches`");
         cx.flag(shared::NO_EFFECT, at, message, hint);
     }
 }
 
 pub(super) fn of_remote_group(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>) {
     let (at, because) = (cluster.at, "on this kind of remote group");
-    let features = [
-        "rpcProxyHavePublicAddress",
-        "httpProxyHaveChytAddress",
-        "httpProxyHaveHttpsAddress",
-        "enableImageHeater",
-    ];
+    let features =
+        ["rpcProxyHavePublicAddress", "httpProxyHaveChytAddress", "httpProxyHaveHttpsAddress", "enableImageHeater"];
     idle(cx, at.key("clusterFeatures"), &features, because, "remove it");
     for server in &cluster.servers {
         if server.names.component != Component::ExecNode {
@@ -102,7 +99,8 @@ fn of_server(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
         Role::MasterCache(spec) => {
             cx.no_effect(at, "cellTagMasterCaches", "any more", "remove it");
             let key = if spec.host_addresses.is_empty() { "hostAddressesLabel" } else { "hostAddressesMasterCaches" };
-            let because = if spec.host_addresses.is_empty() { "without `hostAddresses`" } else { "beside `hostAddresses`" };
+            let because =
+                if spec.host_addresses.is_empty() { "without `hostAddresses`" } else { "beside `hostAddresses`" };
             cx.no_effect(at, key, because, "remove it");
         }
         Role::HttpProxy(spec) => http_proxy(cx, cluster, spec, at),

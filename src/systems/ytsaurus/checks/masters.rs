@@ -22,7 +22,12 @@ impl<'s> Cells<'s> {
 
     fn add(&mut self, cx: &mut Context<'_, '_>, tag: u16, hosts: &'s [String], at: Place<'_>) {
         if !(1..=0xf000).contains(&tag) {
-            cx.flag(shared::INVALID_VALUE, at.key("cellTag"), "`cellTag` is out of range", "use a number from 1 to 61440");
+            cx.flag(
+                shared::INVALID_VALUE,
+                at.key("cellTag"),
+                "`cellTag` is out of range",
+                "use a number from 1 to 61440",
+            );
         }
         self.tags.add(cx, tag, at.key("cellTag"), || format!("the `cellTag` {tag}"), "give each cell its own");
         unique_hosts(cx, &mut self.hosts, hosts, at);
@@ -84,7 +89,11 @@ fn members(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<
     }
     if count > 1 && spec.instance.affinity.as_ref().is_none_or(|affinity| affinity.pod_anti_affinity.is_none()) {
         let message = "these masters have no `affinity.podAntiAffinity`, so one node's failure could take them all";
-        refuse("instanceCount", message, "add one on `kubernetes.io/hostname`; for a test, set `ephemeralCluster: true`");
+        refuse(
+            "instanceCount",
+            message,
+            "add one on `kubernetes.io/hostname`; for a test, set `ephemeralCluster: true`",
+        );
     }
 }
 

@@ -34,12 +34,18 @@ const TYPES: [&str; 21] = [
     "YqlAgent",
 ];
 
-const ALL_ROLLS_OUT: &str = "every change that is applied rolls out, but to masters and tablet nodes; review with `offprint diff`";
+const ALL_ROLLS_OUT: &str =
+    "every change that is applied rolls out, but to masters and tablet nodes; review with `offprint diff`";
 
 pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) {
     let at = cluster.at.key("updatePlan");
     if spec.update_plan.is_empty() && is_written(at) {
-        cx.flag(codes::OPERATOR_ONLY, at, "an empty `updatePlan` holds nothing back without an operator", ALL_ROLLS_OUT);
+        cx.flag(
+            codes::OPERATOR_ONLY,
+            at,
+            "an empty `updatePlan` holds nothing back without an operator",
+            ALL_ROLLS_OUT,
+        );
     }
     for (index, entry) in spec.update_plan.iter().enumerate() {
         at_least(cx, at.index(index), "concurrency", entry.concurrency.map(i64::from), entry.is_heater().into());
@@ -59,8 +65,8 @@ fn mistake(spec: &YtsaurusSpec, entry: &UpdateSelector) -> Option<(&'static str,
         return found("component", "an entry of `updatePlan` needs exactly one of `class` and `component`", "keep one");
     }
     if !kind.is_empty() && !TYPES.contains(&kind) {
-        let hint =
-            closest(kind, TYPES).map_or_else(|| format!("use {}", choices(TYPES)), |it| format!("did you mean `{it}`?"));
+        let hint = closest(kind, TYPES)
+            .map_or_else(|| format!("use {}", choices(TYPES)), |it| format!("did you mean `{it}`?"));
         return found("component", &format!("`updatePlan` cannot name the type {}", quoted(kind)), &hint);
     }
     if matches!(entry.class, UpdateClass::Nothing | UpdateClass::Everything) && spec.update_plan.len() > 1 {
@@ -80,12 +86,19 @@ fn mistake(spec: &YtsaurusSpec, entry: &UpdateSelector) -> Option<(&'static str,
     None
 }
 
-fn warn(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec, entry: &UpdateSelector, at: Place<'_>) {
+fn warn(
+    cx: &mut Context<'_, '_>,
+    cluster: &Cluster<'_, '_>,
+    spec: &YtsaurusSpec,
+    entry: &UpdateSelector,
+    at: Place<'_>,
+) {
     let name = &entry.component.name;
     if entry.is_heater() {
         cx.no_effect(at, "strategy", "on an image heater", "remove it");
         let deployments = [(Component::Ui, spec.ui.is_some()), (Component::Strawberry, spec.strawberry.is_some())];
-        let deployments = deployments.into_iter().filter(|(_, is_there)| *is_there).map(|(it, _)| cluster.names(it).workload());
+        let deployments =
+            deployments.into_iter().filter(|(_, is_there)| *is_there).map(|(it, _)| cluster.names(it).workload());
         let targets: Vec<String> = cluster.servers.iter().map(|it| it.names.workload()).chain(deployments).collect();
         if !name.is_empty() && !targets.contains(name) {
             let hint = format!("use {}", choices(targets.iter().take(30).map(String::as_str)));

@@ -84,7 +84,8 @@ fn host_name(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
     }
     let longest = server.names.pod_host(count - 1);
     if longest.len() > 64 {
-        let message = format!("the host name {} has {} characters, and a pod's may have 64", quoted(&longest), longest.len());
+        let message =
+            format!("the host name {} has {} characters, and a pod's may have 64", quoted(&longest), longest.len());
         let hint = "set `setHostnameAsFqdn: false` here, or shorten the group's name or the namespace";
         let at = group_key(server).map_or(server.at, |key| server.at.key(key));
         cx.flag(codes::LONG_HOST_NAME, at, message, hint);
@@ -92,7 +93,8 @@ fn host_name(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
 }
 
 fn storage(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, code: Code) {
-    let (instance, mounts_at, locations_at) = (server.instance, server.at.key("volumeMounts"), server.at.key("locations"));
+    let (instance, mounts_at, locations_at) =
+        (server.instance, server.at.key("volumeMounts"), server.at.key("locations"));
     let mut trimmed = instance.volume_mounts.clone();
     for (index, mount) in instance.volume_mounts.iter().enumerate() {
         let at = mounts_at.index(index).key("mountPath");
@@ -102,7 +104,9 @@ fn storage(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, code: Code) {
         }
         // Two of one path are refused for any pod.
         let mut earlier = instance.volume_mounts[..index].iter().map(|other| &other.mount_path);
-        if let Some(hidden) = earlier.find(|path| mounts::below(&mount.mount_path, path).is_some_and(|it| !it.is_empty())) {
+        if let Some(hidden) =
+            earlier.find(|path| mounts::below(&mount.mount_path, path).is_some_and(|it| !it.is_empty()))
+        {
             cx.flag(code, at, format!("this mount hides the one at {}", quoted(hidden)), "put the outer mount first");
         }
     }

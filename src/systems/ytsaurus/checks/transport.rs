@@ -44,7 +44,13 @@ pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>) {
     }
 }
 
-fn native(cx: &mut Context<'_, '_>, transport: Option<&RpcTransport>, features: Features, parent: Place<'_>, code: Code) {
+fn native(
+    cx: &mut Context<'_, '_>,
+    transport: Option<&RpcTransport>,
+    features: Features,
+    parent: Place<'_>,
+    code: Code,
+) {
     let (at, is_secure) = (parent.key("nativeTransport"), features.secure_cluster_transports);
     let Some(transport) = transport else {
         if is_secure {
@@ -66,7 +72,13 @@ fn native(cx: &mut Context<'_, '_>, transport: Option<&RpcTransport>, features: 
 fn http(cx: &mut Context<'_, '_>, spec: &HttpProxiesSpec, features: Features, is_ui_secure: bool, at: Place<'_>) {
     if spec.transport.https_secret.is_none() {
         if features.http_proxy_have_https_address {
-            need_secret(cx, codes::REFUSED, at, "transport.httpsSecret", "under `httpProxyHaveHttpsAddress`, each proxy");
+            need_secret(
+                cx,
+                codes::REFUSED,
+                at,
+                "transport.httpsSecret",
+                "under `httpProxyHaveHttpsAddress`, each proxy",
+            );
         } else if is_ui_secure && spec.role == DEFAULT_GROUP {
             need_secret(cx, codes::REFUSED, at, "transport.httpsSecret", "under `ui.secure`, the default proxy");
         }

@@ -21,7 +21,9 @@ pub(super) fn check(cx: &mut Context<'_, '_>, range: &str, at: Place<'_>) {
     }
     let (complaint, hint) = match allows(range) {
         Some(true) => return,
-        Some(false) => ("leaves out 0.36.0, the operator that offprint stands in for", "widen it, once the spec suits 0.36.0"),
+        Some(false) => {
+            ("leaves out 0.36.0, the operator that offprint stands in for", "widen it, once the spec suits 0.36.0")
+        }
         None => ("is not a range of versions", "write it like `~0.36.0` or `>= 0.30, < 1`"),
     };
     cx.flag(codes::OPERATOR_VERSION, at, format!("`requiresOperatorVersion` {} {complaint}", quoted(range)), hint);
@@ -78,12 +80,28 @@ mod tests {
     #[test]
     fn reads_ranges_as_the_operator_does() {
         for range in [
-            "0.36.0", "v0.36", "0.x", "*", "~0.36.0", "^0.36", "^0", "<1.0.0", ">= 0.30, < 1", ">=0.30 <0.37", "<=0.36",
-            "0.30 - 0.36", "0.1 || 0.36", "!=0.35.0", ">0.36.0-rc.1", "=0.36.0+build",
+            "0.36.0",
+            "v0.36",
+            "0.x",
+            "*",
+            "~0.36.0",
+            "^0.36",
+            "^0",
+            "<1.0.0",
+            ">= 0.30, < 1",
+            ">=0.30 <0.37",
+            "<=0.36",
+            "0.30 - 0.36",
+            "0.1 || 0.36",
+            "!=0.35.0",
+            ">0.36.0-rc.1",
+            "=0.36.0+build",
         ] {
             assert_eq!(allows(range), Some(true), "{range}");
         }
-        for range in ["0.35.0", "~0.35.2", "^0.30", ">0.36", ">=0.36.1", "<0.36", "0.30 - 0.35", "!=0.36.x", ">0.1, <0.2"] {
+        for range in
+            ["0.35.0", "~0.35.2", "^0.30", ">0.36", ">=0.36.1", "<0.36", "0.30 - 0.35", "!=0.36.x", ">0.1, <0.2"]
+        {
             assert_eq!(allows(range), Some(false), "{range}");
         }
         for range in [" ", "latest", ">=", "0.36.0.1", "0.36 ||", "0.30 -", "> 1 - 2", "0..1"] {

@@ -147,8 +147,10 @@ fn with_jobs(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, jobs: &ResourceR
     });
     if let Some((name, request, limit)) = excess {
         let name = quoted(name);
-        let message = format!("with `jobResources` added, the node requests {request} of {name}, over its limit of {limit}");
-        let hint = "jobs that have no sidecar run in the node's container: give both `resources` and `jobResources` a limit";
+        let message =
+            format!("with `jobResources` added, the node requests {request} of {name}, over its limit of {limit}");
+        let hint =
+            "jobs that have no sidecar run in the node's container: give both `resources` and `jobResources` a limit";
         cx.flag(codes::INVALID_VALUE, server.at.key("jobResources"), message, hint);
         return node.clone();
     }

@@ -60,7 +60,8 @@ fn one_for_each<'a>(cluster: &Cluster<'a, '_>, spec: &YtsaurusSpec) -> Vec<Heate
     for server in &cluster.servers {
         add(server.names.workload(), server.at, &|| {
             let timbertruck = server.delivery.as_ref().map(|delivery| delivery.image);
-            let images = [(UPLOADER, server.uploader_image()), ("image", Some(server.image)), (TIMBERTRUCK, timbertruck)];
+            let images =
+                [(UPLOADER, server.uploader_image()), ("image", Some(server.image)), (TIMBERTRUCK, timbertruck)];
             let containers = images.into_iter().filter_map(|(name, image)| Some(sleeper(name, image?))).collect();
             let nodes = server.instance.affinity.as_ref().and_then(|affinity| affinity.node_affinity.clone());
             let affinity = nodes.map(|nodes| Affinity { node_affinity: Some(nodes), ..Affinity::default() });
@@ -68,7 +69,8 @@ fn one_for_each<'a>(cluster: &Cluster<'a, '_>, spec: &YtsaurusSpec) -> Vec<Heate
         });
     }
     let ui = spec.ui.as_ref().map(|it| (Component::Ui, "ui", &it.pod, it.image_in(spec)));
-    let strawberry = spec.strawberry.as_ref().map(|it| (Component::Strawberry, "strawberry", &it.pod, it.image_in(spec)));
+    let strawberry =
+        spec.strawberry.as_ref().map(|it| (Component::Strawberry, "strawberry", &it.pod, it.image_in(spec)));
     for (component, key, settings, image) in ui.into_iter().chain(strawberry) {
         let pod = || placed(settings, None, vec![sleeper("image", image)]);
         add(cluster.names(component).workload(), cluster.at.key(key), &pod);
@@ -108,7 +110,8 @@ fn daemon_set<'a>(cluster: &Cluster<'_, '_>, mut heater: Heater<'a>) -> Object<'
     heater.targets.sort();
     let annotations = metadata.annotations.get_or_insert_default();
     annotations.insert("ytsaurus.tech/image-heater-targets".to_owned(), heater.targets.join(" "));
-    let rolling = RollingUpdateDaemonSet { max_unavailable: Some(IntOrString::Int(heater.concurrency)), max_surge: None };
+    let rolling =
+        RollingUpdateDaemonSet { max_unavailable: Some(IntOrString::Int(heater.concurrency)), max_surge: None };
     let spec = DaemonSetSpec {
         selector: k8s::selector(names.selector()),
         template: template(labels, names.base.annotations.clone(), heater.pod),

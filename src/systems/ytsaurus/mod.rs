@@ -57,7 +57,9 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let document = cx.document;
     let cluster = Cluster::local(naming(cx, &document.name, &spec.common), &spec, at);
     let mut objects = Vec::new();
-    objects.extend(jobs::cluster(cx, &cluster));
+    let mut overrides = config::Overrides::find(cx, at);
+    let patch = config::cypress_patch(cx, &cluster, &mut overrides);
+    objects.extend(jobs::cluster(cx, &cluster, &patch.operations()));
     objects
 }
 

@@ -1,0 +1,96 @@
+//! A Chyt or a Spyt to the Jobs that install it: a user, then the image's own setup program.
+
+use super::super::names::{Component, Naming};
+use super::super::resolve::Cluster;
+use super::super::spec::{ChytSpec, SpytSpec};
+use super::super::steps::Stage;
+use super::job::{InitJob, Jobs};
+use super::script::{self, CYPRESS, USER, body, map, word, yson};
+use super::{services, tokens};
+use crate::diagnostic::codes;
+use crate::input::Place;
+use crate::k8s::image;
+use crate::k8s::pod::env;
+use crate::model::{Context, Object};
+
+pub(in super::super) fn chyt<'a, 's>(
+    cx: &mut Context<'a, '_>,
+    cluster: &Cluster<'a, 's>,
+    spec: &'s ChytSpec,
+    at: Place<'a>,
+) -> Vec<Object<'a>> {
+    let names = cluster.naming.of(Component::Chyt, cluster.naming.resource);
+    let Some(cluster) = &under_its_own_name(cluster) else { return Vec::new() };
+    let Some(mut jobs) = Jobs::new(cluster) else { return Vec::new() };
+    let secret = tokens::need(cx, &names, names.secret(), at);
+    let user = jobs.plain(&names, at, "user", Stage::EngineUsers, services::user_script("chyt_releaser", true));
+    jobs.add(InitJob { env: vec![tokens::user_token(&secret)], ..user });
+
+    let proxy = cluster.http_proxy_address();
+    let mut command = vec!["/setup_cluster_for_chyt.sh"];
+    command.extend(spec.make_default.then_some("--make-default"));
+    let release = jobs.plain(&names, at, "release", Stage::EngineReleases, script::program(&command));
+    jobs.add(InitJob {
+        image: &spec.image,
+        env: vec![env("YT_PROXY", &proxy)],
+        env_from: Some(secret.clone()),
+        ..release
+    });
+
+    match (spec.create_public_clique, &jobs.spec.strawberry) {
+        (Some(true), Some(_)) => {
+            let strawberry = cluster.names(Component::Strawberry);
+            let controller = strawberry.host_of("strawberry");
+            let body = body!("ch-public.sh", proxy => word(&proxy), controller => word(&controller));
+            let clique = jobs.plain(&names, at, "ch-public", Stage::Cliques, script::script(&[CYPRESS], &body));
+            jobs.add(InitJob { image: &spec.image, env_from: Some(secret), ..clique });
+        }
+        (Some(true), None) => {
+            let message = "`createPublicClique` has no effect in a cluster without `strawberry`";
+            cx.flag(codes::NO_EFFECT, at.key("createPublicClique"), message, "add `strawberry` to the Ytsaurus");
+        }
+        _ => {}
+    }
+    jobs.objects
+}
+
+pub(in super::super) fn spyt<'a, 's>(
+    cx: &mut Context<'a, '_>,
+    cluster: &Cluster<'a, 's>,
+    spec: &'s SpytSpec,
+    at: Place<'a>,
+) -> Vec<Object<'a>> {
+    let names = cluster.naming.of(Component::Spyt, cluster.naming.resource);
+    let Some(cluster) = &under_its_own_name(cluster) else { return Vec::new() };
+    let Some(mut jobs) = Jobs::new(cluster) else { return Vec::new() };
+    let secret = tokens::need(cx, &names, names.secret(), at);
+
+    let versions = spec.spark_versions.first().zip(image::tag(&spec.image));
+    let versions =
+        versions.map(|(spark, spyt)| map([("spark_version", spark.as_str().into()), ("spyt_version", spyt.into())]));
+    let body = body!("spyt-user.sh",
+        versions => versions.map(yson),
+        has_query_tracker => services::running_query_trackers(cluster).is_some(),
+    );
+    let user = jobs.plain(&names, at, "user", Stage::EngineUsers, script::native(&[USER], &body));
+    jobs.add(InitJob { env: vec![tokens::user_token(&secret)], ..user });
+
+    let mut variables =
+        vec![env("YT_PROXY", &cluster.http_proxy_address()), env("EXTRA_PUBLISH_CLUSTER_OPTIONS", "--ignore-existing")];
+    if spec.spark_distrib_offline {
+        variables.push(env("SPARK_DISTRIB_OFFLINE", "true"));
+    }
+    if !spec.spark_versions.is_empty() {
+        variables.push(env("SPARK_DISTRIB_VERSIONS", &spec.spark_versions.join(" ")));
+    }
+    let release =
+        jobs.plain(&names, at, "spyt-environment", Stage::EngineReleases, script::program(&["/entrypoint.sh"]));
+    jobs.add(InitJob { image: &spec.image, env: variables, env_from: Some(secret), ..release });
+    jobs.objects
+}
+
+/// With `useShortNames: false` the operator builds the cluster's addresses from the engine's name,
+/// and its Jobs then look for hosts that do not exist.
+fn under_its_own_name<'a, 's>(cluster: &Cluster<'a, 's>) -> Option<Cluster<'a, 's>> {
+    Some(Cluster::local(Naming { resource: cluster.naming.cluster, ..cluster.naming }, cluster.spec?, cluster.at))
+}

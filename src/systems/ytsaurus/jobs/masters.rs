@@ -1,0 +1,111 @@
+//! The masters' Job, which turns a new cluster into one that can be used.
+
+use std::collections::BTreeSet;
+
+use k8s_openapi::api::core::v1::EnvVar;
+use minijinja::context;
+
+use super::super::names::Component;
+use super::super::server::Role;
+use super::super::spec::YtsaurusSpec;
+use super::super::steps::Stage;
+use super::super::{codes, config};
+use super::job::{InitJob, Jobs};
+use super::script::{self, body, map, segment, word, yson};
+use super::tokens;
+use crate::diagnostic::{codes as shared, quoted};
+use crate::formats::yson::Yson;
+use crate::input::{Place, Store};
+use crate::model::Context;
+
+const ADMIN_KEYS: [(&str, &str); 3] =
+    [("ADMIN_LOGIN", "login"), ("ADMIN_PASSWORD", "password"), ("ADMIN_TOKEN", "token")];
+
+pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
+    let (cluster, spec) = (jobs.cluster, jobs.spec);
+    warn_of_roles(cx, spec, cluster.at);
+
+    // The operator visits the secondary cells first, so the Secret has the labels of the first of those.
+    let cells = || cluster.servers_of(Component::Master);
+    let uploading = cells()
+        .skip(1)
+        .chain(cells().take(1))
+        .find(|cell| matches!(cell.role, Role::Master(it) if it.hydra_persistence_uploader.is_some()));
+    let uploader = uploading.map(|cell| {
+        let name = "robot-hydra-persistence-uploader-secret".to_owned();
+        tokens::user_token(&tokens::need(cx, &cell.names, name, cell.at.key("hydraPersistenceUploader")))
+    });
+    let admin = admin(cx, spec, cluster.at.key("adminCredentials").key("name"));
+
+    let tags: BTreeSet<u16> = cluster.secondaries.iter().map(|cell| cell.tag).collect();
+    let tags = tags.iter().map(u16::to_string).collect::<Vec<_>>().join(" ");
+    let locations = spec.data_nodes.iter().flat_map(|group| &group.instance.locations);
+    let media: BTreeSet<&str> =
+        locations.map(|it| it.medium.as_str()).filter(|it| !matches!(*it, "" | "default")).collect();
+    let medium = |name: &str| context! { segment => segment(name), attributes => yson(map([("name", name.into())])) };
+    let body = body!("masters.sh",
+        secondary_tags => (!tags.is_empty()).then(|| word(&tags)),
+        cell_descriptors => yson(cell_descriptors(spec)),
+        connection => yson(config::cluster_connection(cluster)),
+        cluster => segment(cluster.naming.cluster),
+        cluster_name => yson(cluster.naming.cluster),
+        media => media.into_iter().map(medium).collect::<Vec<_>>(),
+        admin => !admin.is_empty(),
+        uploader => uploader.is_some(),
+    );
+    let env: Vec<EnvVar> = admin.into_iter().chain(uploader).collect();
+    let script = script::native(if env.is_empty() { &[] } else { &[script::USER] }, &body);
+    let job = jobs.of(jobs.primary(), "default", Stage::MasterInit, script);
+    jobs.add(InitJob { script_name: "cluster-initialization.sh", env, ..job });
+}
+
+/// The primary cell is left to the masters' own default.
+fn cell_descriptors(spec: &YtsaurusSpec) -> Yson {
+    let usual = ["cypress_node_host".to_owned(), "chunk_host".to_owned()];
+    let primary = spec.primary_masters.roles.as_deref().map(|roles| (&spec.primary_masters, roles));
+    let secondaries = spec.secondary_masters.iter().map(|cell| (cell, cell.roles.as_deref().unwrap_or(&usual)));
+    let cells = primary.into_iter().chain(secondaries);
+    Yson::Map(
+        cells.map(|(cell, roles)| (cell.connection.cell_tag.to_string(), map([("roles", Yson::of(&roles))]))).collect(),
+    )
+}
+
+fn warn_of_roles(cx: &mut Context<'_, '_>, spec: &YtsaurusSpec, at: Place<'_>) {
+    let at = match (&spec.primary_masters.roles, spec.secondary_masters.is_empty()) {
+        (_, false) => at.key("secondaryMasters"),
+        (Some(_), true) => at.key("primaryMasters").key("roles"),
+        (None, true) => return,
+    };
+    let message = "the masters of a new cluster must restart once, after their Job has given the cells their roles";
+    let hint =
+        format!("`offprint explain {0}` has the steps; once it is done, allow `{0}`", codes::RESTART_MASTERS.name);
+    cx.flag(codes::RESTART_MASTERS, at, message, hint);
+}
+
+/// As under the operator, the cluster starts without the Secret, so it can be deleted once it has served.
+fn admin(cx: &mut Context<'_, '_>, spec: &YtsaurusSpec, at: Place<'_>) -> Vec<EnvVar> {
+    let Some(name) = spec.admin_credentials.as_ref().map(|it| it.name.as_str()).filter(|it| !it.is_empty()) else {
+        return Vec::new();
+    };
+    let namespace = cx.document.namespace.as_str();
+    let outcome = "or a new cluster gets no administrator";
+    match cx.input.data(Store::Secret, namespace, name) {
+        Some(data) => {
+            for (_, key) in ADMIN_KEYS.iter().filter(|(_, key)| data.values.get(key).is_none_or(|it| it.is_empty())) {
+                let message = format!("the Secret {} has no value for `{key}`", quoted(name));
+                cx.flag(
+                    shared::MISSING_KEY,
+                    at,
+                    message,
+                    format!("give it `login`, `password` and `token`, {outcome}"),
+                );
+            }
+        }
+        None if cx.input.promised_secrets().any(|promised| promised == (namespace, name)) => {}
+        None => {
+            let message = format!("the Secret {} of `adminCredentials` is not in the input", quoted(name));
+            cx.flag(shared::MISSING_SECRET, at, message, format!("add it, or create it before the masters, {outcome}"));
+        }
+    }
+    ADMIN_KEYS.map(|(variable, key)| tokens::secret_env(variable, name, key, Some(true))).into()
+}

@@ -1,0 +1,125 @@
+//! The templates under `templates/ytsaurus/jobs/` to whole scripts, and users' text to words for them.
+//!
+//! A Job's ConfigMap has only the operator's keys, so each script carries the functions that it uses.
+
+use std::fmt::Write as _;
+
+use serde_json::{Value as Json, json};
+
+use crate::formats::shell;
+use crate::formats::yson::{Map, Yson};
+
+macro_rules! library {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/ytsaurus/jobs/lib/", $name))
+    };
+}
+
+const BASE: &str = library!("base.sh");
+pub(super) const CYPRESS: &str = library!("cypress.sh");
+const NATIVE: &str = library!("native.sh");
+pub(super) const USER: &str = library!("user.sh");
+pub(super) const TABLES: &str = library!("tables.sh");
+pub(super) const CONNECTION: &str = library!("connection.sh");
+
+/// The body of a script, with its variables filled in. Each must be a word from this module.
+macro_rules! body {
+    ($name:literal, $($variables:tt)*) => {{
+        static TEMPLATE: $crate::formats::template::Template = $crate::formats::template::Template::new(
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/ytsaurus/jobs/", $name)),
+        );
+        TEMPLATE.fill(minijinja::context! { $($variables)* })
+    }};
+}
+pub(super) use body;
+
+pub(super) fn script(libraries: &[&str], body: &str) -> String {
+    [&[BASE], libraries, &[body]].concat().join("\n")
+}
+
+/// A script that talks to the masters directly.
+pub(super) fn native(libraries: &[&str], body: &str) -> String {
+    script(&[&[CYPRESS, NATIVE], libraries].concat(), body)
+}
+
+/// A script that runs an image's own setup program.
+pub(super) fn program(command: &[&str]) -> String {
+    script(&[], &body!("program.sh", command => command.join(" ")))
+}
+
+/// Text that is already known to be printable, such as a host's name.
+pub(super) fn word(text: &str) -> String {
+    shell::word(text).into_owned()
+}
+
+pub(super) fn yson(value: impl Into<Yson>) -> String {
+    word(&value.into().to_string())
+}
+
+pub(super) fn map<const N: usize>(entries: [(&str, Yson); N]) -> Yson {
+    Yson::Map(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+/// A Cypress path. Control characters, of which a shell drops one, are spelt as YPath's escapes.
+pub(super) fn path(text: &str) -> String {
+    word(&escaped(text, ""))
+}
+
+/// A name as one step of a Cypress path, whatever it holds.
+pub(super) fn segment(name: &str) -> String {
+    word(&escaped(name, r"\/@&*[{"))
+}
+
+fn escaped(text: &str, special: &str) -> String {
+    text.chars().fold(String::new(), |mut out, character| {
+        let _ = match character {
+            _ if character.is_ascii_control() => write!(out, "\\x{:02x}", u32::from(character)),
+            _ if special.contains(character) => write!(out, "\\{character}"),
+            _ => write!(out, "{character}"),
+        };
+        out
+    })
+}
+
+/// The value as `yt get --format json` prints it.
+pub(super) fn json(value: &Yson) -> String {
+    word(&to_json(value).to_string())
+}
+
+/// YTsaurus writes each byte as one character, and keeps keys that start with one `$` for itself.
+fn to_json(value: &Yson) -> Json {
+    let text = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect::<String>();
+    let object = |entries: &Map| {
+        let key = |key: &str| text(format!("{}{key}", if key.starts_with('$') { "$" } else { "" }).as_bytes());
+        Json::Object(entries.iter().map(|(name, value)| (key(name), to_json(value))).collect())
+    };
+    match value {
+        Yson::Entity => Json::Null,
+        Yson::Bool(value) => json!(value),
+        Yson::Int(number) => json!(number),
+        Yson::Uint(number) => json!(number),
+        Yson::Double(number) => json!(number),
+        Yson::String(string) => json!(text(string.as_bytes())),
+        Yson::Bytes(bytes) => json!(text(bytes)),
+        Yson::List(items) => items.iter().map(to_json).collect(),
+        Yson::Map(entries) => object(entries),
+        Yson::Attributed(attributes, value) => json!({ "$attributes": object(attributes), "$value": to_json(value) }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_stays_one_step_and_a_path_keeps_its_steps() {
+        assert_eq!(segment("a/@b\0'"), r"'a\/\@b\x00'\'''");
+        assert_eq!(path("//a/@b\n"), r"'//a/@b\x0a'");
+    }
+
+    #[test]
+    fn json_is_spelt_as_ytsaurus_spells_it() {
+        let value = Yson::parse(r#"{"$a" = <b = 1u> "\303\251"}"#).unwrap();
+        assert_eq!(to_json(&value), json!({ "$$a": { "$attributes": { "b": 1 }, "$value": "Ã©" } }));
+    }
+}

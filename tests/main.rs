@@ -2,3 +2,4 @@
 
 mod snapshots;
 mod support;
+mod ytsaurus;

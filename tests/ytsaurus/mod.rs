@@ -1,0 +1,3 @@
+//! YTsaurus.
+
+mod jobs;

@@ -3,3 +3,4 @@
 mod authoring;
 mod snapshots;
 mod support;
+mod ytsaurus;

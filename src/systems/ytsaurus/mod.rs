@@ -73,7 +73,7 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     overrides.finish(cx);
     let client = cluster.names(Component::Client);
     objects.push(workloads::config_map(&client, &client.qualified("yt-cypress-patch", ""), patch.data(), at));
-    objects.extend(jobs::cluster(cx, &cluster));
+    objects.extend(jobs::cluster(cx, &cluster, &patch.operations()));
     facts::mark_jobs(&cluster, &mut objects);
     steps::join_waves(&cluster, &mut objects);
     objects

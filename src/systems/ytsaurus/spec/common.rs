@@ -56,7 +56,8 @@ pub(crate) struct CommonSpec {
     #[serde(default)]
     pub extra_pod_annotations: Strings,
     /// A ConfigMap of YSON to merge into the generated files, keyed by `FILE` or `CONFIGMAP--FILE`. It must be in the input.
-    pub config_overrides: Option<LocalObjectReference>,
+    #[serde(rename = "configOverrides")]
+    _config_overrides: Option<LocalObjectReference>,
     /// Secrets for pulling the images of servers and Jobs.
     pub image_pull_secrets: Option<Vec<LocalObjectReference>>,
 }

@@ -110,8 +110,10 @@ fn daemon_set<'a>(cluster: &Cluster<'_, '_>, mut heater: Heater<'a>) -> Object<'
     heater.targets.sort();
     let annotations = metadata.annotations.get_or_insert_default();
     annotations.insert("ytsaurus.tech/image-heater-targets".to_owned(), heater.targets.join(" "));
-    let rolling =
-        RollingUpdateDaemonSet { max_unavailable: Some(IntOrString::Int(heater.concurrency)), max_surge: None };
+    let rolling = RollingUpdateDaemonSet {
+        max_unavailable: Some(IntOrString::Int(heater.concurrency)),
+        max_surge: Some(IntOrString::Int(0)),
+    };
     let spec = DaemonSetSpec {
         selector: k8s::selector(names.selector()),
         template: template(labels, names.base.annotations.clone(), heater.pod),

@@ -11,8 +11,6 @@ pub(super) enum Stage {
     Masters,
     /// The Job that sets up a new cluster.
     MasterInit,
-    /// The Job that restarts new masters once their cells have roles.
-    MasterCells,
     /// The other servers, the Jobs that create users, and YQL's Job.
     Servers,
     /// The tablet cell bundles, the UI and the YQL agents.
@@ -43,7 +41,6 @@ impl Stage {
             Stage::ImageHeaters => "image-heaters",
             Stage::Masters => "masters",
             Stage::MasterInit => "master-init",
-            Stage::MasterCells => "master-cells",
             Stage::Servers => "servers",
             Stage::Bundles => "bundles",
             Stage::Tables => "tables",

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use super::secrecy::Secrecy;
 use super::source::File;
 use super::{Entry, Node, Place};
 use crate::diagnostic::{Span, quoted};
@@ -68,8 +69,8 @@ pub(crate) struct Input {
     pub(super) files: Vec<File>,
     /// Sorted by identity, so that nothing depends on the order of files and documents.
     pub(super) documents: Vec<Document>,
-    /// What no snippet may show.
-    pub(super) secret: Vec<Span>,
+    /// What no diagnostic may show.
+    pub(super) secrecy: Secrecy,
     /// Some of the input could not be read, so an object that seems absent may be there.
     pub is_partial: bool,
 }
@@ -90,5 +91,12 @@ impl Input {
             self.documents.partition_point(|document| (document.kind.as_str(), document.group()) < (kind, group));
         let rest = &self.documents[start..];
         &rest[..rest.partition_point(|document| document.is(group, kind))]
+    }
+
+    /// Those of one kind in one namespace, by name.
+    pub fn in_namespace(&self, group: &str, kind: &str, namespace: &str) -> &[Document] {
+        let all = self.of_kind(group, kind);
+        let rest = &all[all.partition_point(|document| document.namespace.as_str() < namespace)..];
+        &rest[..rest.partition_point(|document| document.namespace == namespace)]
     }
 }

@@ -4,7 +4,7 @@
 use super::limits::{self, Budget, Limit};
 use super::parse::{Parsed, parse};
 use super::source::File;
-use super::{Document, Input, Node, Source, Value, secrecy};
+use super::{Document, Input, Node, Source, Value};
 use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
 
@@ -83,7 +83,7 @@ impl Loader<'_> {
             self.budget.spend_documents(more).map_err(|limit| limit.passed(root.span))?;
             return items.items().iter().filter(|item| !item.is_null()).try_for_each(|item| self.take_object(item));
         }
-        secrecy::find_in(root, &mut self.input.secret);
+        self.input.secrecy.find_in(root);
         match self.document(root) {
             Ok(document) => self.input.documents.push(document),
             Err(problem) => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::source::File;
 use super::{Document, Input, Node, Step, secrecy};
-use crate::diagnostic::{Diagnostic, Location, Problem, Snippet, Span, codes};
+use crate::diagnostic::{Code, Diagnostic, Location, Problem, Snippet, Span, codes};
 
 /// How many bytes of a line a snippet keeps on either side of the place.
 const SNIPPET_REACH: usize = 100;
@@ -23,32 +23,47 @@ impl Input {
         problems.dedup();
         if problems.len() > MOST_DIAGNOSTICS {
             problems.sort_by_key(|problem| !problem.is_error());
-            let rest = problems.split_off(MOST_DIAGNOSTICS);
+            let mut rest = problems.split_off(MOST_DIAGNOSTICS);
             problems.sort_by(by_place);
+            self.secrecy.censor(&mut rest[0]);
             let message = format!("{} more diagnostics are not shown, starting with: {}", rest.len(), rest[0].message);
             problems.push(Problem::new(rest[0].code, Span::NOWHERE, message, "mend the others first"));
         }
         let spans = problems.iter().flat_map(|problem| [Some(problem.span), problem.related.map(|(span, _)| span)]);
         let locations = self.locations(spans.flatten().collect());
-        let diagnostic = |problem: Problem| {
-            let mut location = locations.get(&problem.span).cloned();
-            if let (Some(location), Some(file)) = (&mut location, self.file_at(problem.span)) {
-                let unparsed = [codes::SYNTAX, codes::ENCODING].contains(&problem.code) && location.field.is_none();
-                let at = file.range_of(problem.span).start;
-                if problem.code == codes::LIMIT
-                    || (unparsed && secrecy::may_be_secret(&file.text, boundary(&file.text, at)))
-                {
-                    location.snippet = None;
-                }
+        let diagnostic = |mut problem: Problem| {
+            self.secrecy.censor(&mut problem);
+            let place = |span| locations.get(&span).map(|location| self.discreet(location.clone(), span, problem.code));
+            let location = place(problem.span);
+            let related = problem.related.and_then(|(span, label)| Some((label.to_owned(), place(span)?)));
+            if problem.code == codes::SYNTAX && location.as_ref().is_some_and(|it| it.snippet.is_none()) {
+                // The parser quotes the character that it stopped at.
+                problem.message.truncate(problem.message.find(": `").unwrap_or(problem.message.len()));
             }
-            let related =
-                problem.related.and_then(|(span, label)| Some((label.to_owned(), locations.get(&span)?.clone())));
             Diagnostic {
                 related: Vec::from_iter(related),
                 ..Diagnostic::new(problem.code, problem.message, problem.hint, location)
             }
         };
         problems.into_iter().map(diagnostic).collect()
+    }
+
+    /// Drops the snippet where the text is not in a tree, and may be secret for all that we know.
+    fn discreet(&self, location: Location, span: Span, code: Code) -> Location {
+        let Some(file) = self.file_at(span) else { return location };
+        let (text, at) = (file.text.as_str(), boundary(&file.text, file.range_of(span).start));
+        let is_near_credential = || {
+            let (from, to) = (boundary(text, at.saturating_sub(SECRET_REACH)), boundary(text, at + SECRET_REACH));
+            secrecy::is_near_credential(&text[from..at], &text[at..to])
+        };
+        let is_hidden = match code {
+            codes::LIMIT => true,
+            codes::SYNTAX | codes::ENCODING if location.field.is_none() => secrecy::may_be_secret(text, at),
+            // The value of a duplicate key is dropped from the tree.
+            codes::SYNTAX | codes::DUPLICATE_KEY => is_near_credential(),
+            _ => false,
+        };
+        Location { snippet: location.snippet.filter(|_| !is_hidden), ..location }
     }
 
     /// One sweep over each file, however many spans fall in it.
@@ -69,6 +84,7 @@ impl Input {
             let document =
                 by_start[..by_start.partition_point(|document| document.root.span.start <= span.start)].last();
             let field = document.and_then(|document| field_at(&document.root, span));
+            let field = field.filter(|path| !self.secrecy.hides_path(span, path));
             let snippet = self.snippet(file, range);
             locations.insert(
                 span,
@@ -87,7 +103,7 @@ impl Input {
         let shown = line_around(&file.text, range.start, SNIPPET_REACH);
         let span = Span::new(file.base + shown.start, file.base + shown.end);
         let searched = &file.text[line_around(&file.text, range.start, SECRET_REACH)];
-        if self.secret.iter().any(|secret| secret.overlaps(span)) || secrecy::sets_credential(searched) {
+        if self.secrecy.hides(span, searched) {
             return None;
         }
         let marked = range.start - shown.start..range.end.min(shown.end) - shown.start;

@@ -1,6 +1,7 @@
 //! Bytes to documents with positions, and documents to typed values.
 
 mod builder;
+mod credentials;
 mod data;
 mod decode;
 mod document;
@@ -16,6 +17,7 @@ pub(crate) mod scalar;
 mod secrecy;
 mod source;
 
+pub(crate) use credentials::holds_credential;
 pub(crate) use data::{Data, Store};
 pub(crate) use decode::{Decoded, decode};
 pub(crate) use document::{Document, Input};

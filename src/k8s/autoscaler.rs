@@ -1,6 +1,8 @@
 //! Autoscalers: always `autoscaling/v2`, and always aimed at the workload itself.
 
-use k8s_openapi::api::autoscaling::v2::{CrossVersionObjectReference, HorizontalPodAutoscalerSpec};
+use k8s_openapi::api::autoscaling::v2::{
+    CrossVersionObjectReference, HorizontalPodAutoscalerSpec, MetricSpec, MetricTarget, ResourceMetricSource,
+};
 use k8s_openapi::api::core::v1::{Container, PodSpec};
 
 use super::items;
@@ -18,6 +20,14 @@ pub(crate) fn aimed_at(
         name: name.to_owned(),
     };
     HorizontalPodAutoscalerSpec { scale_target_ref, min_replicas, max_replicas, metrics: None, behavior: None }
+}
+
+/// A metric that holds the pods' use of `resource` at `percent` of their request.
+pub(crate) fn utilization_metric(resource: &str, percent: i32) -> MetricSpec {
+    let target =
+        MetricTarget { type_: "Utilization".to_owned(), average_utilization: Some(percent), ..MetricTarget::default() };
+    let resource = Some(ResourceMetricSource { name: resource.to_owned(), target });
+    MetricSpec { type_: "Resource".to_owned(), resource, ..MetricSpec::default() }
 }
 
 /// A resource whose use is measured as a share of its request.

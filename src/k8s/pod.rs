@@ -3,14 +3,18 @@
 use k8s_openapi::api::core::v1::{
     ConfigMapVolumeSource, Container, ContainerPort, EmptyDirVolumeSource, EnvVar, EnvVarSource, ExecAction,
     HTTPGetAction, LifecycleHandler, ObjectFieldSelector, PersistentVolumeClaim, PersistentVolumeClaimSpec,
-    PersistentVolumeClaimVolumeSource, PodSpec, Probe, SecretVolumeSource, TCPSocketAction, Volume, VolumeMount,
-    VolumeResourceRequirements,
+    PersistentVolumeClaimVolumeSource, PodSpec, PodTemplateSpec, Probe, SecretKeySelector, SecretVolumeSource,
+    TCPSocketAction, Volume, VolumeMount, VolumeResourceRequirements,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{items, text};
+use super::{Strings, items, text};
+
+pub(crate) fn template(labels: Option<Strings>, annotations: Option<Strings>, pod: PodSpec) -> PodTemplateSpec {
+    PodTemplateSpec { metadata: Some(ObjectMeta { labels, annotations, ..ObjectMeta::default() }), spec: Some(pod) }
+}
 
 pub(crate) fn container(name: &str, image: &str) -> Container {
     Container { name: name.to_owned(), image: Some(image.to_owned()), ..Container::default() }
@@ -37,6 +41,13 @@ pub(crate) fn field_env(name: &str, field_path: &str) -> EnvVar {
         value: None,
         value_from: Some(EnvVarSource { field_ref, ..EnvVarSource::default() }),
     }
+}
+
+/// A variable that holds one key of a Secret.
+pub(crate) fn secret_env(name: &str, secret: &str, key: &str) -> EnvVar {
+    let secret_key_ref = Some(SecretKeySelector { name: secret.to_owned(), key: key.to_owned(), optional: None });
+    let value_from = Some(EnvVarSource { secret_key_ref, ..EnvVarSource::default() });
+    EnvVar { name: name.to_owned(), value: None, value_from }
 }
 
 pub(crate) fn tcp_port(name: &str, port: i32) -> ContainerPort {

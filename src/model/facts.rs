@@ -38,6 +38,17 @@ pub(crate) enum Rule {
     },
     /// These objects, as `KIND/NAME`, are left out for now and must not be pruned.
     Keeps { objects: Vec<String> },
+    /// Work in progress ends with its pod: at a restart, a lower count, a removal, or under a new autoscaler.
+    RunsTasks,
+    /// The workloads of a namespace that state this code and `what` must all have the same `value`.
+    Agrees { what: &'static str, value: String },
+    /// All its pods mount `claim`. If more than one pod does, the claim needs one of the access `modes`.
+    SharesClaim { claim: String, modes: &'static [&'static str] },
+    /// Pods that match its selector and belong to something else do its work too, until they are deleted.
+    ReplacesPods,
+    /// The `value` of each of these variables holds a credential, and must never be shown. None of
+    /// them may have come from a Secret before.
+    PlainCredentials { variables: Vec<String> },
 }
 
 /// A rule, and the code under which breaking it is reported.
@@ -51,6 +62,11 @@ pub(crate) struct Fact {
 impl Fact {
     pub fn new(code: Code, rule: Rule) -> Fact {
         Fact { code: code.name, rule }
+    }
+
+    /// `value` must not change at all.
+    pub fn fixed(code: Code, what: &'static str, value: &dyn ToString) -> Fact {
+        Fact::new(code, Rule::Fixed { what, value: value.to_string(), to: None })
     }
 }
 

@@ -8,6 +8,7 @@ use super::Generated;
 use crate::diagnostic::Span;
 use crate::input::{Node, Step, Value};
 use crate::k8s::quantity::Amount;
+use crate::model::annotations::PREFIX;
 
 pub(super) struct Traced {
     pub span: Span,
@@ -17,7 +18,14 @@ pub(super) struct Traced {
 
 /// Where the user wrote the string `wanted`, or else the part that `one` came from.
 pub(super) fn text(one: &Generated<'_>, wanted: &str) -> Span {
-    search(one, &Wanted { node: &wanted.into(), parent: None, steps: &[] }).unwrap_or(one.object.origin.span)
+    // A system's own annotation may name it, alone or as in `NAME/KEY`.
+    let in_annotation = || {
+        let mut own = one.document.annotations().iter().filter(|entry| entry.key.starts_with(PREFIX));
+        own.find(|entry| entry.node.text().is_some_and(|text| text.splitn(2, '/').any(|part| part == wanted)))
+    };
+    search(one, &Wanted { node: &wanted.into(), parent: None, steps: &[] })
+        .or_else(|| in_annotation().map(|entry| entry.node.span))
+        .unwrap_or(one.object.origin.span)
 }
 
 /// `tree` is the object of `one`. If the value at `steps` is not found, what holds it is tried.

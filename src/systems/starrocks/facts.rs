@@ -9,8 +9,6 @@ use crate::model::{Fact, Rule};
 /// All but FE's version, which depends on the other servers.
 pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
     let (names, role) = (&server.names, server.names.role);
-    let fixed =
-        |code, what, value: &dyn ToString| Fact::new(code, Rule::Fixed { what, value: value.to_string(), to: None });
     let mut facts = Vec::new();
     if role == Role::Fe {
         facts.extend([Fact::new(codes::FE_QUORUM, Rule::Quorum), Fact::new(codes::FEWER_FE, Rule::NoScaleDown)]);
@@ -27,7 +25,7 @@ pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
 
     // A node registers under its pod's DNS name and one port. A compute node that moves leaves only a dead entry.
     if role != Role::Cn {
-        facts.push(fixed(codes::ADDRESS, "domain", &format!("{}.{}", names.search(), names.namespace)));
+        facts.push(Fact::fixed(codes::ADDRESS, "domain", &format!("{}.{}", names.search(), names.namespace)));
     }
     // A default that stands in for a file that we cannot see is no fact.
     if !server.conf.is_unknown {
@@ -36,9 +34,9 @@ pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
         } else {
             ("heartbeat_service_port", conf::HEARTBEAT)
         };
-        facts.push(fixed(codes::ADDRESS, key, &server.conf.port(port)));
+        facts.push(Fact::fixed(codes::ADDRESS, key, &server.conf.port(port)));
         if role == Role::Fe {
-            facts.push(fixed(
+            facts.push(Fact::fixed(
                 codes::RUN_MODE,
                 "run_mode",
                 &if cluster.is_shared_data { "shared_data" } else { "shared_nothing" },

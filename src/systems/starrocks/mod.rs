@@ -100,7 +100,7 @@ fn cluster_of(cx: &mut Context<'_, '_>, name: &str, at: crate::input::Place<'_>)
     let (input, namespace) = (cx.input, &cx.document.namespace);
     let fe = Names::new(name, namespace, Role::Fe);
     let Some(document) = input.find(GROUP, CLUSTER, namespace, name) else {
-        let others = input.of_kind(GROUP, CLUSTER).iter().filter(|other| other.namespace == namespace);
+        let others = input.in_namespace(GROUP, CLUSTER, namespace).iter();
         let hint = closest(name, others.map(|other| other.name.as_str())).map_or_else(
             || format!("give it too, in the namespace {}: its ports come from there", quoted(namespace)),
             |other| format!("did you mean {}?", quoted(other)),

@@ -1,7 +1,6 @@
 //! The parts of a pod that the servers and the proxy have in common.
 
 use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec, Probe, ResourceRequirements};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::names::Names;
 use super::spec::WorkloadSpec;
@@ -58,9 +57,5 @@ pub(super) fn spec(spec: &WorkloadSpec, containers: Vec<Container>, storage: &St
 
 /// The operator also gives the template a name and a namespace, which Kubernetes ignores.
 pub(super) fn template(names: &Names, spec: &WorkloadSpec, pod: PodSpec) -> PodTemplateSpec {
-    let labels = Some(k8s::overlaid(names.selector(), &spec.pod_labels));
-    PodTemplateSpec {
-        metadata: Some(ObjectMeta { labels, annotations: spec.annotations.clone(), ..ObjectMeta::default() }),
-        spec: Some(pod),
-    }
+    pod::template(Some(k8s::overlaid(names.selector(), &spec.pod_labels)), spec.annotations.clone(), pod)
 }

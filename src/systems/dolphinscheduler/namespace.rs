@@ -1,0 +1,35 @@
+//! What one resource needs to know of the others in its namespace, which together are one cluster.
+
+use super::codes;
+use super::names::{ACCOUNT, GROUP, HEADLESS_SERVICE, Role};
+use crate::diagnostic::{Problem, quoted};
+use crate::input::Document;
+use crate::model::{Context, Object};
+
+/// The resource of this role in the namespace of the one being rendered.
+pub(super) fn find<'a>(cx: &Context<'a, '_>, role: Role) -> Option<&'a Document> {
+    cx.input.in_namespace(GROUP, role.kind(), &cx.document.namespace).first()
+}
+
+/// The objects, unless another resource of the kind has their names already.
+pub(super) fn admit<'a>(cx: &mut Context<'a, '_>, role: Role, objects: Vec<Object<'a>>) -> Vec<Object<'a>> {
+    let (document, namespace) = (cx.document, quoted(&cx.document.namespace));
+    if find(cx, Role::Master).is_none() && !cx.input.is_partial {
+        let message = format!("the namespace {namespace} has no DSMaster in the input");
+        let hint = format!(
+            "give it too, or apply it first: it brings the account `{ACCOUNT}`, which every pod needs, and the Service `{HEADLESS_SERVICE}`"
+        );
+        cx.add(Problem::new(codes::NO_MASTER, document.name_span(), message, hint));
+    }
+    let Some(other) = find(cx, role).filter(|other| other.name != document.name) else { return objects };
+    let mut both = [other, document];
+    both.sort_by_key(|it| it.name_span());
+    let [first, second] = both;
+    let message = format!("{} and {} are both in the namespace {namespace}", first.title(), second.title());
+    let hint = "their objects have fixed names, so a namespace holds one of each kind: remove one, or move it to a cluster in another namespace";
+    cx.add(
+        Problem::new(codes::SECOND_OF_KIND, second.name_span(), message, hint)
+            .also(first.name_span(), "the other is here"),
+    );
+    Vec::new()
+}

@@ -1,0 +1,118 @@
+//! Warns of what a server cannot work without, and that the CRDs do not ask for or have no field for.
+//! Each hint has the entries to add to `envs`, ready to paste.
+
+use super::env::{self, DATABASE, REGISTRY, URL};
+use super::names::{ALERT_PORT, Role};
+use super::resolve::Server;
+use super::{codes, image, jdbc, namespace};
+use crate::input::{Document, Node, Place};
+use crate::model::Context;
+
+const PROFILES: &str = "SPRING_PROFILES_ACTIVE";
+const ALERT_ADDRESS: &str = "ALERT_ALERT_SERVER_ADDRESS";
+
+pub(super) fn check(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
+    let is_new = image::is_from_3_2(server.version);
+    if server.role != Role::Alert || is_new {
+        registry(cx, server);
+    }
+    if server.role == Role::Alert && is_new {
+        alert_address(cx, server);
+    }
+    if server.reads_database() {
+        database(cx, server, is_new);
+    }
+}
+
+fn add_to_envs(server: &Server<'_, '_>, entries: &str) -> String {
+    format!("add to `spec.{}.envs`: {entries}", server.role.policy_key())
+}
+
+fn registry(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
+    let is_another_kind = env::is_set(&server.env, "REGISTRY_TYPE")
+        && env::literal(&server.env, "REGISTRY_TYPE").is_none_or(|kind| !kind.eq_ignore_ascii_case("zookeeper"));
+    if is_another_kind || env::is_set(&server.env, REGISTRY) {
+        return;
+    }
+    let mut others = [Role::Master, Role::Worker, Role::Api].into_iter();
+    let servers = others.find_map(|role| zookeeper_of(namespace::find(cx, role)?, role)).unwrap_or("HOST:2181");
+    if server.role == Role::Alert {
+        let message = "from 3.2 the alert server needs ZooKeeper, and a DSAlert has no field for it";
+        let hint = add_to_envs(server, &format!("`- {{name: {REGISTRY}, value: \"{servers}\"}}`"));
+        cx.flag(codes::NO_REGISTRY, server.at.key("version"), message, hint);
+    } else {
+        let message = format!("{} names no ZooKeeper, and cannot find the other servers", server.document.title());
+        let hint = format!("add `zookeeper_connect: \"{servers}\"`");
+        cx.flag(codes::NO_REGISTRY, server.at.key("zookeeper_connect"), message, hint);
+    }
+}
+
+/// The servers that another resource names, if they are fit to paste between quotes.
+fn zookeeper_of(document: &Document, role: Role) -> Option<&str> {
+    let spec = document.root.get("spec")?;
+    let envs = spec.at(&[role.policy_key(), "envs"]).map_or(&[][..], Node::items);
+    let servers = match envs.iter().rfind(|entry| entry.text_at(&["name"]) == Some(REGISTRY)) {
+        Some(entry) => entry.text_at(&["value"])?,
+        None => spec.text_at(&["zookeeper_connect"])?,
+    };
+    let is_plain = servers.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:,/[] ".contains(&byte));
+    Some(servers).filter(|_| is_plain && (1..=1000).contains(&servers.len()))
+}
+
+/// Kubernetes expands `$(POD_IP)` only if that variable comes first.
+fn alert_address(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
+    let pod_ip = "`- {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}`";
+    let address = format!("`- {{name: {ALERT_ADDRESS}, value: \"$(POD_IP):{ALERT_PORT}\"}}`");
+    let before = server.env.iter().rposition(|it| it.name == ALERT_ADDRESS).unwrap_or(server.env.len());
+    let has_ip = env::is_set(&server.env[..before], "POD_IP");
+    let (message, entries) = if !env::is_set(&server.env, ALERT_ADDRESS) {
+        let entries = if has_ip { address } else { format!("{pod_ip} and then {address}") };
+        ("from 3.2 the alert server registers its pod's name, which the other servers cannot resolve", entries)
+    } else if !has_ip && env::literal(&server.env, ALERT_ADDRESS).is_some_and(|it| it.contains("$(POD_IP)")) {
+        (
+            "the alert server's address uses `$(POD_IP)`, which is not set before it",
+            format!("{pod_ip}, before the address"),
+        )
+    } else {
+        return;
+    };
+    cx.flag(codes::ALERT_ADDRESS, server.at.key("version"), message, add_to_envs(server, &entries));
+}
+
+/// Of a URL that comes from a Secret, only `datasource` can tell.
+pub(super) fn dialect<'s>(server: &'s Server<'_, '_>) -> Option<&'s str> {
+    env::literal(&server.env, URL).and_then(jdbc::dialect).or_else(|| jdbc::dialect(&server.spec.datasource.url))
+}
+
+fn uses_mysql(server: &Server<'_, '_>) -> bool {
+    dialect(server).map_or_else(|| server.spec.datasource.drive_name.contains("mysql"), |word| word == "mysql")
+}
+
+fn database(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, is_new: bool) {
+    let url_at = server.at.key("datasource").key("url");
+    let is_unusable = |url: &str| jdbc::dialect(url).is_none() && !url.contains("$(");
+    if !env::is_set(&server.env, URL) || env::literal(&server.env, URL).is_some_and(is_unusable) {
+        let hint = "write it like `jdbc:postgresql://HOST:5432/DATABASE` or `jdbc:mysql://HOST:3306/DATABASE`";
+        cx.flag(codes::NOT_JDBC, url_at, "the database's URL is not a JDBC URL, so the server will not start", hint);
+    }
+    if !uses_mysql(server) {
+        return;
+    }
+    let (variable, releases) = if is_new { (PROFILES, "from 3.2") } else { (DATABASE, "up to 3.1") };
+    let may_say_mysql = |value: &str| value.contains("$(") || value.split(',').any(|word| word.trim() == "mysql");
+    if !env::is_set(&server.env, variable) || !env::literal(&server.env, variable).is_none_or(may_say_mysql) {
+        let message =
+            format!("{releases}, DolphinScheduler takes the database for PostgreSQL unless `{variable}` says MySQL");
+        let hint = add_to_envs(server, &format!("`- {{name: {variable}, value: mysql}}`"));
+        cx.flag(codes::MYSQL_PROFILE, url_at, message, hint);
+    }
+    driver(cx, server, &server.image, server.at.key("repository"));
+}
+
+/// `image` is one that connects to the server's database, and `at` is where it is named.
+pub(super) fn driver(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, image: &str, at: Place<'_>) {
+    if uses_mysql(server) && image::is_stock(image) {
+        let hint = "build an image from it with MySQL Connector/J in its `libs` folder, and name that one";
+        cx.flag(codes::MYSQL_DRIVER, at, "Apache's image has no driver for MySQL", hint);
+    }
+}

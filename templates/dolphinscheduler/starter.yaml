@@ -1,0 +1,96 @@
+# DolphinScheduler: two masters, autoscaled workers, the API server and the alert server.
+# It needs three things that offprint does not make:
+#   - PostgreSQL at postgres:5432, with an empty database `dolphinscheduler` that its user owns
+#   - ZooKeeper at zookeeper:2181
+#   - the Secret `dolphinscheduler-database`, with that user's password under the key `password`
+# A namespace holds one resource of each kind. Keep `version`, `url` and ZooKeeper the same in all.
+#
+#   offprint check FILE               finds mistakes
+#   offprint render FILE              prints the objects
+#   offprint explain DSMaster.spec    describes every field
+apiVersion: ds.apache.dolphinscheduler.dev/v1alpha1
+kind: DSMaster
+metadata:
+  name: ds-master
+  annotations:
+    offprint.dev/password-secret: dolphinscheduler-database
+    # A Job creates or upgrades the tables before the servers start.
+    offprint.dev/schema-repository: apache/dolphinscheduler-tools
+spec:
+  replicas: 2
+  version: 3.2.2
+  zookeeper_connect: zookeeper:2181
+  datasource:
+    drive_name: org.postgresql.Driver
+    url: jdbc:postgresql://postgres:5432/dolphinscheduler
+    username: dolphinscheduler
+    password: ""
+  # This scales the workers. A worker that it removes takes its running tasks along.
+  hpa:
+    min_replicas: 2
+    max_replicas: 6
+    cpu_average_utilization: 70
+  pod:
+    resources:
+      requests: {cpu: 500m, memory: 4Gi}
+---
+apiVersion: ds.apache.dolphinscheduler.dev/v1alpha1
+kind: DSWorker
+metadata:
+  name: ds-worker
+  annotations:
+    offprint.dev/password-secret: dolphinscheduler-database
+spec:
+  version: 3.2.2
+  zookeeper_connect: zookeeper:2181
+  datasource:
+    drive_name: org.postgresql.Driver
+    url: jdbc:postgresql://postgres:5432/dolphinscheduler
+    username: dolphinscheduler
+    password: ""
+  # To keep task logs across restarts, name a ReadWriteMany claim:
+  # log_pvc_name: dolphinscheduler-logs
+  pod:
+    resources:
+      requests: {cpu: "1", memory: 4Gi}
+---
+apiVersion: ds.apache.dolphinscheduler.dev/v1alpha1
+kind: DSApi
+metadata:
+  name: ds-api
+  annotations:
+    offprint.dev/password-secret: dolphinscheduler-database
+    offprint.dev/readiness-probe: "true"
+spec:
+  replicas: 1
+  version: 3.2.2
+  zookeeper_connect: zookeeper:2181
+  # Without this, the Service is a LoadBalancer.
+  node_port: 30345
+  datasource:
+    drive_name: org.postgresql.Driver
+    url: jdbc:postgresql://postgres:5432/dolphinscheduler
+    username: dolphinscheduler
+    password: ""
+---
+apiVersion: ds.apache.dolphinscheduler.dev/v1alpha1
+kind: DSAlert
+metadata:
+  name: ds-alert
+  annotations:
+    offprint.dev/password-secret: dolphinscheduler-database
+    offprint.dev/readiness-probe: "true"
+spec:
+  replicas: 1
+  version: 3.2.2
+  datasource:
+    drive_name: org.postgresql.Driver
+    url: jdbc:postgresql://postgres:5432/dolphinscheduler
+    username: dolphinscheduler
+    password: ""
+  deployment:
+    # From 3.2 the alert server registers in ZooKeeper, under an address that the others can reach.
+    envs:
+    - {name: REGISTRY_ZOOKEEPER_CONNECT_STRING, value: "zookeeper:2181"}
+    - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+    - {name: ALERT_ALERT_SERVER_ADDRESS, value: "$(POD_IP):50052"}

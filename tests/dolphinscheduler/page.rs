@@ -1,0 +1,37 @@
+//! The example in `docs/dolphinscheduler.md`, as a newcomer would paste it.
+
+use crate::support::{offprint, root, title};
+
+/// The blocks of the page that are whole files.
+pub(super) fn example() -> String {
+    let page = std::fs::read_to_string(root().join("docs/dolphinscheduler.md")).unwrap();
+    let blocks = page.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let files: Vec<&str> = blocks.filter(|block| block.contains("apiVersion:")).collect();
+    assert_eq!(files.len(), 2);
+    files.join("---\n")
+}
+
+#[test]
+fn the_example_renders_with_no_warning_and_starts_in_order() {
+    let run = offprint(&["render", "-n", "dolphinscheduler", "-"], example());
+    assert_eq!(run.stderr, "");
+    let objects = run.objects();
+    let workloads = objects.iter().filter(|it| it["spec"]["template"].is_object() || it["spec"]["metrics"].is_array());
+    let waves: Vec<String> = workloads
+        .map(|it| {
+            let wave = it["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().unwrap_or("0");
+            format!("{wave} {}", if it["kind"] == "Job" { "Job".to_owned() } else { title(it) })
+        })
+        .collect();
+    let expected = [
+        "0 StatefulSet/postgres",
+        "0 StatefulSet/zookeeper",
+        "1 Job",
+        "2 Deployment/ds-alert-deployment",
+        "2 Deployment/ds-api-deployment",
+        "2 StatefulSet/ds-master",
+        "2 StatefulSet/ds-worker",
+        "3 HorizontalPodAutoscaler/ds-worker-hpa",
+    ];
+    assert_eq!(waves, expected);
+}

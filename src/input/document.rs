@@ -10,6 +10,8 @@ use crate::diagnostic::{Span, quoted};
 #[derive(Debug)]
 pub(crate) struct Document {
     pub root: Node,
+    /// Annotations of kustomize and Helm, taken off `root`. An object that is passed through gets them back.
+    pub bookkeeping: Vec<Entry>,
     pub api_version: CompactString,
     pub kind: CompactString,
     /// The `generateName` of an object that has no name.

@@ -4,7 +4,7 @@
 use super::limits::{self, Budget, Limit};
 use super::parse::{Parsed, parse};
 use super::source::File;
-use super::{Document, Input, Node, Source, Value, secrecy};
+use super::{Document, Input, Node, Source, Value, bookkeeping, secrecy};
 use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
 
@@ -121,7 +121,11 @@ impl Loader<'_> {
             None => self.namespace,
         };
         let (api_version, kind, name, namespace) = (api_version.into(), kind.into(), name.into(), namespace.into());
-        Ok(Document { root: root.clone(), api_version, kind, name, namespace })
+        let mut document = Document { root: root.clone(), bookkeeping: Vec::new(), api_version, kind, name, namespace };
+        if !document.is_encrypted() {
+            document.bookkeeping = bookkeeping::take(&mut document.root);
+        }
+        Ok(document)
     }
 
     /// Keeps the first of two documents with one identity, so that the pair makes one error.

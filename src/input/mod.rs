@@ -1,5 +1,6 @@
 //! Bytes to documents with positions, and documents to typed values.
 
+mod bookkeeping;
 mod builder;
 mod data;
 mod decode;

@@ -15,6 +15,7 @@ pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
 pub(crate) const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub(crate) const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
+pub(crate) const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 /// The words of a list written as `a,b` or over several lines, each with where it stands.
 pub(crate) fn words(list: &str) -> impl Iterator<Item = (&str, Range<usize>)> {

@@ -4,6 +4,7 @@
 mod annotations;
 mod autoscalers;
 mod checks;
+mod delivery;
 mod dispatch;
 mod env;
 mod hashes;
@@ -73,6 +74,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let mut items: Vec<Item> =
         generated.into_iter().map(Item::generated).chain(passed.into_iter().map(Item::passed)).collect();
     waves::assign(&mut items);
+    items.iter_mut().for_each(delivery::annotate);
     items.sort_by_cached_key(Item::position);
     (items, report.into_problems())
 }

@@ -119,6 +119,9 @@ pub(super) fn tidy(document: &Document) -> Node {
     if !document.namespace.is_empty() {
         *metadata.reach(&["namespace"]) = document.namespace.as_str().into();
     }
+    for entry in &document.bookkeeping {
+        *metadata.reach(&["annotations", &entry.key]) = entry.node.clone();
+    }
     if metadata.at(&["annotations", LAST_APPLIED]).is_some() {
         metadata.reach(&["annotations"]).entries_mut().retain(|entry| entry.key != LAST_APPLIED);
     }

@@ -2,5 +2,6 @@
 
 mod authoring;
 mod dolphinscheduler;
+mod pipelines;
 mod snapshots;
 mod support;

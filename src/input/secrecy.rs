@@ -58,11 +58,12 @@ impl Secrecy {
                 self.spans.push(node.span);
             }
             if is_credential {
-                self.add_credential(&entry.node);
+                self.add_credential(entry);
             } else if lacks_password && !entry.node.is_collection() {
                 self.spans.push(entry.node.span);
             }
             let is_piece = previous.is_some_and(|previous| continues(previous, entry))
+                || (lacks_password && entry.node.is_null())
                 || (entry.key.contains([':', '=', ' ', '@']) && mentions_credential(&entry.key));
             if is_piece {
                 self.add_key(entry);
@@ -75,8 +76,12 @@ impl Secrecy {
     }
 
     /// Unquoted, a password can be read as a number, a list or a map. A map with values is a reference to one.
-    fn add_credential(&mut self, node: &Node) {
+    fn add_credential(&mut self, Entry { key_span, node, .. }: &Entry) {
         let value = match &node.value {
+            // `!x` and `&x` are a tag and an anchor on nothing, and stand between the key and that.
+            Value::Null | Value::Text(_) if node.span.start == node.span.end => {
+                return self.spans.push(Span { start: key_span.start, end: node.span.end.max(key_span.end) });
+            }
             Value::Null | Value::Bool(_) => return,
             Value::Text(text) if text.is_empty() => return,
             Value::Map(entries) => {
@@ -146,7 +151,7 @@ fn may_be_cut_short(text: &str) -> bool {
 fn continues(previous: &Entry, entry: &Entry) -> bool {
     let is_unquoted = (entry.key_span.end - entry.key_span.start) as usize == entry.key.len();
     let touches = entry.key_span.start.saturating_sub(previous.node.span.end.max(previous.key_span.end)) <= 1;
-    !previous.node.is_collection() && is_unquoted && (entry.node.is_null() || touches)
+    !previous.node.is_collection() && (entry.node.is_null() || (is_unquoted && touches))
 }
 
 /// Whether the line at `offset` may be secret, in a document that could not be parsed.
@@ -159,6 +164,7 @@ pub(super) fn may_be_secret(text: &str, offset: usize) -> bool {
     // With no tree, there is no telling where a credential's value starts or ends.
     ["kind:secret", "stringdata"].iter().any(|mark| squeezed.contains(mark))
         || !squeezed.contains("kind:")
+        || (squeezed.contains("username:") && !squeezed.contains("password:"))
         || document.lines().any(mentions_credential)
 }
 

@@ -60,3 +60,10 @@ fn a_server_needs_zookeeper_unless_it_has_another_registry() {
     assert!(run.stderr.contains("add `zookeeper_connect: \"zk:2181\"`"), "{}", run.stderr);
     assert_eq!(render(with_envs(&text, "DSMaster", &["- {name: REGISTRY_TYPE, value: jdbc}"])).stderr, "");
 }
+
+#[test]
+fn the_password_annotation_is_missed_only_where_another_kind_has_it() {
+    let annotation = "    offprint.dev/password-secret: database\n";
+    assert_eq!(render(cluster().replacen(annotation, "", 1)).codes(), ["dolphinscheduler-no-password"]);
+    assert_eq!(render(cluster().replace(annotation, "")).stderr, "");
+}

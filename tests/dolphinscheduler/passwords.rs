@@ -1,8 +1,6 @@
 //! A plain password draws a warning, and no diagnostic shows it, whatever is wrong around it.
 
 use offprint::{Options, Source};
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::facts::facts;
@@ -163,23 +161,25 @@ fn a_password_beside_its_secret_draws_a_warning_and_is_not_printed() {
     assert_eq!(run.success(), render(cluster()).success());
 }
 
-proptest! {
-    #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
-
-    /// One character is typed, or typed over another, anywhere in the spec but the password itself.
-    #[test]
-    fn no_single_slip_shows_it(
-        base in prop::sample::select(vec![block("password: Qzx7"), flow("password: Qzx7"), flow("password: \"Qzx7\"")]),
-        at in any::<prop::sample::Index>(),
-        typed in prop::sample::select(vec!["", " ", "\t", "\n", ":", ",", "{", "}", "[", "\"", "'", "#", "-", "&", "*", "!", "x"]),
-        replaces in any::<bool>(),
-    ) {
-        let at = HEAD.len() + at.index(base.len() - HEAD.len());
-        let text = [&base[..at], typed, &base[at + usize::from(replaces)..]].concat();
+/// One character is typed, or typed over another, at each place near the password.
+#[test]
+fn no_single_slip_shows_it() {
+    let shows = |text: &String| {
         let found = match offprint::render([Source::new("spec", text.as_str())], &Options::default()) {
             Ok(rendered) => rendered.warnings().to_vec(),
             Err(refused) => refused.diagnostics().to_vec(),
         };
-        prop_assert!(!format!("{found:?}").contains("Qzx7"), "{text}\n{found:#?}");
+        format!("{found:?}").contains("Qzx7")
+    };
+    let mut slips = Vec::new();
+    for base in [block("password: Qzx7"), flow("password: Qzx7"), flow("password: \"Qzx7\"")] {
+        let key = base.find("password").unwrap();
+        for at in key - 6..key + 20 {
+            for typed in ["", " ", "\t", "\n", ":", ",", "{", "}", "[", "\"", "'", "#", "-", "&", "*", "!", "x"] {
+                slips.extend([at, at + 1].map(|rest| [&base[..at], typed, &base[rest..]].concat()));
+            }
+        }
     }
+    slips.retain(shows);
+    assert!(slips.is_empty(), "{}", slips.join("\n").replace(HEAD, ""));
 }

@@ -4,6 +4,7 @@ crate::diagnostic::codes::codes! {
     SECOND_OF_KIND: Error = "dolphinscheduler-second-of-kind";
 
     PLAIN_PASSWORD: Warning = "dolphinscheduler-plain-password";
+    NO_PASSWORD: Warning = "dolphinscheduler-no-password";
     NO_MASTER: Warning = "dolphinscheduler-no-master";
     NO_REGISTRY: Warning = "dolphinscheduler-no-registry";
     ALERT_ADDRESS: Warning = "dolphinscheduler-alert-address";

@@ -16,7 +16,7 @@ pub(super) const POD_NAME: &str = "POD_NAME";
 pub(super) const REGISTRY: &str = "REGISTRY_ZOOKEEPER_CONNECT_STRING";
 pub(super) const URL: &str = "SPRING_DATASOURCE_URL";
 pub(super) const DATABASE: &str = "DATABASE";
-const PASSWORD: &str = "SPRING_DATASOURCE_PASSWORD";
+pub(super) const PASSWORD: &str = "SPRING_DATASOURCE_PASSWORD";
 
 /// The one that the container gets.
 pub(super) fn find<'e>(all: &'e [EnvVar], name: &str) -> Option<&'e EnvVar> {

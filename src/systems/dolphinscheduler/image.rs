@@ -8,12 +8,12 @@ use crate::model::Context;
 /// The CRDs' default. It stays, although it is no stable release: a default image never changes.
 pub(super) const DEFAULT_VERSION: &str = "3.0.0-alpha";
 
-/// The operator joins the two with a colon and checks neither. A bad repository is reported at `at`.
-pub(super) fn join(cx: &mut Context<'_, '_>, repository: &str, version: &str, at: Place<'_>) -> String {
+/// The operator joins the two with a colon and checks neither. A bad repository is reported at `at`, as `key`.
+pub(super) fn join(cx: &mut Context<'_, '_>, repository: &str, version: &str, key: &str, at: Place<'_>) -> String {
     let joined = format!("{repository}:{version}");
     if !(REFERENCE.accepts)(&joined) && !(REFERENCE.accepts)(&format!("{repository}:1")) {
         let hint = "write `[REGISTRY/]NAME` in lower case, with no tag: `version` is the tag";
-        cx.flag(codes::INVALID_VALUE, at, "this is not the name of an image", hint);
+        cx.flag(codes::INVALID_VALUE, at, format!("`{key}` is not the name of an image"), hint);
     }
     joined
 }

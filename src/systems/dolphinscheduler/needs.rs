@@ -1,10 +1,12 @@
 //! Warns of what a server cannot work without, and that the CRDs do not ask for or have no field for.
 //! Each hint has the entries to add to `envs`, ready to paste.
 
-use super::env::{self, DATABASE, REGISTRY, URL};
+use super::annotations::PASSWORD_SECRET;
+use super::env::{self, DATABASE, PASSWORD, REGISTRY, URL};
 use super::names::{ALERT_PORT, Role};
 use super::resolve::Server;
 use super::{codes, image, jdbc, namespace};
+use crate::diagnostic::Problem;
 use crate::input::{Document, Node, Place};
 use crate::model::Context;
 
@@ -21,6 +23,7 @@ pub(super) fn check(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
     }
     if server.reads_database() {
         database(cx, server, is_new);
+        password(cx, server);
     }
 }
 
@@ -77,6 +80,22 @@ fn alert_address(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
         return;
     };
     cx.flag(codes::ALERT_ADDRESS, server.at.key("version"), message, add_to_envs(server, &entries));
+}
+
+/// An empty password can be right, but hardly where another server takes one from a Secret.
+fn password(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
+    let is_in_url =
+        env::find(&server.env, URL).is_some_and(|url| url.value_from.is_some() || env::is_plain_credential(url));
+    if is_in_url || env::is_set(&server.env, PASSWORD) || server.document.annotation(PASSWORD_SECRET).is_some() {
+        return;
+    }
+    let mut roles = [Role::Master, Role::Worker, Role::Api, Role::Alert].into_iter();
+    if let Some(other) = roles.find_map(|role| namespace::find(cx, role)?.annotation(PASSWORD_SECRET)) {
+        let message = format!("{} has no password for the database", server.document.title());
+        let hint = format!("each kind needs its own `{PASSWORD_SECRET}`");
+        let problem = Problem::new(codes::NO_PASSWORD, server.at.key("datasource").key("password").span, message, hint);
+        cx.add(problem.also(other.span, "another server has one from here"));
+    }
 }
 
 /// Of a URL that comes from a Secret, only `datasource` can tell.

@@ -45,7 +45,7 @@ impl<'a, 's> Server<'a, 's> {
             spec,
             policy,
             version,
-            image: image::join(cx, repository, version, at.key("repository")),
+            image: image::join(cx, repository, version, "repository", at.key("repository")),
             replicas: spec.replicas.unwrap_or(DEFAULT_REPLICAS),
             env: env::resolve(cx, role, &spec.datasource, zookeeper, policy, at),
             has_probe: annotations::has_probe(cx, role),

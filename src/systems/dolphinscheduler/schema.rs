@@ -21,7 +21,7 @@ pub(super) fn job<'a>(
     policy: Option<&PodPolicy>,
 ) -> Option<Object<'a>> {
     let (repository, at) = annotations::read(cx.document, SCHEMA_REPOSITORY)?;
-    let image = image::join(cx, repository, master.version, at);
+    let image = image::join(cx, repository, master.version, SCHEMA_REPOSITORY, at);
     needs::driver(cx, master, &image, at);
 
     let is_given = env::find(&master.env, DATABASE).is_some();

@@ -1,3 +1,4 @@
 //! YTsaurus.
 
 mod jobs;
+mod objects;

@@ -88,7 +88,7 @@ pub(super) fn embeds_credential(text: &str) -> bool {
         value.is_some_and(|value| !value.is_empty() && !starts.iter().any(|start| value.starts_with(start)))
             && names_credential(name)
     };
-    names(text).any(embeds) || has_login(text)
+    ((is_json || text.contains('=')) && names(text).any(embeds)) || has_login(text)
 }
 
 /// `SCHEME://USER:PASSWORD@HOST`, or Oracle's `jdbc:oracle:thin:USER/PASSWORD@HOST`.

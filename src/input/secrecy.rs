@@ -125,7 +125,7 @@ impl Secrecy {
             problem.hint = "put a space after the colon, and the password in quotes".to_owned();
             return;
         }
-        if self.spans.iter().any(|secret| secret.overlaps(problem.span)) {
+        if problem.message.contains("be `") && self.spans.iter().any(|secret| secret.overlaps(problem.span)) {
             for value in &self.values {
                 problem.message = problem.message.replace(&format!("be {}", quoted(value)), &format!("be {NOT_SHOWN}"));
             }

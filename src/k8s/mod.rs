@@ -6,6 +6,7 @@ pub(crate) mod image;
 pub(crate) mod names;
 pub(crate) mod pod;
 pub(crate) mod quantity;
+pub(crate) mod rbac;
 pub(crate) mod resource;
 pub(crate) mod scope;
 pub(crate) mod service;

@@ -6,6 +6,7 @@ mod facts;
 mod order;
 mod pods;
 mod restarts;
+mod takeover;
 
 use serde_json::Value as Json;
 

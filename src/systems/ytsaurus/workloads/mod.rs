@@ -105,14 +105,15 @@ fn stateful_set(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Se
     // The operator prepares the cluster before it restarts masters or tablet nodes. Nothing else can.
     let waits = matches!(names.component, Component::Master | Component::TabletNode)
         || cluster.spec.is_some_and(|spec| plan::is_on_delete(spec, names));
+    // Left unsaid, the default brings a `rollingUpdate` with it, and a later `OnDelete` is refused beside that.
+    let strategy = if waits { "OnDelete" } else { "RollingUpdate" };
     let spec = StatefulSetSpec {
         pod_management_policy: Some("Parallel".to_owned()),
         replicas: Some(server.replicas),
         selector: k8s::selector(names.selector()),
         service_name: Some(names.service()),
         template: template(labels, annotations, pod::of(cx, cluster, server)),
-        update_strategy: waits
-            .then(|| StatefulSetUpdateStrategy { type_: Some("OnDelete".to_owned()), rolling_update: None }),
+        update_strategy: Some(StatefulSetUpdateStrategy { type_: Some(strategy.to_owned()), rolling_update: None }),
         volume_claim_templates: k8s::list(server.instance.volume_claim_templates.iter().map(claim)),
         ..StatefulSetSpec::default()
     };

@@ -15,19 +15,24 @@ pub(crate) struct Report {
     undecoded: HashSet<Span>,
     failed: HashSet<Span>,
     errors: HashSet<Span>,
+    /// References to an absent ConfigMap. A system may say better than the passes what that means.
+    absences: HashSet<Span>,
     input_is_partial: bool,
 }
 
 impl Report {
     pub fn new(problems: Vec<Problem>, input_is_partial: bool) -> Report {
-        let (damaged, undecoded, failed, errors) = Default::default();
-        Report { problems, damaged, undecoded, failed, errors, input_is_partial }
+        let (damaged, undecoded, failed, errors, absences) = Default::default();
+        Report { problems, damaged, undecoded, failed, errors, absences, input_is_partial }
     }
 
     /// `document` is the one that the problem arose from, wherever its span points.
     pub fn add(&mut self, document: &Document, problem: Problem) {
         let misses = [codes::MISSING_REFERENCE, codes::MISSING_CONFIG_MAP, codes::MISSING_SECRET];
         if self.damaged.contains(&problem.span) || (self.input_is_partial && misses.contains(&problem.code)) {
+            return;
+        }
+        if problem.code == codes::MISSING_CONFIG_MAP && !self.absences.insert(problem.span) {
             return;
         }
         if problem.is_error() {

@@ -16,6 +16,8 @@ pub(crate) struct System {
     /// The names that `--image` may set.
     pub images: &'static [&'static str],
     pub codes: &'static [Code],
+    /// Its page of the manual, which has a table row for each code.
+    pub manual: &'static str,
 }
 
 /// One kind of custom resource.

@@ -2,7 +2,7 @@
 
 mod starrocks;
 
-use crate::diagnostic::{Code, codes};
+use crate::diagnostic::{Class, Code, codes};
 use crate::model::{Kind, System};
 
 const SYSTEMS: &[System] = &[starrocks::SYSTEM];
@@ -19,4 +19,30 @@ pub(crate) fn images() -> impl Iterator<Item = &'static str> + Clone {
 /// Every code: the shared ones, then each system's.
 pub(crate) fn all_codes() -> impl Iterator<Item = Code> + Clone {
     codes::ALL.iter().chain(SYSTEMS.iter().flat_map(|system| system.codes)).copied()
+}
+
+/// What the manual says of a code: the last cell of its row, in Markdown.
+pub(crate) fn explanation(code: Code) -> Option<&'static str> {
+    let class = match code.class {
+        Class::Error => "error",
+        Class::Warning => "warning",
+        Class::Danger => "danger",
+    };
+    let start = format!("| `{}` | {class} | ", code.name);
+    let pages = SYSTEMS.iter().map(|system| system.manual).chain([include_str!("../../docs/diagnostics.md")]);
+    pages.flat_map(str::lines).find_map(|line| line.strip_prefix(&start)?.strip_suffix(" |"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_code_has_a_name_of_its_own_and_a_row_in_the_manual() {
+        let unexplained: Vec<&str> =
+            all_codes().filter(|code| explanation(*code).is_none()).map(|code| code.name).collect();
+        assert_eq!(unexplained, [""; 0]);
+        let names: std::collections::BTreeSet<&str> = all_codes().map(|code| code.name).collect();
+        assert_eq!(names.len(), all_codes().count());
+    }
 }

@@ -94,7 +94,10 @@ impl<'a> Conf<'a> {
             );
         }
         let Some((name, key)) = source(spec, names.role, root) else { return conf };
-        let key_at = if linked(spec).is_some() { info.key("resolveKey") } else { at.key("configMaps") };
+        let (name_at, key_at) = match items(&spec.config_maps).iter().position(|mount| mount.name == name) {
+            Some(index) if linked(spec).is_none() => [at.key("configMaps").index(index).key("name"); 2].into(),
+            _ => (info.key("configMapName"), info.key("resolveKey")),
+        };
         match cx.input.find("", "ConfigMap", &names.namespace, name) {
             Some(document) if document.is_encrypted() => {
                 let message =
@@ -114,8 +117,16 @@ impl<'a> Conf<'a> {
                 let message = format!("{} has no key {}, so every port has its default", document.title(), quoted(key));
                 cx.flag(shared::MISSING_KEY, key_at, message, hint);
             }
-            // A ConfigMap that is not given is reported for the mount.
-            _ => conf.check_ports(cx, names.role),
+            Some(_) => conf.check_ports(cx, names.role),
+            None => {
+                let message =
+                    format!("the ConfigMap {} is not in the input, so every port has its default", quoted(name));
+                let hint = format!(
+                    "give it too, in the namespace {}: if it sets a port, the probes and Services will miss it",
+                    quoted(&names.namespace)
+                );
+                cx.flag(shared::MISSING_CONFIG_MAP, name_at, message, hint);
+            }
         }
         conf
     }

@@ -49,6 +49,7 @@ pub(super) const SYSTEM: System = System {
     ],
     images: &[proxy::IMAGE_NAME],
     codes: codes::ALL,
+    manual: include_str!("../../../docs/starrocks.md"),
 };
 
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {

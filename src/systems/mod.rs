@@ -26,6 +26,7 @@ pub(crate) fn all_codes() -> impl Iterator<Item = Code> + Clone {
 }
 
 /// What the manual says of a code: the last cell of its row, in Markdown.
+#[cfg_attr(not(test), expect(dead_code, reason = "only a test reads the manual yet"))]
 pub(crate) fn explanation(code: Code) -> Option<&'static str> {
     let class = match code.class {
         Class::Error => "error",

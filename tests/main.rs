@@ -1,6 +1,8 @@
 //! Every test that goes through the binary or the public API, in one program: linking is what takes the time.
 
 mod authoring;
+mod core;
 mod pipelines;
 mod snapshots;
+mod starrocks;
 mod support;

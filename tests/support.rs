@@ -60,6 +60,13 @@ pub fn render(stdin: impl AsRef<[u8]>) -> Run {
     offprint(&["render", "-"], stdin)
 }
 
+/// kubectl, aimed at the throwaway cluster that `OFFPRINT_TEST_KUBECONFIG` names and never at any other.
+pub fn kubectl(arguments: &[&str], stdin: &str) -> Run {
+    let kubeconfig = std::env::var_os("OFFPRINT_TEST_KUBECONFIG").filter(|path| !path.is_empty());
+    let kubeconfig = kubeconfig.expect("OFFPRINT_TEST_KUBECONFIG names a throwaway cluster");
+    run(Command::new("kubectl").arg("--kubeconfig").arg(kubeconfig).args(arguments), stdin)
+}
+
 /// Any program. One that is missing fails the test.
 pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

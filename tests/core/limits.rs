@@ -1,0 +1,49 @@
+//! Each limit is refused by a short message that names it, and input just within it renders.
+
+use super::object;
+use crate::support::render;
+
+#[track_caller]
+fn assert_over(input: impl AsRef<[u8]>, value: &str) {
+    let run = render(input);
+    assert_eq!(run.codes(), ["limit"]);
+    assert!(run.refusal().contains(&format!("limit of {value}")) && run.stderr.len() < 300, "{}", run.stderr);
+}
+
+fn nested(levels: usize) -> String {
+    object("example.com/v1 Deep", "d", &format!("spec: {}{}", "[".repeat(levels - 1), "]".repeat(levels - 1)))
+}
+
+#[test]
+fn depth() {
+    assert!(render(nested(100)).success().contains("[]"));
+    assert_over(nested(101), "100");
+    assert_over("[".repeat(100_000), "100");
+    let links: String = (1..=100).map(|level| format!("k{level}: &a{level} [*a{}]\n", level - 1)).collect();
+    assert_over(format!("k0: &a0 x\n{links}"), "100");
+}
+
+#[test]
+fn nodes_after_aliases() {
+    let levels: String =
+        (1..10).map(|level| format!("k{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9))).collect();
+    assert_over(format!("k0: &a0 [x]\n{levels}"), "5 million");
+}
+
+#[test]
+fn bytes_before_and_after_aliases() {
+    assert_over(vec![b'#'; (64 << 20) + 1], "64 MiB");
+    assert_over(format!("a: &a {}\nb: [{}]", "x".repeat(1 << 16), "*a,".repeat(1025)), "64 MiB");
+}
+
+#[test]
+fn documents_and_the_items_of_a_list() {
+    assert_over("--- a\n".repeat(50_001), "50,000");
+    assert_over(format!("{{kind: List, items: [{}]}}", "a,".repeat(50_001)), "50,000");
+}
+
+#[test]
+fn a_long_line_is_cut_and_keeps_its_column() {
+    let run = render(super::cluster(&format!("args: [{}], replcas: 1", "é".repeat(5000))));
+    assert!(run.refusal().contains("<stdin>:6:5044") && run.stderr.len() < 1000, "{}", run.stderr);
+}

@@ -1,0 +1,76 @@
+//! The facts that depend on where the data is, and on what is known.
+
+use serde_json::{Value as Json, json};
+
+use super::cluster;
+use crate::support::render;
+
+/// The field `key` of each fact of `workload` that has the rule `rule`.
+fn facts(input: &str, workload: &str, rule: &str, key: &str) -> Json {
+    let set = render(input).object(&format!("StatefulSet/{workload}"));
+    let all: Json =
+        serde_json::from_str(set["metadata"]["annotations"]["offprint.dev/facts"].as_str().unwrap()).unwrap();
+    all["facts"].as_array().unwrap().iter().filter(|fact| fact["rule"] == rule).map(|fact| fact[key].clone()).collect()
+}
+
+#[test]
+fn data_is_ephemeral_unless_a_lasting_volume_holds_its_folder() {
+    let disk =
+        |name: &str, path: &str| format!("storageVolumes: [{{name: {name}, mountPath: {path}, storageSize: 1Gi}}]");
+    let default = json!(["/opt/starrocks/be/storage"]);
+    for (volumes, conf, ephemeral) in [
+        (String::new(), "", &default),
+        (disk("disk", "/opt/starrocks/be/storage"), "", &json!([])),
+        // The default emptyDir is mounted inside the claim, and hides it.
+        (disk("disk", "/opt/starrocks/be"), "", &default),
+        // The name drops the default emptyDir, and the data goes to the container's own disk.
+        (disk("be-data", "/data"), "", &default),
+        (
+            disk("be-data", "/data"),
+            "storage_root_path = /data/a,medium:ssd; ${STARROCKS_HOME}/b",
+            &json!(["/opt/starrocks/be/b"]),
+        ),
+    ] {
+        assert_eq!(
+            &facts(&cluster(&volumes, "", conf), "c-be", "ephemeral-data", "path"),
+            ephemeral,
+            "{volumes} {conf}"
+        );
+    }
+}
+
+#[test]
+fn fe_is_upgraded_after_be() {
+    let input = cluster("", "", "");
+    assert_eq!(facts(&input, "c-fe", "version", "after"), json!([["c-be"]]));
+    assert_eq!(facts(&input, "c-be", "version", "value"), json!(["3.4.2"]));
+}
+
+#[test]
+fn a_conf_file_that_is_not_given_yields_no_facts() {
+    let input = cluster("", "edit_log_port = 7010\nrun_mode = shared_data", "");
+    assert_eq!(facts(&input, "c-fe", "fixed", "value"), json!(["false", "c-fe-search.default", "7010", "shared_data"]));
+    assert_eq!(facts(input.split("---").next().unwrap(), "c-fe", "fixed", "what"), json!(["runAsNonRoot", "domain"]));
+}
+
+#[test]
+fn be_is_guarded_before_a_restore_leaves_it_out() {
+    let snapshot = "configMaps: [{name: conf, mountPath: /opt/starrocks/fe/conf}]";
+    let with = |enabled: bool| {
+        cluster(snapshot, "run_mode = shared_data", "").replacen(
+            "spec:\n",
+            &format!("spec:\n  disasterRecovery: {{enabled: {enabled}}}\n"),
+            1,
+        )
+    };
+    let (plain, armed) = (render(cluster(snapshot, "run_mode = shared_data", "")), render(with(false)));
+    assert_eq!(armed.restarts_since(&plain), [""; 0]);
+    let left_out = ["StatefulSet/c-be", "Service/c-be-search", "Service/c-be-service"];
+    for title in left_out {
+        assert_eq!(
+            armed.object(title)["metadata"]["annotations"]["argocd.argoproj.io/sync-options"],
+            "Prune=false,Delete=false"
+        );
+    }
+    assert_eq!(facts(&with(true), "c-fe", "keeps", "objects"), json!([left_out]));
+}

@@ -1,0 +1,28 @@
+//! StarRocks' rules that a snapshot would not show.
+
+mod conf;
+mod facts;
+mod proxy;
+
+/// A cluster `c` whose FE and BE both read the ConfigMap `conf`. `more` is added to each of the two.
+fn cluster(more: &str, fe_conf: &str, be_conf: &str) -> String {
+    format!(
+        "apiVersion: starrocks.com/v1
+kind: StarRocksCluster
+metadata: {{name: c}}
+spec:
+  starRocksFeSpec: {{image: fe:3.5.7, configMapInfo: {{configMapName: conf, resolveKey: fe.conf}}, {more}}}
+  starRocksBeSpec: {{image: be:3.4.2-rc1, configMapInfo: {{configMapName: conf, resolveKey: be.conf}}, {more}}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{name: conf}}
+data:
+  be.conf: {be_conf:?}
+  fe.conf: |
+    # first line
+    {}
+",
+        fe_conf.replace('\n', "\n    ")
+    )
+}

@@ -126,7 +126,7 @@ impl Run {
     #[track_caller]
     pub fn restarts_since(&self, before: &Run) -> Vec<String> {
         let old = before.objects();
-        let template = |object: &Json| object["spec"]["template"].clone();
+        let template = |object: &Json| object["spec"].get("template").filter(|it| it.get("spec").is_some()).cloned();
         let differs = |new: &Json| old.iter().any(|old| title(old) == title(new) && template(old) != template(new));
         self.objects().iter().filter(|object| differs(object)).map(title).collect()
     }

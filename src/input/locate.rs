@@ -8,7 +8,7 @@ use super::{Document, Input, Node, Step, secrecy};
 use crate::diagnostic::{Diagnostic, Location, Problem, Snippet, Span, codes};
 
 /// How many bytes of a line a snippet keeps on either side of the place.
-const SNIPPET_REACH: usize = 100;
+const SNIPPET_REACH: usize = 300;
 /// How far around the place a line is searched for a credential.
 const SECRET_REACH: usize = 4096;
 /// Beyond this many, diagnostics are counted and not shown.

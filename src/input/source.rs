@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+
 use crate::diagnostic::{Problem, Span, codes};
 
 /// One file of input, in UTF-8 or UTF-16.
@@ -31,7 +33,7 @@ impl File {
     /// The problem, if any, is the first place that is not text.
     pub fn decode(source: Source, base: usize) -> (File, Option<Problem>) {
         let (text, undecodable) = text_of(source.bytes);
-        let text = without_marks(text);
+        let text = with_json_as_yaml(without_marks(text));
         let fault = if undecodable {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Some((at, "the file is not valid UTF-8 or UTF-16".to_owned(), "save it as UTF-8"))
@@ -83,4 +85,21 @@ fn without_marks(text: String) -> String {
         return text;
     }
     text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")
+}
+
+/// A JSON string may hold a few characters as they are that YAML takes only as escapes.
+fn with_json_as_yaml(text: String) -> String {
+    let is_barred = |c: char| matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}');
+    let is_json = || serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>().all(|value| value.is_ok());
+    if !text.trim_start().starts_with('{') || !text.contains(is_barred) || !is_json() {
+        return text;
+    }
+    text.chars().fold(String::new(), |mut out, c| {
+        if is_barred(c) {
+            out.push_str(&format!("\\u{:04x}", u32::from(c)))
+        } else {
+            out.push(c)
+        }
+        out
+    })
 }

@@ -2,6 +2,7 @@
 //! A string is left unquoted only where none of them could take it for anything else.
 
 use std::fmt::Write as _;
+use std::thread;
 
 use crate::input::{Node, Value, scalar};
 use crate::render::Item;
@@ -9,7 +10,29 @@ use crate::render::Item;
 /// YAML allows 1,024 characters in a key with no `?` before it, and escapes make a key longer.
 const LONGEST_SIMPLE_KEY: usize = 128;
 
+/// Fewer objects than this are not worth a thread.
+const LEAST_PER_THREAD: usize = 100;
+
 pub(crate) fn stream(items: &[Item]) -> String {
+    let threads = match items.len() / LEAST_PER_THREAD {
+        0 | 1 => return documents(items),
+        most => thread::available_parallelism().map_or(1, usize::from).min(most),
+    };
+    let mut shares = items.chunks(items.len().div_ceil(threads));
+    let first = shares.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let others: Vec<_> =
+            shares.map(|share| (share, thread::Builder::new().spawn_scoped(scope, || documents(share)))).collect();
+        let mut out = documents(first);
+        for (share, spawned) in others {
+            // A process may be allowed no more threads.
+            out += &spawned.ok().and_then(|writer| writer.join().ok()).unwrap_or_else(|| documents(share));
+        }
+        out
+    })
+}
+
+fn documents(items: &[Item]) -> String {
     let mut out = String::new();
     for item in items {
         out.push_str("---\n");
@@ -61,7 +84,9 @@ fn is_block(node: &Node) -> bool {
 }
 
 fn pad(out: &mut String, indent: usize) {
-    out.extend(std::iter::repeat_n(' ', indent));
+    const SPACES: &str = "                                ";
+    (0..indent / SPACES.len()).for_each(|_| out.push_str(SPACES));
+    out.push_str(&SPACES[..indent % SPACES.len()]);
 }
 
 fn write_leaf(out: &mut String, node: &Node, indent: usize) {
@@ -94,9 +119,24 @@ fn is_printable(character: char) -> bool {
 }
 
 fn suits_literal(text: &str) -> bool {
-    text.contains('\n')
+    let is_plain_ascii = || text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    text.as_bytes().contains(&b'\n')
         && !text.trim_ascii().is_empty()
-        && text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t')
+        && (is_plain_ascii() || text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t'))
+}
+
+/// The bytes of names and paths, which is nearly all that we print.
+static IN_WORDS: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| IN_WORDS[usize::from(byte)])
 }
 
 fn write_literal(out: &mut String, text: &str, indent: usize) {
@@ -141,6 +181,10 @@ fn write_inline(out: &mut String, text: &str) {
 }
 
 fn suits_plain(text: &str) -> bool {
+    // No boolean or null is longer than `false`.
+    if text.len() > 5 && text.as_bytes()[0].is_ascii_alphabetic() && is_word(text) {
+        return true;
+    }
     let starts_safely = match text.as_bytes() {
         [] => false,
         [b'-', b'-', third, ..] => third.is_ascii_alphabetic(),
@@ -149,11 +193,10 @@ fn suits_plain(text: &str) -> bool {
         [first, ..] if first.is_ascii_digit() => !could_be_number_or_date(text),
         [first, ..] => first.is_ascii_alphabetic() || b"/$_(^".contains(first) || !first.is_ascii(),
     };
-    let is_word = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_'));
     let is_phrase = || {
         text.chars().all(is_printable) && !text.ends_with([' ', ':']) && !text.contains(": ") && !text.contains(" #")
     };
-    starts_safely && (is_word() || is_phrase()) && scalar::resolve(text).is_none()
+    starts_safely && (is_word(text) || is_phrase()) && scalar::resolve(text).is_none()
 }
 
 /// Wider than any one reader's idea of it: base 60, dates, and integers too large to hold.

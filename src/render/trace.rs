@@ -48,8 +48,9 @@ struct Wanted<'a> {
     steps: &'a [Step<'a>],
 }
 
-/// Greater is better: equal values, then equal neighbours, then a path that ends the same way.
-type Score = (usize, usize, usize);
+/// Greater is better: equal values, then equal neighbours, then a path that ends the same way, then
+/// the same position in a list.
+type Score = (usize, usize, usize, bool);
 
 fn search(one: &Generated<'_>, wanted: &Wanted<'_>) -> Option<Span> {
     let best_in = |roots: &mut dyn Iterator<Item = &Node>| {
@@ -68,7 +69,7 @@ fn visit<'a>(parent: &'a Node, path: &mut Vec<Step<'a>>, wanted: &Wanted<'_>, be
         let alike = likeness(node, wanted.node);
         if alike > 0 && (same_ending > 0 || is_distinctive(wanted.node)) {
             let neighbours = wanted.parent.filter(|it| it.is_map()).map_or(0, |theirs| likeness(parent, theirs));
-            let score = (alike, neighbours, same_ending);
+            let score = (alike, neighbours, same_ending, position(path) == position(wanted.steps));
             if best.is_none_or(|(so_far, _)| score > so_far) {
                 *best = Some((score, span));
             }
@@ -76,6 +77,10 @@ fn visit<'a>(parent: &'a Node, path: &mut Vec<Step<'a>>, wanted: &Wanted<'_>, be
         visit(node, path, wanted, best);
         path.pop();
     }
+}
+
+fn position(steps: &[Step<'_>]) -> Option<usize> {
+    steps.iter().rev().find_map(|step| if let Step::Index(index) = step { Some(*index) } else { None })
 }
 
 /// Whether finding it under another key says anything. Ports do; `1` and `true` do not.

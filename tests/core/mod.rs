@@ -6,6 +6,7 @@ mod folders;
 mod forms;
 mod layers;
 mod limits;
+mod manual;
 mod passing;
 mod patches;
 mod properties;

@@ -46,8 +46,14 @@ fn table() -> Vec<(&'static str, String, String, Json)> {
         on(
             "Service/c-fe-service",
             "{spec: {ports: [{port: 9030, protocol: TCP, name: sql}]}}",
-            "/spec/ports/0/targetPort",
+            "/spec/ports/2/targetPort",
             json!(9030),
+        ),
+        on(
+            "Service/c-fe-service",
+            "{spec: {ports: [{port: 1, protocol: TCP, name: new}]}}",
+            "/spec/ports/0/name",
+            json!("new"),
         ),
         on("StatefulSet/c-fe", "[{op: replace, path: /spec/replicas, value: 5}]", "/spec/replicas", json!(5)),
         on(

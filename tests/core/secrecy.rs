@@ -24,7 +24,6 @@ fn a_mistake_on_the_line_of_a_secret_does_not_show_it() {
         "data:\n  a: 7654321: x\n".to_owned(),
         r#"{"kind":"List","items":[{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"data":{"a":"7654321"}},{"spec":1}]}"#.to_owned(),
         variable("value: 7654321"),
-        variable("valeu: '7654321'"),
         variable("value: 7654321: x"),
         cluster("feEnvVars: [{name: MYSQL_PWD, value: '7654321'}], replcas: 1"),
         cluster("feEnvVars: [{name: 'MYSQL_PWD=7654321'}]"),

@@ -81,7 +81,8 @@ fn merge_maps<'a>(base: Option<Node>, patch: &'a Node, path: &mut Vec<&'a str>) 
     Ok(Some(Node { value: Value::map(entries), span: patch.span }))
 }
 
-/// The patch's items come first, in its order, and then those that it does not name.
+/// The patch's items come first, in its order, and then those that it does not name. In the lists
+/// that Kubernetes keys by two fields, an item that was there keeps its place.
 fn merge_lists<'a>(base: Option<Node>, patch: &'a Node, path: &mut Vec<&'a str>) -> Merged {
     let is_directive = |item: &&Node| item.entries().len() == 1 && item.get("$patch").is_some();
     let key = merge_key(path);
@@ -106,7 +107,13 @@ fn merge_lists<'a>(base: Option<Node>, patch: &'a Node, path: &mut Vec<&'a str>)
             };
             let protocol = |node: &Node| node.text_at(&["protocol"]).unwrap_or("TCP").to_owned();
             let is_same = |other: &Node| other.get(key) == Some(identity) && protocol(other) == protocol(item);
-            old = rest.iter().position(is_same).map(|index| rest.remove(index));
+            if let Some(index) = rest.iter().position(is_same) {
+                old = Some(rest.remove(index));
+                if matches!(path.last(), Some(&("ports" | "topologySpreadConstraints"))) {
+                    rest.splice(index..index, merge(old, item, path)?);
+                    continue;
+                }
+            }
         }
         items.extend(merge(old, item, path)?);
     }

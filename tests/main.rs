@@ -2,6 +2,7 @@
 
 mod authoring;
 mod core;
+mod dolphinscheduler;
 mod pipelines;
 mod snapshots;
 mod starrocks;

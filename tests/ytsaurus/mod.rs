@@ -1,3 +1,4 @@
 //! YTsaurus.
 
+mod config;
 mod jobs;

@@ -4,7 +4,7 @@
 use super::limits::{self, Budget, Limit};
 use super::parse::{Parsed, parse};
 use super::source::File;
-use super::{Document, Input, Node, Source, Value, secrecy};
+use super::{Document, Input, Node, Source, Value, bookkeeping};
 use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
 
@@ -83,7 +83,7 @@ impl Loader<'_> {
             self.budget.spend_documents(more).map_err(|limit| limit.passed(root.span))?;
             return items.items().iter().filter(|item| !item.is_null()).try_for_each(|item| self.take_object(item));
         }
-        secrecy::find_in(root, &mut self.input.secret);
+        self.input.secrecy.find_in(root);
         match self.document(root) {
             Ok(document) => self.input.documents.push(document),
             Err(problem) => {
@@ -121,7 +121,11 @@ impl Loader<'_> {
             None => self.namespace,
         };
         let (api_version, kind, name, namespace) = (api_version.into(), kind.into(), name.into(), namespace.into());
-        Ok(Document { root: root.clone(), api_version, kind, name, namespace })
+        let mut document = Document { root: root.clone(), bookkeeping: Vec::new(), api_version, kind, name, namespace };
+        if !document.is_encrypted() {
+            document.bookkeeping = bookkeeping::take(&mut document.root);
+        }
+        Ok(document)
     }
 
     /// Keeps the first of two documents with one identity, so that the pair makes one error.

@@ -1,12 +1,13 @@
 //! A folder for each system, and the table that names them. Systems never import each other.
 
+mod dolphinscheduler;
 mod starrocks;
 mod ytsaurus;
 
 use crate::diagnostic::{Code, codes};
 use crate::model::{Kind, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM, ytsaurus::SYSTEM];
+const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
     SYSTEMS.iter()

@@ -7,6 +7,7 @@ crate::diagnostic::codes::codes! {
     INVALID_OVERRIDE: Error = "ytsaurus-invalid-override";
 
     UNMATCHED_OVERRIDE: Warning = "ytsaurus-unmatched-override";
+    DOUBTFUL_OVERRIDE: Warning = "ytsaurus-doubtful-override";
     ROUNDED_OVERRIDE: Warning = "ytsaurus-rounded-override";
     RESTART_MASTERS: Warning = "ytsaurus-restart-masters";
 

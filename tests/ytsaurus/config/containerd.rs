@@ -55,7 +55,8 @@ fn containerd_takes_each_setting_of_the_spec() {
     assert_eq!(bare["grpc"]["address"].as_str(), Some("/config/containerd.sock"));
     assert_eq!(bare["metrics"]["address"].as_str(), Some(""));
 
-    for (name, binary) in [("nvidia", "/usr/bin/nvidia-container-runtime"), ("metax", "/usr/bin/mx-container-runtime")] {
+    for (name, binary) in [("nvidia", "/usr/bin/nvidia-container-runtime"), ("metax", "/usr/bin/mx-container-runtime")]
+    {
         let runtimes = &loaded(&config_of(&run, &format!("-{name}")))["plugins"][CRI]["containerd"];
         assert_eq!(runtimes["default_runtime_name"].as_str(), Some(name));
         assert_eq!(runtimes["runtimes"][name]["options"]["BinaryName"].as_str(), Some(binary));

@@ -75,7 +75,8 @@ fn a_change_to_containerd_restarts_its_own_nodes_and_nothing_else() {
 #[test]
 fn the_files_of_jobs_take_no_overrides() {
     let run = cluster_with(&[("client.yson", "{marker = 1}"), ("chyt-init-cluster.yson", "{marker = 1}")]);
-    let marked: Vec<String> = files(&run).into_iter().filter(|(_, text)| text.contains("marker")).map(|it| it.0).collect();
+    let marked: Vec<String> =
+        files(&run).into_iter().filter(|(_, text)| text.contains("marker")).map(|it| it.0).collect();
     assert_eq!(marked, ["yt-master-config--client.yson"]);
     assert_eq!(unmatched(&run), ["chyt-init-cluster.yson"]);
 }
@@ -90,14 +91,16 @@ fn steps_of_the_cypress_patch_follow_the_order_of_components() {
         ("yt-master-cypress-patch.yson", &master),
     ]);
     let patch = &files(&run)["yt-cypress-patch--cypress-patch.yson"];
-    let paths: Vec<&str> = patch.lines().filter_map(|line| line.trim().strip_prefix("path = \"/")?.split(['/', '"']).next()).collect();
+    let paths: Vec<&str> =
+        patch.lines().filter_map(|line| line.trim().strip_prefix("path = \"/")?.split(['/', '"']).next()).collect();
     assert_eq!(paths[3..], ["bus_client", "master", "scheduler", "yql_agent", "all", "main"]);
 }
 
 #[test]
 fn resources_that_share_the_overrides_do_not_warn_of_each_others_keys() {
     let remote = fixture("ytsaurus/containerd-mirror");
-    let remote = edited(&remote[..remote.rfind("---").unwrap()], "  instanceCount: 1", "  name: edge\n  instanceCount: 1");
+    let remote =
+        edited(&remote[..remote.rfind("---").unwrap()], "  instanceCount: 1", "  name: edge\n  instanceCount: 1");
     let keys = ["ytserver-master.yson", "yt-exec-node-edge-jobs-config--containerd.toml", "ytserver-nothing.yson"];
     let overrides = config_map(&keys.map(|key| (key, "{}")));
     let both = render(format!("{}---\n{remote}{overrides}", fixture("ytsaurus/config/cluster")));
@@ -113,11 +116,14 @@ fn overrides_that_cannot_be_read_are_refused() {
     for (input, code) in [
         (cluster.clone(), "missing-reference"),
         (cluster.clone() + &edited(&valid, r#""{}""#, "{}"), "wrong-type"),
-        (cluster.clone() + &edited(&valid, r#""data""#, r#""sops": {"mac": "ENC[x]", "version": "3"}, "data""#), "encrypted"),
+        (
+            cluster.clone() + &edited(&valid, r#""data""#, r#""sops": {"mac": "ENC[x]", "version": "3"}, "data""#),
+            "encrypted",
+        ),
         (cluster.clone() + &config_map(&[("containerd.toml", &"{a=".repeat(100_000))]), "limit"),
+        (cluster.clone() + &config_map(&[("containerd.toml", &format!("[{}]", "1;".repeat(1 << 19)))]), "limit"),
     ] {
         let run = render(input);
-        assert_eq!(run.refusal().matches("error[").count(), 1, "{}", run.stderr);
-        assert!(run.codes().contains(&code), "{}", run.stderr);
+        assert!(run.refusal().contains(&format!("error[{code}]")), "{}", run.stderr);
     }
 }

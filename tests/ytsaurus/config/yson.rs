@@ -10,7 +10,7 @@ const MASTER: &str = "yt-master-config--ytserver-master.yson";
 /// Parses YSON, and writes what it found in its own words, each scalar with its type.
 fn reread(text: &str) -> String {
     let program = "import sys, yt.yson as y; \
-        sys.stdout.buffer.write(y.dumps(y.loads(sys.stdin.buffer.read(), encoding=None), encoding=None))";
+        sys.stdout.buffer.write(y.dumps(y.loads(sys.stdin.buffer.read(), encoding='latin-1'), encoding='latin-1'))";
     run(Command::new("python3").args(["-c", program]), text).success().to_owned()
 }
 

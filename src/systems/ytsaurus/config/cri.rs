@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::super::codes;
 use super::super::paths;
 use super::super::server::Cri;
 use super::super::spec::CriService;
+use super::overrides::Override;
 use super::{File, unless_empty};
-use crate::formats::yson::Format;
+use crate::formats::yson::{Format, Step, Yson};
+use crate::model::Context;
 
 pub(super) const POLICY_FILE: &str = "policy.json";
 pub(super) const SECCOMP_FILE: &str = "seccomp-privileged.json";
@@ -25,6 +28,19 @@ pub(in super::super) fn cri(cri: &Cri<'_>) -> Vec<File> {
             File::new(SECCOMP_FILE, Format::Json, &Seccomp { default_action: "SCMP_ACT_ALLOW" }),
         ],
         CriService::None => Vec::new(),
+    }
+}
+
+/// containerd starts without its CRI plugin if it is given both ways to name mirrors.
+pub(super) fn check_mirrors(cx: &mut Context<'_, '_>, file: &File, source: Override<'_>) {
+    let path = ["plugins", "io.containerd.grpc.v1.cri", "registry"];
+    let Some(registry) = path.iter().try_fold(&file.value, |value, key| value.get(key)) else { return };
+    let has_mirrors =
+        matches!(registry.get("mirrors"), Some(Yson::Map(all)) if all.values().any(|it| *it != Yson::Entity));
+    if has_mirrors && registry.get("config_path").and_then(Yson::text).is_some_and(|path| !path.is_empty()) {
+        let message = "leaves both `mirrors` and `config_path` set, which containerd refuses";
+        let hint = "put the mirrors in that folder's `hosts.toml` files, or remove `registryConfigPath`";
+        source.flag(cx, codes::DOUBTFUL_OVERRIDE, &path.map(|key| Step::Key(key.to_owned())), message, hint);
     }
 }
 

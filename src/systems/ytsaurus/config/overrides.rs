@@ -6,12 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::super::codes;
 use super::super::paths::{CONTAINERD_FILE, CRIO_FILE};
 use super::File;
-use super::cri::{POLICY_FILE, SECCOMP_FILE};
+use super::cri::{POLICY_FILE, SECCOMP_FILE, check_mirrors};
 use crate::diagnostic::{Code, Problem, closest, codes as shared, quoted};
 use crate::formats::yson::{self, Format, ReadError, Step, Yson};
 use crate::input::{Document, Entry, Node, Place};
 use crate::k8s::Strings;
 use crate::model::Context;
+
+const MOST_BYTES: usize = 1 << 20;
 
 /// The remote kinds, and the files that each can have.
 const REMOTE_FILES: [(&str, &[&str]); 4] = [
@@ -71,10 +73,15 @@ impl<'a> Overrides<'a> {
     ) -> Strings {
         let mut data = Strings::new();
         for mut file in files {
+            let mut last = None;
             for key in [file.name.clone(), format!("{config_map}--{}", file.name)] {
-                if let Some((value, _)) = self.get(cx, key, file.format) {
+                if let Some((value, source)) = self.get(cx, key, file.format) {
                     file.value.merge(value);
+                    last = Some(source);
                 }
+            }
+            if let Some(source) = last {
+                check_mirrors(cx, &file, source);
             }
             data.insert(file.name.clone(), file.text());
         }
@@ -97,21 +104,20 @@ impl<'a> Overrides<'a> {
     }
 
     /// After the last file: warns of each key that went into none.
-    pub fn finish(self, cx: &mut Context<'_, '_>) {
+    pub fn finish(mut self, cx: &mut Context<'_, '_>) {
         let Some(config_map) = self.config_map else { return };
         for entry in entries_of(config_map, "binaryData") {
             let message = format!("the override {} is under `binaryData`, which is not read", quoted(&entry.key));
             cx.add(Problem::new(codes::UNMATCHED_OVERRIDE, entry.key_span, message, "move it to `data`"));
         }
-        let sharers = sharers(cx, config_map);
+        self.entries.retain(|key, _| !self.offered.contains(*key));
+        let sharers = if self.entries.is_empty() { Vec::new() } else { sharers(cx, config_map) };
         for (key, entry) in &self.entries {
             let file = key.rsplit_once("--").map_or(*key, |(_, file)| file);
             // Remote nodes leave the judging to a cluster that reads the same ConfigMap.
-            let is_for_another = sharers.iter().any(|files| files.is_none_or(|files| files.contains(&file)));
-            if self.offered.contains(*key) || is_for_another {
+            if sharers.iter().any(|files| files.is_none_or(|files| files.contains(&file))) {
                 continue;
             }
-            // The keys for one file are alike, and any of them holds the file's name.
             let alike = self.offered.iter().filter(|other| other.contains("--") == key.contains("--"));
             let hint = closest(key, alike.map(String::as_str)).map_or(
                 "a key is the name of a generated file, alone or after its ConfigMap's name and `--`".to_owned(),
@@ -165,6 +171,11 @@ impl Override<'_> {
         if self.text().trim_ascii().is_empty() {
             return None;
         }
+        if self.text().len() > MOST_BYTES {
+            let message = format!("the override {} passes the limit of {MOST_BYTES} bytes", quoted(&self.0.key));
+            cx.add(Problem::new(shared::LIMIT, self.0.key_span, message, "no ConfigMap can hold more"));
+            return None;
+        }
         let parsed = Yson::parse(self.text()).map_err(|error| self.refuse(cx, format, error)).ok()?;
         // Go reads the outermost value into a map, past any attributes.
         let mut value = if let Yson::Attributed(_, value) = parsed { *value } else { parsed };
@@ -203,6 +214,21 @@ impl Override<'_> {
             {
                 let message = format!("has {what}, which {} cannot hold", format.name());
                 self.flag(cx, codes::INVALID_OVERRIDE, path, &message, "remove it, or give it another value");
+            }
+            // YTsaurus reads such a string as a boolean, and the programs of other formats do not.
+            if format != Format::Yson
+                && matches!(value.text(), Some("true" | "false"))
+                && reports.next().is_some()
+                && !self.text()[yson::locate(self.text(), path)].starts_with('"')
+            {
+                let hint = "write `%true` or `%false`, or put the word in quotes";
+                self.flag(
+                    cx,
+                    codes::DOUBTFUL_OVERRIDE,
+                    path,
+                    "has a word that is a string in YSON, not a boolean",
+                    hint,
+                );
             }
             if let Yson::Double(number) = value
                 && number.is_finite()

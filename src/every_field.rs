@@ -5,9 +5,10 @@
 //! `idle.txt` beside those lists the exceptions, as `KIND PATH: reason`, where `*` stands for any text.
 //! The test sees the objects even when a check refuses them, so an error elsewhere hides nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -116,6 +117,10 @@ impl Schema {
             if let Some(items) = node.as_array_mut().filter(|items| items.is_empty()) {
                 items.push(Json::Null);
             }
+            if let Some(map) = node.as_object_mut().filter(|_| value.is_null() && depth + 1 == path.len()) {
+                map.shift_remove(hop.key);
+                return;
+            }
             node = if hop.key == "[]" { &mut node[0] } else { &mut node[hop.key] };
             if node.is_null() && depth + 1 < path.len() {
                 *node = self.skeleton(hop.schema);
@@ -125,27 +130,35 @@ impl Schema {
     }
 }
 
+type Outcome = Rc<(Vec<crate::input::Node>, BTreeSet<String>)>;
+
 /// The objects and the messages, or `None` if the sample does not have the field's type.
-fn outcome(documents: &[Json]) -> Option<(Vec<crate::input::Node>, BTreeSet<String>)> {
-    let text: String = documents.iter().map(Json::to_string).collect();
+fn outcome(text: &str) -> Option<Outcome> {
     let (input, problems) = Input::load(vec![Source::new("fields", text)], "default");
     let (items, _, problems) = render::render(&input, &Options::default(), problems);
     let is_typed = !problems.iter().any(|it| [codes::WRONG_TYPE, codes::UNKNOWN_FIELD].contains(&it.code));
-    is_typed.then(|| (items.iter().map(Item::tree).collect(), problems.into_iter().map(|it| it.message).collect()))
+    let messages = problems.into_iter().map(|it| it.message).collect();
+    is_typed.then(|| Rc::new((items.iter().map(Item::tree).collect(), messages)))
 }
 
-fn shows(schema: &Schema, kind: &Kind, base: &[Json], path: &[Hop<'_>]) -> bool {
+/// Outcomes by input. The fields of one struct mostly start from the same one, which is then rendered once.
+type Starts = HashMap<String, Option<Outcome>>;
+
+fn shows(schema: &Schema, kind: &Kind, base: &[Json], path: &[Hop<'_>], starts: &mut Starts) -> bool {
     let Some(field) = path.last() else { return false };
-    let absent = (!field.is_required).then_some(Json::Null);
     let position = base.iter().position(|it| it["kind"] == kind.name).expect("the fixture has its kind");
     let own = path
         .iter()
         .try_fold(&base[position], |node, hop| if hop.key == "[]" { node.get(0) } else { node.get(hop.key) });
-    let mut outcomes = absent.into_iter().chain(own.cloned()).chain(schema.samples(field.schema)).filter_map(|value| {
+    let with = |value| -> String {
         let mut documents = base.to_vec();
         schema.set(&mut documents[position], path, value);
-        outcome(&documents)
-    });
+        documents.iter().map(Json::to_string).collect()
+    };
+    let absent =
+        (!field.is_required).then(|| starts.entry(with(Json::Null)).or_insert_with_key(|it| outcome(it)).clone());
+    let samples = own.cloned().into_iter().chain(schema.samples(field.schema));
+    let mut outcomes = absent.flatten().into_iter().chain(samples.filter_map(|value| outcome(&with(value))));
     let first = outcomes.next();
     outcomes.any(|other| Some(other) != first)
 }
@@ -176,7 +189,8 @@ fn silent_fields(kind: &Kind, files: &[PathBuf]) -> Vec<String> {
         &mut fields,
     );
     assert!(fields.len() > 1, "the schema of {} was not walked", kind.name);
-    fields.retain(|path| !bases.iter().any(|base| shows(&schema, kind, base, path)));
+    let mut starts = Starts::new();
+    fields.retain(|path| !bases.iter().any(|base| shows(&schema, kind, base, path, &mut starts)));
     let dotted =
         |path: &Vec<Hop<'_>>| path.iter().map(|hop| hop.key).collect::<Vec<_>>().join(".").replace(".[]", "[]");
     fields.iter().map(|path| format!("{} {}", kind.name, dotted(path))).collect()

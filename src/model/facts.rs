@@ -24,8 +24,6 @@ pub(crate) enum Rule {
     NoScaleDown,
     /// A person must restart its pods: a change to their template takes a procedure.
     RestartByHand,
-    /// A change to the pods' template ends the work that they are doing.
-    RestartInterrupts,
     /// The Job cannot finish as things stand, so a change must not add it.
     CannotFinish,
     /// `values` may gain members, and must lose none.

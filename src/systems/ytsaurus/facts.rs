@@ -27,7 +27,7 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
             facts.extend(of_data(cluster, server, &[LocationType::ChunkStore]));
         }
         Role::TabletNode(_) => facts.push(Fact::new(codes::TABLET_UPDATE, Rule::RestartByHand)),
-        Role::ExecNode(_) => facts.push(Fact::new(codes::RUNNING_JOBS, Rule::RestartInterrupts)),
+        Role::ExecNode(_) => facts.push(Fact::new(codes::RUNNING_JOBS, Rule::RunsTasks)),
         _ => {}
     }
     facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: names.component.traits().service }));

@@ -1,6 +1,6 @@
 //! What the operator fails on, and what its reader of sidecars lets through.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{CLUSTER, DELIVERED_LOG, TIMBERTRUCK, container, containers, gpu_nodes_with, with};
 use crate::support::render;
@@ -35,6 +35,16 @@ fn a_sidecar_may_write_a_number_for_a_string() {
     let nodes = render(gpu_nodes_with(CLUSTER, sidecar)).object("StatefulSet/end-gpu");
     assert_eq!(container(&nodes, "a")["command"], json!(["sleep", "60"]));
     assert_eq!(container(&nodes, "a")["env"][0], json!({"name": "DEBUG", "value": "true"}));
+}
+
+#[test]
+fn the_user_s_init_containers_go_first_and_are_privileged_unless_they_say() {
+    let written =
+        "initContainers: ['{name: a, image: a}', '{name: b, image: b, securityContext: {privileged: false}}']";
+    let nodes = render(gpu_nodes_with(CLUSTER, written)).object("StatefulSet/end-gpu");
+    let first: Json =
+        containers(&nodes).take(3).map(|it| json!([it["name"], it["securityContext"]["privileged"]])).collect();
+    assert_eq!(first, json!([["a", true], ["b", false], ["prepare-locations", true]]));
 }
 
 #[test]

@@ -9,7 +9,8 @@ use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::{Cri, Role, Server};
 use crate::systems::ytsaurus::spec::{
-    CriService, ExecNodesSpec, HttpProxiesSpec, Location, LocationType, PodSettings, YtsaurusSpec,
+    CriService, ExecNodesSpec, HttpProxiesSpec, JobProxyLogMode, Location, LocationType, PodSettings, RpcTransport,
+    TextLogger, YtsaurusSpec,
 };
 
 /// The pod settings that no Deployment gets.
@@ -43,6 +44,12 @@ pub(super) fn of_cluster(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, sp
     if !spec.pod.set_hostname_as_fqdn && cluster.servers.iter().any(|it| !is_written(it.at.key("setHostnameAsFqdn"))) {
         let because = "on servers: each component's own is `true` by default";
         cx.no_effect(at, "setHostnameAsFqdn", because, "set it on each component");
+    }
+    if spec.tablet_nodes.is_empty() {
+        cx.no_effect(at, "bootstrap", "without `tabletNodes`", "add them, or remove this");
+    }
+    if let Some(transport) = &spec.common.native_transport {
+        peer_name(cx, transport, at);
     }
     let ui = spec.ui.as_ref().map(|ui| ("ui", &ui.pod));
     for (key, own) in ui.into_iter().chain(spec.strawberry.as_ref().map(|it| ("strawberry", &it.pod))) {
@@ -78,19 +85,30 @@ pub(super) fn of_remote_group(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_
         if server.names.component != Component::ExecNode {
             idle(cx, at, &["jobImage", "usePorto"], because, "remove it");
         }
+        if !matches!(server.role, Role::ExecNode(_) | Role::DataNode(_)) {
+            idle(cx, at, &["ephemeralCluster"], because, "remove it");
+        }
         of_server(cx, cluster, server);
     }
 }
 
 fn of_server(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) {
     let (at, instance) = (server.at, server.instance);
-    if instance.min_ready_instance_count.is_some_and(|ready| (0..instance.instance_count).contains(&ready)) {
-        let message = "only a running operator can go on with `minReadyInstanceCount` pods ready";
+    if instance.min_ready_instance_count.is_some() {
+        let message = "only a running operator can act on `minReadyInstanceCount`";
         let hint = "remove it: each step waits for all of its pods";
         cx.flag(codes::OPERATOR_ONLY, at.key("minReadyInstanceCount"), message, hint);
     }
     for (index, it) in instance.locations.iter().enumerate() {
         location(cx, server, it, at.key("locations").index(index));
+    }
+    text_logs(cx, &instance.loggers, at.key("loggers"));
+    for index in 0..instance.structured_loggers.len() {
+        let at = at.key("structuredLoggers").index(index);
+        idle(cx, at, &["enableAnchorProfiling"], "on a structured log", "set it on one of `loggers`");
+    }
+    if let Some(transport) = &instance.native_transport {
+        peer_name(cx, transport, at);
     }
     match server.role {
         Role::Master(spec) if spec.connection.host_addresses.is_empty() => {
@@ -120,6 +138,24 @@ fn of_server(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
         }
         Role::ExecNode(spec) => exec_node(cx, spec, at),
         _ => {}
+    }
+}
+
+fn text_logs(cx: &mut Context<'_, '_>, loggers: &[TextLogger], at: Place<'_>) {
+    for (index, logger) in loggers.iter().enumerate() {
+        let at = at.index(index).key("categoriesFilter");
+        match &logger.categories_filter {
+            Some(filter) if filter.kind.is_none() => cx.no_effect(at, "values", "without `type`", "add `type`"),
+            Some(filter) if filter.values.is_empty() => cx.no_effect(at, "type", "without `values`", "add `values`"),
+            _ => {}
+        }
+    }
+}
+
+fn peer_name(cx: &mut Context<'_, '_>, transport: &RpcTransport, parent: Place<'_>) {
+    if transport.tls_secret.is_none() || (transport.tls_insecure && !transport.tls_required) {
+        let because = "where no certificate is verified";
+        cx.no_effect(parent.key("nativeTransport"), "tlsPeerAlternativeHostName", because, "remove it");
     }
 }
 
@@ -159,6 +195,15 @@ fn http_proxy(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, spec: &HttpPr
 }
 
 fn exec_node(cx: &mut Context<'_, '_>, spec: &ExecNodesSpec, at: Place<'_>) {
+    text_logs(cx, &spec.job_proxy_loggers, at.key("jobProxyLoggers"));
+    for index in 0..spec.job_proxy_loggers.len() {
+        let at = at.key("jobProxyLoggers").index(index);
+        idle(cx, at, &["enableAnchorProfiling"], "on a job proxy's log", "set it on one of `loggers`");
+    }
+    if spec.job_proxy_log_manager.as_ref().is_some_and(|manager| manager.mode == JobProxyLogMode::Simple) {
+        let hint = "set `mode: per_job_directory`";
+        cx.no_effect(at.key("jobProxyLogManager"), "jobProxyLogSymlinksPath", "while jobs share their log files", hint);
+    }
     let environment = at.key("jobEnvironment");
     let (cri_at, runtime_at) = (environment.key("cri"), environment.key("runtime"));
     let Some(cri) = Cri::of(spec) else {

@@ -8,7 +8,7 @@ use crate::model::Context;
 use crate::systems::ytsaurus::names::{Component, MOST_MEMBERS};
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::{Role, Server};
-use crate::systems::ytsaurus::spec::{LocationType, TextLogger, TimbertruckSpec};
+use crate::systems::ytsaurus::spec::{CategoriesFilter, LocationType, TextLogger, TimbertruckSpec};
 use crate::systems::ytsaurus::{codes, mounts};
 
 pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>) {
@@ -158,9 +158,15 @@ fn logs(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_,
             let message = "a structured log needs exactly one of `category` and `categoriesFilter`";
             cx.flag(codes::REFUSED, at, message, "keep one, such as `category: Access`");
         }
-        if logger.categories_filter.as_ref().is_some_and(|filter| filter.kind.is_none() || filter.values.is_empty()) {
-            let message = "a structured log's `categoriesFilter` needs `type` and `values`";
-            cx.flag(codes::REFUSED, at.key("categoriesFilter"), message, "set both, or it would match every category");
+        let lacks = |filter: &CategoriesFilter| [("type", filter.kind.is_none()), ("values", filter.values.is_empty())];
+        for (key, _) in logger.categories_filter.iter().flat_map(lacks).filter(|(_, is_missing)| *is_missing) {
+            let message = format!("a structured log's `categoriesFilter` needs `{key}`");
+            cx.flag(
+                codes::REFUSED,
+                at.key("categoriesFilter"),
+                message,
+                "add it, or the log would take every category",
+            );
         }
     }
     if cluster.spec.is_some() {

@@ -53,6 +53,7 @@ pub(super) const SYSTEM: System = System {
     ],
     images: &[],
     codes: codes::ALL,
+    manual: concat!(include_str!("../../../docs/ytsaurus.md"), include_str!("../../../docs/ytsaurus-config.md")),
 };
 
 const fn kind<S: JsonSchema>(name: &'static str, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {

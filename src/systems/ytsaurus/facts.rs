@@ -24,7 +24,9 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
             // Not `replicas`, which a shutdown for maintenance lowers with no loss.
             let rule = Rule::NotLower { what: "instanceCount".to_owned(), value: Some(count.try_into().unwrap_or(0)) };
             facts.push(Fact::new(codes::DATA_REMOVED, rule));
-            facts.extend(of_data(cluster, server, &[LocationType::ChunkStore]));
+            if count > 0 {
+                facts.extend(of_data(cluster, server, &[LocationType::ChunkStore]));
+            }
         }
         Role::TabletNode(_) => facts.push(Fact::new(codes::TABLET_UPDATE, Rule::RestartByHand)),
         Role::ExecNode(_) => facts.push(Fact::new(codes::RUNNING_JOBS, Rule::RunsTasks)),

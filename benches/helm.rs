@@ -15,7 +15,8 @@ const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
 const ROUNDS: usize = 21;
 
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
-const CASES: &[(&str, usize)] = &[("starrocks/complete", 1), ("starrocks/complete", 100), ("ytsaurus/large/complete", 1)];
+const CASES: &[(&str, usize)] =
+    &[("starrocks/complete", 1), ("starrocks/complete", 100), ("ytsaurus/large/complete", 1)];
 
 fn main() -> Outcome<()> {
     println!("helm {}", stdout(&["helm", "version", "--short"])?.trim());

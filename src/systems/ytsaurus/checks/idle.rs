@@ -102,6 +102,14 @@ fn of_server(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
     for (index, it) in instance.locations.iter().enumerate() {
         location(cx, server, it, at.key("locations").index(index));
     }
+    for index in 0..instance.volume_claim_templates.len() {
+        let at = at.key("volumeClaimTemplates").index(index);
+        for (key, only) in [("apiVersion", "v1"), ("kind", "PersistentVolumeClaim")] {
+            if at.key(key).node.and_then(|node| node.text()) != Some(only) {
+                cx.no_effect(at, key, &format!("in a claim template, where it is always `{only}`"), "remove it");
+            }
+        }
+    }
     text_logs(cx, &instance.loggers, at.key("loggers"));
     for index in 0..instance.structured_loggers.len() {
         let at = at.key("structuredLoggers").index(index);
@@ -144,9 +152,13 @@ fn of_server(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
 fn text_logs(cx: &mut Context<'_, '_>, loggers: &[TextLogger], at: Place<'_>) {
     for (index, logger) in loggers.iter().enumerate() {
         let at = at.index(index).key("categoriesFilter");
-        match &logger.categories_filter {
-            Some(filter) if filter.kind.is_none() => cx.no_effect(at, "values", "without `type`", "add `type`"),
-            Some(filter) if filter.values.is_empty() => cx.no_effect(at, "type", "without `values`", "add `values`"),
+        let Some(filter) = &logger.categories_filter else { continue };
+        match (filter.kind, filter.values.first()) {
+            (None, Some(category)) => {
+                let message = format!("the filter on {} has no effect without `type`", quoted(category));
+                cx.flag(shared::NO_EFFECT, at, message, "add `type: include` or `type: exclude`");
+            }
+            (Some(_), None) => cx.no_effect(at, "type", "without `values`", "add `values`"),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use crate::model::Context;
 use crate::systems::ytsaurus::names::{Component, MOST_MEMBERS};
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::{Role, Server};
-use crate::systems::ytsaurus::spec::{CategoriesFilter, LocationType, TextLogger, TimbertruckSpec};
+use crate::systems::ytsaurus::spec::{LocationType, TextLogger, TimbertruckSpec};
 use crate::systems::ytsaurus::{codes, mounts};
 
 pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>) {
@@ -158,16 +158,13 @@ fn logs(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_,
             let message = "a structured log needs exactly one of `category` and `categoriesFilter`";
             cx.flag(codes::REFUSED, at, message, "keep one, such as `category: Access`");
         }
-        let lacks = |filter: &CategoriesFilter| [("type", filter.kind.is_none()), ("values", filter.values.is_empty())];
-        for (key, _) in logger.categories_filter.iter().flat_map(lacks).filter(|(_, is_missing)| *is_missing) {
-            let message = format!("a structured log's `categoriesFilter` needs `{key}`");
-            cx.flag(
-                codes::REFUSED,
-                at.key("categoriesFilter"),
-                message,
-                "add it, or the log would take every category",
-            );
-        }
+        let message = match logger.categories_filter.as_ref().map(|filter| (filter.kind, filter.values.first())) {
+            Some((None, None)) => "a structured log's filter needs `type` and `values`".to_owned(),
+            Some((Some(_), None)) => "a structured log's filter needs `values`".to_owned(),
+            Some((None, Some(category))) => format!("a structured log's filter on {} needs `type`", quoted(category)),
+            _ => continue,
+        };
+        cx.flag(codes::REFUSED, at.key("categoriesFilter"), message, "as it is, the log would take every category");
     }
     if cluster.spec.is_some() {
         delivery(cx, cluster, server);

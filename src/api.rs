@@ -14,20 +14,32 @@ use crate::render::{self, Item};
 /// If anything is wrong with the input or the options. Nothing is rendered then, because a GitOps
 /// tool would prune whatever a partial result left out.
 pub fn render(sources: impl IntoIterator<Item = Source>, options: &Options) -> Result<Rendered, Refused> {
+    render_then(sources, options, |_, _| {})
+}
+
+/// `last_pass` is given the objects and the warnings, if there is no error.
+pub(crate) fn render_then(
+    sources: impl IntoIterator<Item = Source>,
+    options: &Options,
+    last_pass: impl FnOnce(&mut [Item], &[Problem]),
+) -> Result<Rendered, Refused> {
     let unusable = render::unusable_options(options);
     if !unusable.is_empty() {
         return Err(Refused { diagnostics: Input::default().diagnose(unusable) });
     }
     let (input, problems) = Input::load(sources.into_iter().collect(), &options.namespace);
-    let (items, problems) = render::render(&input, options, problems);
+    let (mut items, problems) = render::render(&input, options, problems);
     let failed = problems.iter().any(Problem::is_error);
+    if !failed {
+        last_pass(&mut items, &problems);
+    }
     let diagnostics = input.diagnose(problems);
     if failed { Err(Refused { diagnostics }) } else { Ok(Rendered { items, warnings: diagnostics }) }
 }
 
 /// The objects, in the order to apply them in.
 pub struct Rendered {
-    items: Vec<Item>,
+    pub(crate) items: Vec<Item>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -62,6 +74,10 @@ pub struct Refused {
 }
 
 impl Refused {
+    pub(crate) fn new(diagnostics: Vec<Diagnostic>) -> Refused {
+        Refused { diagnostics }
+    }
+
     /// At least one error, and any warnings, in the order of the input.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics

@@ -1,17 +1,21 @@
 //! Paths to sources: files, folders and stdin.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use crate::api::Refused;
 use crate::diagnostic::{Code, Diagnostic, Location, Span, codes};
 use crate::input::Source;
 use crate::input::limits::{self, Limit};
+use crate::output::flux::is_scaffold;
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Source>, Vec<Diagnostic>> {
+/// `skipped` are files to pass over where they are found in a folder.
+pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>, Refused> {
     let mut reader = Reader::default();
     // Files first: one that is also in a folder that was named counts as named.
     let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.as_os_str() != "-" && path.is_dir());
@@ -22,8 +26,9 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Source>, Vec<Diagnostic>> {
             reader.take(Path::new("<stdin>"), Ok(io::stdin().lock()), false);
         }
     }
+    reader.seen.extend(skipped.iter().filter_map(|path| path.canonicalize().ok()));
     folders.into_iter().for_each(|path| reader.folder(path));
-    if reader.failures.is_empty() { Ok(reader.sources) } else { Err(reader.failures) }
+    if reader.failures.is_empty() { Ok(reader.sources) } else { Err(Refused::new(reader.failures)) }
 }
 
 /// Less the line end that editors and `echo` add, which must not restart every pod.
@@ -33,6 +38,12 @@ pub(super) fn read_key(path: &Path) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let mut key = reader.sources.pop().ok_or(reader.failures)?.bytes;
     while key.pop_if(|byte| matches!(byte, b'\n' | b'\r')).is_some() {}
     Ok(key)
+}
+
+/// Whether `--layout flux` wrote this `kustomization.yaml`.
+fn is_ours(path: &Path) -> bool {
+    let is_small = fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= limits::BYTES as u64);
+    is_small && fs::read(path).is_ok_and(|bytes| is_scaffold(&bytes))
 }
 
 #[derive(Default)]
@@ -59,7 +70,8 @@ impl Reader {
             Ok(names) => names,
             Err(error) => return self.unreadable(folder, &error),
         };
-        if let Some(name) = names.iter().find(|name| KUSTOMIZATIONS.iter().any(|known| name == known)) {
+        let is_kustomization = |name: &&OsString| KUSTOMIZATIONS.iter().any(|known| name == known);
+        if let Some(name) = names.iter().filter(is_kustomization).find(|name| !is_ours(&folder.join(name))) {
             let hint = format!("run `kustomize build {} | offprint render -`", folder.display());
             return self.fail(
                 codes::KUSTOMIZATION,
@@ -107,7 +119,9 @@ impl Reader {
             let problem = Limit::Bytes.passed(Span::NOWHERE);
             return self.fail(problem.code, path, problem.message, problem.hint);
         }
-        self.sources.push(Source { name: path.display().to_string(), bytes, in_folder });
+        if !(in_folder && is_scaffold(&bytes)) {
+            self.sources.push(Source { name: path.display().to_string(), bytes, in_folder });
+        }
     }
 
     fn unreadable(&mut self, path: &Path, error: &io::Error) {

@@ -1,20 +1,36 @@
 //! The command line: the only place for arguments, files, the environment, stdout and exit codes.
 
+mod argocd;
 mod check;
+mod completions;
+mod explain;
 mod files;
+mod flags;
+mod flux;
+mod images;
 mod init;
 mod inputs;
+mod krm;
 mod render;
 mod schema;
 mod streams;
+mod tree;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+const EXAMPLES: &str = "\
+Examples:
+  offprint init starrocks > cluster.yaml
+  offprint check cluster.yaml
+  offprint render cluster.yaml
+
+Exit status: 0 done, 1 bad input or failure, 2 wrong usage.";
+
 /// Prints the plain Kubernetes objects that a database operator would create, offline.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 done, 1 bad input or failure, 2 wrong usage.")]
+#[command(version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -25,7 +41,12 @@ enum Command {
     Render(render::Render),
     Check(check::Check),
     Init(init::Init),
+    Explain(explain::Explain),
     Schema(schema::Schema),
+    Images(images::Images),
+    Argocd(argocd::Argocd),
+    Krm(krm::Krm),
+    Completions(completions::Completions),
 }
 
 /// Why a command ends with a status other than 0. It has already said what is wrong.
@@ -41,7 +62,12 @@ pub fn run() -> ExitCode {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Init(command) => command.run(),
+        Command::Explain(command) => command.run(),
         Command::Schema(command) => command.run(),
+        Command::Images(command) => command.run(),
+        Command::Argocd(command) => command.run(),
+        Command::Krm(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
     outcome.map_or_else(|exit| ExitCode::from(exit as u8), |()| ExitCode::SUCCESS)
 }

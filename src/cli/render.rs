@@ -1,20 +1,28 @@
 //! `offprint render`
 
+use std::path::{Path, PathBuf};
+
 use clap::{Args, ValueEnum};
 
+use super::flux::FluxFlags;
 use super::inputs::Inputs;
+use super::tree::{self, List};
 use super::{Exit, streams};
+use crate::diagnostic::{Diagnostic, Severity, codes};
+use crate::output::tree::{Syntax, flat};
 
 const EXAMPLES: &str = "\
 Examples:
   offprint render cluster.yaml
   offprint render -n olap specs/ | kubectl apply --server-side -f -
-  kustomize build overlays/prod | offprint render -";
+  kustomize build overlays/prod | offprint render -
+  offprint render specs/ --output-dir rendered
+  offprint render specs/ --output-dir clusters/prod/olap --layout flux";
 
 /// Prints the objects that the operators would create
 ///
 /// Renders each custom resource, passes every other object through, and prints them all in the
-/// order to apply them in. If anything is wrong, it prints nothing.
+/// order to apply them in. If anything is wrong, it prints nothing and changes no file.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Render {
@@ -22,8 +30,19 @@ pub(super) struct Render {
     #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
     output: Format,
 
+    /// Writes a file for each object, and removes those of its own that are stale
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+
+    /// How to arrange the files
+    #[arg(long, default_value = "flat", requires = "output_dir")]
+    layout: Layout,
+
     #[command(flatten)]
     inputs: Inputs,
+
+    #[command(flatten)]
+    flux: FluxFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,16 +53,63 @@ enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Layout {
+    /// All in one folder
+    Flat,
+    /// A folder and a Flux Kustomization for each step
+    Flux,
+}
+
 impl Render {
-    pub fn run(self) -> Result<(), Exit> {
-        let rendered = self.inputs.render()?.map_err(|refused| {
-            streams::report(refused.diagnostics());
-            Exit::Failure
-        })?;
-        streams::report(rendered.warnings());
+    pub fn run(mut self) -> Result<(), Exit> {
+        if self.layout != Layout::Flux && self.flux.is_any_given() {
+            return Err(wrong_usage("the `--flux-` flags have no effect here", "add `--output-dir DIR --layout flux`"));
+        }
+        if let Some(folder) = self.output_dir.take() {
+            return self.write(&folder);
+        }
+        let rendered = streams::accepted(self.inputs.render()?)?;
         streams::print(&match self.output {
             Format::Yaml => rendered.to_yaml(),
             Format::Json => rendered.to_json(),
         })
     }
+
+    fn write(mut self, folder: &Path) -> Result<(), Exit> {
+        if self.inputs.names(folder) {
+            return Err(wrong_usage("`--output-dir` is also the input", "write to a folder of its own"));
+        }
+        let failed = |failure: Box<Diagnostic>| {
+            streams::report(&[*failure]);
+            Exit::Failure
+        };
+        let old = List::read(folder).map_err(failed)?;
+        // The folder may lie inside one that is read.
+        self.inputs.skipped = old.iter().flat_map(|list| &list.files).map(|file| folder.join(file)).collect();
+        let rendered = streams::accepted(self.inputs.render()?)?;
+        let syntax = match self.output {
+            Format::Yaml => Syntax::Yaml,
+            Format::Json => Syntax::Json,
+        };
+        if self.layout == Layout::Flat {
+            return tree::write(folder, &flat(&rendered.items, syntax), None).map_err(failed);
+        }
+
+        let (flux, mut diagnostics) = self.flux.settle(folder, old.as_ref());
+        diagnostics.extend(rendered.items.iter().filter(|item| item.is_unnamed()).map(|item| {
+            let message = format!("{} has only a `generateName`, which Flux cannot apply", item.title());
+            Diagnostic::new(codes::MISSING_FIELD, message, "give it a `name`".to_owned(), None)
+        }));
+        streams::report(&diagnostics);
+        if diagnostics.iter().any(|it| it.severity == Severity::Error) {
+            return Err(Exit::Failure);
+        }
+        tree::write(folder, &flux.tree(&rendered.items, syntax), Some(flux.name)).map_err(failed)
+    }
+}
+
+fn wrong_usage(message: &str, hint: &str) -> Exit {
+    streams::report(&[Diagnostic::new(codes::INVALID_OPTION, message.to_owned(), hint.to_owned(), None)]);
+    Exit::Usage
 }

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use super::Exit;
+use crate::api::{Refused, Rendered};
 use crate::diagnostic::Diagnostic;
 use crate::output;
 
@@ -28,4 +29,10 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
         let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         tell(&output::diagnostics::text(diagnostics, in_colour));
     }
+}
+
+/// Reports the warnings, or why nothing was rendered.
+pub(super) fn accepted(outcome: Result<Rendered, Refused>) -> Result<Rendered, Exit> {
+    report(outcome.as_ref().map_or_else(Refused::diagnostics, Rendered::warnings));
+    outcome.map_err(|_| Exit::Failure)
 }

@@ -56,6 +56,10 @@ codes! {
     INVALID_PATCH: Error = "invalid-patch";
     UNMATCHED_PATCH: Error = "unmatched-patch";
     INVALID_OPTION: Error = "invalid-option";
+    NO_RESOURCES: Error = "no-resources";
+    UNWRITABLE: Error = "unwritable";
+    FOREIGN_FILE: Error = "foreign-file";
+    FLUX_RENAME: Error = "flux-rename";
 
     EMPTY_FILE: Warning = "empty-file";
     NO_EFFECT: Warning = "no-effect";
@@ -67,4 +71,5 @@ codes! {
     AUTOSCALER_TARGET: Warning = "autoscaler-target";
     UNSERVED_API: Warning = "unserved-api";
     NODE_PORT_RANGE: Warning = "node-port-range";
+    FLUX_PATH: Warning = "flux-path";
 }

@@ -70,6 +70,8 @@ pub(crate) struct Input {
     pub(super) files: Vec<File>,
     /// Sorted by identity, so that nothing depends on the order of files and documents.
     pub(super) documents: Vec<Document>,
+    /// The list itself, if the documents came in one from kustomize.
+    pub resource_list: Option<Node>,
     /// What no snippet may show.
     pub(super) secret: Vec<Span>,
     /// Some of the input could not be read, so an object that seems absent may be there.

@@ -79,6 +79,9 @@ impl Loader<'_> {
         if let Some(items) =
             items.filter(|items| kind.ends_with("List") && matches!(items.value, Value::List(_) | Value::Null))
         {
+            if kind == "ResourceList" {
+                self.input.resource_list = Some(root.clone());
+            }
             let more = items.items().len().saturating_sub(1);
             self.budget.spend_documents(more).map_err(|limit| limit.passed(root.span))?;
             return items.items().iter().filter(|item| !item.is_null()).try_for_each(|item| self.take_object(item));

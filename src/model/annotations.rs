@@ -9,6 +9,7 @@ pub(crate) const ALLOW: &str = "offprint.dev/allow";
 pub(crate) const PATCHES: &str = "offprint.dev/patches";
 pub(crate) const IGNORE_KEYS: &str = "offprint.dev/ignore-keys";
 pub(crate) const FACTS: &str = "offprint.dev/facts";
+pub(crate) const WARNINGS: &str = "offprint.dev/warnings";
 pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
 

@@ -13,7 +13,7 @@ fn generator() -> SchemaGenerator {
     SchemaSettings::draft07().into_generator()
 }
 
-/// The schema of one kind, or one that takes any of several and tells them apart by `kind`.
+/// The schema of one kind, or one that tells several apart by `kind` and lets other objects be.
 pub(crate) fn of(kinds: &[&Kind]) -> Json {
     let mut generator = generator();
     let mut bodies: Vec<Json> = kinds.iter().map(|kind| body(kind, &mut generator)).collect();
@@ -23,13 +23,18 @@ pub(crate) fn of(kinds: &[&Kind]) -> Json {
         [Json::Object(only)] => root.append(only),
         _ => root.extend([
             ("title".to_owned(), json!("The custom resources that offprint renders")),
-            ("oneOf".to_owned(), json!(bodies)),
+            ("allOf".to_owned(), kinds.iter().zip(bodies).map(by_kind).collect()),
         ]),
     }
     let mut definitions = generator.take_definitions(true);
     definitions.iter_mut().for_each(|(name, definition)| finish(name, definition));
     root.insert("definitions".to_owned(), definitions.into());
     root.into()
+}
+
+/// An editor holds every document of a file to one schema, and a spec stands beside its ConfigMaps.
+fn by_kind((kind, body): (&&Kind, Json)) -> Json {
+    json!({ "if": { "properties": { "kind": { "const": kind.name } }, "required": ["kind"] }, "then": body })
 }
 
 fn body(kind: &Kind, generator: &mut SchemaGenerator) -> Json {

@@ -10,11 +10,20 @@ use crate::render::Item;
 const LONGEST_SIMPLE_KEY: usize = 128;
 
 pub(crate) fn stream(items: &[Item]) -> String {
-    let mut out = String::new();
-    for item in items {
-        out.push_str("---\n");
-        write_block(&mut out, &item.tree(), 0, false);
-    }
+    items.iter().map(|item| document(&item.tree())).collect()
+}
+
+/// `root` is a map with something in it.
+pub(crate) fn document(root: &Node) -> String {
+    let mut out = String::from("---\n");
+    write_block(&mut out, root, 0, false);
+    out
+}
+
+/// What kustomize expects of a function.
+pub(crate) fn resource_list(items: &[Item]) -> String {
+    let mut out = String::from("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n");
+    write_block(&mut out, &Value::list(items.iter().map(Item::tree).collect()).into(), 0, false);
     out
 }
 

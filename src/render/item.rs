@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 
 use super::{Generated, passed};
-use crate::diagnostic::Class;
+use crate::diagnostic::{Class, Span, quoted};
 use crate::input::{Document, Entry, Node, encode};
 use crate::k8s::Resource;
 use crate::model::annotations::{self, ARGO_SYNC_OPTIONS, ARGO_WAVE, FACTS, FLUX_PRUNE};
@@ -29,11 +29,19 @@ const KINDS_IN_ORDER: [&str; 13] = [
 ];
 
 pub(crate) struct Item {
-    pub(super) group: CompactString,
-    pub(super) kind: CompactString,
-    pub(super) namespace: CompactString,
-    pub(super) name: CompactString,
+    pub group: CompactString,
+    pub kind: CompactString,
+    pub namespace: CompactString,
+    pub name: CompactString,
     pub(super) body: Body,
+    pub(super) origin: Origin,
+}
+
+pub(super) enum Origin {
+    /// The custom resource that it was generated from.
+    Resource { system: &'static str, namespace: CompactString, span: Span },
+    /// `has_wave` if it came with one.
+    Given { has_wave: bool },
 }
 
 pub(super) enum Body {
@@ -64,6 +72,11 @@ impl Item {
             namespace: resource.namespace().into(),
             name: resource.name().into(),
             body: Body::Generated(resource, object.step),
+            origin: Origin::Resource {
+                system: systems::name_for(&document.kind).unwrap_or_default(),
+                namespace: document.namespace.clone(),
+                span: document.root.span,
+            },
         };
         if let Some(facts) = facts {
             item.annotate(FACTS, &facts);
@@ -77,7 +90,8 @@ impl Item {
         let guarded = document.is("apps", "StatefulSet") && policy == Some("Delete");
         let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };
         let (kind, namespace, name) = (document.kind.clone(), document.namespace.clone(), document.name.clone());
-        Item { group: document.group().into(), kind, namespace, name, body }.guarded_if(guarded)
+        let origin = Origin::Given { has_wave: document.annotation(ARGO_WAVE).is_some() };
+        Item { group: document.group().into(), kind, namespace, name, body, origin }.guarded_if(guarded)
     }
 
     pub fn tree(&self) -> Node {
@@ -87,7 +101,25 @@ impl Item {
         }
     }
 
-    pub(super) fn is(&self, group: &str, kind: &str) -> bool {
+    /// ``Job `name` ``, for messages.
+    pub fn title(&self) -> String {
+        format!("{:.63} {}", self.kind, quoted(&self.name))
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self.body, Body::Generated(..))
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        matches!(self.body, Body::Encrypted(_))
+    }
+
+    /// Whether `name` is a `generateName`.
+    pub fn is_unnamed(&self) -> bool {
+        matches!(&self.body, Body::Passed(root) if root.at(&["metadata", "name"]).is_none())
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
         self.kind == kind && self.group == group
     }
 
@@ -140,10 +172,7 @@ impl Item {
     pub(super) fn position(&self) -> impl Ord + use<> {
         let rank = KINDS_IN_ORDER.iter().position(|kind| self.kind == kind).unwrap_or(KINDS_IN_ORDER.len());
         // Only objects with a `generateName` can be alike in all else.
-        let unnamed = match &self.body {
-            Body::Passed(root) if root.at(&["metadata", "name"]).is_none() => serde_json::to_string(root).ok(),
-            _ => None,
-        };
+        let unnamed = self.is_unnamed().then(|| serde_json::to_string(&self.tree()).ok());
         (self.wave(), rank, self.kind.clone(), self.namespace.clone(), self.name.clone(), self.group.clone(), unnamed)
     }
 }

@@ -15,13 +15,17 @@ mod patches;
 mod reads;
 mod references;
 mod registries;
+mod stages;
 mod trace;
+mod warnings;
 mod waves;
 
 pub(crate) use item::Item;
 pub(crate) use options::unusable_options;
 #[cfg(test)]
 pub(crate) use patches::fits;
+pub(crate) use stages::{Stage, stages};
+pub(crate) use warnings::annotate as annotate_warnings;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};

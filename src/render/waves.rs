@@ -18,17 +18,20 @@ pub(super) fn assign(all: &mut [Item]) {
     }
     let generated = || all.iter().filter(|item| matches!(item.body, Body::Generated(_, Step::Named { .. })));
     let last = generated().map(Item::wave).max().map_or(0, |wave| wave.saturating_add(1));
-    for item in all.iter_mut() {
-        // An autoscaler is Degraded while its target is missing, and that fails the whole sync.
-        let goes_last = match item.body {
-            Body::Generated(_, ref step) => *step == Step::Last,
-            _ => item.is("batch", "Job") || item.is("autoscaling", "HorizontalPodAutoscaler"),
-        };
-        if goes_last {
-            place(item, last);
-        }
+    all.iter_mut().filter(|item| goes_last(item)).for_each(|item| place(item, last));
+    // A claim may stay Pending until a pod uses it, and Argo CD would wait for it for ever.
+    for (claim, consumer) in first_consumers(all) {
+        let wave = all[consumer].wave();
+        place(&mut all[claim], wave);
     }
-    place_claims(all);
+}
+
+/// An autoscaler is Degraded while its target is missing, and that fails the whole sync.
+pub(super) fn goes_last(item: &Item) -> bool {
+    match item.body {
+        Body::Generated(_, ref step) => *step == Step::Last,
+        _ => item.is("batch", "Job") || item.is("autoscaling", "HorizontalPodAutoscaler"),
+    }
 }
 
 fn place(item: &mut Item, wave: i32) {
@@ -37,28 +40,27 @@ fn place(item: &mut Item, wave: i32) {
     }
 }
 
-/// A claim may stay Pending until a pod uses it, and Argo CD would wait for it for ever.
-fn place_claims(all: &mut [Item]) {
+/// The index of each claim that is passed through, and of what uses it in the earliest wave.
+pub(super) fn first_consumers(all: &[Item]) -> Vec<(usize, usize)> {
     let is_claim = |item: &Item| item.is("", "PersistentVolumeClaim") && matches!(item.body, Body::Passed(_));
     if !all.iter().any(is_claim) {
-        return;
+        return Vec::new();
     }
-    let mut first_use: BTreeMap<(String, Claim), i32> = BTreeMap::new();
-    for item in all.iter() {
+    let mut first_use: BTreeMap<(&str, Claim), (i32, usize)> = BTreeMap::new();
+    for (index, item) in all.iter().enumerate() {
         for claim in claims_of(item) {
-            let wave = first_use.entry((item.namespace.to_string(), claim)).or_insert(i32::MAX);
-            *wave = item.wave().min(*wave);
+            let first = first_use.entry((&item.namespace, claim)).or_insert((item.wave(), index));
+            *first = (item.wave(), index).min(*first);
         }
     }
-    for item in all.iter_mut().filter(|item| is_claim(item)) {
+    let consumer = |(index, item): (usize, &Item)| {
         let family = item.name.rsplit_once('-').filter(|(_, ordinal)| ordinal.parse::<u32>().is_ok());
         let names =
             [Some(Claim::Named(item.name.to_string())), family.map(|(prefix, _)| Claim::OfEachPod(prefix.to_owned()))];
-        let waves = names.into_iter().flatten().filter_map(|claim| first_use.get(&(item.namespace.to_string(), claim)));
-        if let Some(&wave) = waves.min() {
-            place(item, wave);
-        }
-    }
+        let uses = names.into_iter().flatten().filter_map(|claim| first_use.get(&(&item.namespace, claim)).copied());
+        uses.min().map(|(_, consumer)| (index, consumer))
+    };
+    all.iter().enumerate().filter(|(_, item)| is_claim(item)).filter_map(consumer).collect()
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

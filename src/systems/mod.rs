@@ -15,6 +15,11 @@ pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
     SYSTEMS.iter().flat_map(|system| system.kinds)
 }
 
+/// The name of the system that renders `kind`.
+pub(crate) fn name_for(kind: &str) -> Option<&'static str> {
+    all().find(|system| system.kinds.iter().any(|known| known.name == kind)).map(|system| system.name)
+}
+
 /// The names that `--image` may set.
 pub(crate) fn images() -> impl Iterator<Item = &'static str> + Clone {
     SYSTEMS.iter().flat_map(|system| system.images).copied()

@@ -1,0 +1,173 @@
+//! `offprint argocd generate`
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde::Deserialize;
+
+use super::flags::{Flags, pair};
+use super::{Exit, files, streams};
+use crate::api::{self, Refused, Rendered};
+use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
+use crate::render::{self, Item};
+use crate::systems;
+
+const EXAMPLES: &str = r#"Examples:
+  ARGOCD_APP_NAMESPACE=olap offprint argocd generate specs/
+  ARGOCD_APP_PARAMETERS='[{"name":"cluster-domain","string":"example.org"}]' offprint argocd generate specs/"#;
+
+/// One for each shared flag, by the same name.
+const PARAMETERS: [&str; 7] =
+    ["namespace", "cluster-domain", "api-versions", "image", "registry", "pass", "hash-key-file"];
+
+/// Runs as an Argo CD config management plugin
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Argocd {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(Generate),
+}
+
+/// Prints the objects of an Application
+///
+/// Renders as `render` does, with the settings that Argo CD gives: the destination's namespace in
+/// ARGOCD_APP_NAMESPACE, its APIs in KUBE_API_VERSIONS, and a parameter for each flag in
+/// ARGOCD_APP_PARAMETERS. A parameter wins over a flag, and a flag over the destination.
+///
+/// It fails if there is nothing to render. Warnings also go into the annotation
+/// `offprint.dev/warnings`, since Argo CD shows stderr only on failure.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+struct Generate {
+    /// A file, a folder (read recursively), or `-` for stdin
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Argocd {
+    pub fn run(self) -> Result<(), Exit> {
+        let Command::Generate(generate) = self.command;
+        streams::print(&streams::accepted(generate.render())?.to_yaml())
+    }
+}
+
+impl Generate {
+    fn render(self) -> Result<Rendered, Refused> {
+        let destination = Flags {
+            namespace: variable("ARGOCD_APP_NAMESPACE"),
+            api_versions: variable("KUBE_API_VERSIONS").iter().flat_map(|list| words(list)).collect(),
+            ..Flags::default()
+        };
+        let parameters = variable("ARGOCD_APP_PARAMETERS").map_or(Ok(Flags::default()), |json| parameters(&json))?;
+        let options = parameters.or(self.flags).or(destination).options()??;
+        let rendered = api::render_then(files::read(&self.paths, &[])?, &options, render::annotate_warnings)?;
+        if rendered.items.iter().any(Item::is_generated) {
+            return Ok(rendered);
+        }
+        // A sync would prune the workloads, and keep only what was passed through.
+        let message = "the application has no custom resource that offprint renders".to_owned();
+        let hint = format!("check `source.path`: it must hold {}", choices(systems::kinds().map(|kind| kind.name)));
+        Err(Refused::new([rendered.warnings(), &[Diagnostic::new(codes::NO_RESOURCES, message, hint, None)]].concat()))
+    }
+}
+
+/// Argo CD sets what it does not know to nothing.
+fn variable(name: &str) -> Option<String> {
+    Some(std::env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn words(list: &str) -> impl Iterator<Item = String> {
+    list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parameter {
+    name: String,
+    string: Option<String>,
+    array: Option<Vec<String>>,
+    map: Option<BTreeMap<String, String>>,
+}
+
+/// What is wrong with a parameter, and what to do.
+type Mistake = (String, String);
+
+fn parameters(json: &str) -> Result<Flags, Refused> {
+    let invalid = |(message, hint)| Diagnostic::new(codes::INVALID_OPTION, message, hint, None);
+    let given: Option<Vec<Parameter>> = serde_json::from_str(json).map_err(|error| {
+        let hint = "it is a JSON list, and each item has a `name` and a `string`, an `array` or a `map`";
+        let message = format!("cannot read `ARGOCD_APP_PARAMETERS`: {:.200}", error.to_string());
+        Refused::new(vec![invalid((message, hint.to_owned()))])
+    })?;
+    let (mut flags, mut seen) = (Flags::default(), BTreeSet::new());
+    let set = |parameter: &Parameter| {
+        if seen.insert(parameter.name.clone()) {
+            parameter.set(&mut flags).err()
+        } else {
+            Some(parameter.mistake("is given twice", "keep one of them"))
+        }
+    };
+    let mistakes: Vec<Diagnostic> = given.iter().flatten().filter_map(set).map(invalid).collect();
+    if mistakes.is_empty() { Ok(flags) } else { Err(Refused::new(mistakes)) }
+}
+
+/// A value that is empty counts as not given: that is what clearing a field in the UI leaves.
+impl Parameter {
+    fn set(&self, flags: &mut Flags) -> Result<(), Mistake> {
+        match self.name.as_str() {
+            "namespace" => flags.namespace = self.text()?,
+            "cluster-domain" => flags.cluster_domain = self.text()?,
+            "api-versions" => flags.api_versions = self.list()?,
+            "image" => flags.image = self.pairs()?,
+            "registry" => flags.registry = self.pairs()?,
+            "pass" => flags.pass = self.list()?,
+            "hash-key-file" => flags.hash_key_file = self.text()?.map(PathBuf::from),
+            name => {
+                let hint = closest(name, PARAMETERS)
+                    .map_or_else(|| format!("use {}", choices(PARAMETERS)), |it| format!("did you mean `{it}`?"));
+                return Err((format!("unknown parameter {}", quoted(name)), hint));
+            }
+        }
+        Ok(())
+    }
+
+    fn mistake(&self, what: &str, hint: &str) -> Mistake {
+        (format!("the parameter {} {what}", quoted(&self.name)), hint.to_owned())
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (String, String)> {
+        self.map.clone().into_iter().flatten().filter(|(key, value)| !key.is_empty() || !value.is_empty())
+    }
+
+    fn words(&self) -> impl Iterator<Item = String> {
+        self.string.iter().chain(self.array.iter().flatten()).flat_map(|list| words(list))
+    }
+
+    fn text(&self) -> Result<Option<String>, Mistake> {
+        if self.entries().next().is_some() || self.array.iter().flatten().any(|item| !item.is_empty()) {
+            return Err(self.mistake("takes one value", "give it as `string`"));
+        }
+        Ok(self.string.clone().filter(|text| !text.is_empty()))
+    }
+
+    fn list(&self) -> Result<Vec<String>, Mistake> {
+        if self.entries().next().is_some() {
+            return Err(self.mistake("takes a list", "give it as `array`"));
+        }
+        Ok(self.words().collect())
+    }
+
+    fn pairs(&self) -> Result<Vec<(String, String)>, Mistake> {
+        let spelt = self.words().map(|word| pair(&word).map_err(|_| self.mistake("takes pairs", "give it as `map`")));
+        spelt.chain(self.entries().map(Ok)).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! The flags that every command that renders takes, to options. Argo CD's parameters and
+//! kustomize's `Render` fill in the same struct.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::files;
+use crate::api::Refused;
+use crate::diagnostic::{Problem, Span, codes, quoted};
+use crate::input::Input;
+use crate::model::Options;
+use crate::render::unusable_options;
+
+#[derive(Args, Clone, Default)]
+pub(super) struct Flags {
+    /// The namespace of documents that name none [default: default]
+    #[arg(short, long, help_heading = "Rendering")]
+    pub namespace: Option<String>,
+
+    /// The cluster's DNS domain [default: cluster.local]
+    #[arg(long, value_name = "DOMAIN", help_heading = "Rendering")]
+    pub cluster_domain: Option<String>,
+
+    /// The APIs that the cluster serves, separated by commas [default: all]
+    #[arg(long, value_name = "GROUP/VERSION", value_delimiter = ',', help_heading = "Rendering")]
+    pub api_versions: Vec<String>,
+
+    /// Sets an image that the operator would choose itself
+    #[arg(long, value_name = "NAME=REF", value_parser = pair, help_heading = "Rendering")]
+    pub image: Vec<(String, String)>,
+
+    /// Pulls the images whose names start with FROM from TO instead
+    #[arg(long, value_name = "FROM=TO", value_parser = pair, help_heading = "Rendering")]
+    pub registry: Vec<(String, String)>,
+
+    /// Passes a kind through, and leaves it to its operator
+    #[arg(long, value_name = "KIND", value_delimiter = ',', help_heading = "Rendering")]
+    pub pass: Vec<String>,
+
+    /// Makes the hash of Secrets an HMAC, keyed with this file's contents
+    #[arg(long, value_name = "FILE", help_heading = "Rendering")]
+    pub hash_key_file: Option<PathBuf>,
+}
+
+pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (left, right) = text.split_once('=').ok_or("there is no `=` in it")?;
+    Ok((left.to_owned(), right.to_owned()))
+}
+
+impl Flags {
+    /// What these leave unset comes from `other`. Images and registries are merged by name.
+    pub fn or(self, other: Flags) -> Flags {
+        let list = |own: Vec<String>, other| if own.is_empty() { other } else { own };
+        let merged = |own: Vec<(String, String)>, mut other: Vec<(String, String)>| {
+            other.retain(|(key, _)| own.iter().all(|(taken, _)| taken != key));
+            [own, other].concat()
+        };
+        Flags {
+            namespace: self.namespace.or(other.namespace),
+            cluster_domain: self.cluster_domain.or(other.cluster_domain),
+            api_versions: list(self.api_versions, other.api_versions),
+            image: merged(self.image, other.image),
+            registry: merged(self.registry, other.registry),
+            pass: list(self.pass, other.pass),
+            hash_key_file: self.hash_key_file.or(other.hash_key_file),
+        }
+    }
+
+    /// The outer error is a value that cannot be used, the inner a key that cannot be read.
+    pub fn options(self) -> Result<Result<Options, Refused>, Refused> {
+        let mut problems = Vec::new();
+        let words = |list: Vec<String>| {
+            list.into_iter().map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect()
+        };
+        let default = Options::default();
+        let options = Options {
+            namespace: self.namespace.unwrap_or(default.namespace),
+            cluster_domain: self.cluster_domain.unwrap_or(default.cluster_domain),
+            api_versions: words(self.api_versions),
+            images: once_each("--image", self.image, &mut problems),
+            registries: once_each("--registry", self.registry, &mut problems),
+            pass: words(self.pass),
+            hash_key: None,
+        };
+        problems.extend(unusable_options(&options));
+        if !problems.is_empty() {
+            return Err(Refused::new(Input::default().diagnose(problems)));
+        }
+        let key = self.hash_key_file.as_deref().map(files::read_key).transpose();
+        Ok(key.map(|hash_key| Options { hash_key, ..options }).map_err(Refused::new))
+    }
+}
+
+fn once_each(flag: &str, pairs: Vec<(String, String)>, problems: &mut Vec<Problem>) -> BTreeMap<String, String> {
+    let mut map = BTreeMap::new();
+    for (key, value) in pairs {
+        if map.get(&key).is_some_and(|earlier| *earlier != value) {
+            let message = format!("`{flag}` sets {} twice", quoted(&key));
+            problems.push(Problem::new(codes::INVALID_OPTION, Span::NOWHERE, message, "keep one of them"));
+        }
+        map.insert(key, value);
+    }
+    map
+}

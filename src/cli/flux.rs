@@ -1,0 +1,104 @@
+//! The flags of `render --layout flux`, to the settings of the Kustomizations.
+
+use std::path::{Component, Path};
+
+use clap::Args;
+
+use super::tree::List;
+use crate::diagnostic::{Diagnostic, choices, codes, quoted};
+use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, Rule};
+use crate::output::flux::{Flux, SourceRef};
+
+const SOURCES: [&str; 4] = ["GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"];
+const DEFAULT: &str = "flux-system";
+
+#[derive(Args)]
+pub(super) struct FluxFlags {
+    /// The source that holds the tree [default: GitRepository/flux-system]
+    #[arg(long, value_name = "[KIND/]NAME", value_parser = source, help_heading = "Flux")]
+    flux_source: Option<SourceRef>,
+
+    /// Where the tree is in the source [default: the folder, as given]
+    #[arg(long, value_name = "PATH", help_heading = "Flux")]
+    flux_path: Option<String>,
+
+    /// What the Kustomizations' names start with [default: the path, with `-` for `/`]
+    #[arg(long, value_name = "NAME", value_parser = following(DNS_SUBDOMAIN), help_heading = "Flux")]
+    flux_name: Option<String>,
+
+    /// The namespace of the Kustomizations and of the source [default: flux-system]
+    #[arg(long, value_name = "NAMESPACE", value_parser = following(DNS_LABEL), help_heading = "Flux")]
+    flux_namespace: Option<String>,
+
+    /// The Secret with the keys for SOPS documents [default: the controller's own keys]
+    #[arg(long, value_name = "NAME", value_parser = following(DNS_SUBDOMAIN), help_heading = "Flux")]
+    flux_decryption_secret: Option<String>,
+}
+
+fn following(rule: Rule) -> impl Fn(&str) -> Result<String, &'static str> + Clone {
+    move |text| if (rule.accepts)(text) { Ok(text.to_owned()) } else { Err(rule.hint) }
+}
+
+fn source(text: &str) -> Result<SourceRef, String> {
+    let (kind, name) = text.split_once('/').unwrap_or((SOURCES[0], text));
+    let kind = SOURCES.into_iter().find(|known| known.eq_ignore_ascii_case(kind));
+    let kind = kind.ok_or_else(|| format!("the kind must be {}", choices(SOURCES)))?;
+    Ok(SourceRef { kind, name: following(DNS_SUBDOMAIN)(name)? })
+}
+
+impl FluxFlags {
+    pub fn is_any_given(&self) -> bool {
+        let texts = [&self.flux_path, &self.flux_name, &self.flux_namespace, &self.flux_decryption_secret];
+        self.flux_source.is_some() || texts.iter().any(|flag| flag.is_some())
+    }
+
+    /// `old` is the list of the tree that is in `folder` now. The settings count only if no
+    /// diagnostic is an error.
+    pub fn settle(self, folder: &Path, old: Option<&List>) -> (Flux, Vec<Diagnostic>) {
+        let source = self.flux_source.unwrap_or_else(|| SourceRef { kind: SOURCES[0], name: DEFAULT.to_owned() });
+        let given = self.flux_path.as_deref().map_or(folder, Path::new);
+        let parts: Vec<Component> = given.components().filter(|part| *part != Component::CurDir).collect();
+        let is_inside = parts.iter().all(|part| matches!(part, Component::Normal(_)));
+        let words: Vec<_> = parts.iter().map(|part| part.as_os_str().to_string_lossy()).collect();
+
+        let mut diagnostics = Vec::new();
+        let (path, named_after) = if is_inside {
+            (words.iter().fold(".".to_owned(), |path, word| format!("{path}/{word}")), &words[..])
+        } else {
+            let path = given.to_string_lossy().trim_end_matches('/').to_owned();
+            let message = format!("Flux looks for {} from the root of its source, where it may not be", quoted(&path));
+            let hint = "render from the root of the repository, or say where the tree is in it with `--flux-path`";
+            diagnostics.push(Diagnostic::new(codes::FLUX_PATH, message, hint.to_owned(), None));
+            (path, &words[words.len() - 1..])
+        };
+
+        // The path tells this tree from others in the cluster. At the root, the source does.
+        let derived = label(&named_after.join("/")).unwrap_or_else(|| source.name.clone());
+        if let Some(old) = old.and_then(|old| old.flux_name.as_ref())
+            && self.flux_name.is_none()
+            && *old != derived
+        {
+            let message = format!(
+                "the tree's Kustomizations would be renamed from {} to {}, and Flux would delete the workloads of the old ones",
+                quoted(old),
+                quoted(&derived)
+            );
+            let hint = format!("keep them with `--flux-name {old:.253}`; for a copy of a tree, give a new name");
+            diagnostics.push(Diagnostic::new(codes::FLUX_RENAME, message, hint, None));
+        }
+        let flux = Flux {
+            name: self.flux_name.unwrap_or(derived),
+            namespace: self.flux_namespace.unwrap_or_else(|| DEFAULT.to_owned()),
+            source,
+            path,
+            decryption_secret: self.flux_decryption_secret,
+        };
+        (flux, diagnostics)
+    }
+}
+
+/// Its letters and digits, in lower case, with `-` for whatever stood between them.
+fn label(text: &str) -> Option<String> {
+    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    (!words.is_empty()).then(|| words.join("-").to_ascii_lowercase())
+}

@@ -1,0 +1,71 @@
+//! The list of the files that we wrote into a folder. It is a stored format, which `docs/flux.md` describes.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Failure, unwritable};
+use crate::diagnostic::{Diagnostic, codes, quoted};
+use crate::output::json;
+
+pub(super) const NAME: &str = ".offprint-files";
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::cli) struct List {
+    format: u32,
+    /// What the names of the tree's Kustomizations start with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flux_name: Option<String>,
+    pub files: BTreeSet<String>,
+}
+
+impl List {
+    pub(super) fn new(flux_name: Option<String>, files: BTreeSet<String>) -> List {
+        List { format: FORMAT, flux_name, files }
+    }
+
+    /// `None` if we have never written to the folder.
+    pub fn read(folder: &Path) -> Result<Option<List>, Failure> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let path = folder.join(NAME);
+        let refused = |what: &str, hint: &str| {
+            let message = format!("`{}` {what}", path.display());
+            Box::new(Diagnostic::new(codes::FOREIGN_FILE, message, hint.to_owned(), None))
+        };
+        let restore = "restore it from version control, or empty the folder and render again";
+        let bytes = match fs::symlink_metadata(&path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+            Ok(metadata) if !metadata.is_file() => return Err(refused("is not a regular file", restore)),
+            _ => fs::read(&path).map_err(unwritable(&path))?,
+        };
+        if let Ok(Version { format }) = serde_json::from_slice(&bytes)
+            && format != FORMAT
+        {
+            return Err(refused(&format!("is in format {format}, and this offprint reads {FORMAT}"), "upgrade offprint"));
+        }
+        let list: List = serde_json::from_slice(&bytes).map_err(|_| refused("is not a list of files", restore))?;
+        match list.files.iter().find(|file| !could_be_ours(file)) {
+            Some(file) => Err(refused(&format!("lists {}, which offprint cannot have written", quoted(file)), restore)),
+            None => Ok(Some(list)),
+        }
+    }
+
+    pub(super) fn to_json(&self) -> String {
+        json::pretty(self)
+    }
+}
+
+/// The list comes from a repository that others write to, and what it names gets removed.
+fn could_be_ours(path: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
+    let is_part = |part: &str| !part.is_empty() && !part.starts_with('.') && part.bytes().all(is_plain);
+    path.split('/').all(is_part) && (path.ends_with(".yaml") || path.ends_with(".json"))
+}

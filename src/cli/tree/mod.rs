@@ -1,0 +1,102 @@
+//! A tree of files to a folder, which may hold other people's files and an earlier tree of ours.
+
+mod list;
+mod swap;
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub(super) use list::List;
+
+use crate::diagnostic::{Diagnostic, codes};
+use crate::output::tree::Tree;
+
+type Failure = Box<Diagnostic>;
+
+/// What has to change, by paths in the tree.
+#[derive(Default)]
+struct Plan<'a> {
+    added: Vec<&'a str>,
+    replaced: Vec<&'a str>,
+    stale: Vec<&'a str>,
+}
+
+/// Leaves the folder as it was if anything is in the way, or the disk is full.
+pub(super) fn write(folder: &Path, tree: &Tree, flux_name: Option<String>) -> Result<(), Failure> {
+    let absent = |path: &&Path| !path.as_os_str().is_empty() && fs::symlink_metadata(path).is_err();
+    let created: Vec<&Path> = folder.ancestors().take_while(absent).collect();
+    let outcome = fs::create_dir_all(folder).map_err(unwritable(folder)).and_then(|()| update(folder, tree, flux_name));
+    if outcome.is_err() {
+        created.iter().for_each(|path| drop(fs::remove_dir(path)));
+    }
+    outcome
+}
+
+fn update(folder: &Path, tree: &Tree, flux_name: Option<String>) -> Result<(), Failure> {
+    // Two runs take turns. Where a folder cannot be locked, one run alone is still safe.
+    let _lock = File::open(folder).and_then(|handle| handle.lock().map(|()| handle));
+    let old = List::read(folder)?;
+    let new = List::new(flux_name, tree.keys().cloned().collect());
+    let plan = plan(folder, tree, old.as_ref())?;
+    swap::run(folder, tree, &plan, old.as_ref(), &new)
+}
+
+fn plan<'a>(folder: &Path, tree: &'a Tree, old: Option<&'a List>) -> Result<Plan<'a>, Failure> {
+    let mut plan = Plan::default();
+    for (name, file) in tree {
+        if let Some(obstacle) = obstacle(folder, name) {
+            return Err(in_the_way(&obstacle, "is a link or a file, where offprint needs a folder"));
+        }
+        let path = folder.join(name);
+        let metadata = match fs::symlink_metadata(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                plan.added.push(name);
+                continue;
+            }
+            other => other.map_err(unwritable(&path))?,
+        };
+        let is_same = metadata.is_file()
+            && metadata.len() == file.text.len() as u64
+            && fs::read(&path).map_err(unwritable(&path))? == file.text.as_bytes();
+        match () {
+            () if is_same => {}
+            () if metadata.is_file() && old.is_some_and(|old| old.files.contains(name)) => plan.replaced.push(name),
+            () => return Err(in_the_way(&path, "is in the way, and offprint did not write it")),
+        }
+    }
+    // What has since become a link or a folder, or lies behind a link, is not what we wrote.
+    let is_still_ours = |name: &str| {
+        obstacle(folder, name).is_none() && fs::symlink_metadata(folder.join(name)).ok().is_none_or(|it| it.is_file())
+    };
+    let listed = old.iter().flat_map(|old| &old.files).map(String::as_str);
+    plan.stale = listed.filter(|name| !tree.contains_key(*name) && is_still_ours(name)).collect();
+    Ok(plan)
+}
+
+/// The folders between `folder` and its file `name`, outermost first.
+fn parents(folder: &Path, name: &str) -> impl DoubleEndedIterator<Item = PathBuf> {
+    name.match_indices('/').map(move |(end, _)| folder.join(&name[..end]))
+}
+
+/// A parent that is no real folder. A link could lead anywhere.
+fn obstacle(folder: &Path, name: &str) -> Option<PathBuf> {
+    parents(folder, name).find(|path| fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_dir()))
+}
+
+fn in_the_way(path: &Path, why: &str) -> Failure {
+    let hint = "move it, or choose another `--output-dir`".to_owned();
+    Box::new(Diagnostic::new(codes::FOREIGN_FILE, format!("`{}` {why}", path.display()), hint, None))
+}
+
+fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |error| {
+        let hint = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => "make room, and render again",
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "check its permissions",
+            _ => "check that `--output-dir` names a folder that can be written to",
+        };
+        let message = format!("cannot write `{}`: {error}", path.display());
+        Box::new(Diagnostic::new(codes::UNWRITABLE, message, hint.to_owned(), None))
+    }
+}

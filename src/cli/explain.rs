@@ -26,8 +26,8 @@ pub(super) struct Explain {
 impl Explain {
     pub fn run(self) -> Result<(), Exit> {
         let Some(topic) = &self.topic else { return streams::print(&index()) };
-        if let Some(text) = manual::code(&topic.to_ascii_lowercase(), systems::manuals()) {
-            return streams::print(&text);
+        if let Some(code) = systems::all_codes().find(|code| code.name.eq_ignore_ascii_case(topic)) {
+            return streams::print(&manual::code(code, systems::explanation(code).unwrap_or_default()));
         }
         // A diagnostic writes an item of a list as `volumes[0]`.
         let mut parts = topic.trim_end_matches('.').split('.').map(|part| part.split('[').next().unwrap_or(part));

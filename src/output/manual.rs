@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use serde_json::Value as Json;
 
 use super::schema;
-use crate::diagnostic::{choices, closest, quoted};
+use crate::diagnostic::{Code, choices, closest, quoted};
 use crate::model::Kind;
 
 const WIDTH: usize = 100;
@@ -16,15 +16,10 @@ pub(crate) struct NoField {
     pub hint: String,
 }
 
-/// `| `code` | class | text |`, as a heading and paragraphs.
-pub(crate) fn code<'a>(name: &str, pages: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let start = format!("| `{name}` |");
-    let rows = pages.into_iter().flat_map(str::lines).filter_map(|line| line.strip_prefix(&start)?.split_once('|'));
-    let (class, text) =
-        rows.map(|(class, text)| (class.trim(), text)).find(|(class, _)| ["error", "warning", "danger"].contains(class))?;
-    let text = text.trim_end().trim_end_matches('|').replace("\\|", "|");
-    let paragraphs: String = text.split("<br>").map(|paragraph| wrapped(paragraph, 2)).collect();
-    Some(format!("{name}: {class}\n\n{paragraphs}"))
+/// `cell` is what a table in the docs says of the code.
+pub(crate) fn code(code: Code, cell: &str) -> String {
+    let paragraphs: String = cell.replace("\\|", "|").split("<br>").map(|paragraph| wrapped(paragraph, 2)).collect();
+    format!("{}: {}\n\n{paragraphs}", code.name, code.class.name())
 }
 
 /// The field at `path` of a kind, and the fields under it. `spec` may be left off the path.

@@ -48,7 +48,7 @@ pub(crate) fn flat<'a>(items: impl IntoIterator<Item = &'a Item>, syntax: Syntax
 
 /// `NAMESPACE_KIND[.GROUP]_NAME`. With no namespace it starts with `_`, and `kubectl apply -f DIR` takes it early.
 fn stem(item: &Item) -> String {
-    let mut kind = item.kind.to_ascii_lowercase();
+    let mut kind = item.kind.as_str().to_ascii_lowercase();
     if item.group.contains('.') {
         kind = format!("{kind}.{}", item.group);
     }

@@ -1,0 +1,11 @@
+# Adds both plugins to Argo CD. List this folder under `components` in the kustomization that installs it.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+configMapGenerator:
+- name: offprint-plugins
+  files:
+  - offprint.yaml=plugin.yaml
+  - offprint-kustomize.yaml=plugin-kustomize.yaml
+patches:
+- path: repo-server-patch.yaml
+  target: {kind: Deployment, name: argocd-repo-server}

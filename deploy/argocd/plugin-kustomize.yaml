@@ -1,0 +1,40 @@
+# The plugin for an application whose folder is a kustomization.
+apiVersion: argoproj.io/v1alpha1
+kind: ConfigManagementPlugin
+metadata:
+  name: offprint-kustomize
+spec:
+  generate:
+    command: [sh, -c]
+    args:
+    - |
+      # Build first: in a plain pipe, a build that failed halfway would be rendered.
+      built=$(kustomize build .) || exit
+      printf '%s\n' "$built" | offprint argocd generate -
+  parameters:
+    static:
+    - name: namespace
+      title: Namespace
+      tooltip: The namespace of documents that name none. By default the destination's.
+    - name: cluster-domain
+      title: Cluster domain
+      tooltip: The cluster's DNS domain. By default cluster.local.
+    - name: api-versions
+      title: API versions
+      tooltip: The APIs that the cluster serves, as GROUP/VERSION. By default what Argo CD has found.
+      collectionType: array
+    - name: image
+      title: Images
+      tooltip: The images that an operator would choose itself, by name.
+      collectionType: map
+    - name: registry
+      title: Registries
+      tooltip: Prefixes of image names, and the mirror to pull each from.
+      collectionType: map
+    - name: pass
+      title: Kinds to pass through
+      tooltip: Kinds that are left to their operator.
+      collectionType: array
+    - name: hash-key-file
+      title: Hash key file
+      tooltip: A file in the sidecar whose contents make the hash of Secrets an HMAC.

@@ -1,0 +1,45 @@
+# A sidecar for each plugin. The image is yours to build from the Dockerfile: set it with `images`.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: argocd-repo-server
+spec:
+  template:
+    spec:
+      containers:
+      # Named so that it stays first, where `kubectl logs` and other patches expect it.
+      - name: argocd-repo-server
+      - name: offprint
+        image: registry.example.com/offprint:0.1.0
+        command: [/var/run/argocd/argocd-cmp-server]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 999
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        volumeMounts:
+        - {name: var-files, mountPath: /var/run/argocd}
+        - {name: plugins, mountPath: /home/argocd/cmp-server/plugins}
+        - {name: offprint-plugins, mountPath: /home/argocd/cmp-server/config/plugin.yaml, subPath: offprint.yaml}
+        - {name: offprint-tmp, mountPath: /tmp}
+      - name: offprint-kustomize
+        image: registry.example.com/offprint:0.1.0
+        command: [/var/run/argocd/argocd-cmp-server]
+        securityContext:
+          runAsNonRoot: true
+          runAsUser: 999
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        volumeMounts:
+        - {name: var-files, mountPath: /var/run/argocd}
+        - {name: plugins, mountPath: /home/argocd/cmp-server/plugins}
+        - {name: offprint-plugins, mountPath: /home/argocd/cmp-server/config/plugin.yaml, subPath: offprint-kustomize.yaml}
+        - {name: offprint-kustomize-tmp, mountPath: /tmp}
+      volumes:
+      - {name: offprint-plugins, configMap: {name: offprint-plugins}}
+      - {name: offprint-tmp, emptyDir: {}}
+      - {name: offprint-kustomize-tmp, emptyDir: {}}

@@ -1,0 +1,38 @@
+# Renders specs/ into a tree for Flux, and commits it. Copy this to .github/workflows/, and set the
+# repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV to the offprint to build.
+name: Render for Flux
+on:
+  push:
+    branches: [main]
+    paths: [specs/**]
+  workflow_dispatch:
+permissions:
+  contents: write
+concurrency: render-for-flux
+env:
+  SPECS: specs
+  TREE: clusters/prod/databases
+jobs:
+  render:
+    runs-on: ubuntu-latest
+    steps:
+    - uses: actions/checkout@v5
+      with:
+        # The newest commit, if this run had to wait for another.
+        ref: ${{ github.ref }}
+    - name: Install offprint
+      env:
+        OFFPRINT_GIT_URL: ${{ vars.OFFPRINT_GIT_URL }}
+        OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
+      run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
+    - name: Render
+      run: offprint render "$SPECS" --output-dir "$TREE" --layout flux
+    - name: Commit
+      run: |
+        git add --all -- "$TREE"
+        if git diff --cached --quiet; then exit 0; fi
+        git config user.name 'github-actions[bot]'
+        git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
+        git commit --message "Render $SPECS at $(git rev-parse --short HEAD)"
+        git pull --rebase
+        git push

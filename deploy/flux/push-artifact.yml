@@ -1,0 +1,37 @@
+# Renders specs/ into a tree for Flux, and pushes it as an OCI artifact for oci-source.yaml to read.
+# Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and
+# OFFPRINT_GIT_REV to the offprint to build.
+name: Push for Flux
+on:
+  push:
+    branches: [main]
+    paths: [specs/**]
+  workflow_dispatch:
+permissions:
+  contents: read
+  packages: write
+concurrency: push-for-flux
+jobs:
+  push:
+    runs-on: ubuntu-latest
+    steps:
+    - uses: actions/checkout@v5
+    - uses: fluxcd/flux2/action@v2.7.0
+    - uses: docker/login-action@v3
+      with:
+        registry: ghcr.io
+        username: ${{ github.actor }}
+        password: ${{ github.token }}
+    - name: Install offprint
+      env:
+        OFFPRINT_GIT_URL: ${{ vars.OFFPRINT_GIT_URL }}
+        OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
+      run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
+    - name: Render
+      run: offprint render specs --output-dir tree --layout flux --flux-source OCIRepository/databases --flux-path .
+    - name: Push
+      run: |
+        artifact="oci://ghcr.io/${GITHUB_REPOSITORY,,}/databases"
+        flux push artifact "$artifact:$GITHUB_SHA" --path tree \
+          --source "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --revision "$GITHUB_REF_NAME@sha1:$GITHUB_SHA"
+        flux tag artifact "$artifact:$GITHUB_SHA" --tag latest

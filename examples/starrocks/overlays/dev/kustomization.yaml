@@ -1,0 +1,10 @@
+# One small pod of each kind:  kustomize build overlays/dev | offprint render -
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: analytics-dev
+resources:
+- ../../base
+patches:
+- path: size.yaml
+configMapGenerator:
+- {name: fe-conf, behavior: replace, files: [fe.conf]}

@@ -141,3 +141,19 @@ pub fn edited(text: &str, from: &str, to: &str) -> String {
     assert!(text.contains(from), "no `{from}` to replace");
     text.replacen(from, to, 1)
 }
+
+/// An outside program in `home`, which finds the binary on PATH and nothing of the user's, not even a kubeconfig.
+pub fn program(name: &str, home: &Path) -> Command {
+    let ours = Path::new(env!("CARGO_BIN_EXE_offprint")).parent().unwrap();
+    let mut command = Command::new(name);
+    command.current_dir(home).env_clear().env("HOME", home).env("KUBECONFIG", home.join("no-kubeconfig"));
+    command.env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
+    command
+}
+
+/// Writes `folder/name`, and the folders on the way.
+pub fn put(folder: &Path, name: &str, text: &str) {
+    let path = folder.join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, text).unwrap();
+}

@@ -27,7 +27,8 @@ pub(crate) fn field(kind: &Kind, path: &[&str]) -> Result<String, NoField> {
     let root = schema::of(&[kind]);
     let mut field = Field { root: &root, schema: &root, is_required: false };
     let mut title = kind.name.to_owned();
-    let lacks_spec = path.first().is_some_and(|first| field.children().all(|(name, _)| name != *first));
+    let is_slip = |first: &str| field.children().any(|(name, _)| strsim::osa_distance(name, first) <= 1);
+    let lacks_spec = path.first().is_some_and(|first| !is_slip(first));
     for key in lacks_spec.then_some("spec").into_iter().chain(path.iter().copied()) {
         let names = || field.children().map(|(name, _)| name);
         let Some((_, child)) = field.children().find(|(name, _)| *name == key) else {

@@ -1,0 +1,88 @@
+use crate::support::{documents, offprint, starter, systems};
+
+fn explain(topic: &str) -> String {
+    offprint(&["explain", topic], "").success().to_owned()
+}
+
+/// The kinds, then the codes.
+fn index() -> [Vec<String>; 2] {
+    let run = offprint(&["explain"], "");
+    let (kinds, codes) = run.success().split_once("\n\n").unwrap();
+    [kinds, codes].map(|part| part.lines().skip(1).map(|line| line.trim().to_owned()).collect())
+}
+
+#[test]
+fn a_field_has_its_type_its_description_and_its_fields() {
+    let expected = "\
+StarRocksCluster.spec.starRocksFeSpec.secrets: list of object
+
+  Secrets to mount.
+
+Fields:
+  mountPath: string, required
+      Where the container sees it.
+  name: string, required
+      Its name, with no dot in it.
+  subPath: string
+      One key to mount as a file, in place of the whole as a folder.
+";
+    assert_eq!(explain("StarRocksCluster.spec.starRocksFeSpec.secrets"), expected);
+    assert_eq!(explain("starrockscluster.starRocksFeSpec.secrets[0]"), expected);
+    for (path, expected) in [
+        ("starRocksCnSpec.autoScalingPolicy.version", "Values: v2, v2beta2, v1\n"),
+        ("starRocksFeSpec.requests", ": map of string or number\n"),
+        ("starRocksFeSpec.sidecars.ports", "  containerPort: integer, required\n"),
+    ] {
+        let text = explain(&format!("StarRocksCluster.spec.{path}"));
+        assert!(text.contains(expected), "{text}");
+    }
+}
+
+#[test]
+fn each_kind_describes_every_field_of_its_spec() {
+    let [kinds, _] = index();
+    for kind in &kinds {
+        assert!(explain(kind).contains("  spec: object"), "{kind}");
+        let spec = explain(&format!("{kind}.spec"));
+        let fields = spec.split_once("Fields:\n").unwrap().1;
+        let mut lines = fields.lines().peekable();
+        while let Some(line) = lines.next() {
+            let is_text = |line: &&str| line.starts_with("      ");
+            assert!(is_text(&line) || lines.peek().is_some_and(is_text), "{kind}: {line}");
+        }
+    }
+    for system in systems() {
+        assert!(documents(&starter(&system)).iter().any(|it| kinds.iter().any(|kind| it["kind"] == **kind)), "{system}");
+    }
+}
+
+#[test]
+fn each_code_is_explained_in_the_words_of_the_docs() {
+    let pages = std::fs::read_dir(crate::support::root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
+    let squeezed = |text: &str| text.replace("<br>", " ").replace("\\|", "|").split_whitespace().collect::<String>();
+    let (docs, [_, codes]) = (squeezed(&docs), index());
+    assert!(codes.len() > 40);
+    for code in codes {
+        let text = explain(&code);
+        let (heading, body) = text.split_once("\n\n").unwrap();
+        let class = heading.strip_prefix(&format!("{code}: ")).unwrap();
+        assert!(docs.contains(&format!("|`{code}`|{class}|{}|", squeezed(body))), "{text}");
+    }
+}
+
+#[test]
+fn a_slip_is_wrong_usage_and_gets_a_suggestion() {
+    for (topic, expected) in [
+        ("StarRockCluster", "did you mean `StarRocksCluster`?"),
+        ("mising-secret", "did you mean `missing-secret`?"),
+        ("StarRocksCluster.spec.starRocksFeSpec.replcas", "did you mean `replicas`?"),
+        ("StarRocksCluster.spec.starRocksFeSpec.replicas.x", "it is `integer`"),
+        ("StarRocksCluster.metdata", "did you mean `metadata`?"),
+        ("", "neither a kind nor a code"),
+    ] {
+        let run = offprint(&["explain", topic], "");
+        assert_eq!((run.status, run.stdout.as_str()), (Some(2), ""), "{topic}");
+        assert!(run.stderr.contains(expected), "{}", run.stderr);
+    }
+}

@@ -1,0 +1,158 @@
+//! Which folder an object is in, and which folders that one waits for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value as Json;
+
+use super::Tree;
+use crate::pipelines::{Case, annotation, cases, sorted, starters};
+use crate::support::{documents, edited, fixture, render, title};
+
+fn wave(object: &Json) -> i32 {
+    annotation(object, "argocd.argoproj.io/sync-wave").map_or(0, |wave| wave.parse().unwrap())
+}
+
+fn stream(objects: &[Json]) -> String {
+    objects.iter().map(Json::to_string).collect()
+}
+
+/// Every system at once, and again in a second namespace.
+fn fleet() -> Case {
+    let starters: Vec<Json> = starters().iter().flat_map(|case| documents(&case.text)).collect();
+    let elsewhere = starters.iter().cloned().map(|mut object| {
+        object["metadata"]["namespace"] = "other".into();
+        object
+    });
+    Case { name: "fleet".into(), text: stream(&starters) + &stream(&Vec::from_iter(elsewhere)) }
+}
+
+#[test]
+fn each_object_is_listed_once_and_waits_for_the_earlier_waves_of_its_namespace() {
+    for case in cases().into_iter().chain([fleet()]) {
+        let tree = Tree::of(&case.text, &case.flags());
+        let objects = tree.objects();
+        let listed = objects.iter().map(|(_, object)| object.clone()).collect();
+        assert_eq!(sorted(listed), sorted(case.run(&["render", "-"]).objects()), "{}", case.name);
+
+        let names: BTreeSet<&str> = tree.kustomizations.values().filter_map(|it| it["metadata"]["name"].as_str()).collect();
+        assert_eq!(names.len(), tree.kustomizations.len());
+        assert!(names.iter().all(|name| name.len() <= 63), "{names:?}");
+        for (folder, kustomization) in &tree.kustomizations {
+            assert_eq!([&kustomization["spec"]["wait"], &kustomization["spec"]["prune"]], [true, true]);
+            assert!(!tree.waits_for(folder).contains(folder.as_str()), "{}: {folder} waits for itself", case.name);
+        }
+        // A wave that is patched onto a generated object orders Argo CD alone.
+        if case.text.contains("sync-wave") {
+            continue;
+        }
+        let places: BTreeSet<(&str, Option<&str>, i32)> =
+            objects.iter().map(|(folder, it)| (*folder, it["metadata"]["namespace"].as_str(), wave(it))).collect();
+        for (folder, namespace, wave) in &places {
+            for (other, _, other_wave) in places.iter().filter(|place| place.1 == *namespace) {
+                let waits = tree.waits_for(folder).contains(other);
+                assert_eq!(waits, other_wave < wave, "{}: {folder} after {other}", case.name);
+            }
+        }
+    }
+}
+
+/// The input less one document, one component of a spec, or the first item of a list of components.
+fn with_less(objects: &[Json]) -> Vec<Vec<Json>> {
+    let mut all = Vec::new();
+    for (index, object) in objects.iter().enumerate().filter(|(_, object)| object["spec"].is_object()) {
+        all.push([&objects[..index], &objects[index + 1..]].concat());
+        for (key, value) in object["spec"].as_object().unwrap() {
+            let shorter = value.as_array().filter(|items| items.len() > 1).map(|items| Json::from(&items[1..]));
+            for less in (value.is_object() || value.is_array()).then_some(Json::Null).into_iter().chain(shorter) {
+                let mut changed = objects.to_vec();
+                changed[index]["spec"][key] = less;
+                all.push(changed);
+            }
+        }
+    }
+    all
+}
+
+#[test]
+fn adding_or_removing_a_component_moves_no_generated_object_and_renames_no_kustomization() {
+    let mut compared = 0;
+    for case in cases() {
+        let given = documents(&case.text);
+        let places = |tree: &Tree| -> BTreeMap<String, (String, Json)> {
+            let generated = tree.objects().into_iter().filter(|(_, it)| given.iter().all(|own| title(own) != title(it)));
+            let place = |folder: &str| (folder.to_owned(), tree.kustomizations[folder]["metadata"].clone());
+            generated.map(|(folder, it)| (format!("{} {}", it["metadata"]["namespace"], title(&it)), place(folder))).collect()
+        };
+        let whole = places(&Tree::of(&case.text, &case.flags()));
+        for less in with_less(&given).iter().filter_map(|less| Tree::try_of(&stream(less), &case.flags()).ok()) {
+            let less = places(&less);
+            for (object, place) in less.iter().filter(|(object, _)| whole.contains_key(*object)) {
+                assert_eq!(*place, whole[object], "{}: {object}", case.name);
+            }
+            compared += usize::from(!less.is_empty() && less.len() < whole.len());
+        }
+    }
+    assert!(compared >= starters().len(), "{compared}");
+}
+
+const PASSED: &str = "
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: default}}
+---
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: be-data-demo-be-0}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: load}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: third, annotations: {argocd.argoproj.io/sync-wave: '3'}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: first, annotations: {argocd.argoproj.io/sync-wave: '1'}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: early, annotations: {argocd.argoproj.io/sync-wave: '-2'}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: late, annotations: {argocd.argoproj.io/sync-wave: '9'}}}
+";
+
+#[test]
+fn what_passes_through_goes_by_its_own_wave_or_its_kind() {
+    let tree = Tree::of(&(fixture("starrocks/minimal") + PASSED), &[]);
+    let folders: BTreeMap<String, &str> = tree.objects().iter().map(|(folder, it)| (title(it), *folder)).collect();
+    for (object, folder, after) in [
+        ("Service/early", "wave-minus-2", &[][..]),
+        ("Namespace/default", "config", &["wave-minus-2"]),
+        ("Service/first", "wave-1", &["config"]),
+        ("StatefulSet/demo-fe", "default-starrocks-frontends", &["config"]),
+        ("PersistentVolumeClaim/be-data-demo-be-0", "default-starrocks-workers", &["default-starrocks-frontends", "wave-1"]),
+        ("Job/load", "last", &["default-starrocks-workers"]),
+        ("Job/third", "wave-3", &["default-starrocks-workers"]),
+        ("Service/late", "wave-9", &["last", "wave-3"]),
+    ] {
+        assert_eq!((folders[object], &*tree.after(folder)), (folder, after), "{object}");
+    }
+}
+
+#[test]
+fn one_namespace_does_not_wait_for_another() {
+    let cluster = |namespace: &str| edited(&fixture("starrocks/minimal"), "demo", &format!("demo\n  namespace: {namespace}"));
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: load}}".to_owned();
+    let tree = Tree::of(&[cluster("dev"), cluster("prod"), job].join("---\n"), &[]);
+    assert_eq!(tree.after("prod-starrocks-workers"), ["prod-starrocks-frontends"]);
+    assert_eq!(tree.after("last"), ["dev-starrocks-workers", "prod-starrocks-workers"]);
+}
+
+#[test]
+fn a_patched_wave_moves_no_generated_object() {
+    let patch = "{target: StatefulSet/demo-fe, patch: {metadata: {annotations: {argocd.argoproj.io/sync-wave: '5'}}}}";
+    let patched = format!("demo\n  annotations: {{offprint.dev/patches: \"[{patch}]\"}}");
+    let [before, after] = ["demo", &patched].map(|it| Tree::of(&edited(&fixture("starrocks/minimal"), "demo", it), &[]));
+    assert_ne!(before.files, after.files);
+    assert!(before.files.keys().eq(after.files.keys()));
+}
+
+#[test]
+fn rendered_objects_make_the_same_tree_as_their_specs() {
+    for case in starters() {
+        let [from_specs, from_output] = [&case.text, render(&case.text).success()].map(|it| Tree::of(it, &[]).files);
+        assert_eq!(Vec::from_iter(from_specs.keys()), Vec::from_iter(from_output.keys()), "{}", case.name);
+        assert_eq!(from_specs, from_output, "{}", case.name);
+    }
+}

@@ -105,7 +105,9 @@ fn settings(sources: Vec<Source>) -> Result<Flags, Refused> {
 }
 
 fn spec_of(config: &Node) -> Result<RenderSpec, Vec<Problem>> {
-    for (key, expected, code) in [("kind", KIND, codes::UNKNOWN_KIND), ("apiVersion", API_VERSION, codes::WRONG_API_VERSION)] {
+    for (key, expected, code) in
+        [("kind", KIND, codes::UNKNOWN_KIND), ("apiVersion", API_VERSION, codes::WRONG_API_VERSION)]
+    {
         if config.text_at(&[key]) != Some(expected) {
             let message = format!("the `{key}` of the function's config is not `{expected}`");
             let hint = format!("write `apiVersion: {API_VERSION}` and `kind: {KIND}`");

@@ -12,6 +12,17 @@ pub(crate) enum Class {
     Danger,
 }
 
+impl Class {
+    /// As the manual writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Class::Error => "error",
+            Class::Warning => "warning",
+            Class::Danger => "danger",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Code {
     pub name: &'static str,

@@ -157,7 +157,8 @@ fn inside(folder: &str, files: Tree) -> impl Iterator<Item = (String, File)> {
 }
 
 fn with_listing(mut files: Tree, resources: Vec<String>, namespace: Option<&str>) -> Tree {
-    let listing = Listing { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", namespace, resources };
+    let listing =
+        Listing { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", namespace, resources };
     files.insert(LISTING.to_owned(), scaffold(&listing));
     files
 }
@@ -173,7 +174,8 @@ pub(crate) fn is_scaffold(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(rest);
     let is_ours = |line: &str| match line.strip_prefix("- ") {
         Some(resource) => !resource.contains('/') && resource != "..",
-        None => ["", "---", "apiVersion", "kind", "namespace", "resources"].contains(&line.split(':').next().unwrap_or(line)),
+        None => ["", "---", "apiVersion", "kind", "namespace", "resources"]
+            .contains(&line.split(':').next().unwrap_or(line)),
     };
     text.lines().any(|line| line == "apiVersion: kustomize.toolkit.fluxcd.io/v1") || text.lines().all(is_ours)
 }

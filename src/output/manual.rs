@@ -34,7 +34,9 @@ pub(crate) fn field(kind: &Kind, path: &[&str]) -> Result<String, NoField> {
         let Some((_, child)) = field.children().find(|(name, _)| *name == key) else {
             let hint = match closest(key, names()) {
                 Some(name) => format!("did you mean `{name}`?"),
-                None if names().next().is_none() => format!("it is {}, with no fields of its own", quoted(&field.type_name())),
+                None if names().next().is_none() => {
+                    format!("it is {}, with no fields of its own", quoted(&field.type_name()))
+                }
                 None => format!("use {}", choices(names())),
             };
             return Err(NoField { message: format!("`{title}` has no field {}", quoted(key)), hint });
@@ -84,7 +86,11 @@ impl<'a> Field<'a> {
             if let Some(reference) = schema["$ref"].as_str() {
                 return self.root.pointer(reference.strip_prefix('#')?);
             }
-            let mut parts = ["allOf", "anyOf"].iter().filter_map(|key| schema[key].as_array()).flatten().filter(|part| part["type"] != "null");
+            let mut parts = ["allOf", "anyOf"]
+                .iter()
+                .filter_map(|key| schema[key].as_array())
+                .flatten()
+                .filter(|part| part["type"] != "null");
             parts.next().filter(|_| parts.next().is_none())
         })
     }

@@ -62,7 +62,8 @@ pub(crate) fn stages(items: &[Item]) -> Vec<Stage<'_>> {
 
 /// One for each item.
 fn slots(items: &[Item]) -> Vec<Slot<'_>> {
-    let steps: Vec<Option<Slot>> = items.iter().map(|item| generated_step(item).or_else(|| printed_step(item))).collect();
+    let steps: Vec<Option<Slot>> =
+        items.iter().map(|item| generated_step(item).or_else(|| printed_step(item))).collect();
     let wave = steps.iter().flatten().map(|slot| slot.wave).max().unwrap_or(0) + 1;
     let last = Slot { name: Step::Last.name().to_owned(), wave, namespace: None };
     // In our own output, only a workload names its step. What shares its wave goes with it.

@@ -13,10 +13,14 @@ const MOST_BYTES: usize = 8000;
 /// Each warning goes on the first workload of the resource that it is about, or else on the first of
 /// all. It names no file or line, so that editing a comment changes no object.
 pub(crate) fn annotate(items: &mut [Item], warnings: &[Problem]) {
-    let mut candidates: Vec<_> = items.iter().enumerate().filter_map(|(index, item)| match (&item.body, &item.origin) {
-        (Body::Generated(resource, _), Origin::Resource { span, .. }) => Some((rank(resource), index, *span)),
-        _ => None,
-    }).collect();
+    let mut candidates: Vec<_> = items
+        .iter()
+        .enumerate()
+        .filter_map(|(index, item)| match (&item.body, &item.origin) {
+            (Body::Generated(resource, _), Origin::Resource { span, .. }) => Some((rank(resource), index, *span)),
+            _ => None,
+        })
+        .collect();
     candidates.sort();
     let mut lines: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
     for warning in warnings {

@@ -52,7 +52,10 @@ fn each_kind_describes_every_field_of_its_spec() {
         }
     }
     for system in systems() {
-        assert!(documents(&starter(&system)).iter().any(|it| kinds.iter().any(|kind| it["kind"] == **kind)), "{system}");
+        assert!(
+            documents(&starter(&system)).iter().any(|it| kinds.iter().any(|kind| it["kind"] == **kind)),
+            "{system}"
+        );
     }
 }
 

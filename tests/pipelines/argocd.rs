@@ -21,7 +21,8 @@ fn app(text: &str) -> TempDir {
 /// Runs a plugin's `generate` as Argo CD does.
 fn generate(plugin: &str, folder: &Path, flags: &[&str], variables: &[(&str, &str)]) -> Run {
     let command = &shipped(plugin)["spec"]["generate"];
-    let mut words = ["command", "args"].iter().flat_map(|key| command[key].as_array().unwrap()).filter_map(Json::as_str);
+    let mut words =
+        ["command", "args"].iter().flat_map(|key| command[key].as_array().unwrap()).filter_map(Json::as_str);
     run(program(words.next().unwrap(), folder).args(words).args(flags).envs(variables.iter().copied()), "")
 }
 
@@ -43,7 +44,8 @@ fn with_proxy() -> String {
 #[test]
 fn it_prints_what_render_prints_and_annotates_every_warning() {
     for case in cases() {
-        let (rendered, run) = (case.run(&["render", "-"]), generate(PLUGINS[0], app(&case.text).path(), &case.flags(), &[]));
+        let (rendered, run) =
+            (case.run(&["render", "-"]), generate(PLUGINS[0], app(&case.text).path(), &case.flags(), &[]));
         if !rendered.stdout.contains("offprint.dev/facts") {
             continue;
         }
@@ -61,7 +63,8 @@ fn a_warning_stands_on_its_own_cluster_and_restarts_nothing() {
     let warned = edited(&clean, "demo", "second") + "  serviceAccount: unused\n";
     let input = format!("{clean}---\n{warned}");
     let run = with_parameters(&input, &Json::Null);
-    let annotated: Vec<String> = run.objects().iter().filter(|it| annotation(it, WARNINGS).is_some()).map(title).collect();
+    let annotated: Vec<String> =
+        run.objects().iter().filter(|it| annotation(it, WARNINGS).is_some()).map(title).collect();
     assert_eq!((annotated, run.codes()), (vec!["StatefulSet/second-fe".to_owned()], vec!["no-effect"]));
     assert_eq!(run.restarts_since(&render(&input)), [""; 0]);
     assert_eq!(with_parameters(&format!("# moved\n{warned}---\n{clean}"), &Json::Null).stdout, run.stdout);
@@ -218,7 +221,11 @@ spec:
       containers: [{name: argocd-repo-server, image: argocd}]
       volumes: [{name: var-files, emptyDir: {}}, {name: plugins, emptyDir: {}}]");
     run(program("cp", folder.path()).arg("-R").arg(root().join("deploy/argocd")).arg("offprint"), "").success();
-    put(folder.path(), "kustomization.yaml", "{namespace: argocd, resources: [specs/app.yaml], components: [offprint]}");
+    put(
+        folder.path(),
+        "kustomization.yaml",
+        "{namespace: argocd, resources: [specs/app.yaml], components: [offprint]}",
+    );
     let built = run(program("kustomize", folder.path()).args(["build", "."]), "");
     let pod = &built.object("Deployment/argocd-repo-server")["spec"]["template"]["spec"];
     let containers = pod["containers"].as_array().unwrap();

@@ -39,7 +39,8 @@ fn helm_3_gives_the_objects_that_render_gives() {
 #[ignore = "needs Helm 4"]
 fn helm_4_gives_the_objects_that_render_gives() {
     let home = tempdir().unwrap();
-    run(program("helm", home.path()).args(["plugin", "install"]).arg(root().join("deploy/helm/offprint")), "").success();
+    run(program("helm", home.path()).args(["plugin", "install"]).arg(root().join("deploy/helm/offprint")), "")
+        .success();
     gives_what_render_gives("helm", "v4.", home.path(), &[]).refusal();
 }
 

@@ -46,9 +46,12 @@ fn the_spec_is_optional_and_sets_the_shared_flags() {
     let flags = "-n olap --cluster-domain example.org --image starrocks-fe-proxy=nginx:9 --registry docker.io=m.example.com \
                  --pass StarRocksWarehouse";
     let minimal = fixture("starrocks/minimal");
-    for (input, config, flags) in [(&input, config(&spec), flags), (&minimal, config(&Json::Null), ""), (&minimal, Json::Null, "")] {
+    for (input, config, flags) in
+        [(&input, config(&spec), flags), (&minimal, config(&Json::Null), ""), (&minimal, Json::Null, "")]
+    {
         let expected = offprint(&Vec::from_iter(["render", "-"].into_iter().chain(flags.split_whitespace())), input);
-        let list = json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": expected.objects()});
+        let list =
+            json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": expected.objects()});
         assert_eq!(krm(input, &config).objects(), [list]);
     }
 }

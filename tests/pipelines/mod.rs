@@ -46,7 +46,8 @@ fn starters() -> Vec<Case> {
 /// The starters, and every good fixture.
 fn cases() -> Vec<Case> {
     let fixtures = good_fixtures().into_iter();
-    let fixtures = fixtures.map(|path| Case { name: path.display().to_string(), text: fs::read_to_string(path).unwrap() });
+    let fixtures =
+        fixtures.map(|path| Case { name: path.display().to_string(), text: fs::read_to_string(path).unwrap() });
     starters().into_iter().chain(fixtures).collect()
 }
 

@@ -45,7 +45,12 @@ fn the_workflows_pass_actionlint() {
     let workflows = [".github/workflows", "deploy"].map(|folder| root().join(folder));
     let workflows: Vec<PathBuf> = workflows
         .iter()
-        .flat_map(|folder| contents(folder).into_iter().filter(|(_, text)| text.contains("\njobs:\n")).map(|(name, _)| folder.join(name)))
+        .flat_map(|folder| {
+            contents(folder)
+                .into_iter()
+                .filter(|(_, text)| text.contains("\njobs:\n"))
+                .map(|(name, _)| folder.join(name))
+        })
         .collect();
     assert!(workflows.len() >= 3, "{workflows:?}");
     assert_eq!(run(program("actionlint", tempdir().unwrap().path()).args(workflows), "").success(), "");
@@ -61,8 +66,10 @@ fn the_example_workflow_commits_the_tree_only_when_it_has_changed() {
         run(program("bash", home.path()).envs(variables).args(["-ec", script]), "").success().to_owned()
     };
     put(home.path(), "clone/specs/cluster.yaml", &fixture("starrocks/minimal"));
-    shell("git init --bare origin; cd clone; git init; git remote add origin ../origin; git add specs
-           git -c user.name=test -c user.email=test@example.com commit -m Specs; git push -u origin HEAD");
+    shell(
+        "git init --bare origin; cd clone; git init; git remote add origin ../origin; git add specs
+           git -c user.name=test -c user.email=test@example.com commit -m Specs; git push -u origin HEAD",
+    );
     for _ in 0..2 {
         for step in &workflow["jobs"]["render"]["steps"].as_array().unwrap()[2..] {
             shell(&format!("cd clone\n{}", step["run"].as_str().unwrap()));
@@ -78,10 +85,16 @@ fn the_example_workflow_commits_the_tree_only_when_it_has_changed() {
 fn the_pre_commit_hook_stops_a_mistake() {
     let home = tempdir().unwrap();
     let shell = |script: &str| run(program("sh", home.path()).args(["-ec", script]), "");
-    put(home.path(), "hooks/.pre-commit-hooks.yaml", &std::fs::read_to_string(root().join(".pre-commit-hooks.yaml")).unwrap());
+    put(
+        home.path(),
+        "hooks/.pre-commit-hooks.yaml",
+        &std::fs::read_to_string(root().join(".pre-commit-hooks.yaml")).unwrap(),
+    );
     put(home.path(), "user/cluster.yaml", &fixture("starrocks/minimal"));
-    shell("cd hooks; pre-commit validate-manifest .pre-commit-hooks.yaml; git init; git add .
-           git -c user.name=test -c user.email=test@example.com commit -m Hooks; cd ../user; git init; git add .")
+    shell(
+        "cd hooks; pre-commit validate-manifest .pre-commit-hooks.yaml; git init; git add .
+           git -c user.name=test -c user.email=test@example.com commit -m Hooks; cd ../user; git init; git add .",
+    )
     .success();
     let hook = || shell("cd user; pre-commit try-repo ../hooks offprint-check-system --all-files");
     assert!(hook().success().contains("Passed"));

@@ -176,7 +176,8 @@ fn a_tree_inside_the_input_is_not_read_back_into_itself() {
 
 #[test]
 fn only_its_owner_can_read_a_secret_in_the_clear() {
-    let (home, secret) = (tempdir().unwrap(), "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}");
+    let (home, secret) =
+        (tempdir().unwrap(), "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}");
     write(home.path(), secret).success();
     let file = home.path().join("out/default_secret_s.yaml");
     assert_eq!(fs::metadata(&file).unwrap().mode() & 0o077, 0);

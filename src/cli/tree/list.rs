@@ -49,7 +49,10 @@ impl List {
         if let Ok(Version { format }) = serde_json::from_slice(&bytes)
             && format != FORMAT
         {
-            return Err(refused(&format!("is in format {format}, and this offprint reads {FORMAT}"), "upgrade offprint"));
+            return Err(refused(
+                &format!("is in format {format}, and this offprint reads {FORMAT}"),
+                "upgrade offprint",
+            ));
         }
         let list: List = serde_json::from_slice(&bytes).map_err(|_| refused("is not a list of files", restore))?;
         match list.files.iter().find(|file| !could_be_ours(file)) {

@@ -92,7 +92,9 @@ fn in_the_way(path: &Path, why: &str) -> Failure {
 fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |error| {
         let hint = match error.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => "make room, and render again",
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                "make room, and render again"
+            }
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "check its permissions",
             _ => "check that `--output-dir` names a folder that can be written to",
         };

@@ -47,15 +47,19 @@ impl Tree {
     /// `prefix` is empty, or a folder and `/`.
     fn listed_in(&self, prefix: &str) -> Vec<Json> {
         let listing = documents(&self.files[&format!("{prefix}kustomization.yaml")]).remove(0);
-        let paths = listing["resources"].as_array().unwrap().iter().map(|it| format!("{prefix}{}", it.as_str().unwrap()));
-        let objects = |path: String| self.files.get(&path).map_or_else(|| self.listed_in(&(path + "/")), |it| documents(it));
+        let paths =
+            listing["resources"].as_array().unwrap().iter().map(|it| format!("{prefix}{}", it.as_str().unwrap()));
+        let objects =
+            |path: String| self.files.get(&path).map_or_else(|| self.listed_in(&(path + "/")), |it| documents(it));
         paths.flat_map(objects).collect()
     }
 
     /// Each with its folder.
     fn objects(&self) -> Vec<(&str, Json)> {
         let folders = self.kustomizations.keys();
-        folders.flat_map(|it| self.listed_in(&format!("{it}/")).into_iter().map(|object| (it.as_str(), object))).collect()
+        folders
+            .flat_map(|it| self.listed_in(&format!("{it}/")).into_iter().map(|object| (it.as_str(), object)))
+            .collect()
     }
 
     /// The folders in `dependsOn`.

@@ -34,7 +34,8 @@ fn each_object_is_listed_once_and_waits_for_the_earlier_waves_of_its_namespace()
         let listed = objects.iter().map(|(_, object)| object.clone()).collect();
         assert_eq!(sorted(listed), sorted(case.run(&["render", "-"]).objects()), "{}", case.name);
 
-        let names: BTreeSet<&str> = tree.kustomizations.values().filter_map(|it| it["metadata"]["name"].as_str()).collect();
+        let names: BTreeSet<&str> =
+            tree.kustomizations.values().filter_map(|it| it["metadata"]["name"].as_str()).collect();
         assert_eq!(names.len(), tree.kustomizations.len());
         assert!(names.iter().all(|name| name.len() <= 63), "{names:?}");
         for (folder, kustomization) in &tree.kustomizations {
@@ -79,9 +80,12 @@ fn adding_or_removing_a_component_moves_no_generated_object_and_renames_no_kusto
     for case in cases() {
         let given = documents(&case.text);
         let places = |tree: &Tree| -> BTreeMap<String, (String, Json)> {
-            let generated = tree.objects().into_iter().filter(|(_, it)| given.iter().all(|own| title(own) != title(it)));
+            let generated =
+                tree.objects().into_iter().filter(|(_, it)| given.iter().all(|own| title(own) != title(it)));
             let place = |folder: &str| (folder.to_owned(), tree.kustomizations[folder]["metadata"].clone());
-            generated.map(|(folder, it)| (format!("{} {}", it["metadata"]["namespace"], title(&it)), place(folder))).collect()
+            generated
+                .map(|(folder, it)| (format!("{} {}", it["metadata"]["namespace"], title(&it)), place(folder)))
+                .collect()
         };
         let whole = places(&Tree::of(&case.text, &case.flags()));
         for less in with_less(&given).iter().filter_map(|less| Tree::try_of(&stream(less), &case.flags()).ok()) {
@@ -121,7 +125,11 @@ fn what_passes_through_goes_by_its_own_wave_or_its_kind() {
         ("Namespace/default", "config", &["wave-minus-2"]),
         ("Service/first", "wave-1", &["config"]),
         ("StatefulSet/demo-fe", "default-starrocks-frontends", &["config"]),
-        ("PersistentVolumeClaim/be-data-demo-be-0", "default-starrocks-workers", &["default-starrocks-frontends", "wave-1"]),
+        (
+            "PersistentVolumeClaim/be-data-demo-be-0",
+            "default-starrocks-workers",
+            &["default-starrocks-frontends", "wave-1"],
+        ),
         ("Job/load", "last", &["default-starrocks-workers"]),
         ("Job/third", "wave-3", &["default-starrocks-workers"]),
         ("Service/late", "wave-9", &["last", "wave-3"]),
@@ -132,7 +140,8 @@ fn what_passes_through_goes_by_its_own_wave_or_its_kind() {
 
 #[test]
 fn one_namespace_does_not_wait_for_another() {
-    let cluster = |namespace: &str| edited(&fixture("starrocks/minimal"), "demo", &format!("demo\n  namespace: {namespace}"));
+    let cluster =
+        |namespace: &str| edited(&fixture("starrocks/minimal"), "demo", &format!("demo\n  namespace: {namespace}"));
     let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: load}}".to_owned();
     let tree = Tree::of(&[cluster("dev"), cluster("prod"), job].join("---\n"), &[]);
     assert_eq!(tree.after("prod-starrocks-workers"), ["prod-starrocks-frontends"]);
@@ -143,7 +152,8 @@ fn one_namespace_does_not_wait_for_another() {
 fn a_patched_wave_moves_no_generated_object() {
     let patch = "{target: StatefulSet/demo-fe, patch: {metadata: {annotations: {argocd.argoproj.io/sync-wave: '5'}}}}";
     let patched = format!("demo\n  annotations: {{offprint.dev/patches: \"[{patch}]\"}}");
-    let [before, after] = ["demo", &patched].map(|it| Tree::of(&edited(&fixture("starrocks/minimal"), "demo", it), &[]));
+    let [before, after] =
+        ["demo", &patched].map(|it| Tree::of(&edited(&fixture("starrocks/minimal"), "demo", it), &[]));
     assert_ne!(before.files, after.files);
     assert!(before.files.keys().eq(after.files.keys()));
 }

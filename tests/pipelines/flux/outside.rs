@@ -30,7 +30,10 @@ fn each_folder_builds_with_kustomize() {
 fn an_api_server_with_the_crd_accepts_the_kustomizations() {
     let variable = |name| std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set"));
     let kubectl = |arguments: &[&str], stdin: &str| {
-        run(Command::new("kubectl").args(["--kubeconfig", &variable("OFFPRINT_TEST_KUBECONFIG")]).args(arguments), stdin)
+        run(
+            Command::new("kubectl").args(["--kubeconfig", &variable("OFFPRINT_TEST_KUBECONFIG")]).args(arguments),
+            stdin,
+        )
     };
     kubectl(&["apply", "--server-side", "-f", &variable("OFFPRINT_TEST_FLUX_CRD")], "").success();
     let established = ["wait", "--for=condition=established", "crd/kustomizations.kustomize.toolkit.fluxcd.io"];
@@ -45,7 +48,10 @@ fn an_api_server_with_the_crd_accepts_the_kustomizations() {
     let mut trees: Vec<Tree> = cases().iter().map(|it| Tree::of(&it.text, &[&here, &*it.flags()].concat())).collect();
     let encrypted = "{apiVersion: v1, kind: Secret, metadata: {name: s}, sops: {mac: x}}";
     for source in ["OCIRepository/a", "Bucket/a", "ExternalArtifact/a"] {
-        trees.push(Tree::of(encrypted, &[&here[..], &["--flux-source", source, "--flux-decryption-secret", "k"]].concat()));
+        trees.push(Tree::of(
+            encrypted,
+            &[&here[..], &["--flux-source", source, "--flux-decryption-secret", "k"]].concat(),
+        ));
     }
     let mut all: Vec<Json> = trees.into_iter().flat_map(|tree| tree.kustomizations.into_values()).collect();
     assert_eq!(apply(&all).success().lines().count(), all.len());
@@ -59,9 +65,12 @@ fn sops_documents_still_decrypt() {
     let home = tempdir().unwrap();
     let key = run(&mut program("age-keygen", home.path()), "");
     let public = key.success().split_whitespace().find(|word| word.starts_with("age1")).unwrap();
-    let sops = |arguments: &[&str]| run(program("sops", home.path()).env("SOPS_AGE_KEY", &key.stdout).args(arguments), "");
+    let sops =
+        |arguments: &[&str]| run(program("sops", home.path()).env("SOPS_AGE_KEY", &key.stdout).args(arguments), "");
     let secret = |metadata: &str| {
-        format!("kind: Secret\napiVersion: v1\nstringData:\n  # why\n  z: \"0644\"\n  a: |\n    ${{X}}\nmetadata: {metadata}\n")
+        format!(
+            "kind: Secret\napiVersion: v1\nstringData:\n  # why\n  z: \"0644\"\n  a: |\n    ${{X}}\nmetadata: {metadata}\n"
+        )
     };
     let secrets = [secret("{namespace: other, name: placed, labels: {z: 'on', a: b}}"), secret("{name: unplaced}")];
     let mut input = fixture("starrocks/minimal");

@@ -23,7 +23,8 @@ fn krm(input: &str, config: &Json) -> Run {
 /// With the function listed under `role`.
 fn build(input: &str, role: &str, flags: &[&str], more: &str) -> Run {
     let (home, mut function) = (tempdir().unwrap(), config(&Json::Null));
-    let exec = json!({"exec": {"path": "offprint", "args": [&["krm"], flags].concat()}});
+    let arguments = [&["krm"], flags].concat();
+    let exec = json!({"exec": {"path": "offprint", "args": arguments}});
     function["metadata"]["annotations"] = json!({"config.kubernetes.io/function": exec.to_string()});
     put(home.path(), "offprint.yaml", &function.to_string());
     put(home.path(), "specs.yaml", input);

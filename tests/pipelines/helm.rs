@@ -9,7 +9,8 @@ use crate::support::{Run, edited, fixture, program, put, root, run};
 
 fn template(helm: &str, home: &Path, text: &str, arguments: &[&str]) -> Run {
     put(home, "chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}");
-    put(home, "chart/specs.yaml", text);
+    // Helm 4 trims each document before we see it, which would take the last line end off a block of text.
+    put(home, "chart/specs.yaml", &text.replace("\n---", "\n# end\n---"));
     put(home, "chart/templates/specs.yaml", "{{ .Files.Get \"specs.yaml\" }}");
     let arguments = arguments.iter().map(|argument| format!("--post-renderer-args={argument}"));
     run(program(helm, home).args(["template", "chart", "--post-renderer", "offprint"]).args(arguments), "")

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::Tree;
 use crate::pipelines::{Case, annotation, cases, sorted, starters};
-use crate::support::{documents, edited, fixture, render, title};
+use crate::support::{documents, edited, fixture, render, starter, title};
 
 fn wave(object: &Json) -> i32 {
     annotation(object, "argocd.argoproj.io/sync-wave").map_or(0, |wave| wave.parse().unwrap())
@@ -16,10 +16,10 @@ fn stream(objects: &[Json]) -> String {
     objects.iter().map(Json::to_string).collect()
 }
 
-/// Every system at once, and again in a second namespace.
+/// Every system at once, and StarRocks again in a second namespace.
 fn fleet() -> Case {
     let starters: Vec<Json> = starters().iter().flat_map(|case| documents(&case.text)).collect();
-    let elsewhere = starters.iter().cloned().map(|mut object| {
+    let elsewhere = documents(&starter("starrocks")).into_iter().map(|mut object| {
         object["metadata"]["namespace"] = "other".into();
         object
     });

@@ -39,6 +39,7 @@ pub(super) const SYSTEM: System = System {
     ],
     images: &[],
     codes: codes::ALL,
+    manual: include_str!("../../../docs/dolphinscheduler.md"),
 };
 
 const fn kind<S: JsonSchema>(role: Role, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {

@@ -1,4 +1,5 @@
-# The plugin for an application whose folder is a kustomization.
+# The plugin for an application whose folder is a kustomization. It builds first: in a plain pipe,
+# a build that failed halfway would be rendered.
 apiVersion: argoproj.io/v1alpha1
 kind: ConfigManagementPlugin
 metadata:
@@ -8,7 +9,6 @@ spec:
     command: [sh, -c]
     args:
     - |
-      # Build first: in a plain pipe, a build that failed halfway would be rendered.
       built=$(kustomize build .) || exit
       printf '%s\n' "$built" | offprint argocd generate -
   parameters:

@@ -40,7 +40,6 @@ configs:
           command: [sh, -c]
           args:
           - |
-            # Build first: in a plain pipe, a build that failed halfway would be rendered.
             built=$(kustomize build .) || exit
             printf '%s\n' "$built" | offprint argocd generate -
         parameters: *offprint-parameters

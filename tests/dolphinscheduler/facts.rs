@@ -50,6 +50,6 @@ fn from_3_2_the_workers_database_does_not_matter() {
 #[test]
 fn removing_the_node_port_shows_as_a_load_balancer() {
     let exposure = |text: &str| values(text, "Deployment/ds-api-deployment", "load-balancer", "value");
-    assert_eq!(exposure(&cluster().replace("30345", "30346")), json!(["NodePort"]));
-    assert_eq!(exposure(&edited(&cluster(), "  node_port: 30345\n", "")), json!(["LoadBalancer"]));
+    assert_eq!(exposure(&cluster().replace("30346", "30347")), json!(["NodePort"]));
+    assert_eq!(exposure(&edited(&cluster(), "  node_port: 30346\n", "")), json!(["LoadBalancer"]));
 }

@@ -98,7 +98,7 @@ fn a_claim_for_one_node_draws_a_warning_only_if_it_is_shared() {
 fn each_namespace_is_a_cluster_of_its_own() {
     let moved = cluster().replace("metadata:\n", "metadata:\n  namespace: other\n");
     let moved = edited(&moved, "{name: database}", "{name: database, namespace: other}");
-    let run = render(format!("{}---\n{moved}", cluster().replace("30345", "30346")));
+    let run = render(format!("{}---\n{moved}", cluster().replace("30346", "30347")));
     assert_eq!((run.objects().len(), run.stderr.as_str()), (2 * render(cluster()).objects().len(), ""));
 }
 

@@ -12,6 +12,17 @@ pub(crate) enum Class {
     Danger,
 }
 
+impl Class {
+    /// As the manual writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Class::Error => "error",
+            Class::Warning => "warning",
+            Class::Danger => "danger",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Code {
     pub name: &'static str,
@@ -58,6 +69,10 @@ codes! {
     INVALID_OPTION: Error = "invalid-option";
     CANNOT_MINT: Error = "cannot-mint";
     CANNOT_RENEW: Error = "cannot-renew";
+    NO_RESOURCES: Error = "no-resources";
+    UNWRITABLE: Error = "unwritable";
+    FOREIGN_FILE: Error = "foreign-file";
+    FLUX_RENAME: Error = "flux-rename";
 
     EMPTY_FILE: Warning = "empty-file";
     NO_EFFECT: Warning = "no-effect";
@@ -69,4 +84,5 @@ codes! {
     AUTOSCALER_TARGET: Warning = "autoscaler-target";
     UNSERVED_API: Warning = "unserved-api";
     NODE_PORT_RANGE: Warning = "node-port-range";
+    FLUX_PATH: Warning = "flux-path";
 }

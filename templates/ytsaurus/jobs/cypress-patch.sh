@@ -30,12 +30,12 @@ insert() {
   [[ $found == true ]] || replace "$1" "$2"
 }
 
-remove() { change remove --recursive --force -- "$1"; }
+remove() { change remove --recursive --force --path="$1"; }
 
 # copy PATH FROM
 copy() {
   local value
-  value=$(yt get --format '<format=text>yson' -- "$2")
+  value=$(yt get --format '<format=text>yson' --path="$2")
   replace "$1" "$value"
 }
 

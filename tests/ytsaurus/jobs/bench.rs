@@ -49,7 +49,8 @@ impl Bench {
         fs::create_dir(bench.file("bin")).unwrap();
         let has_cluster = r#"[[ -f ${YT_DRIVER_CONFIG_PATH-} || (-n ${YT_PROXY-} && -n ${YT_TOKEN-}) ]] || exit 1"#;
         bench.program("yt", &format!(r#"{has_cluster}; exec python3 -S {warm:?} call {socket:?} "$@""#));
-        bench.program("sleep", "exec /bin/sleep 0.1");
+        // A script that would wait for ever fails instead.
+        bench.program("sleep", "echo >>sleeps; (($(wc -l <sleeps) < 6))");
         for name in PROGRAMS {
             bench.program(name, &format!(r#"echo {name} "$@" >>{:?}"#, bench.file("calls")));
         }

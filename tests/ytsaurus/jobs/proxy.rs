@@ -97,7 +97,7 @@ fn commands() -> Json {
 }
 
 fn strawberry_commands(address: SocketAddr) -> Json {
-    let positional = |name| json!({ "name": name, "required": true });
+    let positional = |name| json!({ "name": name, "required": true, "description": name });
     let alias = json!({ "name": "alias", "required": true, "env_variable": "ALIAS" });
     json!({ "clusters": [address.to_string()], "commands": [
         { "name": "list" },

@@ -1,11 +1,11 @@
 # A request that fails must never be taken for "no".
 exists() {
   local answer
-  answer=$(yt exists -- "$1") || exit 1
+  answer=$(yt exists --path="$1") || exit 1
   [[ $answer == true ]]
 }
 
-json() { yt get --format json -- "$1"; }
+json() { yt get --format json --path="$1"; }
 
 # Runs a yt command that changes something, and logs it.
 change() {
@@ -16,7 +16,7 @@ change() {
 # put PATH YSON [FLAG]
 put() {
   say "yt set $1"
-  printf '%s' "$2" | yt set "${@:3}" -- "$1"
+  printf '%s' "$2" | yt set "${@:3}" --path="$1"
 }
 
 put_if_absent() { exists "$1" || put "$1" "$2"; }

@@ -10,11 +10,11 @@ yson_string() {
 }
 
 may_administer() {
-  [[ $(yt check-permission --format json -- "$1" administer / | tr -d '[:space:]') == *'"action":"allow"'* ]]
+  [[ $(yt check-permission --format json --user="$1" --permission=administer --path=/ | tr -d '[:space:]') == *'"action":"allow"'* ]]
 }
 
 # Adding a member twice is an error, so the permission decides.
-make_superuser() { change add-member -- "$1" superusers || may_administer "$1"; }
+make_superuser() { change add-member --member="$1" --group=superusers || may_administer "$1"; }
 
 register_user() {
   local name node

@@ -4,7 +4,6 @@ replace() {
   if [[ $path == */@* ]]; then
     while ! exists "${path%/*}"; do
       key=${path##*/}
-      key=${key//\\/\\\\}
       key=${key//\"/\\\"}
       path=${path%/*}
       if [[ $key == @* ]]; then

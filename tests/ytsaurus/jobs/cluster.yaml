@@ -12,16 +12,19 @@ spec:
   bootstrap:
     tabletCellBundles:
       default: {tabletCellCount: 2, snapshotMedium: fast, nodeTagFilter: roomy}
-  discovery: {instanceCount: 1}
+  discovery:
+    instanceCount: 1
+    structuredLoggers: [{name: access, category: Access, format: json, enableDelivery: true}]
+    locations: [{locationType: Logs, path: /logs}]
+    volumeMounts: [{name: logs, mountPath: /logs}]
+    volumes: [{name: logs, emptyDir: {}}]
   primaryMasters:
     cellTag: 1
     instanceCount: 1
     hydraPersistenceUploader: {image: example.com/sidecars:1}
-    structuredLoggers: [{name: access, category: Access, format: json, enableDelivery: true}]
     locations:
     - {locationType: MasterChangelogs, path: /yt/changelogs}
     - {locationType: MasterSnapshots, path: /yt/snapshots}
-    - {locationType: Logs, path: /yt/logs}
     volumeMounts: &mounts [{name: data, mountPath: /yt}]
     volumeClaimTemplates: &claims
     - metadata: {name: data}

@@ -40,8 +40,8 @@ fn hostile_text_stays_text() {
         ("  yqlAgents: {instanceCount: 1, dqEngine: {}}\n", String::new()),
         ("    hydraPersistenceUploader: {image: example.com/sidecars:1}\n", String::new()),
         (
-            "path: /yt/logs}",
-            format!("path: /yt/logs}}\n    - {{locationType: InitJobLogs, path: {}}}", json!(log_folder)),
+            "path: /yt/snapshots}",
+            format!("path: /yt/snapshots}}\n    - {{locationType: InitJobLogs, path: {}}}", json!(log_folder)),
         ),
         (
             "mountPath: /yt}",
@@ -73,8 +73,8 @@ fn hostile_text_stays_text() {
     assert_eq!(sys["tablet_cell_bundles"]["sys"]["@options"]["changelog_primary_medium"], text);
     assert_eq!(sys["query_tracker"]["config"]["query_tracker"]["spyt_connect_engine"]["spark_version"], in_variable);
     assert_eq!(
-        tree["logs"][&in_path][format!("master-{in_path}")]["queue"]["@static_export_config"]["default"]["export_directory"],
-        format!("//logs/{in_path}/export/master-{in_path}")
+        tree["logs"][&in_path][format!("discovery-{in_path}")]["queue"]["@static_export_config"]["default"]["export_directory"],
+        format!("//logs/{in_path}/export/discovery-{in_path}")
     );
     assert_eq!(tree["home"]["team"][format!("@{in_path}")][&in_path], text);
     assert_eq!(tree["home"]["@copy"], text);

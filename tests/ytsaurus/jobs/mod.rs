@@ -14,10 +14,16 @@ use base64::Engine as _;
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use crate::support::{offprint, render, title};
+use crate::support::{edited, offprint, render, title};
 
 /// A cluster that gets every Job.
 const CLUSTER: &str = include_str!("cluster.yaml");
+
+/// Without the sidecars, for whose sake several steps share a wave.
+fn without_sidecars() -> String {
+    let without_uploader = edited(CLUSTER, "    hydraPersistenceUploader: {image: example.com/sidecars:1}\n", "");
+    edited(&without_uploader, "enableDelivery: true", "enableDelivery: false")
+}
 
 /// What `render` prints for an input together with what `secrets` mints for it.
 struct Install {

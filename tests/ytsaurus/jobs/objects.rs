@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use serde_json::Value as Json;
 
-use super::{CLUSTER, Install, short_name, values};
+use super::{CLUSTER, Install, short_name, values, without_sidecars};
 use crate::support::{edited, offprint, render, title};
 
 fn mint(input: &str) -> crate::support::Run {
@@ -63,13 +63,13 @@ fn nothing_is_minted_for_bad_input_or_a_token_to_renew() {
 
 #[test]
 fn each_job_comes_after_what_it_needs_and_before_what_needs_it() {
-    let install = Install::of(CLUSTER);
+    let install = Install::of(&without_sidecars());
     let wave = |name: &str| {
         let object = if name.starts_with(char::is_uppercase) { install.object(name) } else { install.job(name) };
         object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().unwrap().parse::<i32>().unwrap()
     };
     let chains: [&[&str]; 9] = [
-        &["master/default", "StatefulSet/tnd", "tablet-node/bundles", "timbertruck/tables"],
+        &["master/default", "StatefulSet/tnd", "tablet-node/bundles"],
         &["master/default", "ui/default", "Deployment/ytsaurus-ui-deployment"],
         &["master/default", "yql-agent/yql-agent-environment", "StatefulSet/yqla", "client/cypress-patch"],
         &["scheduler/user", "tablet-node/bundles", "scheduler/op-archive"],

@@ -22,7 +22,9 @@ pub fn serve(cypress: Arc<Mutex<Cypress>>) -> SocketAddr {
                 Err(message) => {
                     let error = json!({ "code": 1, "message": message });
                     let escaped = error.to_string().replace(|it: char| !it.is_ascii(), "?");
-                    ("400 Bad Request", format!("X-YT-Error: {escaped}\r\n"), yson::write(&json!({ "error": error })))
+                    let is_for_proxy = request.path.starts_with("/api");
+                    let body = if is_for_proxy { escaped.clone() } else { yson::write(&json!({ "error": error })) };
+                    ("400 Bad Request", format!("X-YT-Error: {escaped}\r\n"), body)
                 }
             };
             let length = body.len();

@@ -5,8 +5,8 @@ use std::process::Command;
 use serde_json::json;
 
 use super::bench::Bench;
-use super::{CLUSTER, Install, sha256};
-use crate::support::{edited, run};
+use super::{CLUSTER, Install, sha256, without_sidecars};
+use crate::support::{edited, fixture, run};
 
 const HEADLESS: &str = "http-proxies.default.svc.cluster.local";
 
@@ -20,10 +20,8 @@ pub fn new_cluster() -> Bench {
 /// A cluster on which the masters' Job has run, as far as other Jobs can tell.
 pub fn unlocked_cluster() -> Bench {
     let bench = Bench::new();
-    let sys = &mut bench.cypress().tree["sys"].take();
-    sys.as_object_mut().unwrap().shift_remove("@provision_lock");
-    sys["pool_trees"]["default"] = json!({});
-    bench.cypress().tree["sys"] = sys.take();
+    bench.cypress().tree["sys"].as_object_mut().unwrap().shift_remove("@provision_lock");
+    bench.cypress().tree["sys"]["pool_trees"]["default"] = json!({});
     bench
 }
 
@@ -35,7 +33,7 @@ fn shellcheck_passes_every_script() {
         !optional.iter().any(|key| line.contains(key))
     });
     let least = least.collect::<Vec<_>>().join("\n").replace(", dqEngine: {}", "").replace(", medium: ssd", "");
-    let installs = [Install::of(CLUSTER), Install::of(&least)];
+    let installs = [Install::of(CLUSTER), Install::of(&least), Install::of(&fixture("ytsaurus/minimal"))];
     let mut scripts: Vec<&str> =
         installs.iter().flat_map(|it| it.jobs().into_iter().map(|job| it.script(&job))).collect();
     scripts.sort_unstable();
@@ -51,7 +49,10 @@ fn shellcheck_passes_every_script() {
 #[ignore = "needs ytsaurus-client and jq"]
 fn every_job_sets_up_its_part_and_a_second_run_changes_nothing() {
     let (install, bench) = (Install::of(CLUSTER), new_cluster());
-    for job in install.jobs() {
+    let mut jobs = Install::of(&without_sidecars()).jobs();
+    jobs.push("timbertruck/tables".into());
+    assert_eq!(jobs.len(), install.jobs().len());
+    for job in jobs {
         match job.as_str() {
             "client/cypress-patch" => bench.cypress().tree["home"]["@old"] = json!([1]),
             // As strawberry's own program does.
@@ -94,7 +95,8 @@ fn check_masters(bench: &Bench) {
         r#"{cell_descriptors={"12"={roles=[cypress_node_host;chunk_host]}};remove_secondary_cell_default_roles=%true}"#,
     );
     let admins = "{action=allow;subjects=[admins];permissions=[read;write;administer;create;remove]}";
-    for kind in bench.cypress().at("//sys/schemas").as_object().cloned().unwrap().keys().cloned().collect::<Vec<_>>() {
+    let schemas = bench.cypress().at("//sys/schemas");
+    for kind in schemas.as_object().unwrap().keys() {
         let permissions = match kind.as_str() {
             "account" | "scheduler_pool" | "scheduler_pool_tree" | "access_control_object" | "domestic_medium" => {
                 "read;create"
@@ -162,7 +164,7 @@ fn check_bundles_and_logs(bench: &Bench) {
     bench.assert_has("//sys/tablet_cell_bundles/default/@tablet_cell_count", "2");
     bench.assert_has("//sys/tablet_cell_bundles/default/@node_tag_filter", "roomy");
 
-    let (log, export) = ("//sys/admin/logs/master-access", "//sys/admin/logs/export/master-access");
+    let (log, export) = ("//sys/admin/logs/discovery-access", "//sys/admin/logs/export/discovery-access");
     let queue = bench.cypress().at(&format!("{log}/queue"));
     let columns = queue["@schema"].as_array().unwrap().iter().map(|column| column["name"].as_str().unwrap());
     assert!(columns.eq(["value", "codec", "source_uri", "meta", "$timestamp", "$cumulative_data_weight"]), "{queue}");

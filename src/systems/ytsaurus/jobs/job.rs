@@ -179,12 +179,8 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
             volumes: Some(volumes),
             restart_policy: Some("OnFailure".into()),
             image_pull_secrets: common.image_pull_secrets.clone(),
-            tolerations: own.tolerations.clone().filter(|it| !it.is_empty()).or_else(|| shared.tolerations.clone()),
-            node_selector: own
-                .node_selector
-                .clone()
-                .filter(|it| !it.is_empty())
-                .or_else(|| shared.node_selector.clone()),
+            tolerations: own.tolerations_or(Some(shared)),
+            node_selector: own.node_selector_or(Some(shared)),
             dns_config: own.dns_config.clone().or_else(|| shared.dns_config.clone()),
             dns_policy: dns_policy.or(on_host.then_some("ClusterFirstWithHostNet")).and_then(k8s::text),
             host_network: on_host.then_some(true),

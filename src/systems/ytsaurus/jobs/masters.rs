@@ -16,6 +16,7 @@ use super::tokens;
 use crate::diagnostic::{codes as shared, quoted};
 use crate::formats::yson::Yson;
 use crate::input::{Place, Store};
+use crate::k8s::pod::secret_env;
 use crate::model::Context;
 
 const ADMIN_KEYS: [(&str, &str); 3] =
@@ -107,5 +108,9 @@ fn admin(cx: &mut Context<'_, '_>, spec: &YtsaurusSpec, at: Place<'_>) -> Vec<En
             cx.flag(shared::MISSING_SECRET, at, message, format!("add it, or create it before the masters, {outcome}"));
         }
     }
-    ADMIN_KEYS.map(|(variable, key)| tokens::secret_env(variable, name, key, Some(true))).into()
+    let mut env = ADMIN_KEYS.map(|(variable, key)| secret_env(variable, name, key));
+    for source in env.iter_mut().filter_map(|it| it.value_from.as_mut()?.secret_key_ref.as_mut()) {
+        source.optional = Some(true);
+    }
+    env.into()
 }

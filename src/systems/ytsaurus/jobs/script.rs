@@ -60,25 +60,36 @@ pub(super) fn map<const N: usize>(entries: [(&str, Yson); N]) -> Yson {
     Yson::Map(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }
 
-/// A Cypress path. Control characters, of which a shell drops one, are spelt as YPath's escapes.
+/// A Cypress path. Its escapes, and control characters, of which a shell drops one, are spelt `\xNN`.
+/// A script can then cut it at any `/`, and a step means the same inside a YSON string.
 pub(super) fn path(text: &str) -> String {
-    word(&escaped(text, ""))
+    let (mut out, mut rest) = (String::new(), text.chars().peekable());
+    while let Some(character) = rest.next() {
+        if character == '\\' && rest.peek() != Some(&'x') {
+            spell(&mut out, rest.next_if(|next| SPECIAL.contains(*next)).unwrap_or(character), true);
+        } else {
+            spell(&mut out, character, false);
+        }
+    }
+    word(&out)
 }
 
 /// A name as one step of a Cypress path, whatever it holds.
 pub(super) fn segment(name: &str) -> String {
-    word(&escaped(name, r"\/@&*[{"))
+    let mut out = String::new();
+    name.chars().for_each(|character| spell(&mut out, character, SPECIAL.contains(character)));
+    word(&out)
 }
 
-fn escaped(text: &str, special: &str) -> String {
-    text.chars().fold(String::new(), |mut out, character| {
-        let _ = match character {
-            _ if character.is_ascii_control() => write!(out, "\\x{:02x}", u32::from(character)),
-            _ if special.contains(character) => write!(out, "\\{character}"),
-            _ => write!(out, "{character}"),
-        };
-        out
-    })
+/// What has a meaning in a path, unless it is escaped.
+const SPECIAL: &str = r"\/@&*[{";
+
+fn spell(out: &mut String, character: char, is_escaped: bool) {
+    if is_escaped || character.is_ascii_control() {
+        let _ = write!(out, "\\x{:02x}", u32::from(character));
+    } else {
+        out.push(character);
+    }
 }
 
 /// The value as `yt get --format json` prints it.
@@ -113,8 +124,8 @@ mod tests {
 
     #[test]
     fn a_name_stays_one_step_and_a_path_keeps_its_steps() {
-        assert_eq!(segment("a/@b\0'"), r"'a\/\@b\x00'\'''");
-        assert_eq!(path("//a/@b\n"), r"'//a/@b\x0a'");
+        assert_eq!(segment("a/@b\0'"), r"'a\x2f\x40b\x00'\'''");
+        assert_eq!(path("//a\\/\\x41/@b\n\\"), r"'//a\x2f\x41/@b\x0a\x5c'");
     }
 
     #[test]

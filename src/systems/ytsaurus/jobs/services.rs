@@ -113,7 +113,7 @@ pub(super) fn strawberry(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) 
     command.extend(spec.log_to_stderr.then_some("--log-to-stderr"));
     let job = jobs.plain(&names, at, "cluster", Stage::Tables, script::program(&command));
     jobs.add(InitJob {
-        image: spec.image.as_deref().unwrap_or(job.image),
+        image: spec.image_in(jobs.spec),
         pod: &spec.pod,
         config: Some((file.name.clone(), file.text())),
         env_from: Some(secret),

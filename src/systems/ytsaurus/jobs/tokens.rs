@@ -2,10 +2,11 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource, SecretKeySelector};
+use k8s_openapi::api::core::v1::EnvVar;
 
 use super::super::names::{Component, Names};
 use crate::input::Place;
+use crate::k8s::pod::secret_env;
 use crate::model::{Context, NeededSecret, SecretData};
 
 const TOKEN_KEY: &str = "YT_TOKEN";
@@ -33,11 +34,5 @@ pub(super) fn user_token(secret: &str) -> EnvVar {
 }
 
 pub(super) fn token(variable: &str, secret: &str) -> EnvVar {
-    secret_env(variable, secret, TOKEN_KEY, None)
-}
-
-pub(super) fn secret_env(variable: &str, secret: &str, key: &str, optional: Option<bool>) -> EnvVar {
-    let secret_key_ref = Some(SecretKeySelector { name: secret.to_owned(), key: key.to_owned(), optional });
-    let value_from = Some(EnvVarSource { secret_key_ref, ..EnvVarSource::default() });
-    EnvVar { name: variable.to_owned(), value: None, value_from }
+    secret_env(variable, secret, TOKEN_KEY)
 }

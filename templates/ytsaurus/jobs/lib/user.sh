@@ -10,7 +10,9 @@ yson_string() {
 }
 
 may_administer() {
-  [[ $(yt check-permission --format json --user="$1" --permission=administer --path=/ | tr -d '[:space:]') == *'"action":"allow"'* ]]
+  local answer
+  answer=$(yt check-permission --format json --user="$1" --permission=administer --path=/)
+  [[ ${answer//[[:space:]]/} == *'"action":"allow"'* ]]
 }
 
 # Adding a member twice is an error, so the permission decides.

@@ -28,12 +28,16 @@ pub fn unlocked_cluster() -> Bench {
 #[test]
 #[ignore = "needs shellcheck"]
 fn shellcheck_passes_every_script() {
-    let least = CLUSTER.lines().filter(|line| {
-        let optional = ["adminCredentials", "Uploader", "configOverrides", "queryTrackers", "queueAgents"];
-        !optional.iter().any(|key| line.contains(key))
-    });
-    let least = least.collect::<Vec<_>>().join("\n").replace(", dqEngine: {}", "").replace(", medium: ssd", "");
-    let installs = [Install::of(CLUSTER), Install::of(&least), Install::of(&fixture("ytsaurus/minimal"))];
+    let without = |keys: &[&str]| {
+        CLUSTER.lines().filter(|line| !keys.iter().any(|key| line.contains(key))).collect::<Vec<_>>().join("\n")
+    };
+    let inputs = [
+        CLUSTER.to_owned(),
+        without(&["adminCredentials", "queryTrackers", "yqlAgents", "queueAgents"]),
+        without(&["Uploader", "configOverrides"]).replace(", dqEngine: {}", "").replace(", sparkVersions: [3.5.6]", ""),
+        fixture("ytsaurus/minimal"),
+    ];
+    let installs = inputs.map(|input| Install::of(&input));
     let mut scripts: Vec<&str> =
         installs.iter().flat_map(|it| it.jobs().into_iter().map(|job| it.script(&job))).collect();
     scripts.sort_unstable();

@@ -158,10 +158,13 @@ fn logs(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_,
             let message = "a structured log needs exactly one of `category` and `categoriesFilter`";
             cx.flag(codes::REFUSED, at, message, "keep one, such as `category: Access`");
         }
-        if logger.categories_filter.as_ref().is_some_and(|filter| filter.kind.is_none() || filter.values.is_empty()) {
-            let message = "a structured log's `categoriesFilter` needs `type` and `values`";
-            cx.flag(codes::REFUSED, at.key("categoriesFilter"), message, "set both, or it would match every category");
-        }
+        let message = match logger.categories_filter.as_ref().map(|filter| (filter.kind, filter.values.first())) {
+            Some((None, None)) => "a structured log's filter needs `type` and `values`".to_owned(),
+            Some((Some(_), None)) => "a structured log's filter needs `values`".to_owned(),
+            Some((None, Some(category))) => format!("a structured log's filter on {} needs `type`", quoted(category)),
+            _ => continue,
+        };
+        cx.flag(codes::REFUSED, at.key("categoriesFilter"), message, "as it is, the log would take every category");
     }
     if cluster.spec.is_some() {
         delivery(cx, cluster, server);

@@ -86,7 +86,7 @@ impl Install {
     #[track_caller]
     fn assert_shows_no_secret(&self, log: &str) {
         for (key, value) in self.of_kind("Secret").flat_map(values).filter(|(key, _)| key != "login") {
-            assert!(!log.contains(&value) && !log.contains(&sha256(&value)), "the log shows a {key}:\n{log}");
+            assert!(!log.contains(&value) && !log.contains(&sha256(&value)[..10]), "the log shows a {key}:\n{log}");
         }
     }
 }

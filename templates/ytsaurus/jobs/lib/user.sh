@@ -42,6 +42,6 @@ user() {
     say "the Secret of the user $1 has no token"
     exit 1
   fi
-  # A password could be guessed from its hash, which yt's errors would show too.
-  register_user "$@" 2>&1 | sed -uE 's/[0-9a-f]{64}/(hash)/g' >&2
+  # A password could be guessed from its hash, which yt's errors would show too, whole or cut short.
+  register_user "$@" 2>&1 | sed -uE 's/[0-9a-f]{9,}/(hash)/g' >&2
 }

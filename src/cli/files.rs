@@ -14,7 +14,7 @@ use crate::output::flux::is_scaffold;
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/// `skipped` are files to pass over where they are found in a folder.
+/// `skipped` are the real paths of files to pass over where they are found in a folder.
 pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>, Refused> {
     let mut reader = Reader::default();
     // Files first: one that is also in a folder that was named counts as named.
@@ -26,7 +26,7 @@ pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>
             reader.take(Path::new("<stdin>"), Ok(io::stdin().lock()), false);
         }
     }
-    reader.seen.extend(skipped.iter().filter_map(|path| path.canonicalize().ok()));
+    reader.seen.extend(skipped.iter().cloned());
     folders.into_iter().for_each(|path| reader.folder(path));
     if reader.failures.is_empty() { Ok(reader.sources) } else { Err(Refused::new(reader.failures)) }
 }

@@ -17,7 +17,7 @@ pub(super) struct Inputs {
     #[command(flatten)]
     flags: Flags,
 
-    /// Files not to read, if they are found in a folder.
+    /// The real paths of files not to read, if they are found in a folder.
     #[arg(skip)]
     pub skipped: Vec<PathBuf>,
 }

@@ -86,7 +86,9 @@ impl Render {
         };
         let old = List::read(folder).map_err(failed)?;
         // The folder may lie inside one that is read.
-        self.inputs.skipped = old.iter().flat_map(|list| &list.files).map(|file| folder.join(file)).collect();
+        if let (Some(old), Ok(real)) = (&old, folder.canonicalize()) {
+            self.inputs.skipped = old.files.iter().map(|file| real.join(file)).collect();
+        }
         let rendered = streams::accepted(self.inputs.render()?)?;
         let syntax = match self.output {
             Format::Yaml => Syntax::Yaml,

@@ -50,7 +50,8 @@ pub(crate) fn stages(items: &[Item]) -> Vec<Stage<'_>> {
     let mut groups: BTreeMap<String, (Slot, Vec<&Item>)> = BTreeMap::new();
     for (item, slot) in items.iter().zip(slots(items)) {
         let (shared, members) = groups.entry(slot.name.clone()).or_insert_with(|| (slot.clone(), Vec::new()));
-        shared.wave = shared.wave.max(slot.wave);
+        // A system brings a step forward when an earlier one cannot get ready without it.
+        shared.wave = shared.wave.min(slot.wave);
         members.push(item);
     }
     let mut groups: Vec<_> = groups.into_values().collect();

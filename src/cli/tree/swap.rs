@@ -7,6 +7,7 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use super::list::{self, List};
 use super::{Failure, Plan, parents, unwritable};
@@ -14,6 +15,8 @@ use crate::output::tree::Tree;
 
 /// Its files have no ending, so that no tool takes them for manifests.
 const STAGING: &str = ".offprint-staging";
+/// Flushes that overlap share one write of the journal, which is what takes the time.
+const FLUSHES_AT_ONCE: usize = 16;
 
 pub(super) fn run(folder: &Path, tree: &Tree, plan: &Plan<'_>, old: Option<&List>, new: &List) -> Result<(), Failure> {
     let swap = Swap { folder, staging: folder.join(STAGING), plan };
@@ -53,7 +56,8 @@ impl Swap<'_> {
             put("old-list", list::NAME, &old.to_json(), false)?;
         }
         put("both-lists", list::NAME, &both.to_json(), false)?;
-        put("new-list", list::NAME, &new.to_json(), false)
+        put("new-list", list::NAME, &new.to_json(), false)?;
+        flush(&self.staging).map_err(unwritable(self.folder))
     }
 
     fn place(&self, aside: &str, name: &str) -> Result<(), Failure> {
@@ -103,12 +107,25 @@ fn ignoring_absence(outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// A network file system reports a full disk only when the file is flushed.
 fn create(path: &Path, text: &str, is_private: bool) -> io::Result<()> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_private { 0o600 } else { 0o666 });
-    let mut file = options.write(true).create_new(true).open(path)?;
-    file.write_all(text.as_bytes())?;
-    file.sync_data()
+    options.write(true).create_new(true).open(path)?.write_all(text.as_bytes())
+}
+
+/// Some file systems report a full disk only when a file is flushed.
+fn flush(folder: &Path) -> io::Result<()> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<PathBuf>>>()?;
+    let each =
+        |share: &[PathBuf]| share.iter().try_for_each(|path| OpenOptions::new().write(true).open(path)?.sync_data());
+    thread::scope(|scope| {
+        let shares = paths.chunks(paths.len().div_ceil(FLUSHES_AT_ONCE).max(1));
+        let started: Vec<_> =
+            shares.map(|share| (share, thread::Builder::new().spawn_scoped(scope, move || each(share)))).collect();
+        // A process may be allowed no more threads.
+        started
+            .into_iter()
+            .try_for_each(|(share, it)| it.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| each(share)))
+    })
 }

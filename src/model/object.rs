@@ -40,10 +40,20 @@ pub(crate) struct Object<'a> {
     pub guarded: bool,
     /// Keys, by ConfigMap, that the pods mount and whose change needs no restart.
     pub unread: Vec<(String, &'static str)>,
+    /// Other objects, as `KIND/NAME`, that are left out while this one is as it is. A patch may name them.
+    pub left_out: Vec<String>,
 }
 
 impl<'a> Object<'a> {
     pub fn new(resource: impl Into<Resource>, step: Step, origin: Place<'a>) -> Object<'a> {
-        Object { resource: resource.into(), step, origin, facts: Vec::new(), guarded: false, unread: Vec::new() }
+        Object {
+            resource: resource.into(),
+            step,
+            origin,
+            facts: Vec::new(),
+            guarded: false,
+            unread: Vec::new(),
+            left_out: Vec::new(),
+        }
     }
 }

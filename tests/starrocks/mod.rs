@@ -3,6 +3,7 @@
 mod conf;
 mod facts;
 mod proxy;
+mod restore;
 
 /// A cluster `c` whose FE and BE both read the ConfigMap `conf`. `more` is added to each of the two.
 fn cluster(more: &str, fe_conf: &str, be_conf: &str) -> String {

@@ -41,7 +41,7 @@ pub(super) fn apply<'a>(
     // A resource with a mistake may have made fewer objects than it will.
     let is_complete = !report.has_failed(document);
     for patch in read(annotation, document, input, report) {
-        if is_complete && !objects.iter().any(|one| patch.matches(one)) {
+        if is_complete && !objects.iter().any(|one| patch.matches(one) || patch.matches_left_out(one)) {
             report.add(document, patch.unmatched(&objects));
         }
         objects.retain_mut(|one| {
@@ -101,6 +101,14 @@ impl Patch {
         // A Job gets its hash after the patches. `NAME` and `NAME-*` both name it.
         let fits_job = || self.kind == "Job" && fits(&self.name, &format!("{}-", resource.name()));
         resource.kind() == self.kind && (fits(&self.name, resource.name()) || fits_job())
+    }
+
+    /// An object that is left out for a while, as during a restore, will need its patch again.
+    fn matches_left_out(&self, one: &Generated<'_>) -> bool {
+        let is_named = |title: &String| {
+            title.split_once('/').is_some_and(|(kind, name)| kind == self.kind && fits(&self.name, name))
+        };
+        one.object.left_out.iter().any(is_named)
     }
 
     fn unmatched(&self, objects: &[Generated<'_>]) -> Problem {

@@ -68,7 +68,8 @@ impl Restore {
             Restore::Running { generation } => {
                 let objects =
                     workers.drain(..).map(|object| format!("{}/{}", object.resource.kind(), object.resource.name()));
-                fe.facts.push(Fact::new(codes::RESTORING, Rule::Keeps { objects: objects.collect() }));
+                fe.left_out = objects.collect();
+                fe.facts.push(Fact::new(codes::RESTORING, Rule::Keeps { objects: fe.left_out.clone() }));
                 restore_with(fe, generation, cluster.query_port);
             }
         }

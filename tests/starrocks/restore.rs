@@ -21,3 +21,11 @@ fn a_patch_may_name_what_the_restore_leaves_out() {
     assert_eq!(with_patch("StatefulSet/*-be").success(), render(restoring()).success());
     assert!(with_patch("StatefulSet/c-cn").refusal().contains("unmatched-patch"));
 }
+
+#[test]
+fn a_restore_is_refused_when_fe_conf_cannot_be_read() {
+    let input = restoring();
+    for unreadable in [input.split("---").next().unwrap(), &format!("{input}sops: {{version: 3.9.0}}\n")] {
+        assert!(render(unreadable).refusal().contains("error[missing-reference]: a restore"));
+    }
+}

@@ -20,6 +20,8 @@ pub(super) struct Cluster {
     pub http_port: i32,
     pub query_port: i32,
     pub is_shared_data: bool,
+    /// fe.conf cannot be read, so the above are defaults.
+    pub is_unknown: bool,
 }
 
 impl Cluster {
@@ -29,6 +31,7 @@ impl Cluster {
             http_port: conf.port(conf::HTTP),
             query_port: conf.port(conf::QUERY),
             is_shared_data: conf.is_shared_data(),
+            is_unknown: conf.is_unknown,
         }
     }
 }

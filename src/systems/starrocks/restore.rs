@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::Probe;
 use super::codes;
 use super::resolve::Cluster;
 use super::spec::{ClusterSpec, Mount};
+use crate::diagnostic::codes as shared;
 use crate::input::{Node, Place, Value};
 use crate::k8s::pod::{env, tcp_probe};
 use crate::k8s::{given, items};
@@ -29,12 +30,20 @@ impl Restore {
         if recovery.enabled != Some(true) {
             return Restore::Possible;
         }
-        if !cluster.is_shared_data {
-            let hint = "a restore needs `run_mode = shared_data` in an fe.conf that is in the input";
+        let is_over = is_done(cx.document.root.at(&["status", "disasterRecoveryStatus"]), generation);
+        // Guessing that there is no restore would start FE with an empty catalog.
+        if cluster.is_unknown && !is_over {
+            let message = "a restore depends on `run_mode` in fe.conf, which is not in the input or is encrypted";
+            let hint = "give its ConfigMap too, in the clear, or set `enabled: false`";
+            cx.flag(shared::MISSING_REFERENCE, at.key("enabled"), message, hint);
+            return Restore::Possible;
+        }
+        if !cluster.is_shared_data && !cluster.is_unknown {
+            let hint = "a restore needs `run_mode = shared_data` in fe.conf";
             cx.no_effect(at, "enabled", "on a cluster that is not shared-data", hint);
             return Restore::Possible;
         }
-        if is_done(cx.document.root.at(&["status", "disasterRecoveryStatus"]), generation) {
+        if is_over {
             let message = "only `status` says that this restore is over";
             cx.flag(
                 codes::RESTORE,

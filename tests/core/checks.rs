@@ -91,6 +91,8 @@ fn a_name_that_would_get_no_pods_is_one_error() {
         cluster("").replace("name: c", &format!("name: {}", "c".repeat(length))) + "  starRocksBeSpec: {image: a}\n"
     };
     assert_eq!(render(named(49)).stderr, "");
+    let with_proxy = |length| render(named(length) + "  starRocksFeProxySpec: {}\n").status;
+    assert_eq!([46, 47].map(with_proxy), [Some(0), Some(1)]);
     for length in [50, 70] {
         let run = render(named(length));
         assert!(run.refusal().contains("<stdin>:4:9") && run.stderr.contains("52"), "{}", run.stderr);

@@ -59,3 +59,9 @@ fn the_root_stays_a_path_in_the_stop_hook() {
         run.object("StatefulSet/c-fe")["spec"]["template"]["spec"]["containers"][0]["lifecycle"]["preStop"].take();
     assert_eq!(hook["exec"]["command"][2], "'/a b;c/fe/bin/stop_fe.sh' -g");
 }
+
+#[test]
+fn a_space_after_a_port_matters_only_if_it_is_not_the_default() {
+    assert_eq!(render(cluster("", "http_port = 8030 \narrow_flight_port = -1 ", "")).stderr, "");
+    assert_eq!(render(cluster("", "http_port = 7030 ", "")).codes(), ["starrocks-ignored-port"]);
+}

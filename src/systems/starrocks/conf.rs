@@ -169,7 +169,9 @@ impl<'a> Conf<'a> {
         for port in all() {
             let number = self.port(port);
             for (key, property) in port.keys.iter().filter_map(|key| Some((key, self.properties.find(key)?))) {
-                if self.properties.value(property).parse::<i32>().is_err() {
+                let value = self.properties.value(property);
+                // The server trims the value. Where that gives the port that we use, all agree.
+                if value.parse::<i32>().is_err() && value.trim().parse::<i32>().map(|it| it.max(0)) != Ok(number) {
                     let outcome = if number == 0 {
                         "the port is left out".to_owned()
                     } else {

@@ -72,8 +72,8 @@ fn json_values(text: &str) -> Option<Vec<Range<usize>>> {
 }
 
 fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Vec<Parsed>) -> Result<(), Problem> {
-    let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };
-    let mut parser = Parser::new_from_str_with_options(text, options);
+    // Like kubectl, and unlike libyaml, it ends the last line of a block even where the file does not.
+    let mut parser = Parser::new_from_str(text);
     let mut builder = Builder::default();
     while let Some(next) = parser.next_event() {
         let (event, span) = match next {

@@ -14,7 +14,7 @@ pub(crate) fn resolve(text: &str) -> Option<Value> {
         ".nan" | ".NaN" | ".NAN" => Some(Value::Float(f64::NAN)),
         _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => None,
         _ if matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => Some(Value::Float(f64::INFINITY)),
-        _ if text.contains('_') => number(&text.replace('_', "")),
+        _ if text.contains('_') && !text.starts_with('.') => number(&text.replace('_', "")),
         _ => number(text),
     }
 }

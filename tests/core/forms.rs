@@ -123,3 +123,10 @@ fn what_is_not_text_is_refused_at_its_line() {
         assert!(run.refusal().contains(place), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_block_at_the_end_of_a_file_ends_its_line_as_it_does_for_kubectl() {
+    let input = cluster("configMaps: [{name: a, mountPath: /a}]") + &object("ConfigMap", "a", "data:\n  k: |\n    v");
+    assert_eq!(render(input.trim_end()).object("ConfigMap/a")["data"]["k"], "v\n");
+    assert_eq!(render(input.trim_end()), render(&input));
+}

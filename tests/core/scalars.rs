@@ -45,6 +45,7 @@ fn table() -> Vec<(&'static str, Json)> {
         "inf",
         "1e999",
         "_1",
+        "._5",
         "+",
         ".",
     ];

@@ -106,6 +106,14 @@ fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Ve
 
 fn syntax_problem(error: &ScanError, text: &str, base: usize) -> Result<Problem, Problem> {
     let offset = error.marker().byte_offset().unwrap_or(0).min(text.len());
+    // The parser blames the value before a line that is indented with a tab.
+    let is_tab = error.info().contains("plain scalar, found a tab");
+    let tab_ahead = || {
+        let rest = text.get(offset..)?;
+        let mut starts = rest.match_indices('\n').map(|(end, _)| rest[end + 1..].trim_start_matches(' '));
+        starts.find(|line| line.starts_with('\t')).map(|line| text.len() - line.len())
+    };
+    let offset = is_tab.then(tab_ahead).flatten().unwrap_or(offset);
     let span = Span::new(base + offset, base + offset);
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return Err(Limit::Depth.passed(span));

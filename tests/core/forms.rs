@@ -130,3 +130,9 @@ fn a_block_at_the_end_of_a_file_ends_its_line_as_it_does_for_kubectl() {
     assert_eq!(render(input.trim_end()).object("ConfigMap/a")["data"]["k"], "v\n");
     assert_eq!(render(input.trim_end()), render(&input));
 }
+
+#[test]
+fn a_tab_is_reported_on_its_own_line() {
+    let run = render("kind: A\nlist:\n  - type: a\n \tother: b\n");
+    assert!(run.refusal().contains("<stdin>:4:2") && run.stderr.contains("not tabs"), "{}", run.stderr);
+}

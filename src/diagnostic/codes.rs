@@ -58,6 +58,7 @@ codes! {
     INVALID_OPTION: Error = "invalid-option";
 
     EMPTY_FILE: Warning = "empty-file";
+    AMBIGUOUS_MERGE: Warning = "ambiguous-merge";
     NO_EFFECT: Warning = "no-effect";
     DUPLICATE_ENV: Warning = "duplicate-env";
     MISSING_CONFIG_MAP: Warning = "missing-config-map";

@@ -1,6 +1,6 @@
 //! The parser's events for one document to a tree. Aliases and merge keys are resolved on the way.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use base64::Engine as _;
 use compact_str::{CompactString, ToCompactString};
@@ -180,7 +180,9 @@ impl Builder {
     }
 
     fn merge(&mut self, entries: &mut Vec<Entry>, merged: &[Node]) {
-        let mut keys: HashSet<CompactString> = entries.iter().map(|entry| entry.key.clone()).collect();
+        // For each key, its entry and where in this map it is set.
+        let mut keys: HashMap<CompactString, (usize, Span)> =
+            entries.iter().enumerate().map(|(index, entry)| (entry.key.clone(), (index, entry.key_span))).collect();
         for node in merged {
             let maps = if let Value::List(items) = &node.value { items.as_slice() } else { std::slice::from_ref(node) };
             for map in maps {
@@ -193,7 +195,20 @@ impl Builder {
                         hint,
                     ));
                 }
-                entries.extend(map.entries().iter().filter(|entry| keys.insert(entry.key.clone())).cloned());
+                for entry in map.entries() {
+                    let (index, set_at) = *keys.entry(entry.key.clone()).or_insert((entries.len(), node.span));
+                    if index == entries.len() {
+                        entries.push(entry.clone());
+                    } else if set_at < node.span && entries[index].node != entry.node {
+                        let message = format!(
+                            "kubectl would replace {} with the value from the `<<` after it",
+                            quoted(&entry.key)
+                        );
+                        let hint =
+                            "offprint keeps this one; write one `<<`, before the other keys, and all readers agree";
+                        self.problems.push(Problem::new(codes::AMBIGUOUS_MERGE, set_at, message, hint));
+                    }
+                }
             }
         }
     }

@@ -39,6 +39,8 @@ pub(crate) fn parse_embedded(holder: &Node, input: &Input) -> Result<Node, Vec<P
     let Some(Parsed { root, mut problems }) = documents.next() else {
         return Ok(Node { value: Value::Null, span: holder.span });
     };
+    // kubectl never reads this text, so how it would is of no concern.
+    problems.retain(Problem::is_error);
     if let Some(second) = documents.next() {
         let span = second.root.map_or(Span::new(0, 0), |root| root.span);
         problems.push(Problem::new(

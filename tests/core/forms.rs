@@ -136,3 +136,16 @@ fn a_tab_is_reported_on_its_own_line() {
     let run = render("kind: A\nlist:\n  - type: a\n \tother: b\n");
     assert!(run.refusal().contains("<stdin>:4:2") && run.stderr.contains("not tabs"), "{}", run.stderr);
 }
+
+#[test]
+fn a_merge_that_kubectl_reads_otherwise_draws_a_warning() {
+    for fe in ["replicas: 5, <<: {replicas: 3}", "<<: {replicas: 5}, <<: {replicas: 3}"] {
+        let run = render(cluster(fe));
+        assert_eq!(run.codes(), ["ambiguous-merge"], "{fe}");
+        assert_eq!(run.success(), render(cluster("replicas: 5")).success());
+    }
+    for fe in ["<<: {replicas: 3}, replicas: 5", "replicas: 5, <<: {replicas: 5}", "<<: [{replicas: 5}, {replicas: 3}]"]
+    {
+        assert_eq!(render(cluster(fe)), render(cluster("replicas: 5")), "{fe}");
+    }
+}

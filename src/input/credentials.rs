@@ -1,7 +1,7 @@
 //! What a credential looks like, in a name, a value or a line of text.
 
 /// The endings of names under which people keep credentials, less their `_`, `-` and `.`.
-const CREDENTIALS: [&str; 13] = [
+const CREDENTIALS: [&str; 17] = [
     "password",
     "passwd",
     "pwd",
@@ -12,7 +12,11 @@ const CREDENTIALS: [&str; 13] = [
     "sharedkey",
     "privatekey",
     "apikey",
+    "accountkey",
     "clientsecret",
+    "keysecret",
+    "appsecret",
+    "jwtsecret",
     "token",
     "credentials",
 ];

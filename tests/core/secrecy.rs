@@ -25,6 +25,8 @@ fn a_mistake_on_the_line_of_a_secret_does_not_show_it() {
         r#"{"kind":"List","items":[{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"data":{"a":"7654321"}},{"spec":1}]}"#.to_owned(),
         variable("value: 7654321"),
         variable("value: 7654321: x"),
+        variable("value: 7654321").replace("MYSQL_PWD", "OSS_ACCESS_KEY_SECRET"),
+        variable("value: 7654321").replace("MYSQL_PWD", "AZURE_STORAGE_ACCOUNT_KEY"),
         cluster("feEnvVars: [{name: MYSQL_PWD, value: '7654321'}], replcas: 1"),
         cluster("feEnvVars: [{name: 'MYSQL_PWD=7654321'}]"),
         reads.clone() + &object("ConfigMap", "m", r#"data: {fe.conf: "http_port = -1\naws_s3_secret_key = 7654321"}"#),

@@ -23,6 +23,8 @@ pub(crate) use options::unusable_options;
 #[cfg(test)]
 pub(crate) use patches::fits;
 
+use std::cell::Cell;
+
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
 use crate::model::{Context, Object, Options, Report};
@@ -35,6 +37,8 @@ struct Generated<'a> {
     document: &'a Document,
     /// The patches that changed it, for tracing an error back.
     patches: Vec<Node>,
+    /// How often the spec has been searched for a name.
+    searches: Cell<usize>,
 }
 
 /// The objects in the order to print them in. They count only if no problem is an error.
@@ -45,7 +49,12 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
         match dispatch::route(document, options) {
             Ok(Route::Render(kind)) => {
                 let objects = (kind.render)(&mut Context { document, input, options, report: &mut report });
-                let objects = objects.into_iter().map(|object| Generated { object, document, patches: Vec::new() });
+                let objects = objects.into_iter().map(|object| Generated {
+                    object,
+                    document,
+                    patches: Vec::new(),
+                    searches: Cell::new(0),
+                });
                 generated.extend(patches::apply(objects.collect(), document, input, &mut report));
                 annotations::check(document, Some(kind), input, &mut report);
             }

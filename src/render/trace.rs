@@ -10,6 +10,9 @@ use crate::input::{Node, Step, Value};
 use crate::k8s::quantity::Amount;
 use crate::model::annotations::PREFIX;
 
+/// Each search walks the spec, so beyond this many, a name points at the part that its object came from.
+const MOST_SEARCHES: usize = 100;
+
 pub(super) struct Traced {
     pub span: Span,
     /// The value itself was found, and not just something around it.
@@ -18,6 +21,9 @@ pub(super) struct Traced {
 
 /// Where the user wrote the string `wanted`, or else the part that `one` came from.
 pub(super) fn text(one: &Generated<'_>, wanted: &str) -> Span {
+    if one.searches.replace(one.searches.get() + 1) >= MOST_SEARCHES {
+        return one.object.origin.span;
+    }
     // A system's own annotation may name it, alone or as in `NAME/KEY`.
     let in_annotation = || {
         let mut own = one.document.annotations().iter().filter(|entry| entry.key.starts_with(PREFIX));

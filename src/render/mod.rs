@@ -15,6 +15,7 @@ mod patches;
 mod reads;
 mod references;
 mod registries;
+mod repeats;
 mod trace;
 mod waves;
 
@@ -69,6 +70,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
 
     for one in &mut generated {
         env::keep_last_of_each_name(one, &mut report);
+        repeats::join(&mut one.object.resource);
         registries::rewrite(&mut one.object.resource, &options.registries);
     }
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);

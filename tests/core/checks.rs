@@ -117,3 +117,10 @@ fn hundreds_of_missing_secrets_are_all_named_and_only_the_first_are_traced() {
     let untraced = report["diagnostics"].as_array().unwrap().iter().filter(|it| it["column"] == 3);
     assert_eq!((report["warnings"].as_u64(), untraced.count()), (Some(150), 50));
 }
+
+#[test]
+fn repeated_addresses_and_pull_secrets_are_joined() {
+    let twice = "hostAliases: [{ip: 10.0.0.1, hostnames: [a]}, {ip: 10.0.0.2, hostnames: [b]}, {ip: 10.0.0.1, hostnames: [c]}], imagePullSecrets: [{name: p}, {name: q}, {name: p}]";
+    let once = "hostAliases: [{ip: 10.0.0.1, hostnames: [a, c]}, {ip: 10.0.0.2, hostnames: [b]}], imagePullSecrets: [{name: p}, {name: q}]";
+    assert_eq!(render(cluster(twice)).success(), render(cluster(once)).success());
+}

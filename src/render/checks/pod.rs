@@ -74,15 +74,9 @@ fn name_resolution(check: &mut Checker<'_>, spec: &PodSpec) {
         check.that(servers.len() <= 3, "nameservers", "has more than 3", "a resolver takes no more");
         check.each_of("nameservers", servers, |check, server| check.name("", server, IP_ADDRESS));
     });
-    let mut addresses = HashSet::new();
     check.each("hostAliases", &spec.host_aliases, |check, alias| {
         check.name("ip", &alias.ip, IP_ADDRESS);
-        check.first("ip", alias.ip.as_str(), &mut addresses);
         check.each("hostnames", &alias.hostnames, |check, name| check.name("", name, DNS_SUBDOMAIN));
-    });
-    let mut secrets = HashSet::new();
-    check.each("imagePullSecrets", &spec.image_pull_secrets, |check, it| {
-        check.first("name", it.name.as_str(), &mut secrets)
     });
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{cluster, object};
+use super::{cluster, object, patched};
 use crate::support::{offprint, render};
 
 /// Each has one mistake, which starts at the `^`.
@@ -18,6 +18,19 @@ const MISTAKES: &[&str] = &[
     "requests: {storage: ^1Gi}",
     "requests: {nvidia.com/gpu: ^1}",
     "claims: [{name: ^gpu}]",
+    "limits: {hugepages-2Mi: ^2Mi}",
+    "limits: {cpu: 1, hugepages-2Mi: ^3Mi}",
+    "limits: {requests.example.com/a: ^1}",
+    "annotations: {container.apparmor.security.beta.kubernetes.io/be: ^runtime/default}",
+    "annotations: {controller.kubernetes.io/pod-deletion-cost: ^high}",
+    "feEnvVars: [{name: A, valueFrom: {fieldRef: {fieldPath: ^\"metadata.labels['a b']\"}}}]",
+    "feEnvVars: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: ^1Mi}}}]",
+    "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: t, labelSelector: {}, matchLabelKeys: [a], mismatchLabelKeys: [^a]}]}}",
+    "sidecars: [{name: side, image: a, volumeDevices: [{name: ^fe-log, devicePath: /dev/a}]}]",
+    "sidecars: [{name: side, image: a, resizePolicy: [{resourceName: ^gpu, restartPolicy: NotRequired}]}]",
+    "sidecars: [{name: side, image: a, securityContext: {procMount: ^Unmasked}}]",
+    "sidecars: [{name: side, image: a, securityContext: {seccompProfile: {type: Localhost, localhostProfile: ^/a}}}]",
+    "sidecars: [{name: side, image: a, volumeMounts: [{name: fe-log, mountPath: /l, recursiveReadOnly: ^Enabled}]}]",
     "updateStrategy: {rollingUpdate: {maxUnavailable: ^0}}",
     "updateStrategy: {rollingUpdate: {maxUnavailable: ^'2'}}",
     "updateStrategy: {type: OnDelete, ^rollingUpdate: {partition: 1}}",
@@ -63,6 +76,31 @@ const AUTOSCALER_MISTAKES: &[&str] = &[
     "hpaPolicy: {behavior: {scaleUp: {policies: [{type: Pods, value: 1, periodSeconds: ^3600}]}}}",
 ];
 
+const POD_PATCH_MISTAKES: &[&str] = &[
+    "nodeName: ^Node_1",
+    "preemptionPolicy: ^never",
+    "os: {name: ^Linux}",
+    "readinessGates: [{conditionType: ^a b}]",
+    "resources: {requests: {cpu: ^2}, limits: {cpu: 1}}",
+    "securityContext: {supplementalGroupsPolicy: ^strict}",
+    "hostNetwork: true, securityContext: {sysctls: [{name: ^net.core.somaxconn, value: '1'}]}",
+    "dnsConfig: {options: [^{value: '2'}]}",
+];
+
+const SPEC_PATCH_MISTAKES: &[(&str, &str)] = &[
+    ("StatefulSet/c-fe", "serviceName: ^a.b"),
+    ("Service/c-fe-service", "selector: {a: ^b c}"),
+    ("Service/c-fe-service", "clusterIP: ^none"),
+    ("Service/c-fe-service", "allocateLoadBalancerNodePorts: ^false"),
+    ("Service/c-fe-service", "healthCheckNodePort: ^30001"),
+    ("Service/c-fe-service", "trafficDistribution: ^Close"),
+    ("Service/c-fe-service", "sessionAffinity: ClientIP, sessionAffinityConfig: {clientIP: {timeoutSeconds: ^0}}"),
+];
+
+fn with_spec_patch(target: &str, spec: &str) -> String {
+    patched("", &format!("- {{target: {target}, patch: {{spec: {{{spec}}}}}}}"))
+}
+
 #[test]
 fn each_mistake_is_one_error_at_its_own_text() {
     let scaled = |policy| {
@@ -72,6 +110,9 @@ fn each_mistake_is_one_error_at_its_own_text() {
         )
     };
     let inputs = MISTAKES.iter().map(|fe| cluster(fe)).chain(AUTOSCALER_MISTAKES.iter().map(scaled));
+    let in_pod = |pod| with_spec_patch("StatefulSet/c-fe", &format!("template: {{spec: {{{pod}}}}}"));
+    let inputs = inputs.chain(POD_PATCH_MISTAKES.iter().map(in_pod));
+    let inputs = inputs.chain(SPEC_PATCH_MISTAKES.iter().map(|(target, spec)| with_spec_patch(target, spec)));
     let wrong = inputs.filter_map(|marked| {
         let (line, column) =
             marked.lines().zip(1..).find_map(|(text, line)| Some((line, text.find('^')? + 1))).unwrap();
@@ -123,4 +164,22 @@ fn repeated_addresses_and_pull_secrets_are_joined() {
     let twice = "hostAliases: [{ip: 10.0.0.1, hostnames: [a]}, {ip: 10.0.0.2, hostnames: [b]}, {ip: 10.0.0.1, hostnames: [c]}], imagePullSecrets: [{name: p}, {name: q}, {name: p}]";
     let once = "hostAliases: [{ip: 10.0.0.1, hostnames: [a, c]}, {ip: 10.0.0.2, hostnames: [b]}], imagePullSecrets: [{name: p}, {name: q}]";
     assert_eq!(render(cluster(twice)).success(), render(cluster(once)).success());
+}
+
+#[test]
+fn a_workload_needs_a_selector() {
+    let run = render(with_spec_patch("StatefulSet/c-fe", "selector: {matchLabels: null}"));
+    assert!(run.refusal().contains("`spec.selector`"), "{}", run.stderr);
+}
+
+#[test]
+fn resources_that_the_api_server_takes_are_taken() {
+    for fe in [
+        "requests: {kubernetes.io/batch-cpu: 500m}, limits: {kubernetes.io/batch-cpu: 1}",
+        "limits: {memory: 1Gi, hugepages-2Mi: 1Gi}",
+        "feEnvVars: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: '0'}}}]",
+        "feEnvVars: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1024Ki}}}]",
+    ] {
+        assert_eq!(render(cluster(fe)).stderr, "");
+    }
 }

@@ -38,6 +38,11 @@ impl<'a> Checker<'a> {
         Checker { one, had_failed, report, path: Vec::new(), tree: None, findings: 0 }
     }
 
+    /// The resource's name is already refused, and what is made from it would be so again.
+    pub fn is_misnamed(&self) -> bool {
+        self.report.has_error_at(self.one.document.name_span())
+    }
+
     pub fn enter(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
         self.path.push(Level::Key(key.into()));
         check(self);

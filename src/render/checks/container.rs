@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements, Secur
 
 use super::Checker;
 use super::env::variables;
-use super::pod::{IDS, profile};
+use super::pod::{IDS, profile, seccomp};
 use super::probes::{hook, probe};
 use super::service::{PORTS, PROTOCOLS};
 use crate::diagnostic::{choices, closest, codes, quoted};
@@ -41,7 +41,18 @@ pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init:
         check.first("mountPath", one.mount_path.as_str(), &mut paths);
         mount(check, one, it, &around.volumes);
     });
-    check.within("securityContext", &it.security_context, security);
+    check.each("volumeDevices", &it.volume_devices, |check, device| {
+        // With no volume of that name, it is a claim template's.
+        let volume = items(&around.pod.volumes).iter().find(|volume| volume.name == device.name);
+        let is_claim = volume.is_none_or(|it| it.persistent_volume_claim.is_some() || it.ephemeral.is_some());
+        let is_device = is_claim && around.volumes.contains(device.name.as_str());
+        check.that(is_device, "name", "is not a claim of the pod", "only a claim can be a device");
+    });
+    check.each("resizePolicy", &it.resize_policy, |check, policy| {
+        check.one_of("resourceName", &policy.resource_name, &["cpu", "memory"]);
+        check.one_of("restartPolicy", &policy.restart_policy, &["NotRequired", "RestartContainer"]);
+    });
+    check.within("securityContext", &it.security_context, |check, context| security(check, context, around.pod));
 
     check.optional_one_of("restartPolicy", &it.restart_policy, &["Always"]);
     check.that(is_init || it.restart_policy.is_none(), "restartPolicy", "is only for an init container", "remove it");
@@ -106,14 +117,16 @@ pub(super) fn is_built_in(resource: &str) -> bool {
     matches!(resource, "cpu" | "memory" | "ephemeral-storage") || resource.starts_with("hugepages-")
 }
 
-fn resources(check: &mut Checker<'_>, resources: &ResourceRequirements, pod: &PodSpec) {
+pub(super) fn resources(check: &mut Checker<'_>, resources: &ResourceRequirements, pod: &PodSpec) {
     for (side, list) in [("limits", &resources.limits), ("requests", &resources.requests)] {
         for (name, quantity) in list.iter().flatten() {
             let Some(amount) = Amount::of(quantity) else { continue };
             let limit = resources.limits.as_ref().and_then(|limits| limits.get(name)).and_then(Amount::of);
-            let is_extended = name.contains('/') && (LABEL_KEY.accepts)(name);
+            let is_qualified = name.contains('/') && (LABEL_KEY.accepts)(name) && !name.starts_with("requests.");
+            // Under `kubernetes.io/`, a resource can be split and overcommitted like CPU.
+            let is_extended = is_qualified && !name.contains("kubernetes.io/");
             check.enter(side, |check| {
-                if !is_extended && !is_built_in(name) {
+                if !is_qualified && !is_built_in(name) {
                     check.one_of(name, name, &["cpu", "memory", "ephemeral-storage"]);
                 }
                 check.that(amount.nanos >= 0, name, "is negative", "use 0 or more");
@@ -123,6 +136,9 @@ fn resources(check: &mut Checker<'_>, resources: &ResourceRequirements, pod: &Po
                     "must be a whole number",
                     "a device cannot be split",
                 );
+                if let Some(size) = name.strip_prefix("hugepages-") {
+                    huge_pages(check, name, size, amount, resources);
+                }
                 if is_extended || name.starts_with("hugepages-") {
                     check.that(
                         limit.is_some_and(|limit| limit.nanos == amount.nanos),
@@ -149,6 +165,14 @@ fn resources(check: &mut Checker<'_>, resources: &ResourceRequirements, pod: &Po
     });
 }
 
+fn huge_pages(check: &mut Checker<'_>, name: &str, size: &str, amount: Amount, all: &ResourceRequirements) {
+    let is_whole = Amount::parse(size).is_some_and(|page| page.nanos > 0 && amount.nanos % page.nanos == 0);
+    check.that(is_whole, name, "is not a whole number of pages", "write it like `hugepages-2Mi: 512Mi`");
+    let mut names = all.limits.iter().chain(&all.requests).flat_map(|list| list.keys());
+    let has_base = names.any(|name| name == "cpu" || name == "memory");
+    check.that(has_base, name, "needs `cpu` or `memory` beside it", "add one of them");
+}
+
 fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, volumes: &HashSet<&str>) {
     if !volumes.contains(mount.name.as_str()) {
         let mut names: Vec<&str> = volumes.iter().copied().collect();
@@ -170,6 +194,9 @@ fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, vo
     check.optional_name("subPathExpr", &mount.sub_path_expr, RELATIVE_PATH);
     let has_both = given(&mount.sub_path).is_some() && given(&mount.sub_path_expr).is_some();
     check.that(!has_both, "subPathExpr", "cannot go with `subPath`", "remove one of them");
+    check.optional_one_of("recursiveReadOnly", &mount.recursive_read_only, &["Disabled", "IfPossible", "Enabled"]);
+    let is_recursive = matches!(given(&mount.recursive_read_only), Some("IfPossible" | "Enabled"));
+    check.that(!is_recursive || mount.read_only == Some(true), "recursiveReadOnly", "needs `readOnly: true`", "add it");
     check.optional_one_of("mountPropagation", &mount.mount_propagation, &["None", "HostToContainer", "Bidirectional"]);
     let is_privileged = container.security_context.as_ref().is_some_and(|context| context.privileged == Some(true));
     let is_both_ways = given(&mount.mount_propagation) == Some("Bidirectional");
@@ -181,7 +208,15 @@ fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, vo
     );
 }
 
-fn security(check: &mut Checker<'_>, context: &SecurityContext) {
+fn security(check: &mut Checker<'_>, context: &SecurityContext, pod: &PodSpec) {
+    check.optional_one_of("procMount", &context.proc_mount, &["Default", "Unmasked"]);
+    let is_unmasked = given(&context.proc_mount) == Some("Unmasked");
+    check.that(
+        !is_unmasked || pod.host_users == Some(false),
+        "procMount",
+        "needs `hostUsers: false` on the pod",
+        "remove it",
+    );
     check.between("runAsUser", context.run_as_user, IDS);
     check.between("runAsGroup", context.run_as_group, IDS);
     let contradicts = context.run_as_non_root == Some(true) && context.run_as_user == Some(0);
@@ -191,9 +226,7 @@ fn security(check: &mut Checker<'_>, context: &SecurityContext) {
         "is root under `runAsNonRoot`",
         "the kubelet would never start it: change one of them",
     );
-    check.within("seccompProfile", &context.seccomp_profile, |check, it| {
-        profile(check, &it.type_, &it.localhost_profile)
-    });
+    check.within("seccompProfile", &context.seccomp_profile, seccomp);
     check.within("appArmorProfile", &context.app_armor_profile, |check, it| {
         profile(check, &it.type_, &it.localhost_profile)
     });

@@ -6,7 +6,7 @@ use super::Checker;
 use super::container::is_built_in;
 use crate::diagnostic::codes;
 use crate::k8s::given;
-use crate::k8s::names::{DATA_KEY, DNS_SUBDOMAIN, ENV_NAME};
+use crate::k8s::names::{ANNOTATION_KEY, DATA_KEY, DNS_SUBDOMAIN, ENV_NAME, LABEL_KEY};
 
 pub(super) fn variables(check: &mut Checker<'_>, container: &Container) {
     check.each("env", &container.env, |check, variable| {
@@ -47,7 +47,11 @@ fn value_source(check: &mut Checker<'_>, source: &EnvVarSource) {
     check.within("fieldRef", &source.field_ref, |check, it| {
         check.optional_one_of("apiVersion", &it.api_version, &["v1"]);
         let subscript = |map: &str| it.field_path.strip_prefix(map)?.strip_prefix("['")?.strip_suffix("']");
-        if subscript("metadata.labels").or_else(|| subscript("metadata.annotations")).is_none() {
+        if let Some(key) = subscript("metadata.labels") {
+            check.name("fieldPath", key, LABEL_KEY);
+        } else if let Some(key) = subscript("metadata.annotations") {
+            check.name("fieldPath", key, ANNOTATION_KEY);
+        } else {
             let fields = [
                 "metadata.name",
                 "metadata.namespace",
@@ -70,5 +74,10 @@ fn value_source(check: &mut Checker<'_>, source: &EnvVarSource) {
             "is not a request or a limit",
             "write it like `limits.cpu` or `requests.memory`",
         );
+        let sizes = ["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
+        // An export has 0 for none.
+        if let Some(divisor) = it.divisor.as_ref().filter(|divisor| divisor.0 != "0") {
+            check.one_of("divisor", &divisor.0, if name == Some("cpu") { &["1m", "1"] } else { &sizes });
+        }
     });
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use k8s_openapi::api::core::v1::{PodSecurityContext, PodSpec};
+use k8s_openapi::api::core::v1::{PodSecurityContext, PodSpec, SeccompProfile};
 
 use super::container::{self, Around};
 use super::{Checker, scheduling, volumes};
-use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, SYSCTL_NAME};
+use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_KEY, RELATIVE_PATH, SYSCTL_NAME};
 use crate::k8s::{Resource, given, items};
 
 /// User and group IDs.
@@ -52,7 +52,14 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
     check.optional_name("subdomain", &spec.subdomain, DNS_LABEL);
     let shares_twice = spec.share_process_namespace == Some(true) && spec.host_pid == Some(true);
     check.that(!shares_twice, "shareProcessNamespace", "cannot go with `hostPID`", "remove one of them");
-    check.within("securityContext", &spec.security_context, security);
+    check.optional_name("nodeName", &spec.node_name, DNS_SUBDOMAIN);
+    check.optional_one_of("preemptionPolicy", &spec.preemption_policy, &["PreemptLowerPriority", "Never"]);
+    check.within("os", &spec.os, |check, os| check.one_of("name", &os.name, &["linux", "windows"]));
+    check.each("readinessGates", &spec.readiness_gates, |check, it| {
+        check.name("conditionType", &it.condition_type, LABEL_KEY)
+    });
+    check.within("resources", &spec.resources, |check, it| container::resources(check, it, spec));
+    check.within("securityContext", &spec.security_context, |check, context| security(check, context, spec));
     name_resolution(check, spec);
     scheduling::scheduling(check, spec);
 }
@@ -73,6 +80,8 @@ fn name_resolution(check: &mut Checker<'_>, spec: &PodSpec) {
     check.enter("dnsConfig", |check| {
         check.that(servers.len() <= 3, "nameservers", "has more than 3", "a resolver takes no more");
         check.each_of("nameservers", servers, |check, server| check.name("", server, IP_ADDRESS));
+        let options = spec.dns_config.as_ref().map_or(&[][..], |config| items(&config.options));
+        check.each_of("options", options, |check, it| check.present(given(&it.name).is_some(), "name", "add `name`"));
     });
     check.each("hostAliases", &spec.host_aliases, |check, alias| {
         check.name("ip", &alias.ip, IP_ADDRESS);
@@ -80,15 +89,14 @@ fn name_resolution(check: &mut Checker<'_>, spec: &PodSpec) {
     });
 }
 
-fn security(check: &mut Checker<'_>, context: &PodSecurityContext) {
+fn security(check: &mut Checker<'_>, context: &PodSecurityContext, pod: &PodSpec) {
+    check.optional_one_of("supplementalGroupsPolicy", &context.supplemental_groups_policy, &["Merge", "Strict"]);
     check.between("runAsUser", context.run_as_user, IDS);
     check.between("runAsGroup", context.run_as_group, IDS);
     check.between("fsGroup", context.fs_group, IDS);
     check.each("supplementalGroups", &context.supplemental_groups, |check, id| check.between("", Some(*id), IDS));
     check.optional_one_of("fsGroupChangePolicy", &context.fs_group_change_policy, &["OnRootMismatch", "Always"]);
-    check.within("seccompProfile", &context.seccomp_profile, |check, it| {
-        profile(check, &it.type_, &it.localhost_profile)
-    });
+    check.within("seccompProfile", &context.seccomp_profile, seccomp);
     check.within("appArmorProfile", &context.app_armor_profile, |check, it| {
         profile(check, &it.type_, &it.localhost_profile)
     });
@@ -96,7 +104,14 @@ fn security(check: &mut Checker<'_>, context: &PodSecurityContext) {
     check.each("sysctls", &context.sysctls, |check, sysctl| {
         check.name("name", &sysctl.name, SYSCTL_NAME);
         check.first("name", sysctl.name.as_str(), &mut names);
+        let is_of_node = pod.host_network == Some(true) && sysctl.name.split(['.', '/']).next() == Some("net");
+        check.that(!is_of_node, "name", "cannot be set under `hostNetwork`", "set it on the nodes");
     });
+}
+
+pub(super) fn seccomp(check: &mut Checker<'_>, it: &SeccompProfile) {
+    profile(check, &it.type_, &it.localhost_profile);
+    check.optional_name("localhostProfile", &it.localhost_profile, RELATIVE_PATH);
 }
 
 /// Of seccomp or AppArmor.

@@ -94,6 +94,10 @@ fn pod_term(check: &mut Checker<'_>, term: &PodAffinityTerm) {
     check.each("namespaces", &term.namespaces, |check, name| check.name("", name, DNS_LABEL));
     label_keys(check, "matchLabelKeys", &term.match_label_keys, term.label_selector.is_some());
     label_keys(check, "mismatchLabelKeys", &term.mismatch_label_keys, term.label_selector.is_some());
+    let matched: HashSet<&String> = items(&term.match_label_keys).iter().collect();
+    check.each("mismatchLabelKeys", &term.mismatch_label_keys, |check, key| {
+        check.that(!matched.contains(key), "", "is in `matchLabelKeys` too", "remove one of them")
+    });
 }
 
 fn label_keys(check: &mut Checker<'_>, field: &str, keys: &Option<Vec<String>>, has_selector: bool) {

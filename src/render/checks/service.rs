@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use k8s_openapi::api::core::v1::ServiceSpec;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::Checker;
+use super::{Checker, metadata};
 use crate::diagnostic::{Span, codes};
 use crate::k8s::names::{CIDR, DNS_LABEL, IP_ADDRESS, PORT_NAME};
 use crate::k8s::{given, items};
@@ -80,6 +80,32 @@ pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &
         "needs a load balancer",
         hint,
     );
+    check.that(
+        kind == "LoadBalancer" || spec.allocate_load_balancer_node_ports.is_none(),
+        "allocateLoadBalancerNodePorts",
+        "needs a load balancer",
+        hint,
+    );
+    let is_local = kind == "LoadBalancer" && given(&spec.external_traffic_policy) == Some("Local");
+    check.that(
+        is_local || spec.health_check_node_port.unwrap_or(0) == 0,
+        "healthCheckNodePort",
+        "needs a load balancer with `externalTrafficPolicy: Local`",
+        "remove it",
+    );
+    if !check.is_misnamed() {
+        check.within("selector", &spec.selector, metadata::labels);
+    }
+    if !is_headless {
+        check.optional_name("clusterIP", &spec.cluster_ip, IP_ADDRESS);
+    }
+    let distributions = ["PreferClose", "PreferSameZone", "PreferSameNode"];
+    check.optional_one_of("trafficDistribution", &spec.traffic_distribution, &distributions);
+    check.within("sessionAffinityConfig", &spec.session_affinity_config, |check, config| {
+        check.within("clientIP", &config.client_ip, |check, it| {
+            check.between("timeoutSeconds", it.timeout_seconds, 1..=86400)
+        })
+    });
     check.each("loadBalancerSourceRanges", ranges, |check, range| check.name("", range, CIDR));
     check.optional_name("loadBalancerIP", &spec.load_balancer_ip, IP_ADDRESS);
     check.each("externalIPs", &spec.external_ips, |check, address| check.name("", address, IP_ADDRESS));

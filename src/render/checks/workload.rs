@@ -9,12 +9,15 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use super::{Checker, metadata, pod, volumes};
 use crate::diagnostic::{codes, quoted};
 use crate::k8s::names::{DNS_LABEL, LABEL_VALUE};
-use crate::k8s::{Resource, given};
+use crate::k8s::{self, Resource, Strings, given, items};
 
 pub(super) fn stateful_set(check: &mut Checker<'_>, spec: &StatefulSetSpec) {
     check.at_least("replicas", spec.replicas, 0);
     check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
     check.within("ordinals", &spec.ordinals, |check, ordinals| check.at_least("start", ordinals.start, 0));
+    if !check.is_misnamed() {
+        check.optional_name("serviceName", &spec.service_name, DNS_LABEL);
+    }
     check.optional_one_of("podManagementPolicy", &spec.pod_management_policy, &["OrderedReady", "Parallel"]);
     check.within("updateStrategy", &spec.update_strategy, |check, strategy| {
         check.optional_one_of("type", &strategy.type_, &["RollingUpdate", "OnDelete"]);
@@ -135,6 +138,10 @@ pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
     let Some(template) = resource.template() else { return };
     let labels = template.metadata.as_ref().and_then(|metadata| metadata.labels.as_ref());
     check.enter("spec", |check| {
+        if let Some(selector) = resource.selector() {
+            let count = selector.match_labels.iter().flatten().count() + items(&selector.match_expressions).len();
+            check.that(count > 0, "selector", "is empty", "the workload needs it to find its pods");
+        }
         check.enter("template", |check| {
             check.enter("metadata", |check| {
                 for (key, value) in
@@ -155,8 +162,23 @@ pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
             if resource.selector().is_none() || (LABEL_VALUE.accepts)(resource.name()) {
                 check.within("metadata", &template.metadata, metadata::labels_and_annotations);
             }
+            check.within("metadata", &template.metadata, |check, metadata| {
+                check.within("annotations", &metadata.annotations, |check, all| pod_annotations(check, all, resource))
+            });
             check.present(template.spec.is_some(), "spec", "a pod needs containers");
             check.within("spec", &template.spec, |check, spec| pod::pod(check, spec, resource));
         });
     });
+}
+
+/// Those that the API server reads.
+fn pod_annotations(check: &mut Checker<'_>, annotations: &Strings, resource: &Resource) {
+    for (key, value) in annotations {
+        if let Some(name) = key.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
+            let exists = resource.pod().into_iter().flat_map(k8s::pod::containers).any(|it| it.name == name);
+            check.that(exists, key, "names no container of the pod", "end the key with a container's name");
+        } else if key == "controller.kubernetes.io/pod-deletion-cost" {
+            check.that(value.parse::<i32>().is_ok(), key, "is not a whole number", "write one, in quotes");
+        }
+    }
 }

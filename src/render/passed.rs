@@ -2,7 +2,9 @@
 
 use crate::diagnostic::{Problem, codes, quoted};
 use crate::input::{Data, Document, Entry, Node, Value};
-use crate::k8s::names::{ANNOTATION_KEY, DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, Rule};
+use crate::k8s::names::{
+    ANNOTATION_KEY, DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, Rule, SERVICE_NAME,
+};
 use crate::k8s::scope;
 use crate::model::Report;
 
@@ -19,8 +21,12 @@ const SERVER_METADATA: [&str; 8] = [
 ];
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// The kinds that we look for in the input. With a slip in its name, one would seem to be absent.
+const LOOKED_FOR: [&str; 5] = ["ConfigMap", "PersistentVolumeClaim", "Secret", "Service", "ServiceAccount"];
+
 /// The metadata, which has the same rules for every kind.
 pub(super) fn check(document: &Document, report: &mut Report) {
+    check_kind(document, report);
     let metadata = document.place().key("metadata");
     let mut follow = |rule: Rule, what: &str, text: &str, span| {
         if !(rule.accepts)(text) && !text.starts_with("ENC[") {
@@ -36,6 +42,9 @@ pub(super) fn check(document: &Document, report: &mut Report) {
     if !Data::fields(document).is_empty() && metadata.key("name").node.is_some() {
         follow(DNS_SUBDOMAIN, "name", &document.name, document.name_span());
     }
+    if document.is("", "Service") && metadata.key("name").node.is_some() {
+        follow(SERVICE_NAME, "name", &document.name, document.name_span());
+    }
     let entries = |field| metadata.key(field).node.map_or(&[][..], Node::entries);
     for entry in entries("labels") {
         follow(LABEL_KEY, "label", &entry.key, entry.key_span);
@@ -46,6 +55,27 @@ pub(super) fn check(document: &Document, report: &mut Report) {
     }
     for field in ["labels", "annotations"] {
         check_strings(document, &["metadata", field], report);
+    }
+}
+
+fn check_kind(document: &Document, report: &mut Report) {
+    if !document.group().is_empty() {
+        return;
+    }
+    let (typed, at) = (format!("{:.40}", document.kind).to_lowercase(), document.place());
+    let Some(kind) = LOOKED_FOR.iter().find(|kind| strsim::osa_distance(&typed, &kind.to_lowercase()) <= 1) else {
+        return;
+    };
+    if document.kind != *kind {
+        let message = format!("Kubernetes has no kind {}", quoted(&document.kind));
+        report.add(
+            document,
+            Problem::new(codes::UNKNOWN_KIND, at.key("kind").span, message, format!("did you mean `{kind}`?")),
+        );
+    }
+    if document.api_version != "v1" {
+        let message = format!("{} is not an `apiVersion` of {kind}", quoted(&document.api_version));
+        report.add(document, Problem::new(codes::WRONG_API_VERSION, at.key("apiVersion").span, message, "write `v1`"));
     }
 }
 

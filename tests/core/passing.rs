@@ -59,3 +59,16 @@ fn data_is_checked_only_where_generated_pods_read_it() {
         assert_eq!(render(given).objects().len(), 2);
     }
 }
+
+#[test]
+fn what_no_server_would_take_is_refused() {
+    for (kind, name, code) in [
+        ("Configmap", "a", "unknown-kind"),
+        ("Secrets", "a", "unknown-kind"),
+        ("V1 ConfigMap", "a", "wrong-api-version"),
+        ("Service", "a.b", "invalid-name"),
+    ] {
+        assert_eq!(render(object(kind, name, "")).codes(), [code], "{kind}");
+    }
+    assert_eq!(render(object("serving.knative.dev/v1 Service", "a.b", "")).stderr, "");
+}

@@ -183,3 +183,14 @@ fn resources_that_the_api_server_takes_are_taken() {
         assert_eq!(render(cluster(fe)).stderr, "");
     }
 }
+
+#[test]
+fn a_node_port_is_not_free_if_a_given_service_has_it() {
+    let beside = |port: &str| {
+        let own = cluster("service: {type: NodePort, ports: [{name: http, nodePort: 30001}]}");
+        render(own + &object("Service", "s", &format!("spec: {{type: NodePort, ports: [{{port: 1, {port}}}]}}")))
+    };
+    assert_eq!(beside("nodePort: 30001").codes(), ["duplicate"]);
+    assert_eq!(beside("nodePort: 30001").refusal().matches("<stdin>:").count(), 2);
+    assert_eq!(beside("nodePort: 30001, protocol: UDP").stderr, "");
+}

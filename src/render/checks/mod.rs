@@ -32,7 +32,7 @@ pub(super) const MOST_DATA: usize = 1 << 20;
 pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
     // Asked first: the errors of one object must not hide those of the next.
     let had_failed: Vec<bool> = generated.iter().map(|one| report.has_failed(one.document)).collect();
-    let mut node_ports = service::NodePorts::new();
+    let mut node_ports = service::given_node_ports(passed);
     for (one, had_failed) in generated.iter().zip(had_failed) {
         let resource = &one.object.resource;
         let check = &mut Checker::new(one, had_failed, report);

@@ -8,6 +8,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::{Checker, metadata};
 use crate::diagnostic::{Span, codes};
+use crate::input::{Document, Node, Value};
 use crate::k8s::names::{CIDR, DNS_LABEL, IP_ADDRESS, PORT_NAME};
 use crate::k8s::{given, items};
 
@@ -16,6 +17,16 @@ pub(super) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 
 /// The node ports taken so far, and where. A cluster has each once, whatever the namespace.
 pub(super) type NodePorts = HashMap<(i32, String), Span>;
+
+pub(super) fn given_node_ports(passed: &[&Document]) -> NodePorts {
+    let services = passed.iter().filter(|document| document.is("", "Service"));
+    let ports = services.filter_map(|service| service.root.at(&["spec", "ports"])).flat_map(Node::items);
+    let taken = ports.filter_map(|port| {
+        let Node { value: Value::Int(number), span } = port.get("nodePort")? else { return None };
+        Some(((i32::try_from(*number).ok()?, port.text_at(&["protocol"]).unwrap_or("TCP").to_owned()), *span))
+    });
+    taken.collect()
+}
 
 pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &mut NodePorts) {
     let kind = given(&spec.type_).unwrap_or("ClusterIP");

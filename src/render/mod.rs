@@ -16,13 +16,17 @@ mod reads;
 mod references;
 mod registries;
 mod repeats;
+mod stages;
 mod trace;
+mod warnings;
 mod waves;
 
 pub(crate) use item::Item;
 pub(crate) use options::unusable_options;
 #[cfg(test)]
 pub(crate) use patches::fits;
+pub(crate) use stages::{Stage, stages};
+pub(crate) use warnings::annotate as annotate_warnings;
 
 use std::cell::Cell;
 

@@ -73,6 +73,7 @@ codes! {
     FLUX_RENAME: Error = "flux-rename";
 
     EMPTY_FILE: Warning = "empty-file";
+    AMBIGUOUS_MERGE: Warning = "ambiguous-merge";
     NO_EFFECT: Warning = "no-effect";
     DUPLICATE_ENV: Warning = "duplicate-env";
     MISSING_CONFIG_MAP: Warning = "missing-config-map";

@@ -15,6 +15,7 @@ mod patches;
 mod reads;
 mod references;
 mod registries;
+mod repeats;
 mod secrets;
 mod stages;
 mod trace;
@@ -29,6 +30,8 @@ pub(crate) use secrets::Secrets;
 pub(crate) use stages::{Stage, stages};
 pub(crate) use warnings::annotate as annotate_warnings;
 
+use std::cell::Cell;
+
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
 use crate::model::{Context, Object, Options, Report};
@@ -41,6 +44,8 @@ struct Generated<'a> {
     document: &'a Document,
     /// The patches that changed it, for tracing an error back.
     patches: Vec<Node>,
+    /// How often the spec has been searched for a name.
+    searches: Cell<usize>,
 }
 
 /// The objects in the order to print them in. They count only if no problem is an error.
@@ -53,7 +58,12 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
                 let secrets = &mut Vec::new();
                 let objects = (kind.render)(&mut Context { document, input, options, report: &mut report, secrets });
                 needed.extend(secrets.drain(..).map(|secret| (document, secret)));
-                let objects = objects.into_iter().map(|object| Generated { object, document, patches: Vec::new() });
+                let objects = objects.into_iter().map(|object| Generated {
+                    object,
+                    document,
+                    patches: Vec::new(),
+                    searches: Cell::new(0),
+                });
                 generated.extend(patches::apply(objects.collect(), document, input, &mut report));
                 annotations::check(document, Some(kind), input, &mut report);
             }
@@ -68,6 +78,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
 
     for one in &mut generated {
         env::keep_last_of_each_name(one, &mut report);
+        repeats::join(&mut one.object.resource);
         registries::rewrite(&mut one.object.resource, &options.registries);
     }
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);

@@ -1,15 +1,17 @@
 //! The order in which a cluster's parts are applied.
 
+use super::mounts;
 use super::names::Component;
 use super::resolve::Cluster;
-use super::server::Role;
+use super::server::{Role, Server};
+use super::spec::LocationType;
 use crate::model::{Object, Step};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     ImageHeaters = 1,
     Masters,
-    /// The Job that sets up a new cluster.
+    /// The Job that sets up a new cluster, and the Cypress proxies, which its client sends each request to.
     MasterInit,
     /// The other servers, the Jobs that create users, and YQL's Job.
     Servers,
@@ -30,6 +32,7 @@ impl Stage {
     pub fn of(component: Component) -> Stage {
         match component {
             Component::Master => Stage::Masters,
+            Component::CypressProxy => Stage::MasterInit,
             Component::Ui | Component::YqlAgent => Stage::Bundles,
             Component::QueryTracker | Component::QueueAgent | Component::Strawberry => Stage::Services,
             _ => Stage::Servers,
@@ -64,6 +67,7 @@ pub(super) fn join_waves(cluster: &Cluster<'_, '_>, objects: &mut [Object<'_>]) 
         };
         Some((Stage::of(server.names.component) as i32, needs as i32)).filter(|(own, needs)| own < needs)
     });
+    let spans = spans.chain(cluster.servers.iter().filter_map(span_of_borrowed_claim));
     let Some((first, last)) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return };
     for object in objects {
         if let Step::Named { wave, .. } = &mut object.step
@@ -72,4 +76,16 @@ pub(super) fn join_waves(cluster: &Cluster<'_, '_>, objects: &mut [Object<'_>]) 
             *wave = first;
         }
     }
+}
+
+/// A Job that logs to the claim of its server's first pod cannot start before the StatefulSet has made that.
+fn span_of_borrowed_claim(server: &Server<'_, '_>) -> Option<(i32, i32)> {
+    let job = match server.names.component {
+        Component::YqlAgent => Stage::Servers,
+        Component::QueryTracker | Component::QueueAgent => Stage::Tables,
+        _ => return None,
+    };
+    let is_claim = |name: &str| server.instance.volume_claim_templates.iter().any(|it| it.metadata.name == name);
+    let log_mounts = mounts::of_locations(server.instance, &[LocationType::InitJobLogs]);
+    log_mounts.iter().any(|it| is_claim(&it.name)).then_some((job as i32, Stage::of(server.names.component) as i32))
 }

@@ -33,7 +33,7 @@ pub(super) fn fill_config(folder: &str, file: &str) -> String {
     format!("sed \\\n{edits}  {} > {}", word(&format!("{folder}/{file}")), word(&format!("{}/{file}", paths::CONFIG)))
 }
 
-/// If the copy fails, the one that the init container made is still there.
+/// A sidecar that may not write the copy starts from the one that the init container made.
 pub(super) fn timbertruck(file: &str) -> String {
     let config = word(&format!("{}/{file}", paths::CONFIG));
     format!("{}\nexec /usr/bin/timbertruck_os -config {config}", fill_config(paths::TIMBERTRUCK_CONFIG, file))

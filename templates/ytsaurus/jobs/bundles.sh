@@ -1,9 +1,12 @@
 bundles=//sys/tablet_cell_bundles
 
+# The operator sets the bundles up once, and they are their administrator's from then on.
+is_taken_over() { ! exists "$bundles/sys/@offprint_created"; }
+
 # A bundle that has been set up, by this script or by the operator, keeps its settings.
 is_new() {
   local count
-  if exists "$bundles/$1/@offprint_cell_count"; then return 1; fi
+  if is_taken_over || exists "$bundles/$1/@offprint_cell_count"; then return 1; fi
   count=$(json "$bundles/$1/@tablet_cell_count") || exit 1
   ((count == 0))
 }
@@ -15,6 +18,9 @@ cells() {
   if exists "$noted"; then
     count=$(json "$noted")
     if ((count == $2)); then return; fi
+  elif is_taken_over; then
+    put "$noted" "$2"
+    return
   fi
   count=$(json "$bundles/$1/@tablet_cell_count")
   for (( ; count < $2; count++)); do

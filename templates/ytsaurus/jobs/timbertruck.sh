@@ -7,8 +7,20 @@ deliver_to() {
   grant "$1" robot-timbertruck 'read;write;remove;create'
 }
 
+# is_exported FOLDER EXPORT_FOLDER: the export learns its queue last, so that stands for all the rest.
+is_exported() {
+  local origin=$2/@queue_static_export_destination/originating_queue_id id known
+  exists "$1/queue" && exists "$1/producer" && exists "$origin" || return 1
+  id=$(json "$1/queue/@id") && known=$(json "$origin") || exit 1
+  [[ $id == "$known" ]]
+}
+
 # log FOLDER EXPORT_FOLDER EXPORT_FOLDER_AS_YSON
 log() {
+  # A new image of the masters runs this Job again, at a time when the tablet cells are removed.
+  if is_exported "$1" "$2"; then return; fi
+  wait_for "the tablet cells of the bundle sys" has_healthy_cells
+
   # Rows stay in the queue for a day, and are exported each half hour, to be kept for two weeks.
   local trim='{enable=%true;retained_lifetime_duration=86400000}' id
   local export="{default={export_directory=$3;export_period=1800000;export_ttl=1209600000}}"
@@ -33,7 +45,6 @@ grant //sys/accounts/sys robot-timbertruck use
 deliver_to {{ folder }}
 {% endfor %}
 
-wait_for "the tablet cells of the bundle sys" has_healthy_cells
 {% for log in logs %}
 log {{ log }}
 {% endfor %}

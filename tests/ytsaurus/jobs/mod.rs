@@ -5,6 +5,7 @@ mod cypress;
 mod hostile;
 mod objects;
 mod proxy;
+mod reruns;
 mod scripts;
 mod yson;
 

@@ -27,7 +27,7 @@ pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>) {
         }
     };
     let body = body!("bundles.sh",
-        sys => yson(map([("name", "sys".into()), ("options", Yson::Map(sys_options))])),
+        sys => yson(map([("name", "sys".into()), ("options", Yson::Map(sys_options)), ("offprint_created", Yson::Bool(true))])),
         bundles => vec![bundle("default", default, options(default, is_small)), bundle("sys", sys, Map::new())],
     );
     let names = cluster.names(Component::TabletNode);

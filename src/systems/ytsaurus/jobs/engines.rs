@@ -5,9 +5,10 @@ use super::super::resolve::Cluster;
 use super::super::spec::{ChytSpec, SpytSpec};
 use super::super::steps::Stage;
 use super::job::{InitJob, Jobs};
-use super::script::{self, CYPRESS, USER, body, map, word, yson};
+use super::script::{self, CYPRESS, USER, body, json, segment, word, yson};
 use super::{services, tokens};
 use crate::diagnostic::codes;
+use crate::formats::yson::Yson;
 use crate::input::Place;
 use crate::k8s::image;
 use crate::k8s::pod::env;
@@ -60,16 +61,21 @@ pub(in super::super) fn spyt<'a, 's>(
     spec: &'s SpytSpec,
     at: Place<'a>,
 ) -> Vec<Object<'a>> {
-    let names = cluster.naming.of(Component::Spyt, cluster.naming.resource);
+    let resource = cluster.naming.resource;
+    let names = cluster.naming.of(Component::Spyt, resource);
     let Some(cluster) = &under_its_own_name(cluster) else { return Vec::new() };
     let Some(mut jobs) = Jobs::new(cluster) else { return Vec::new() };
     let secret = tokens::need(cx, &names, names.secret(), at);
 
     let versions = spec.spark_versions.first().zip(image::tag(&spec.image));
-    let versions =
-        versions.map(|(spark, spyt)| map([("spark_version", spark.as_str().into()), ("spyt_version", spyt.into())]));
+    let each =
+        versions.into_iter().flat_map(|(spark, spyt)| [("spark_version", spark.as_str()), ("spyt_version", spyt)]);
+    let versions = Yson::Map(each.clone().map(|(key, version)| (key.to_owned(), version.into())).collect());
     let body = body!("spyt-user.sh",
-        versions => versions.map(yson),
+        name => segment(resource),
+        each_version => each.map(|(key, version)| (key, yson(version))).collect::<Vec<_>>(),
+        versions_as_json => json(&versions),
+        versions => yson(versions),
         has_query_tracker => services::running_query_trackers(cluster).is_some(),
     );
     let user = jobs.plain(&names, at, "user", Stage::EngineUsers, script::native(&[USER], &body));

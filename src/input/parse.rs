@@ -39,6 +39,8 @@ pub(crate) fn parse_embedded(holder: &Node, input: &Input) -> Result<Node, Vec<P
     let Some(Parsed { root, mut problems }) = documents.next() else {
         return Ok(Node { value: Value::Null, span: holder.span });
     };
+    // kubectl never reads this text, so how it would is of no concern.
+    problems.retain(Problem::is_error);
     if let Some(second) = documents.next() {
         let span = second.root.map_or(Span::new(0, 0), |root| root.span);
         problems.push(Problem::new(
@@ -72,8 +74,8 @@ fn json_values(text: &str) -> Option<Vec<Range<usize>>> {
 }
 
 fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Vec<Parsed>) -> Result<(), Problem> {
-    let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };
-    let mut parser = Parser::new_from_str_with_options(text, options);
+    // Like kubectl, and unlike libyaml, it ends the last line of a block even where the file does not.
+    let mut parser = Parser::new_from_str(text);
     let mut builder = Builder::default();
     while let Some(next) = parser.next_event() {
         let (event, span) = match next {
@@ -106,6 +108,14 @@ fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Ve
 
 fn syntax_problem(error: &ScanError, text: &str, base: usize) -> Result<Problem, Problem> {
     let offset = error.marker().byte_offset().unwrap_or(0).min(text.len());
+    // The parser blames the value before a line that is indented with a tab.
+    let is_tab = error.info().contains("plain scalar, found a tab");
+    let tab_ahead = || {
+        let rest = text.get(offset..)?;
+        let mut starts = rest.match_indices('\n').map(|(end, _)| rest[end + 1..].trim_start_matches(' '));
+        starts.find(|line| line.starts_with('\t')).map(|line| text.len() - line.len())
+    };
+    let offset = is_tab.then(tab_ahead).flatten().unwrap_or(offset);
     let span = Span::new(base + offset, base + offset);
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return Err(Limit::Depth.passed(span));

@@ -7,3 +7,4 @@ mod pipelines;
 mod snapshots;
 mod starrocks;
 mod support;
+mod ytsaurus;

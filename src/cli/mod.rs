@@ -6,6 +6,7 @@ mod init;
 mod inputs;
 mod render;
 mod schema;
+mod secrets;
 mod streams;
 
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ struct Arguments {
 enum Command {
     Render(render::Render),
     Check(check::Check),
+    Secrets(secrets::Secrets),
     Init(init::Init),
     Schema(schema::Schema),
 }
@@ -40,6 +42,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Secrets(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Schema(command) => command.run(),
     };

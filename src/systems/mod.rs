@@ -2,11 +2,12 @@
 
 mod dolphinscheduler;
 mod starrocks;
+mod ytsaurus;
 
 use crate::diagnostic::{Class, Code, codes};
 use crate::model::{Kind, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM];
+const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
     SYSTEMS.iter()

@@ -38,6 +38,8 @@ mod render;
 
 mod output;
 
+mod diff;
+
 mod api;
 
 mod cli;

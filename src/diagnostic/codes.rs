@@ -56,6 +56,7 @@ codes! {
     INVALID_PATCH: Error = "invalid-patch";
     UNMATCHED_PATCH: Error = "unmatched-patch";
     INVALID_OPTION: Error = "invalid-option";
+    GIT: Error = "git";
     CANNOT_MINT: Error = "cannot-mint";
     CANNOT_RENEW: Error = "cannot-renew";
 
@@ -69,4 +70,9 @@ codes! {
     AUTOSCALER_TARGET: Warning = "autoscaler-target";
     UNSERVED_API: Warning = "unserved-api";
     NODE_PORT_RANGE: Warning = "node-port-range";
+
+    IMMUTABLE_FIELD: Danger = "immutable-field";
+    DATA_REMOVED: Danger = "data-removed";
+    CLAIMS_DELETED: Danger = "claims-deleted";
+    REPLICAS_HANDOVER: Danger = "replicas-handover";
 }

@@ -5,19 +5,23 @@ const LONGEST_QUOTE: usize = 100;
 
 /// The text in backticks, on one line and cut short.
 pub(crate) fn quoted(text: &str) -> String {
-    let mut out = String::from("`");
-    for (count, character) in text.chars().enumerate() {
-        if count == LONGEST_QUOTE {
-            out.push_str("...");
-            break;
-        }
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((cut, _)) => format!("`{}...`", visible(&text[..cut])),
+        None => format!("`{}`", visible(text)),
+    }
+}
+
+/// The text on one line, with what cannot be seen, or what a terminal would obey, as escapes.
+pub(crate) fn visible(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
         if character.is_control() || is_invisible(character) {
             out.extend(character.escape_default());
         } else {
             out.push(character);
         }
     }
-    out + "`"
+    out
 }
 
 /// What copying from a web page leaves behind: a no-break space, a zero-width mark, a BOM.

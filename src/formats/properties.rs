@@ -1,6 +1,7 @@
 //! Java properties to keys and values, read as the Go library behind viper reads them: keys
 //! ignore case, `${key}` expands, and whatever follows a value on its line is part of it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::Peekable;
 use std::ops::Range;
 use std::str::CharIndices;
@@ -36,10 +37,15 @@ impl Properties {
     /// The entry that counts for `key`. Of one spelling the last entry wins; of several spellings,
     /// the one that was last to make its first appearance.
     pub fn find(&self, key: &str) -> Option<&Property> {
-        let mut spellings = std::collections::BTreeSet::new();
+        let mut spellings = BTreeSet::new();
         let candidates = self.0.iter().filter(|property| property.key.eq_ignore_ascii_case(key));
         let newest = candidates.filter(|property| spellings.insert(&property.key)).last()?;
         self.exactly(&newest.key)
+    }
+
+    /// Each key as it is spelt, with its last value as it is written.
+    pub fn written(&self) -> BTreeMap<&str, &str> {
+        self.0.iter().map(|property| (property.key.as_str(), property.raw.as_str())).collect()
     }
 
     /// The value with each `${key}` replaced. An unknown key stands for nothing.

@@ -18,13 +18,13 @@ pub(crate) mod scalar;
 mod secrecy;
 mod source;
 
-pub(crate) use credentials::holds_credential;
+pub(crate) use credentials::{holds_credential, mentions_credential, sets_credential};
 pub(crate) use data::{Data, Store};
 pub(crate) use decode::{Decoded, decode};
 pub(crate) use document::{Document, Input};
 pub(crate) use encode::encode;
 pub(crate) use node::{Entry, Node, Place, Value};
-pub(crate) use parse::parse_embedded;
+pub(crate) use parse::{parse_embedded, parse_text};
 pub(crate) use path::{Path, Step};
 pub(crate) use required::required_fields;
 pub use source::Source;

@@ -57,6 +57,12 @@ pub(crate) fn parse_embedded(holder: &Node, input: &Input) -> Result<Node, Vec<P
     }
 }
 
+/// The one document of `text`, if it is valid.
+pub(crate) fn parse_text(text: &str) -> Option<Node> {
+    let [Parsed { root, problems }] = <[Parsed; 1]>::try_from(parse(text, 0, &mut Budget::default()).ok()?).ok()?;
+    root.filter(|_| problems.is_empty())
+}
+
 /// Several JSON objects in a row, as `jq` prints them and kubectl reads them, are not YAML.
 fn json_values(text: &str) -> Option<Vec<Range<usize>>> {
     if !text.trim_start().starts_with('{') {

@@ -2,16 +2,17 @@
 //! rendered files and live objects can all be compared by code that knows no system.
 //! `docs/facts.md` describes the format.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Code;
 
 /// The version of the printed form.
 const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, Serialize)]
+/// Systems write it with fixed words, and it is read back as `Rule<String>`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "rule", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-pub(crate) enum Rule {
+pub(crate) enum Rule<S = &'static str> {
     /// Removing or renaming the workload strands its data.
     HoldsData,
     /// Its pods vote, so a majority of them must stay up.
@@ -27,29 +28,29 @@ pub(crate) enum Rule {
     /// The Job cannot finish as things stand, so a change must not add it.
     CannotFinish,
     /// `values` may gain members, and must lose none.
-    OnlyGrows { what: &'static str, values: Vec<String> },
+    OnlyGrows { what: S, values: Vec<String> },
     /// `value` must not change or, given `to`, must not change to that.
     Fixed {
-        what: &'static str,
+        what: S,
         value: String,
         #[serde(skip_serializing_if = "Option::is_none")]
-        to: Option<&'static str>,
+        to: Option<S>,
     },
     /// The version moves by one minor release at a time. It rises after the workloads in `after`
     /// have risen, and falls before them.
     Version {
         value: String,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         after: Vec<String>,
     },
     /// `value` must not fall. No value stands for no bound, which is above every number.
     NotLower { what: String, value: Option<u64> },
     /// The owner's workloads in `set` hold copies of each other's data: one change may remove at
     /// most `spare` of them.
-    Redundant { set: &'static str, spare: u64 },
+    Redundant { set: S, spare: u64 },
     /// The workload is known by its name: a change must not remove it and also add one to the
     /// owner's `set`, which would be the same member under a new name.
-    KeepsName { set: &'static str },
+    KeepsName { set: S },
     /// Nothing stands in for its pods: the system is down while one of them restarts.
     RestartIsOutage,
     /// These objects, as `KIND/NAME`, are left out for now and must not be pruned.
@@ -57,9 +58,9 @@ pub(crate) enum Rule {
     /// Work in progress ends with its pod: at a restart, a lower count, a removal, or under a new autoscaler.
     RunsTasks,
     /// The workloads of a namespace that state this code and `what` must all have the same `value`.
-    Agrees { what: &'static str, value: String },
+    Agrees { what: S, value: String },
     /// All its pods mount `claim`. If more than one pod does, the claim needs one of the access `modes`.
-    SharesClaim { claim: String, modes: &'static [&'static str] },
+    SharesClaim { claim: String, modes: Vec<S> },
     /// Pods that match its selector and belong to something else do its work too, until they are deleted.
     ReplacesPods,
     /// The `value` of each of these variables holds a credential, and must never be shown. None of
@@ -68,11 +69,11 @@ pub(crate) enum Rule {
 }
 
 /// A rule, and the code under which breaking it is reported.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Fact {
-    code: &'static str,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fact<S = &'static str> {
+    pub code: S,
     #[serde(flatten)]
-    rule: Rule,
+    pub rule: Rule<S>,
 }
 
 impl Fact {
@@ -109,4 +110,26 @@ impl Facts<'_> {
         let lines: Vec<String> = self.facts.iter().map(|fact| format!("\n {}", json(fact))).collect();
         format!("{out},\"facts\":[{}]}}", lines.join(","))
     }
+}
+
+/// [`Facts`] as they are read back from a workload, which any release may have printed.
+#[derive(Deserialize)]
+pub(crate) struct Stated {
+    pub owner: String,
+    #[serde(default)]
+    pub allow: Vec<String>,
+    #[serde(deserialize_with = "those_known")]
+    pub facts: Vec<Fact<String>>,
+}
+
+impl Stated {
+    pub fn read(json: &str) -> Option<Stated> {
+        serde_json::from_str(json).ok()
+    }
+}
+
+/// A later release may have added rules.
+fn those_known<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Fact<String>>, D::Error> {
+    let all = Vec::<serde_json::Value>::deserialize(deserializer)?;
+    Ok(all.into_iter().filter_map(|fact| Fact::deserialize(fact).ok()).collect())
 }

@@ -10,7 +10,7 @@ mod secret;
 mod system;
 
 pub(crate) use context::Context;
-pub(crate) use facts::{Fact, Facts, Rule};
+pub(crate) use facts::{Fact, Facts, Rule, Stated};
 pub(crate) use object::{Object, Step};
 pub use options::Options;
 pub(crate) use report::Report;

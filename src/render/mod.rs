@@ -12,7 +12,7 @@ mod item;
 mod options;
 mod passed;
 mod patches;
-mod reads;
+pub(crate) mod reads;
 mod references;
 mod registries;
 mod secrets;

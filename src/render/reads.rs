@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::{Container, KeyToPath, PodSpec, Volume, VolumeMo
 use crate::input::Store;
 use crate::k8s::{given, items, pod};
 
-pub(super) struct Read<'a> {
+pub(crate) struct Read<'a> {
     pub store: Store,
     pub name: &'a str,
     pub keys: Keys<'a>,
@@ -14,7 +14,7 @@ pub(super) struct Read<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Keys<'a> {
+pub(crate) enum Keys<'a> {
     All,
     /// The pod does not start without this key.
     Needed(&'a str),
@@ -24,7 +24,7 @@ pub(super) enum Keys<'a> {
     Maybe(&'a str),
 }
 
-pub(super) fn reads(spec: &PodSpec) -> Vec<Read<'_>> {
+pub(crate) fn reads(spec: &PodSpec) -> Vec<Read<'_>> {
     let mut found = Vec::new();
     for container in pod::containers(spec) {
         from_env(container, &mut found);

@@ -36,7 +36,7 @@ pub(super) fn of_member(server: &Server<'_, '_>, folders: &[Folder<'_>]) -> Vec<
     facts.push(Fact::new(codes::TAKEOVER, Rule::ReplacesPods));
     facts.extend(folders.iter().filter_map(|folder| {
         let claim = folder.claim?.to_owned();
-        Some(Fact::new(codes::SHARED_CLAIM, Rule::SharesClaim { claim, modes: folder.modes }))
+        Some(Fact::new(codes::SHARED_CLAIM, Rule::SharesClaim { claim, modes: folder.modes.to_vec() }))
     }));
     if server.role == Role::Worker {
         // A task's log is read from the worker that wrote it, so a claim helps only while that ordinal runs.

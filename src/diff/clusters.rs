@@ -1,0 +1,98 @@
+//! An object to the custom resource that it belongs with. A workload names its owner in its facts,
+//! and anything else goes with a workload that uses it.
+
+use std::collections::HashMap;
+
+use super::comparison::Cluster;
+use super::side::{Object, Side, scale_target, selects};
+use crate::input::{Node, Step};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct ClusterId {
+    /// Sorts what belongs to no resource last.
+    is_rest: bool,
+    namespace: String,
+    /// `KIND/NAME`
+    resource: Option<String>,
+}
+
+impl ClusterId {
+    /// By the object's own facts.
+    pub fn stated_by(object: &Object) -> ClusterId {
+        let resource = object.facts.as_ref().map(|stated| stated.owner.clone());
+        ClusterId { is_rest: resource.is_none(), namespace: object.id.namespace.to_string(), resource }
+    }
+
+    pub fn kind(&self) -> Option<&str> {
+        self.resource.as_ref()?.split('/').next()
+    }
+
+    pub fn summary(&self) -> Cluster {
+        Cluster { resource: self.resource.clone(), namespace: self.namespace.clone(), ..Cluster::default() }
+    }
+}
+
+pub(super) struct Clusters<'a> {
+    sides: [&'a Side; 2],
+    /// The first generated workload that refers to each name of a namespace.
+    users: HashMap<(&'a str, &'a str), &'a Object>,
+    /// The generated workloads that have a label, on themselves or on their pods.
+    labelled: HashMap<(&'a str, &'a str, &'a str), Vec<&'a Object>>,
+}
+
+impl<'a> Clusters<'a> {
+    pub fn new(old: &'a Side, new: &'a Side) -> Clusters<'a> {
+        let mut clusters = Clusters { sides: [new, old], users: HashMap::new(), labelled: HashMap::new() };
+        for workload in new.objects().iter().chain(old.objects()).filter(|object| object.facts.is_some()) {
+            let namespace = workload.id.namespace.as_str();
+            if let Some(template) = workload.template() {
+                references(template, "", &mut |name| drop(clusters.users.entry((namespace, name)).or_insert(workload)));
+            }
+            for entry in labels(workload).into_iter().flatten().flat_map(Node::entries) {
+                let label = (namespace, entry.key.as_str(), entry.node.text().unwrap_or_default());
+                clusters.labelled.entry(label).or_default().push(workload);
+            }
+        }
+        clusters
+    }
+
+    pub fn of(&self, object: &'a Object) -> ClusterId {
+        let scaled = || scale_target(object).and_then(|target| self.sides.iter().find_map(|side| side.get(&target)));
+        let user = || self.users.get(&(object.id.namespace.as_str(), object.id.name.as_str())).copied();
+        let selected = || self.having(object, object.tree.at(&["spec", "selector"]));
+        let alike = || self.having(object, object.tree.at(&["metadata", "labels"]));
+        let workload = match object.template() {
+            Some(_) => None,
+            None => scaled().or_else(selected).or_else(user).or_else(alike),
+        };
+        ClusterId::stated_by(workload.unwrap_or(object))
+    }
+
+    /// A workload with all of `wanted`, if every such workload has the same owner.
+    fn having(&self, object: &'a Object, wanted: Option<&'a Node>) -> Option<&'a Object> {
+        let lists = wanted?.entries().iter().map(|entry| {
+            self.labelled.get(&(object.id.namespace.as_str(), entry.key.as_str(), entry.node.text()?))
+        });
+        let rarest = lists.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|list| list.len())?;
+        let mut found = rarest.iter().copied().filter(|it| labels(it).into_iter().any(|labels| selects(wanted, labels)));
+        let first = found.next()?;
+        found.all(|other| ClusterId::stated_by(other) == ClusterId::stated_by(first)).then_some(first)
+    }
+}
+
+fn labels(workload: &Object) -> [Option<&Node>; 2] {
+    [Some(&workload.tree), workload.template()].map(|holder| holder?.at(&["metadata", "labels"]))
+}
+
+/// The names of the ConfigMaps, Secrets, claims and accounts that a pod uses.
+fn references<'a>(node: &'a Node, holder: &str, found: &mut impl FnMut(&'a str)) {
+    for (step, child, _) in node.children() {
+        let key = if let Step::Key(key) = step { key } else { holder };
+        let names_one = matches!(key, "secretName" | "claimName" | "serviceAccountName")
+            || (key == "name" && (holder.starts_with("configMap") || holder.starts_with("secret")));
+        match child.text() {
+            Some(name) if names_one => found(name),
+            _ => references(child, key, found),
+        }
+    }
+}

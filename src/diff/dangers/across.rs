@@ -1,0 +1,129 @@
+//! The facts that tie several workloads together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::facts::minor;
+use super::{Findings, spanned};
+use crate::diff::clusters::ClusterId;
+use crate::diff::side::{Id, Object, Side};
+use crate::diff::{Pair, Sides};
+use crate::input::Node;
+use crate::model::Rule;
+
+pub(super) fn check(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
+    renamed(pairs, findings);
+    too_many_removed(pairs, findings);
+    upgrade_order(sides, findings);
+    disagreements(sides, findings);
+    crowded_claims(sides, findings);
+}
+
+fn stated(side: &Side) -> impl Iterator<Item = (&Object, &str, &Rule<String>)> {
+    side.objects().iter().flat_map(|object| object.rules().map(move |(code, rule)| (object, code, rule)))
+}
+
+fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
+    fn sets(object: Option<&Object>) -> impl Iterator<Item = (&str, &str)> {
+        let rules = object.into_iter().flat_map(Object::rules);
+        rules.filter_map(|(code, rule)| if let Rule::KeepsName { set } = rule { Some((code, set.as_str())) } else { None })
+    }
+    let mut added: BTreeMap<(&str, &str), Vec<&Pair<'_>>> = BTreeMap::new();
+    for pair in pairs {
+        sets(pair.added()).for_each(|set| added.entry(set).or_default().push(pair));
+    }
+    for pair in pairs {
+        for set in sets(pair.removed()) {
+            let mut others = added.get(&set).into_iter().flatten();
+            if let Some(other) = others.find(|other| findings.may_succeed(&pair.cluster, &other.cluster)) {
+                let Id { namespace, name, .. } = &other.latest.id;
+                findings.add(pair, set.0, format!("{} takes its place, under another name and with none of its data", spanned(&format!("{namespace}/{name}"))));
+            }
+        }
+    }
+}
+
+fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
+    let mut removed: BTreeMap<(&ClusterId, &str, &str, u64), Vec<&Pair<'_>>> = BTreeMap::new();
+    for pair in pairs {
+        for (code, rule) in pair.removed().into_iter().flat_map(Object::rules) {
+            if let Rule::Redundant { set, spare } = rule {
+                removed.entry((&pair.cluster, code, set, *spare)).or_default().push(pair);
+            }
+        }
+    }
+    for ((_, code, _, spare), members) in removed.iter().filter(|((.., spare), members)| members.len() as u64 > *spare) {
+        let message = format!("this removes {} of those that hold the data, which has copies to spare for {spare}", members.len());
+        members.iter().for_each(|pair| drop(findings.add(pair, code, message.clone())));
+    }
+}
+
+/// A workload that is to rise last must not pass the others. One sync changes it before them.
+fn upgrade_order(sides: &Sides<'_>, findings: &mut Findings<'_>) {
+    let version = |side: &Side, id: &Id| {
+        side.get(id)?.rules().find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { minor(value) } else { None })
+    };
+    for (workload, code, rule) in stated(sides.new) {
+        let Rule::Version { after, .. } = rule else { continue };
+        let Some((was, is)) = version(sides.old, &workload.id).zip(version(sides.new, &workload.id)) else { continue };
+        for other in after.iter().map(|name| Id { name: name.into(), ..workload.id.clone() }) {
+            let Some((other_was, other_is)) = version(sides.old, &other).zip(version(sides.new, &other)) else { continue };
+            let message = if is > was && is > other_was {
+                format!("it rises to {}.{} before {} has", is.0, is.1, spanned(&other.name))
+            } else if other_is < other_was && other_is < is {
+                format!("{} falls to {}.{} before it has", spanned(&other.name), other_is.0, other_is.1)
+            } else {
+                continue;
+            };
+            findings.add_for(&ClusterId::stated_by(workload), workload, code, message);
+        }
+    }
+}
+
+type Opinions<'a> = BTreeMap<(&'a str, &'a str, &'a str), Vec<(&'a Object, &'a str)>>;
+
+fn disagreements(sides: &Sides<'_>, findings: &mut Findings<'_>) {
+    fn opinions(side: &Side) -> Opinions<'_> {
+        let mut all = Opinions::new();
+        for (workload, code, rule) in stated(side) {
+            if let Rule::Agrees { what, value } = rule {
+                all.entry((&workload.id.namespace, code, what)).or_default().push((workload, value));
+            }
+        }
+        all
+    }
+    let before = opinions(sides.old);
+    for (key @ (_, code, what), holders) in opinions(sides.new) {
+        let values: BTreeSet<&str> = holders.iter().map(|(_, value)| *value).collect();
+        let was = |workload: &Object, value: &str| before.get(&key).into_iter().flatten().any(|(old, it)| old.id == workload.id && *it == value);
+        let listed: Vec<String> = values.iter().map(|value| spanned(value)).collect();
+        for (workload, _) in holders.iter().filter(|(workload, value)| values.len() > 1 && !was(workload, value)) {
+            let message = format!("the namespace's servers now differ in {}: {}", spanned(what), listed.join(", "));
+            findings.add_for(&ClusterId::stated_by(workload), workload, code, message);
+        }
+    }
+}
+
+fn crowded_claims(sides: &Sides<'_>, findings: &mut Findings<'_>) {
+    /// For each claim that lacks the modes for it: who mounts it, and with how many pods.
+    fn users(side: &Side) -> BTreeMap<Id, (Vec<(&Object, &str)>, i64)> {
+        let mut users: BTreeMap<Id, (Vec<_>, i64)> = BTreeMap::new();
+        for (workload, code, rule) in stated(side) {
+            let Rule::SharesClaim { claim, modes } = rule else { continue };
+            let id = workload.id.beside("", "PersistentVolumeClaim", claim);
+            let Some(given) = side.get(&id).and_then(|claim| claim.tree.at(&["spec", "accessModes"])) else { continue };
+            if !given.items().iter().filter_map(Node::text).any(|mode| modes.iter().any(|wanted| wanted == mode)) {
+                let (workloads, pods) = users.entry(id).or_default();
+                workloads.push((workload, code));
+                *pods = pods.saturating_add(side.pods(workload).most.unwrap_or(2));
+            }
+        }
+        users
+    }
+    let before = users(sides.old);
+    for (claim, (workloads, pods)) in users(sides.new) {
+        for (workload, code) in workloads.into_iter().filter(|_| pods > before.get(&claim).map_or(1, |(_, pods)| *pods).max(1)) {
+            let message = format!("{pods} pods will mount {}, which only one node can use", spanned(&claim.name));
+            findings.add_for(&ClusterId::stated_by(workload), workload, code, message);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The changes that the API server rejects on an existing object. One of them fails the whole sync.
+
+use super::{Findings, spanned};
+use crate::diagnostic::codes;
+use crate::diff::comparison::Change;
+use crate::diff::fields::amount;
+use crate::diff::requests::size;
+use crate::diff::side::Object;
+use crate::diff::{Pair, Sides};
+use crate::formats::shell::word;
+use crate::input::{Node, Value};
+use crate::model::annotations::ARGO_SYNC_OPTIONS;
+
+/// A longer list of fields is cut.
+const MOST_NAMED: usize = 3;
+/// With more pods than this, the commands loop over the ordinals.
+const MOST_SPELT_OUT: i64 = 9;
+
+pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
+    let Some((old, new)) = pair.both().filter(|(old, new)| old.id == new.id && !is_recreated(new)) else { return };
+    let refused: Vec<&Change> = pair.changes.iter().filter(|change| is_refused(change, old, new)).collect();
+    if refused.is_empty() {
+        return;
+    }
+    let mut named: Vec<String> = refused.iter().take(MOST_NAMED).map(|change| spanned(change.to_string().trim_start_matches("spec."))).collect();
+    if refused.len() > MOST_NAMED {
+        named.push(format!("{} more", refused.len() - MOST_NAMED));
+    }
+    let danger = findings.add(pair, codes::IMMUTABLE_FIELD.name, format!("the API server will reject {}", named.join(", ")));
+    let grown = grown(old, new);
+    if !grown.is_empty() && refused.len() == grown.len() {
+        danger.commands.extend(growing(old, &grown, sides));
+    }
+}
+
+/// Argo CD or Flux is told to delete it and create it anew.
+fn is_recreated(object: &Object) -> bool {
+    let has = |key| object.annotation(key).is_some();
+    let is_forced = object.annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains("Force=true") && it.contains("Replace=true"));
+    let is_generated_name = object.tree.at(&["metadata", "name"]).is_none();
+    let is_meant = is_forced || has("argocd.argoproj.io/hook") || has("helm.sh/hook") || has("kustomize.toolkit.fluxcd.io/force");
+    object.id.is("batch", "Job") && (is_meant || is_generated_name)
+}
+
+fn is_refused(change: &Change, old: &Object, new: &Object) -> bool {
+    let under = |paths: &[&str]| paths.iter().any(|path| change.is_under(path));
+    let is_frozen = old.tree.get("immutable").is_some_and(|it| it.value == Value::Bool(true));
+    let is_data = change.file.is_some() || under(&["data", "immutable"]);
+    match (new.id.group.as_str(), new.id.kind.as_str()) {
+        ("apps", "StatefulSet") => under(&["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"]),
+        ("apps", _) => under(&["spec.selector"]),
+        ("batch", "Job") => under(&["spec.template", "spec.selector", "spec.completions", "spec.completionMode", "spec.podFailurePolicy"]),
+        // An address that is left out stays as it is.
+        ("", "Service") if under(&["spec.clusterIP"]) => change.new.is_some(),
+        ("", "Service") => under(&["spec.loadBalancerClass"]) && [old, new].iter().all(|it| it.tree.text_at(&["spec", "type"]) == Some("LoadBalancer")),
+        ("", "PersistentVolumeClaim") if under(&["spec.resources.requests.storage"]) => size(&new.tree) < size(&old.tree),
+        ("", "PersistentVolumeClaim") => under(&["spec"]) && !under(&["spec.volumeAttributesClassName"]),
+        ("", "ConfigMap") => is_frozen && is_data,
+        ("", "Secret") => (is_frozen && is_data) || under(&["type"]),
+        ("rbac.authorization.k8s.io", _) => under(&["roleRef"]),
+        ("storage.k8s.io", "StorageClass") => under(&["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"]),
+        ("scheduling.k8s.io", "PriorityClass") => under(&["value", "preemptionPolicy"]),
+        _ => false,
+    }
+}
+
+/// The claim templates that ask for more, by name, with their new size.
+fn grown<'a>(old: &Object, new: &'a Object) -> Vec<(&'a str, String)> {
+    let name = |template: &'a Node| template.text_at(&["metadata", "name"]);
+    let each = new.claim_templates().iter().filter_map(|after| {
+        let before = old.claim_templates().iter().find(|it| it.text_at(&["metadata", "name"]) == name(after))?;
+        let wanted = after.at(&["spec", "resources", "requests", "storage"]).and_then(amount)?;
+        Some((name(after)?, wanted.to_string())).filter(|_| size(before) < Some(wanted.nanos))
+    });
+    each.collect()
+}
+
+/// Grows the claims, and deletes the StatefulSet from around its pods. The next sync creates it again.
+fn growing(old: &Object, grown: &[(&str, String)], sides: &Sides<'_>) -> Vec<String> {
+    let (kubectl, set) = (format!("kubectl -n {}", word(&old.id.namespace)), &old.id.name);
+    let first = old.number(&["spec", "ordinals", "start"]).unwrap_or(0);
+    let pods = sides.old.pods(old);
+    let count = pods.most.unwrap_or(0);
+    let mut commands = Vec::new();
+    for (template, size) in grown {
+        let patch = format!("-p '{{\"spec\":{{\"resources\":{{\"requests\":{{\"storage\":\"{size}\"}}}}}}}}'");
+        let stem = word(&format!("{template}-{set}-")).into_owned();
+        let ordinals = first..first.saturating_add(count);
+        if count <= MOST_SPELT_OUT && pods.least == pods.most {
+            commands.extend(ordinals.map(|ordinal| format!("{kubectl} patch pvc {stem}{ordinal} {patch}")));
+        } else {
+            commands.push(format!("for n in $(seq {first} {}); do {kubectl} patch pvc {stem}$n {patch}; done", ordinals.end - 1));
+        }
+    }
+    commands.push(format!("{kubectl} delete statefulset {} --cascade=orphan", word(set)));
+    commands
+}

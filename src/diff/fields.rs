@@ -1,0 +1,231 @@
+//! Two trees to the values that differ, each with a path that a person can follow.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write as _;
+
+use super::comparison::{Change, Fate};
+use super::masking::{self, Mask};
+use super::side::Object;
+use super::{defaults, files};
+use crate::diagnostic::visible;
+use crate::input::{Node, Value};
+use crate::k8s::quantity::Amount;
+use crate::k8s::scope;
+use crate::model::annotations::{ARGO_WAVE, FACTS};
+
+/// A longer value is cut to the part around the first difference.
+const LONGEST_VALUE: usize = 160;
+
+/// The wave is left out, and so are the facts unless nothing else differs: they follow from the rest.
+pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> {
+    let mut walk = Walk::new(mask);
+    walk.is_built_in = scope::is_built_in(&new.id.group);
+    walk.hashes_spelling = matches!(new.id.kind.as_str(), "StatefulSet" | "DaemonSet");
+    let [mut before, mut after] = [old.tree.clone(), new.tree.clone()];
+    let mut stored = Vec::new();
+    if masking::is_secret(old) || masking::is_secret(new) || new.id.is("", "ConfigMap") {
+        stored = files::of_holder(Some(old), Some(new), |_| true, mask);
+        // What SOPS adds changes with every value, and says nothing more.
+        let is_data = |key: &str| matches!(key, "data" | "stringData" | "binaryData" | "sops");
+        [&mut before, &mut after].into_iter().for_each(|tree| tree.entries_mut().retain(|entry| !is_data(&entry.key)));
+        walk.hides_all_but_metadata = !new.id.is("", "ConfigMap");
+    }
+    walk.compare(Some(&before), Some(&after), "", "");
+
+    let is_annotation = |change: &Change, key: &str| change.path.strip_prefix("metadata.annotations.") == Some(key);
+    let mut changes = walk.changes;
+    changes.retain(|change| !is_annotation(change, ARGO_WAVE) && !change.path.starts_with("spec.encryptedData."));
+    changes.extend(stored);
+    if let Some(index) = changes.iter().position(|change| is_annotation(change, FACTS)) {
+        let facts = changes.remove(index);
+        changes.extend(changes.is_empty().then(|| Change::hidden(facts.path, facts.fate)));
+    }
+    for hash in changes.iter_mut().filter(|change| change.is_hash()) {
+        // Guesses at a password can be tested against it.
+        (hash.old, hash.new) = (None, None);
+    }
+    changes
+}
+
+/// For a config file that has been read into a tree.
+pub(super) fn of_values(old: &Node, new: &Node, mask: &Mask) -> Vec<Change> {
+    let mut walk = Walk::new(mask);
+    walk.compare(Some(old), Some(new), "", "");
+    walk.changes
+}
+
+struct Walk<'a> {
+    mask: &'a Mask,
+    /// Kubernetes knows the object's type, so defaults and quantities mean what they say.
+    is_built_in: bool,
+    /// Its controller hashes the template as text, so `1Gi` and `1073741824` make two revisions.
+    hashes_spelling: bool,
+    hides_all_but_metadata: bool,
+    /// The `name` of the list item that is being walked.
+    item: String,
+    path: String,
+    changes: Vec<Change>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(mask: &'a Mask) -> Walk<'a> {
+        let (item, path, changes) = Default::default();
+        Walk { mask, is_built_in: false, hashes_spelling: false, hides_all_but_metadata: false, item, path, changes }
+    }
+
+    /// `key` is what the values stand under, and `holder` what that stands under. Lists are passed over.
+    fn compare(&mut self, old: Option<&Node>, new: Option<&Node>, holder: &str, key: &str) {
+        if old == new {
+            return;
+        }
+        let all = |test: fn(&Node) -> bool| old.into_iter().chain(new).all(test);
+        let has_children = old.into_iter().chain(new).any(|node| node.children().next().is_some());
+        if has_children && all(Node::is_map) {
+            self.maps(old, new, key);
+        } else if has_children && all(|node| matches!(node.value, Value::List(_))) && !all(is_flat) {
+            self.lists(old.map_or(&[], Node::items), new.map_or(&[], Node::items), holder, key);
+        } else if old.is_some() && new.is_some() && !all(is_flat) {
+            self.compare(old, None, holder, key);
+            self.compare(None, new, holder, key);
+        } else if !self.is_respelt(old, new, holder, key) {
+            self.leaf(old, new, key);
+        }
+    }
+
+    fn descend(&mut self, step: std::fmt::Arguments<'_>, walk: impl FnOnce(&mut Self)) {
+        let length = self.path.len();
+        let _ = self.path.write_fmt(step);
+        walk(self);
+        self.path.truncate(length);
+    }
+
+    fn maps(&mut self, old: Option<&Node>, new: Option<&Node>, holder: &str) {
+        fn entries(map: Option<&Node>) -> impl Iterator<Item = (&str, &Node)> {
+            map.map_or(&[][..], Node::entries).iter().map(|entry| (entry.key.as_str(), &entry.node))
+        }
+        let mut before: HashMap<&str, &Node> = entries(old).collect();
+        let mut keys: Vec<_> = entries(new).map(|(key, node)| (key, before.remove(key), Some(node))).collect();
+        keys.extend(entries(old).filter(|(key, _)| before.contains_key(key)).map(|(key, node)| (key, Some(node), None)));
+        for (key, before, after) in keys {
+            let is_default = match (before.zip(old), after.zip(new)) {
+                (Some((value, map)), None) | (None, Some((value, map))) => defaults::is_default(holder, key, value, map),
+                _ => false,
+            };
+            // The path already names an item that comes or goes.
+            let is_said = key == "name" && (old.is_none() || new.is_none()) && self.path.ends_with(']') && !self.item.is_empty();
+            if before != after && !(self.is_built_in && is_default) && !(is_said && entries(old.or(new)).count() > 1) {
+                let dot = if self.path.is_empty() { "" } else { "." };
+                self.descend(format_args!("{dot}{}", visible(key)), |walk| walk.compare(before, after, holder, key));
+            }
+        }
+    }
+
+    fn lists(&mut self, old: &[Node], new: &[Node], holder: &str, key: &str) {
+        let outer = std::mem::take(&mut self.item);
+        if let Some((before, after)) = names(old, key).zip(names(new, key)) {
+            let (in_old, in_new): (HashMap<_, _>, HashSet<_>) = (before.iter().zip(old).collect(), after.iter().collect());
+            let pairs = after.iter().zip(new).map(|(name, node)| (name, in_old.get(name).copied(), Some(node)));
+            let gone = before.iter().zip(old).filter(|(name, _)| !in_new.contains(name)).map(|(name, node)| (name, Some(node), None));
+            for (name, before, after) in pairs.chain(gone) {
+                (*name).clone_into(&mut self.item);
+                let shown = if self.mask.hides("", name) { "...".into() } else { visible(name) };
+                self.descend(format_args!("[{shown}]"), |walk| walk.compare(before, after, holder, key));
+            }
+            if !before.iter().filter(|name| in_new.contains(name)).eq(after.iter().filter(|name| in_old.contains_key(name))) {
+                self.changes.push(Change::hidden(format!("{} order", self.path), Fate::Changed));
+            }
+        } else {
+            for index in 0..old.len().max(new.len()) {
+                let named = |list: &[Node]| list.get(index).and_then(|item| item.text_at(&["name"])).map(str::to_owned);
+                // Either name may be that of a credential.
+                let mut names = named(old).into_iter().chain(named(new));
+                let credential = names.find(|name| self.mask.hides(name, "value"));
+                self.item = credential.unwrap_or_default();
+                self.descend(format_args!("[{index}]"), |walk| walk.compare(old.get(index), new.get(index), holder, key));
+            }
+        }
+        self.item = outer;
+    }
+
+    fn is_respelt(&self, old: Option<&Node>, new: Option<&Node>, holder: &str, key: &str) -> bool {
+        let is_quantity = matches!(holder, "requests" | "limits" | "capacity" | "hard" | "overhead")
+            || matches!(key, "sizeLimit" | "averageValue" | "divisor");
+        match old.and_then(amount).zip(new.and_then(amount)).filter(|_| is_quantity) {
+            Some((old, new)) if self.hashes_spelling && self.path.starts_with("spec.template.") => old.to_string() == new.to_string(),
+            Some((old, new)) => old.nanos == new.nanos,
+            // To Kubernetes an empty list is none, and so is a map that only ever holds names.
+            None => {
+                let is_nothing = |node: &Node| match &node.value {
+                    Value::List(items) => items.is_empty(),
+                    Value::Map(entries) => entries.is_empty() && matches!(key, "annotations" | "labels" | "resources" | "nodeSelector" | "status"),
+                    _ => false,
+                };
+                self.is_built_in && old.into_iter().chain(new).all(is_nothing)
+            }
+        }
+    }
+
+    fn leaf(&mut self, old: Option<&Node>, new: Option<&Node>, key: &str) {
+        let name = if key == "value" && !self.item.is_empty() { &self.item } else { key };
+        let is_hidden = self.hides_all_but_metadata && !self.path.starts_with("metadata.");
+        let [before, after] = [old, new].map(|node| node.map(spelt));
+        let is_secret = before.iter().chain(&after).any(|value| self.mask.hides(name, value) || self.mask.hides_text(value));
+        let change = match (before, after) {
+            (before, after) if is_hidden || is_secret => Change::hidden(self.path.clone(), fate(before.is_some(), after.is_some())),
+            // Only their types differ.
+            (Some(before), Some(after)) if before == after => between(&self.path, old.map(json).as_deref(), new.map(json).as_deref()),
+            (before, after) => between(&self.path, before.as_deref(), after.as_deref()),
+        };
+        self.changes.push(change);
+    }
+}
+
+pub(super) fn amount(node: &Node) -> Option<Amount> {
+    Amount::parse(&spelt(node))
+}
+
+/// A scalar, or a list of them, which is shown whole.
+fn is_flat(node: &Node) -> bool {
+    node.entries().is_empty() && !node.items().iter().any(Node::is_collection)
+}
+
+/// What tells the items of a list apart, if something does.
+fn names<'a>(items: &'a [Node], key: &str) -> Option<Vec<&'a str>> {
+    let name = |item: &'a Node| match key {
+        "volumeMounts" => item.text_at(&["mountPath"]),
+        _ => item.text_at(&["name"]).or_else(|| item.text_at(&["metadata", "name"])),
+    };
+    let names: Vec<&str> = items.iter().map(name).collect::<Option<_>>()?;
+    (names.iter().collect::<HashSet<_>>().len() == names.len()).then_some(names)
+}
+
+fn json(node: &Node) -> String {
+    serde_json::to_string(node).unwrap_or_default()
+}
+
+fn spelt(node: &Node) -> String {
+    node.text().map_or_else(|| json(node), str::to_owned)
+}
+
+pub(super) fn fate(in_old: bool, in_new: bool) -> Fate {
+    match (in_old, in_new) {
+        (true, true) => Fate::Changed,
+        (true, false) => Fate::Removed,
+        (false, _) => Fate::Added,
+    }
+}
+
+/// A change with its values made fit to show: on one line, and cut to where they differ.
+pub(super) fn between(path: &str, old: Option<&str>, new: Option<&str>) -> Change {
+    let same = old.zip(new).map_or(0, |(old, new)| old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count());
+    let is_long = old.iter().chain(&new).any(|value| value.chars().count() > LONGEST_VALUE);
+    let skipped = if is_long { same.saturating_sub(LONGEST_VALUE / 4) } else { 0 };
+    let shown = |value: &str| {
+        let part: String = value.chars().skip(skipped).take(LONGEST_VALUE).collect();
+        let (before, after) = (skipped > 0, value.chars().count() > skipped + LONGEST_VALUE);
+        let dots = |is_cut| if is_cut { "..." } else { "" };
+        let quote = if part.is_empty() || part.trim() != part { "\"" } else { "" };
+        format!("{quote}{}{}{}{quote}", dots(before), visible(&part), dots(after))
+    };
+    Change { file: None, path: path.to_owned(), fate: fate(old.is_some(), new.is_some()), old: old.map(shown), new: new.map(shown) }
+}

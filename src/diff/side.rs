@@ -1,0 +1,166 @@
+//! One side of a comparison: its objects, with their facts read back.
+
+use std::collections::HashMap;
+
+use compact_str::CompactString;
+use k8s_openapi::api::core::v1::PodSpec;
+
+use super::comparison::Pods;
+use crate::input::{Node, Path, Value, decode};
+use crate::model::annotations::{ALLOW, ARGO_WAVE, FACTS, words};
+use crate::model::{Rule, Stated};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Id {
+    pub group: CompactString,
+    pub kind: CompactString,
+    pub namespace: CompactString,
+    pub name: CompactString,
+}
+
+impl Id {
+    /// `KIND/NAME`
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.kind, self.name)
+    }
+
+    /// Another object of the same namespace.
+    pub fn beside(&self, group: &str, kind: &str, name: &str) -> Id {
+        Id { group: group.into(), kind: kind.into(), namespace: self.namespace.clone(), name: name.into() }
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group == group
+    }
+}
+
+pub(super) struct Object {
+    pub id: Id,
+    pub tree: Node,
+    /// `None` for all but a workload that we generated.
+    pub facts: Option<Stated>,
+}
+
+impl Object {
+    fn new(tree: Node) -> Object {
+        let text = |path: &[&str]| tree.text_at(path).unwrap_or_default();
+        let group = text(&["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
+        let name = tree.text_at(&["metadata", "name"]).unwrap_or(text(&["metadata", "generateName"]));
+        let (kind, namespace) = (text(&["kind"]).into(), text(&["metadata", "namespace"]).into());
+        let id = Id { group: group.into(), kind, namespace, name: name.into() };
+        Object { id, facts: Stated::read(text(&["metadata", "annotations", FACTS])), tree }
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.tree.text_at(&["metadata", "annotations", key])
+    }
+
+    pub fn wave(&self) -> i32 {
+        self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0)
+    }
+
+    pub fn number(&self, path: &[&str]) -> Option<i64> {
+        if let Value::Int(number) = self.tree.at(path)?.value { Some(number) } else { None }
+    }
+
+    /// Each with its code.
+    pub fn rules(&self) -> impl Iterator<Item = (&str, &Rule<String>)> {
+        self.facts.iter().flat_map(|stated| &stated.facts).map(|fact| (fact.code.as_str(), &fact.rule))
+    }
+
+    /// The dangers that it, or the resource that it was made from, accepts.
+    pub fn allowed(&self) -> impl Iterator<Item = &str> {
+        let of_owner = self.facts.iter().flat_map(|stated| &stated.allow).map(String::as_str);
+        of_owner.chain(words(self.annotation(ALLOW).unwrap_or_default()).map(|(word, _)| word))
+    }
+
+    /// Whether it keeps pods running, and replaces them when its template changes.
+    pub fn runs_pods(&self) -> bool {
+        self.id.group == "apps" && matches!(self.id.kind.as_str(), "StatefulSet" | "Deployment" | "DaemonSet")
+    }
+
+    /// The pod template of any workload.
+    pub fn template(&self) -> Option<&Node> {
+        let spec = self.tree.get("spec").filter(|_| matches!(self.id.group.as_str(), "apps" | "batch"))?;
+        spec.get("template").or_else(|| spec.at(&["jobTemplate", "spec", "template"]))
+    }
+
+    /// As much of it as can be read: an object that was passed through has not been checked.
+    pub fn pod(&self) -> Option<PodSpec> {
+        decode(self.template()?.get("spec")?, &Path::ROOT).value
+    }
+
+    pub fn claim_templates(&self) -> &[Node] {
+        self.tree.at(&["spec", "volumeClaimTemplates"]).filter(|_| self.runs_pods()).map_or(&[], Node::items)
+    }
+
+    pub fn mounts_claim(&self, claim: &str) -> bool {
+        let volumes = self.template().and_then(|template| template.at(&["spec", "volumes"])).map_or(&[][..], Node::items);
+        volumes.iter().any(|volume| volume.text_at(&["persistentVolumeClaim", "claimName"]) == Some(claim))
+    }
+
+    /// The identity of a generated Job, less the hash in its name.
+    pub fn job_stem(&self) -> Option<Id> {
+        let (stem, _) = self.id.name.rsplit_once('-').filter(|_| self.id.is("batch", "Job") && self.facts.is_some())?;
+        Some(self.id.beside("batch", "Job", stem))
+    }
+}
+
+/// Whether `labels` has every entry of `selector`. An empty selector says nothing here.
+pub(super) fn selects(selector: Option<&Node>, labels: Option<&Node>) -> bool {
+    let wanted = selector.map_or(&[][..], Node::entries);
+    !wanted.is_empty() && wanted.iter().all(|entry| labels.and_then(|it| it.get(&entry.key)) == Some(&entry.node))
+}
+
+pub(super) struct Side {
+    objects: Vec<Object>,
+    index: HashMap<Id, usize>,
+    /// The bounds that an autoscaler sets, by its target.
+    scaled: HashMap<Id, (i64, i64)>,
+}
+
+impl Side {
+    pub fn new(trees: Vec<Node>) -> Side {
+        let mut side = Side { objects: Vec::with_capacity(trees.len()), index: HashMap::new(), scaled: HashMap::new() };
+        for mut object in trees.into_iter().map(Object::new) {
+            // Objects with one `generateName` are told apart by their order.
+            if side.index.contains_key(&object.id) {
+                object.id.name = format!("{}#{}", object.id.name, side.objects.iter().filter(|it| it.id.name.starts_with(&*object.id.name)).count() + 1).into();
+            }
+            if let Some(target) = scale_target(&object) {
+                let bound = |hpa, keda| object.number(&["spec", hpa]).or(object.number(&["spec", keda]));
+                let least = bound("minReplicas", "minReplicaCount").unwrap_or(1);
+                side.scaled.insert(target, (least, bound("maxReplicas", "maxReplicaCount").unwrap_or(least)));
+            }
+            side.index.insert(object.id.clone(), side.objects.len());
+            side.objects.push(object);
+        }
+        side
+    }
+
+    pub fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    pub fn get(&self, id: &Id) -> Option<&Object> {
+        self.index.get(id).map(|&index| &self.objects[index])
+    }
+
+    pub fn is_autoscaled(&self, workload: &Object) -> bool {
+        self.scaled.contains_key(&workload.id)
+    }
+
+    pub fn pods(&self, workload: &Object) -> Pods {
+        let replicas = workload.number(&["spec", "replicas"]).unwrap_or(1).max(0);
+        let bounds = self.scaled.get(&workload.id).copied().unwrap_or((replicas, replicas));
+        let bounds = Some(bounds).filter(|_| workload.id.kind != "DaemonSet");
+        Pods { least: bounds.map(|(least, _)| least), most: bounds.map(|(_, most)| most) }
+    }
+}
+
+/// The workload that an autoscaler scales.
+pub(super) fn scale_target(object: &Object) -> Option<Id> {
+    let is_autoscaler = object.id.is("autoscaling", "HorizontalPodAutoscaler") || object.id.is("keda.sh", "ScaledObject");
+    let target = object.tree.at(&["spec", "scaleTargetRef"]).filter(|_| is_autoscaler)?;
+    Some(object.id.beside("apps", target.text_at(&["kind"]).unwrap_or("Deployment"), target.text_at(&["name"])?))
+}

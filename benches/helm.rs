@@ -33,9 +33,7 @@ fn main() -> Outcome<()> {
         if objects != count(stdout(&theirs)?) {
             return Err(format!("{fixture}: Helm printed another number of objects").into());
         }
-        let rounds: Vec<[Duration; 2]> =
-            (0..ROUNDS).map(|_| Ok([time(&ours)?, time(&theirs)?])).collect::<Outcome<_>>()?;
-        let [our_time, their_time] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side]).collect()));
+        let [our_time, their_time] = medians(|_| Ok([time(&ours)?, time(&theirs)?]))?;
         println!(
             "| {copies} × `{fixture}` | {objects} | {our_time:.1} ms | {their_time:.0} ms | {:.0}× | {:.1} MiB | {:.0} MiB |",
             their_time / our_time,
@@ -43,6 +41,29 @@ fn main() -> Outcome<()> {
             peak_memory(&theirs)?,
         );
     }
+    compare_fleets()
+}
+
+/// `diff` on two fleets in which every cluster differs, beside rendering the two.
+fn compare_fleets() -> Outcome<()> {
+    let folder = tempfile::tempdir()?;
+    let [old, new, chart] = ["old", "new", "chart"].map(|name| folder.path().join(name));
+    write_fleet("starrocks/complete", 100, &old, &chart)?;
+    fs::create_dir(&new)?;
+    for entry in fs::read_dir(&old)? {
+        let entry = entry?;
+        let edited = fs::read_to_string(entry.path())?.replace("= INFO", "= WARN").replace("32Gi", "48Gi");
+        fs::write(new.join(entry.file_name()), edited)?;
+    }
+    let (old, new) = (text(&old)?, text(&new)?);
+    let round = |_| {
+        Ok([
+            time(&[OFFPRINT, "diff", old, new])?,
+            time(&[OFFPRINT, "render", old])? + time(&[OFFPRINT, "render", new])?,
+        ])
+    };
+    let [diff, both] = medians(round)?;
+    println!("\n`diff` of two fleets of 100: {diff:.0} ms, {:.1}× the {both:.0} ms of rendering both", diff / both);
     Ok(())
 }
 
@@ -86,10 +107,13 @@ fn time(words: &[&str]) -> Outcome<Duration> {
     if status.success() { Ok(start.elapsed()) } else { Err(format!("{words:?} failed").into()) }
 }
 
-/// In milliseconds.
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1000.0
+/// Of each of the two times that a round takes, in milliseconds.
+fn medians(round: impl Fn(usize) -> Outcome<[Duration; 2]>) -> Outcome<[f64; 2]> {
+    let mut rounds: Vec<[Duration; 2]> = (0..ROUNDS).map(round).collect::<Outcome<_>>()?;
+    Ok([0, 1].map(|side| {
+        rounds.sort_by_key(|round| round[side]);
+        rounds[ROUNDS / 2][side].as_secs_f64() * 1000.0
+    }))
 }
 
 /// The largest resident set, in MiB.

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod core;
+mod diff;
 mod dolphinscheduler;
 mod pipelines;
 mod snapshots;

@@ -82,7 +82,8 @@ impl Diff {
         })?;
         let options = options.map_err(|refused| fail(&refused, None))?;
         let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
-        let named = |path: &PathBuf| (path.display().to_string(), files::read(std::slice::from_ref(path), &[]).map(Some));
+        let named =
+            |path: &PathBuf| (path.display().to_string(), files::read(std::slice::from_ref(path), &[]).map(Some));
         let [(old_name, old), (new_name, new)]: [(String, Read); 2] = match (&self.base, self.paths.as_slice()) {
             (Some(_), paths) if paths.iter().any(is_stdin) => return Err(usage("with `--base`, a path cannot be `-`")),
             (Some(revision), paths) => {
@@ -124,7 +125,7 @@ fn objects(read: Read, options: &Options, with_warnings: bool) -> Result<Vec<Nod
     if with_warnings {
         streams::report(rendered.warnings());
     }
-    Ok(rendered.trees())
+    Ok(rendered.items.into_iter().map(|item| item.tree()).collect())
 }
 
 fn fail(refused: &Refused, side: Option<(&str, &str)>) -> Exit {

@@ -3,6 +3,7 @@
 mod argocd;
 mod check;
 mod completions;
+mod diff;
 mod explain;
 mod files;
 mod flags;
@@ -12,6 +13,7 @@ mod init;
 mod inputs;
 mod krm;
 mod render;
+mod revision;
 mod schema;
 mod secrets;
 mod streams;
@@ -27,7 +29,7 @@ Examples:
   offprint check cluster.yaml
   offprint render cluster.yaml
 
-Exit status: 0 done, 1 bad input or failure, 2 wrong usage.";
+Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 `diff --fail-on` matched.";
 
 /// Prints the plain Kubernetes objects that a database operator would create, offline.
 #[derive(Parser)]
@@ -41,6 +43,7 @@ struct Arguments {
 enum Command {
     Render(render::Render),
     Check(check::Check),
+    Diff(diff::Diff),
     Secrets(secrets::Secrets),
     Init(init::Init),
     Explain(explain::Explain),
@@ -56,6 +59,8 @@ enum Command {
 enum Exit {
     Failure = 1,
     Usage = 2,
+    /// `diff --fail-on`
+    Matched = 3,
 }
 
 /// Runs the command that the process's arguments name. Not part of the library's API.
@@ -63,6 +68,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Diff(command) => command.run(),
         Command::Secrets(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Explain(command) => command.run(),

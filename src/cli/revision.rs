@@ -16,17 +16,31 @@ type Side = Result<Option<Vec<Source>>, Refused>;
 
 /// The paths at `revision`, and in the work tree. A side that has none of them is `None`.
 pub(super) fn read(revision: &str, paths: &[PathBuf]) -> Result<(Side, Side), Refused> {
-    let scratch = tempfile::tempdir().map_err(|error| failure(format!("cannot make a temporary folder: {error}"), "check TMPDIR"))?;
+    let scratch = tempfile::tempdir()
+        .map_err(|error| failure(format!("cannot make a temporary folder: {error}"), "check TMPDIR"))?;
     let absolute: Vec<PathBuf> = paths.iter().map(|path| real(path)).collect();
     let start = absolute[0].ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-    let mut git = Git { folder: start.to_owned(), index: scratch.path().join("index"), copy: scratch.path().join("tree") };
-    let outside = |path: &Path| failure(format!("`{}` is not in the git repository", path.display()), "`--base` compares one repository with its own past");
-    let top = git.run(&["rev-parse", "--show-toplevel"]).map_err(|why| failure(why, "`--base` needs git, and paths in a repository"))?;
+    let mut git =
+        Git { folder: start.to_owned(), index: scratch.path().join("index"), copy: scratch.path().join("tree") };
+    let outside = |path: &Path| {
+        failure(
+            format!("`{}` is not in the git repository", path.display()),
+            "`--base` compares one repository with its own past",
+        )
+    };
+    let top = git
+        .run(&["rev-parse", "--show-toplevel"])
+        .map_err(|why| failure(why, "`--base` needs git, and paths in a repository"))?;
     git.folder = real(Path::new(top.trim_end_matches(['\n', '\r'])));
 
-    let commit = git.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]).map_err(|_| {
-        failure(format!("git knows no revision {}", quoted(revision)), "check its name; a shallow clone may need `git fetch` first")
-    })?;
+    let commit = git
+        .run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+        .map_err(|_| {
+            failure(
+                format!("git knows no revision {}", quoted(revision)),
+                "check its name; a shallow clone may need `git fetch` first",
+            )
+        })?;
     git.run(&["read-tree", commit.trim()]).map_err(broken)?;
 
     let (mut old, mut new) = (Vec::new(), Vec::new());
@@ -62,7 +76,10 @@ fn broken(why: String) -> Refused {
 /// Absolute, with its folders resolved as far as they exist. A link at the end stays: it has a past of its own.
 fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let existing = path.ancestors().skip(usize::from(path.file_name().is_some())).find_map(|it| Some((it, it.canonicalize().ok()?)));
+    let existing = path
+        .ancestors()
+        .skip(usize::from(path.file_name().is_some()))
+        .find_map(|it| Some((it, it.canonicalize().ok()?)));
     existing.and_then(|(folder, real)| Some(tidy(&real.join(path.strip_prefix(folder).ok()?)))).unwrap_or(path)
 }
 
@@ -88,13 +105,21 @@ struct Git {
 
 impl Git {
     fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<String, String> {
-        let settings = ["core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false", "core.hooksPath=/dev/null"];
+        let settings =
+            ["core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false", "core.hooksPath=/dev/null"];
         let mut command = Command::new("git");
-        command.current_dir(&self.folder).env("GIT_INDEX_FILE", &self.index).stdin(Stdio::null()).arg("--literal-pathspecs");
+        command
+            .current_dir(&self.folder)
+            .env("GIT_INDEX_FILE", &self.index)
+            .stdin(Stdio::null())
+            .arg("--literal-pathspecs");
         let output = command.args(settings.iter().flat_map(|setting| ["-c", setting])).args(arguments).output();
         let output = output.map_err(|error| format!("cannot run git: {error}"))?;
         if !output.status.success() {
-            return Err(format!("git failed: {}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default()));
+            return Err(format!(
+                "git failed: {}",
+                String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default()
+            ));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
@@ -105,20 +130,27 @@ impl Git {
         let mut exists = false;
         while let Some(next) = wanted.pop() {
             let pathspec = if next.as_os_str().is_empty() { Path::new(".") } else { &next };
-            let listing = self.run(&["ls-files".as_ref(), "-z".as_ref(), "--stage".as_ref(), "--".as_ref(), pathspec.as_os_str()]).map_err(broken)?;
+            let listing = self
+                .run(&["ls-files".as_ref(), "-z".as_ref(), "--stage".as_ref(), "--".as_ref(), pathspec.as_os_str()])
+                .map_err(broken)?;
             let entries = listing.split('\0').filter_map(|entry| entry.split_once('\t'));
             let entries: Vec<(&str, &str)> = entries.filter(|(_, name)| seen.insert((*name).to_owned())).collect();
             exists |= !entries.is_empty();
             if let Some((_, name)) = entries.iter().find(|(mode, _)| mode.starts_with("160000")) {
-                return Err(failure(format!("{} is a submodule, whose past this repository does not hold", quoted(name)), "compare it from inside"));
+                return Err(failure(
+                    format!("{} is a submodule, whose past this repository does not hold", quoted(name)),
+                    "compare it from inside",
+                ));
             }
             let prefix = format!("--prefix={}/", self.copy.display());
             for some in entries.chunks(200) {
                 let names = some.iter().map(|(_, name)| *name);
-                self.run(&["checkout-index", "--force", &prefix, "--"].into_iter().chain(names).collect::<Vec<_>>()).map_err(broken)?;
+                self.run(&["checkout-index", "--force", &prefix, "--"].into_iter().chain(names).collect::<Vec<_>>())
+                    .map_err(broken)?;
             }
             let links = entries.iter().map(|(_, name)| Path::new(name));
-            let targets = links.filter_map(|link| Some(tidy(&link.with_file_name(fs::read_link(self.copy.join(link)).ok()?))));
+            let targets =
+                links.filter_map(|link| Some(tidy(&link.with_file_name(fs::read_link(self.copy.join(link)).ok()?))));
             wanted.extend(targets.filter(|target| target.is_relative() && !target.starts_with("..")));
         }
         Ok(exists)

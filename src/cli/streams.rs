@@ -26,7 +26,7 @@ pub(super) fn tell(text: &str) {
 
 pub(super) fn report(diagnostics: &[Diagnostic]) {
     if !diagnostics.is_empty() {
-        let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let in_colour = wants_colour(io::stderr().is_terminal());
         tell(&output::diagnostics::text(diagnostics, in_colour));
     }
 }
@@ -35,4 +35,8 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
 pub(super) fn accepted(outcome: Result<Rendered, Refused>) -> Result<Rendered, Exit> {
     report(outcome.as_ref().map_or_else(Refused::diagnostics, Rendered::warnings));
     outcome.map_err(|_| Exit::Failure)
+}
+
+pub(super) fn wants_colour(is_terminal: bool) -> bool {
+    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

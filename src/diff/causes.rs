@@ -12,9 +12,12 @@ use crate::render::reads::{Keys, reads};
 
 /// `changes` are the workload's own.
 pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'_>) -> Vec<String> {
-    let is_cause = |change: &&Change| !change.is_hash() && change.is_under(if new.runs_pods() { "spec.template" } else { "spec" });
+    let is_cause =
+        |change: &&Change| !change.is_hash() && change.is_under(if new.runs_pods() { "spec.template" } else { "spec" });
     let short = |change: &Change| {
-        let path = ["spec.template.spec.", "spec.template.metadata.", "spec."].iter().find_map(|it| change.path.strip_prefix(it));
+        let path = ["spec.template.spec.", "spec.template.metadata.", "spec."]
+            .iter()
+            .find_map(|it| change.path.strip_prefix(it));
         Change { path: path.unwrap_or(&change.path).to_owned(), ..change.clone() }.to_string()
     };
     let own: Vec<String> = changes.iter().filter(is_cause).map(short).collect();
@@ -24,7 +27,10 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
             let found = behind_hash(store, old, new, sides);
             // A hash also moves with a mount or a variable, and that is a cause already.
             if found.is_empty() && own.is_empty() {
-                causes.push(format!("a {} that it reads differs outside this comparison, or `--hash-key-file` does", store.kind()));
+                causes.push(format!(
+                    "a {} that it reads differs outside this comparison, or `--hash-key-file` does",
+                    store.kind()
+                ));
             }
             causes.extend(found);
         }
@@ -63,15 +69,21 @@ fn behind_hash(store: Store, old: &Object, new: &Object, sides: &Sides<'_>) -> V
                 continue;
             }
         };
-        let [ignored_before, ignored] = [before, after].map(|holder| holder.annotation(IGNORE_KEYS).unwrap_or_default());
+        let [ignored_before, ignored] =
+            [before, after].map(|holder| holder.annotation(IGNORE_KEYS).unwrap_or_default());
         if ignored_before != ignored {
             causes.push(format!("{title}: {IGNORE_KEYS} changed"));
         }
         let counts = |key: &str| {
-            keys.iter().any(|read| read.as_deref().is_none_or(|read| read == key)) && !words(ignored).any(|(word, _)| word == key || word == "*")
+            keys.iter().any(|read| read.as_deref().is_none_or(|read| read == key))
+                && !words(ignored).any(|(word, _)| word == key || word == "*")
         };
         let changes = files::of_holder(Some(before), Some(after), counts, &sides.mask);
-        causes.extend(changes.iter().map(|change| if change.file.is_some() { change.to_string() } else { format!("{title}: {change}") }));
+        causes.extend(
+            changes
+                .iter()
+                .map(|change| if change.file.is_some() { change.to_string() } else { format!("{title}: {change}") }),
+        );
     }
     causes
 }

@@ -70,11 +70,13 @@ impl<'a> Clusters<'a> {
 
     /// A workload with all of `wanted`, if every such workload has the same owner.
     fn having(&self, object: &'a Object, wanted: Option<&'a Node>) -> Option<&'a Object> {
-        let lists = wanted?.entries().iter().map(|entry| {
-            self.labelled.get(&(object.id.namespace.as_str(), entry.key.as_str(), entry.node.text()?))
-        });
+        let lists = wanted?
+            .entries()
+            .iter()
+            .map(|entry| self.labelled.get(&(object.id.namespace.as_str(), entry.key.as_str(), entry.node.text()?)));
         let rarest = lists.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|list| list.len())?;
-        let mut found = rarest.iter().copied().filter(|it| labels(it).into_iter().any(|labels| selects(wanted, labels)));
+        let mut found =
+            rarest.iter().copied().filter(|it| labels(it).into_iter().any(|labels| selects(wanted, labels)));
         let first = found.next()?;
         found.all(|other| ClusterId::stated_by(other) == ClusterId::stated_by(first)).then_some(first)
     }

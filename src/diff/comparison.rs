@@ -97,7 +97,8 @@ impl Change {
 
     /// Whether it is at `path`, or inside what is there.
     pub fn is_under(&self, path: &str) -> bool {
-        self.file.is_none() && self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[', ' ']))
+        self.file.is_none()
+            && self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[', ' ']))
     }
 }
 

@@ -33,7 +33,10 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
             "failureThreshold" => is_probe && *number == 3,
             _ => false,
         },
-        Value::Bool(false) => matches!(key, "hostNetwork" | "hostPID" | "hostIPC" | "stdin" | "tty") || (holder, key) == ("volumeMounts", "readOnly"),
+        Value::Bool(false) => {
+            matches!(key, "hostNetwork" | "hostPID" | "hostIPC" | "stdin" | "tty")
+                || (holder, key) == ("volumeMounts", "readOnly")
+        }
         _ => false,
     }
 }

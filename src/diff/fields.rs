@@ -105,14 +105,19 @@ impl<'a> Walk<'a> {
         }
         let mut before: HashMap<&str, &Node> = entries(old).collect();
         let mut keys: Vec<_> = entries(new).map(|(key, node)| (key, before.remove(key), Some(node))).collect();
-        keys.extend(entries(old).filter(|(key, _)| before.contains_key(key)).map(|(key, node)| (key, Some(node), None)));
+        keys.extend(
+            entries(old).filter(|(key, _)| before.contains_key(key)).map(|(key, node)| (key, Some(node), None)),
+        );
         for (key, before, after) in keys {
             let is_default = match (before.zip(old), after.zip(new)) {
-                (Some((value, map)), None) | (None, Some((value, map))) => defaults::is_default(holder, key, value, map),
+                (Some((value, map)), None) | (None, Some((value, map))) => {
+                    defaults::is_default(holder, key, value, map)
+                }
                 _ => false,
             };
             // The path already names an item that comes or goes.
-            let is_said = key == "name" && (old.is_none() || new.is_none()) && self.path.ends_with(']') && !self.item.is_empty();
+            let is_said =
+                key == "name" && (old.is_none() || new.is_none()) && self.path.ends_with(']') && !self.item.is_empty();
             if before != after && !(self.is_built_in && is_default) && !(is_said && entries(old.or(new)).count() > 1) {
                 let dot = if self.path.is_empty() { "" } else { "." };
                 self.descend(format_args!("{dot}{}", visible(key)), |walk| walk.compare(before, after, holder, key));
@@ -123,15 +128,24 @@ impl<'a> Walk<'a> {
     fn lists(&mut self, old: &[Node], new: &[Node], holder: &str, key: &str) {
         let outer = std::mem::take(&mut self.item);
         if let Some((before, after)) = names(old, key).zip(names(new, key)) {
-            let (in_old, in_new): (HashMap<_, _>, HashSet<_>) = (before.iter().zip(old).collect(), after.iter().collect());
+            let (in_old, in_new): (HashMap<_, _>, HashSet<_>) =
+                (before.iter().zip(old).collect(), after.iter().collect());
             let pairs = after.iter().zip(new).map(|(name, node)| (name, in_old.get(name).copied(), Some(node)));
-            let gone = before.iter().zip(old).filter(|(name, _)| !in_new.contains(name)).map(|(name, node)| (name, Some(node), None));
+            let gone = before
+                .iter()
+                .zip(old)
+                .filter(|(name, _)| !in_new.contains(name))
+                .map(|(name, node)| (name, Some(node), None));
             for (name, before, after) in pairs.chain(gone) {
                 (*name).clone_into(&mut self.item);
                 let shown = if self.mask.hides("", name) { "...".into() } else { visible(name) };
                 self.descend(format_args!("[{shown}]"), |walk| walk.compare(before, after, holder, key));
             }
-            if !before.iter().filter(|name| in_new.contains(name)).eq(after.iter().filter(|name| in_old.contains_key(name))) {
+            if !before
+                .iter()
+                .filter(|name| in_new.contains(name))
+                .eq(after.iter().filter(|name| in_old.contains_key(name)))
+            {
                 self.changes.push(Change::hidden(format!("{} order", self.path), Fate::Changed));
             }
         } else {
@@ -141,7 +155,9 @@ impl<'a> Walk<'a> {
                 let mut names = named(old).into_iter().chain(named(new));
                 let credential = names.find(|name| self.mask.hides(name, "value"));
                 self.item = credential.unwrap_or_default();
-                self.descend(format_args!("[{index}]"), |walk| walk.compare(old.get(index), new.get(index), holder, key));
+                self.descend(format_args!("[{index}]"), |walk| {
+                    walk.compare(old.get(index), new.get(index), holder, key)
+                });
             }
         }
         self.item = outer;
@@ -151,13 +167,18 @@ impl<'a> Walk<'a> {
         let is_quantity = matches!(holder, "requests" | "limits" | "capacity" | "hard" | "overhead")
             || matches!(key, "sizeLimit" | "averageValue" | "divisor");
         match old.and_then(amount).zip(new.and_then(amount)).filter(|_| is_quantity) {
-            Some((old, new)) if self.hashes_spelling && self.path.starts_with("spec.template.") => old.to_string() == new.to_string(),
+            Some((old, new)) if self.hashes_spelling && self.path.starts_with("spec.template.") => {
+                old.to_string() == new.to_string()
+            }
             Some((old, new)) => old.nanos == new.nanos,
             // To Kubernetes an empty list is none, and so is a map that only ever holds names.
             None => {
                 let is_nothing = |node: &Node| match &node.value {
                     Value::List(items) => items.is_empty(),
-                    Value::Map(entries) => entries.is_empty() && matches!(key, "annotations" | "labels" | "resources" | "nodeSelector" | "status"),
+                    Value::Map(entries) => {
+                        entries.is_empty()
+                            && matches!(key, "annotations" | "labels" | "resources" | "nodeSelector" | "status")
+                    }
                     _ => false,
                 };
                 self.is_built_in && old.into_iter().chain(new).all(is_nothing)
@@ -169,11 +190,16 @@ impl<'a> Walk<'a> {
         let name = if key == "value" && !self.item.is_empty() { &self.item } else { key };
         let is_hidden = self.hides_all_but_metadata && !self.path.starts_with("metadata.");
         let [before, after] = [old, new].map(|node| node.map(spelt));
-        let is_secret = before.iter().chain(&after).any(|value| self.mask.hides(name, value) || self.mask.hides_text(value));
+        let is_secret =
+            before.iter().chain(&after).any(|value| self.mask.hides(name, value) || self.mask.hides_text(value));
         let change = match (before, after) {
-            (before, after) if is_hidden || is_secret => Change::hidden(self.path.clone(), fate(before.is_some(), after.is_some())),
+            (before, after) if is_hidden || is_secret => {
+                Change::hidden(self.path.clone(), fate(before.is_some(), after.is_some()))
+            }
             // Only their types differ.
-            (Some(before), Some(after)) if before == after => between(&self.path, old.map(json).as_deref(), new.map(json).as_deref()),
+            (Some(before), Some(after)) if before == after => {
+                between(&self.path, old.map(json).as_deref(), new.map(json).as_deref())
+            }
             (before, after) => between(&self.path, before.as_deref(), after.as_deref()),
         };
         self.changes.push(change);
@@ -227,5 +253,11 @@ pub(super) fn between(path: &str, old: Option<&str>, new: Option<&str>) -> Chang
         let quote = if part.is_empty() || part.trim() != part { "\"" } else { "" };
         format!("{quote}{}{}{}{quote}", dots(before), visible(&part), dots(after))
     };
-    Change { file: None, path: path.to_owned(), fate: fate(old.is_some(), new.is_some()), old: old.map(shown), new: new.map(shown) }
+    Change {
+        file: None,
+        path: path.to_owned(),
+        fate: fate(old.is_some(), new.is_some()),
+        old: old.map(shown),
+        new: new.map(shown),
+    }
 }

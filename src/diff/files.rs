@@ -22,7 +22,12 @@ fn contents(holder: Option<&Object>) -> BTreeMap<&str, Vec<u8>> {
 }
 
 /// The changes under the keys that are `wanted`.
-pub(super) fn of_holder(old: Option<&Object>, new: Option<&Object>, wanted: impl Fn(&str) -> bool, mask: &Mask) -> Vec<Change> {
+pub(super) fn of_holder(
+    old: Option<&Object>,
+    new: Option<&Object>,
+    wanted: impl Fn(&str) -> bool,
+    mask: &Mask,
+) -> Vec<Change> {
     let is_secret = old.into_iter().chain(new).any(masking::is_secret);
     let (before, after) = (contents(old), contents(new));
     let keys = after.keys().chain(before.keys().filter(|key| !after.contains_key(*key)));
@@ -32,7 +37,9 @@ pub(super) fn of_holder(old: Option<&Object>, new: Option<&Object>, wanted: impl
         let unshown = || Change::hidden(format!("data.{}", visible(key)), fate(old.is_some(), new.is_some()));
         let texts = [old, new].map(|bytes| bytes.map(|bytes| std::str::from_utf8(bytes)).transpose());
         match texts {
-            [Ok(old), Ok(new)] if !is_secret && !mask.hides(key, "value") => changes.extend(of_text(key, old, new, mask).unwrap_or_else(|| vec![unshown()])),
+            [Ok(old), Ok(new)] if !is_secret && !mask.hides(key, "value") => {
+                changes.extend(of_text(key, old, new, mask).unwrap_or_else(|| vec![unshown()]))
+            }
             _ => changes.push(unshown()),
         }
     }
@@ -59,7 +66,9 @@ fn of_text(key: &str, old: Option<&str>, new: Option<&str>, mask: &Mask) -> Opti
 }
 
 fn read(name: &str, text: &str) -> Option<Node> {
-    let toml = || text.parse::<toml::Table>().ok().and_then(|table| serde_json::to_value(table).ok()).map(|json| encode(&json));
+    let toml = || {
+        text.parse::<toml::Table>().ok().and_then(|table| serde_json::to_value(table).ok()).map(|json| encode(&json))
+    };
     let tree = match name.rsplit_once('.')?.1 {
         "yson" => Yson::parse(text).ok().map(|value| from_yson(&value)),
         "toml" => toml(),
@@ -106,7 +115,9 @@ fn of_lines(old: &str, new: &str, mask: &Mask) -> Vec<Change> {
     let holds_key = [old, new].iter().any(|text| text.contains("PRIVATE KEY-----"));
     // In XML and YAML, a credential's name stands a line or two before its value.
     let is_hidden = |lines: &[&str], index: usize| {
-        holds_key || mask.hides_text(lines[index]) || lines[index.saturating_sub(2)..=index].iter().any(|line| mentions_credential(line))
+        holds_key
+            || mask.hides_text(lines[index])
+            || lines[index.saturating_sub(2)..=index].iter().any(|line| mentions_credential(line))
     };
     let diff = TextDiff::from_slices(&lines[0], &lines[1]);
     let differing = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);

@@ -60,7 +60,9 @@ impl Mask {
 
     /// Whether `value`, set under `name`, is or holds a credential.
     pub fn hides(&self, name: &str, value: &str) -> bool {
-        self.names.contains(name) || holds_credential(name, value) || self.values.iter().any(|known| value.contains(known))
+        self.names.contains(name)
+            || holds_credential(name, value)
+            || self.values.iter().any(|known| value.contains(known))
     }
 
     /// Whether a script, a line of one, or a list of arguments may hold a credential.

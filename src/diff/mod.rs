@@ -84,7 +84,15 @@ pub(crate) fn compare(old: Vec<Node>, new: Vec<Node>) -> Comparison {
         if both.is_none_or(|(before, after)| !changes.is_empty() || before.id != after.id) {
             let rollout = both.and_then(|(before, after)| Rollout::of(before, after, &changes, &sides));
             let is_kept = after.is_none() && kept.contains(&(latest.id.namespace.as_str(), latest.id.title().as_str()));
-            pairs.push(Pair { old: before, new: after, latest, cluster: clusters.of(latest), changes, rollout, is_kept });
+            pairs.push(Pair {
+                old: before,
+                new: after,
+                latest,
+                cluster: clusters.of(latest),
+                changes,
+                rollout,
+                is_kept,
+            });
         }
     }
 

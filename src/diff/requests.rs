@@ -11,9 +11,12 @@ use crate::input::Node;
 
 /// An autoscaled workload counts at its minimum. Jobs pass, and a DaemonSet's size is not known, so neither counts.
 pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &mut BTreeMap<ClusterId, Cluster>) {
-    let of_side: [(&Side, fn(&mut Total) -> &mut i64); 2] = [(sides.old, |it| &mut it.old), (sides.new, |it| &mut it.new)];
+    let of_side: [(&Side, fn(&mut Total) -> &mut i64); 2] =
+        [(sides.old, |it| &mut it.old), (sides.new, |it| &mut it.new)];
     for (side, pick) in of_side {
-        for object in side.objects().iter().filter(|object| object.runs_pods() || object.id.is("", "PersistentVolumeClaim")) {
+        for object in
+            side.objects().iter().filter(|object| object.runs_pods() || object.id.is("", "PersistentVolumeClaim"))
+        {
             let Some(Cluster { requests, .. }) = summaries.get_mut(&clusters.of(object)) else { continue };
             let count = if object.runs_pods() { side.pods(object).least.unwrap_or(0) } else { 1 };
             let add = |total: &mut Total, nanos: i128, unit: i128| {
@@ -22,7 +25,11 @@ pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &
             };
             add(&mut requests.cpu_millicores, of_pod(object, "cpu"), 1_000_000);
             add(&mut requests.memory_bytes, of_pod(object, "memory"), 1_000_000_000);
-            add(&mut requests.disk_bytes, object.claim_templates().iter().chain([&object.tree]).filter_map(size).sum(), 1_000_000_000);
+            add(
+                &mut requests.disk_bytes,
+                object.claim_templates().iter().chain([&object.tree]).filter_map(size).sum(),
+                1_000_000_000,
+            );
         }
     }
 }
@@ -34,13 +41,15 @@ pub(super) fn size(claim: &Node) -> Option<i128> {
 
 /// As the scheduler counts it: all that runs together, or the largest init container. A limit stands in for a request.
 fn of_pod(workload: &Object, resource: &str) -> i128 {
-    let containers = |key| workload.template().and_then(|template| template.at(&["spec", key])).map_or(&[][..], Node::items);
+    let containers =
+        |key| workload.template().and_then(|template| template.at(&["spec", key])).map_or(&[][..], Node::items);
     let request = |container: &Node| {
         let given = ["requests", "limits"].iter().find_map(|side| container.at(&["resources", side, resource]));
         given.and_then(amount).map_or(0, |amount| amount.nanos)
     };
-    let (sidecars, once): (Vec<&Node>, Vec<&Node>) =
-        containers("initContainers").iter().partition(|container| container.text_at(&["restartPolicy"]) == Some("Always"));
+    let (sidecars, once): (Vec<&Node>, Vec<&Node>) = containers("initContainers")
+        .iter()
+        .partition(|container| container.text_at(&["restartPolicy"]) == Some("Always"));
     let running: i128 = containers("containers").iter().chain(sidecars).map(request).sum();
     once.into_iter().map(request).fold(running, i128::max)
 }

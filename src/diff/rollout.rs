@@ -20,7 +20,8 @@ impl Rollout {
         }
         let (before, after) = (sides.old.pods(old), sides.new.pods(new));
         let pods = some(Pods { least: before.least.min(after.least), most: before.most.min(after.most) })?;
-        let all_wait = |why: &str| Some(Rollout { replaced: None, waiting: Some((pods, why.to_owned() + &procedure(new))) });
+        let all_wait =
+            |why: &str| Some(Rollout { replaced: None, waiting: Some((pods, why.to_owned() + &procedure(new))) });
         if new.tree.text_at(&["spec", "updateStrategy", "type"]) == Some("OnDelete") {
             return all_wait("`OnDelete`: they change when you delete them");
         }
@@ -29,7 +30,10 @@ impl Rollout {
         }
         let partition = new.number(&["spec", "updateStrategy", "rollingUpdate", "partition"]).unwrap_or(0).max(0);
         let each = |count: fn(i64, i64) -> i64| {
-            some(Pods { least: pods.least.map(|it| count(it, partition)), most: pods.most.map(|it| count(it, partition)) })
+            some(Pods {
+                least: pods.least.map(|it| count(it, partition)),
+                most: pods.most.map(|it| count(it, partition)),
+            })
         };
         let held = each(i64::min).filter(|_| partition > 0);
         Some(Rollout {
@@ -45,5 +49,7 @@ fn some(pods: Pods) -> Option<Pods> {
 
 fn procedure(workload: &Object) -> String {
     let by_hand = workload.rules().find(|(_, rule)| **rule == Rule::RestartByHand);
-    by_hand.map(|(code, _)| format!("; see {}", super::dangers::spanned(&format!("offprint explain {code}")))).unwrap_or_default()
+    by_hand
+        .map(|(code, _)| format!("; see {}", super::dangers::spanned(&format!("offprint explain {code}"))))
+        .unwrap_or_default()
 }

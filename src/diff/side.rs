@@ -95,7 +95,8 @@ impl Object {
     }
 
     pub fn mounts_claim(&self, claim: &str) -> bool {
-        let volumes = self.template().and_then(|template| template.at(&["spec", "volumes"])).map_or(&[][..], Node::items);
+        let volumes =
+            self.template().and_then(|template| template.at(&["spec", "volumes"])).map_or(&[][..], Node::items);
         volumes.iter().any(|volume| volume.text_at(&["persistentVolumeClaim", "claimName"]) == Some(claim))
     }
 
@@ -125,7 +126,12 @@ impl Side {
         for mut object in trees.into_iter().map(Object::new) {
             // Objects with one `generateName` are told apart by their order.
             if side.index.contains_key(&object.id) {
-                object.id.name = format!("{}#{}", object.id.name, side.objects.iter().filter(|it| it.id.name.starts_with(&*object.id.name)).count() + 1).into();
+                object.id.name = format!(
+                    "{}#{}",
+                    object.id.name,
+                    side.objects.iter().filter(|it| it.id.name.starts_with(&*object.id.name)).count() + 1
+                )
+                .into();
             }
             if let Some(target) = scale_target(&object) {
                 let bound = |hpa, keda| object.number(&["spec", hpa]).or(object.number(&["spec", keda]));
@@ -160,7 +166,8 @@ impl Side {
 
 /// The workload that an autoscaler scales.
 pub(super) fn scale_target(object: &Object) -> Option<Id> {
-    let is_autoscaler = object.id.is("autoscaling", "HorizontalPodAutoscaler") || object.id.is("keda.sh", "ScaledObject");
+    let is_autoscaler =
+        object.id.is("autoscaling", "HorizontalPodAutoscaler") || object.id.is("keda.sh", "ScaledObject");
     let target = object.tree.at(&["spec", "scaleTargetRef"]).filter(|_| is_autoscaler)?;
     Some(object.id.beside("apps", target.text_at(&["kind"]).unwrap_or("Deployment"), target.text_at(&["name"])?))
 }

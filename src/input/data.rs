@@ -22,6 +22,8 @@ impl Store {
     }
 }
 
+type Fields = &'static [(&'static [&'static str], bool)];
+
 /// What a ConfigMap or Secret holds. An encrypted value is its ciphertext.
 pub(crate) struct Data<'a> {
     pub document: &'a Document,
@@ -49,8 +51,12 @@ impl Input {
 
 impl<'a> Data<'a> {
     /// The fields of a kind that hold its data, each with whether it is base64. Later ones win.
-    pub fn fields(document: &Document) -> &'static [(&'static [&'static str], bool)] {
-        match (document.group(), document.kind.as_str()) {
+    pub fn fields(document: &Document) -> Fields {
+        Data::fields_of(document.group(), &document.kind)
+    }
+
+    fn fields_of(group: &str, kind: &str) -> Fields {
+        match (group, kind) {
             ("", "ConfigMap") => &[(&["binaryData"], true), (&["data"], false)],
             ("", "Secret") => &[(&["data"], true), (&["stringData"], false)],
             ("bitnami.com", "SealedSecret") => {
@@ -62,16 +68,21 @@ impl<'a> Data<'a> {
 
     /// `None` for a kind that holds no data.
     pub fn of(document: &'a Document) -> Option<Data<'a>> {
-        let fields = Some(Data::fields(document)).filter(|fields| !fields.is_empty())?;
+        let values = Data::values_in(&document.root, document.group(), &document.kind);
+        (!Data::fields(document).is_empty()).then_some(Data { document, values })
+    }
+
+    /// The values of the object `root`, by key. Ciphertext is not base64 as a whole, and stays as it is.
+    pub fn values_in(root: &'a Node, group: &str, kind: &str) -> BTreeMap<&'a str, Cow<'a, [u8]>> {
         let mut values = BTreeMap::new();
-        for &(path, is_base64) in fields {
-            for entry in document.root.at(path).map_or(&[][..], Node::entries) {
+        for &(path, is_base64) in Data::fields_of(group, kind) {
+            for entry in root.at(path).map_or(&[][..], Node::entries) {
                 let Some(text) = entry.node.text() else { continue };
-                let decoded = if is_base64 && !document.is_encrypted() { Data::from_base64(text) } else { None };
+                let decoded = if is_base64 { Data::from_base64(text) } else { None };
                 values.insert(entry.key.as_str(), decoded.map_or(Cow::Borrowed(text.as_bytes()), Cow::Owned));
             }
         }
-        Some(Data { document, values })
+        values
     }
 
     /// As Go decodes it: line ends are skipped, and spare bits are not looked at.

@@ -49,8 +49,8 @@ fn fe_is_upgraded_after_be() {
 #[test]
 fn a_conf_file_that_is_not_given_yields_no_facts() {
     let input = cluster("", "edit_log_port = 7010\nrun_mode = shared_data", "");
-    assert_eq!(facts(&input, "c-fe", "fixed", "value"), json!(["false", "c-fe-search.default", "7010", "shared_data"]));
-    assert_eq!(facts(input.split("---").next().unwrap(), "c-fe", "fixed", "what"), json!(["runAsNonRoot", "domain"]));
+    assert_eq!(facts(&input, "c-fe", "fixed", "value"), json!(["false", "7010", "shared_data"]));
+    assert_eq!(facts(input.split("---").next().unwrap(), "c-fe", "fixed", "what"), json!(["runAsNonRoot"]));
 }
 
 #[test]

@@ -25,7 +25,9 @@ fn stated(side: &Side) -> impl Iterator<Item = (&Object, &str, &Rule<String>)> {
 fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
     fn sets(object: Option<&Object>) -> impl Iterator<Item = (&str, &str)> {
         let rules = object.into_iter().flat_map(Object::rules);
-        rules.filter_map(|(code, rule)| if let Rule::KeepsName { set } = rule { Some((code, set.as_str())) } else { None })
+        rules.filter_map(
+            |(code, rule)| if let Rule::KeepsName { set } = rule { Some((code, set.as_str())) } else { None },
+        )
     }
     let mut added: BTreeMap<(&str, &str), Vec<&Pair<'_>>> = BTreeMap::new();
     for pair in pairs {
@@ -36,7 +38,14 @@ fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
             let mut others = added.get(&set).into_iter().flatten();
             if let Some(other) = others.find(|other| findings.may_succeed(&pair.cluster, &other.cluster)) {
                 let Id { namespace, name, .. } = &other.latest.id;
-                findings.add(pair, set.0, format!("{} takes its place, under another name and with none of its data", spanned(&format!("{namespace}/{name}"))));
+                findings.add(
+                    pair,
+                    set.0,
+                    format!(
+                        "{} takes its place, under another name and with none of its data",
+                        spanned(&format!("{namespace}/{name}"))
+                    ),
+                );
             }
         }
     }
@@ -51,8 +60,12 @@ fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
             }
         }
     }
-    for ((_, code, _, spare), members) in removed.iter().filter(|((.., spare), members)| members.len() as u64 > *spare) {
-        let message = format!("this removes {} of those that hold the data, which has copies to spare for {spare}", members.len());
+    for ((_, code, _, spare), members) in removed.iter().filter(|((.., spare), members)| members.len() as u64 > *spare)
+    {
+        let message = format!(
+            "this removes {} of those that hold the data, which has copies to spare for {spare}",
+            members.len()
+        );
         members.iter().for_each(|pair| drop(findings.add(pair, code, message.clone())));
     }
 }
@@ -60,13 +73,17 @@ fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
 /// A workload that is to rise last must not pass the others. One sync changes it before them.
 fn upgrade_order(sides: &Sides<'_>, findings: &mut Findings<'_>) {
     let version = |side: &Side, id: &Id| {
-        side.get(id)?.rules().find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { minor(value) } else { None })
+        side.get(id)?
+            .rules()
+            .find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { minor(value) } else { None })
     };
     for (workload, code, rule) in stated(sides.new) {
         let Rule::Version { after, .. } = rule else { continue };
         let Some((was, is)) = version(sides.old, &workload.id).zip(version(sides.new, &workload.id)) else { continue };
         for other in after.iter().map(|name| Id { name: name.into(), ..workload.id.clone() }) {
-            let Some((other_was, other_is)) = version(sides.old, &other).zip(version(sides.new, &other)) else { continue };
+            let Some((other_was, other_is)) = version(sides.old, &other).zip(version(sides.new, &other)) else {
+                continue;
+            };
             let message = if is > was && is > other_was {
                 format!("it rises to {}.{} before {} has", is.0, is.1, spanned(&other.name))
             } else if other_is < other_was && other_is < is {
@@ -94,7 +111,9 @@ fn disagreements(sides: &Sides<'_>, findings: &mut Findings<'_>) {
     let before = opinions(sides.old);
     for (key @ (_, code, what), holders) in opinions(sides.new) {
         let values: BTreeSet<&str> = holders.iter().map(|(_, value)| *value).collect();
-        let was = |workload: &Object, value: &str| before.get(&key).into_iter().flatten().any(|(old, it)| old.id == workload.id && *it == value);
+        let was = |workload: &Object, value: &str| {
+            before.get(&key).into_iter().flatten().any(|(old, it)| old.id == workload.id && *it == value)
+        };
         let listed: Vec<String> = values.iter().map(|value| spanned(value)).collect();
         for (workload, _) in holders.iter().filter(|(workload, value)| values.len() > 1 && !was(workload, value)) {
             let message = format!("the namespace's servers now differ in {}: {}", spanned(what), listed.join(", "));
@@ -121,7 +140,9 @@ fn crowded_claims(sides: &Sides<'_>, findings: &mut Findings<'_>) {
     }
     let before = users(sides.old);
     for (claim, (workloads, pods)) in users(sides.new) {
-        for (workload, code) in workloads.into_iter().filter(|_| pods > before.get(&claim).map_or(1, |(_, pods)| *pods).max(1)) {
+        for (workload, code) in
+            workloads.into_iter().filter(|_| pods > before.get(&claim).map_or(1, |(_, pods)| *pods).max(1))
+        {
             let message = format!("{pods} pods will mount {}, which only one node can use", spanned(&claim.name));
             findings.add_for(&ClusterId::stated_by(workload), workload, code, message);
         }

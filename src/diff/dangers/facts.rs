@@ -24,39 +24,57 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
 /// What this change does to pods that are running, as the start of a sentence.
 fn interruption(pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
     let scaled = || shrinks(pair, sides).map(|counts| format!("it scales down {counts}"));
-    let restarted = || pair.rollout.as_ref().map(|it| if it.replaced.is_some() { "its pods restart" } else { "its pods must be restarted" }.to_owned());
+    let restarted = || {
+        pair.rollout
+            .as_ref()
+            .map(|it| if it.replaced.is_some() { "its pods restart" } else { "its pods must be restarted" }.to_owned())
+    };
     pair.removed().map(|_| "it is removed".to_owned()).or_else(scaled).or_else(restarted)
 }
 
 /// How the change breaks a rule that held before it.
 fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
-    let now = || pair.new.into_iter().flat_map(Object::rules).filter(move |(other, _)| *other == code).map(|(_, rule)| rule);
+    let now =
+        || pair.new.into_iter().flat_map(Object::rules).filter(move |(other, _)| *other == code).map(|(_, rule)| rule);
     let restarts = pair.rollout.as_ref().is_some_and(|rollout| rollout.replaced.is_some());
     match rule {
         Rule::HoldsData => pair.removed().map(|_| "it holds data, and is removed or renamed".to_owned()),
-        Rule::DeletesClaims => pair.removed().map(|_| "it is removed, and `whenDeleted: Delete` deletes its disks with it".to_owned()),
-        Rule::EphemeralData { path } => interruption(pair, sides).map(|what| format!("{what}, and the data in {} goes with the pods", spanned(path))),
+        Rule::DeletesClaims => {
+            pair.removed().map(|_| "it is removed, and `whenDeleted: Delete` deletes its disks with it".to_owned())
+        }
+        Rule::EphemeralData { path } => interruption(pair, sides)
+            .map(|what| format!("{what}, and the data in {} goes with the pods", spanned(path))),
         Rule::NoScaleDown if pair.removed().is_some() => Some("it is removed".to_owned()),
         // A restore runs on one pod, and is a danger of its own.
         Rule::NoScaleDown if pair.new?.rules().any(|(_, rule)| matches!(rule, Rule::Keeps { .. })) => None,
         Rule::NoScaleDown => shrinks(pair, sides).map(|counts| format!("it scales down {counts}")),
         Rule::RunsTasks => {
-            let handed_over = pair.both().filter(|(old, new)| !sides.old.is_autoscaled(old) && sides.new.is_autoscaled(new));
-            let what = interruption(pair, sides).or(handed_over.map(|_| "an autoscaler may now remove its pods".to_owned()));
+            let handed_over =
+                pair.both().filter(|(old, new)| !sides.old.is_autoscaled(old) && sides.new.is_autoscaled(new));
+            let what =
+                interruption(pair, sides).or(handed_over.map(|_| "an autoscaler may now remove its pods".to_owned()));
             what.map(|what| format!("{what}, which ends their running work"))
         }
-        Rule::RestartInterrupts => pair.rollout.as_ref().map(|_| "restarting its pods interrupts their work".to_owned()),
+        Rule::RestartInterrupts => {
+            pair.rollout.as_ref().map(|_| "restarting its pods interrupts their work".to_owned())
+        }
         Rule::RestartIsOutage => restarts.then(|| "it restarts, and nothing stands in for it meanwhile".to_owned()),
         Rule::Quorum if restarts => lost_majority(pair.new?, sides),
         Rule::Fixed { what, value, .. } => now().find_map(|rule| match rule {
-            Rule::Fixed { what: same, value: new, to } if same == what && new != value && to.as_ref().is_none_or(|to| to == new) => {
+            Rule::Fixed { what: same, value: new, to }
+                if same == what && new != value && to.as_ref().is_none_or(|to| to == new) =>
+            {
                 Some(format!("{} changes from {} to {}", spanned(what), spanned(value), spanned(new)))
             }
             _ => None,
         }),
         Rule::NotLower { what, value } => now().find_map(|rule| match rule {
             Rule::NotLower { what: same, value: Some(new) } if same == what && value.is_none_or(|old| *new < old) => {
-                Some(format!("{} falls from {} to {new}", spanned(what), value.map_or("no bound".to_owned(), |old| old.to_string())))
+                Some(format!(
+                    "{} falls from {} to {new}",
+                    spanned(what),
+                    value.map_or("no bound".to_owned(), |old| old.to_string())
+                ))
             }
             _ => None,
         }),
@@ -81,17 +99,27 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
 fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
     let kind = std::mem::discriminant(rule);
     // Only facts that we printed say what did not hold.
-    let is_new = pair.old.is_some_and(|old| old.facts.is_some() && !old.rules().any(|(_, it)| std::mem::discriminant(it) == kind));
+    let is_new = pair
+        .old
+        .is_some_and(|old| old.facts.is_some() && !old.rules().any(|(_, it)| std::mem::discriminant(it) == kind));
     match rule {
-        Rule::EphemeralData { path } if is_new => Some(format!("the data in {} is no longer on a volume that outlives the pod", spanned(path))),
+        Rule::EphemeralData { path } if is_new => {
+            Some(format!("the data in {} is no longer on a volume that outlives the pod", spanned(path)))
+        }
         Rule::DeletesClaims if is_new => Some("from now on, deleting it deletes its disks".to_owned()),
-        Rule::Keeps { objects } if is_new => Some(format!("a restore begins, and {} objects are left out that must not be pruned", objects.len())),
-        Rule::CannotFinish if pair.old.is_none_or(|old| old.id != pair.latest.id) => Some("it is to run now, and cannot finish".to_owned()),
+        Rule::Keeps { objects } if is_new => {
+            Some(format!("a restore begins, and {} objects are left out that must not be pruned", objects.len()))
+        }
+        Rule::CannotFinish if pair.old.is_none_or(|old| old.id != pair.latest.id) => {
+            Some("it is to run now, and cannot finish".to_owned())
+        }
         Rule::ReplacesPods => {
             let new = pair.added()?;
             let selector = new.tree.at(&["spec", "selector", "matchLabels"]);
-            let bare = sides.old.objects().iter().filter(|it| it.id.is("", "Pod") && it.id.namespace == new.id.namespace);
-            let count = bare.filter(|pod| crate::diff::side::selects(selector, pod.tree.at(&["metadata", "labels"]))).count();
+            let bare =
+                sides.old.objects().iter().filter(|it| it.id.is("", "Pod") && it.id.namespace == new.id.namespace);
+            let count =
+                bare.filter(|pod| crate::diff::side::selects(selector, pod.tree.at(&["metadata", "labels"]))).count();
             (count > 0).then(|| format!("it does not adopt the bare pods that do its work now ({count})"))
         }
         Rule::PlainCredentials { variables } => {
@@ -104,7 +132,8 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
 }
 
 fn is_referred(node: &Node, variable: &str) -> bool {
-    (node.text_at(&["name"]) == Some(variable) && node.get("valueFrom").is_some()) || node.children().any(|(_, child, _)| is_referred(child, variable))
+    (node.text_at(&["name"]) == Some(variable) && node.get("valueFrom").is_some())
+        || node.children().any(|(_, child, _)| is_referred(child, variable))
 }
 
 /// A rollout takes one pod at a time, unless it is told otherwise.
@@ -115,7 +144,8 @@ fn lost_majority(workload: &Object, sides: &Sides<'_>) -> Option<String> {
         Value::Text(share) => members.saturating_mul(share.strip_suffix('%')?.parse().ok()?) / 100,
         _ => return None,
     };
-    (at_once > 1 && at_once > (members - 1) / 2).then(|| format!("`maxUnavailable` lets {at_once} of its {members} members restart at once"))
+    (at_once > 1 && at_once > (members - 1) / 2)
+        .then(|| format!("`maxUnavailable` lets {at_once} of its {members} members restart at once"))
 }
 
 /// `3.5.7` is `(3, 5)`.

@@ -22,11 +22,13 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     if refused.is_empty() {
         return;
     }
-    let mut named: Vec<String> = refused.iter().take(MOST_NAMED).map(|change| spanned(change.to_string().trim_start_matches("spec."))).collect();
+    let mut named: Vec<String> =
+        refused.iter().take(MOST_NAMED).map(|change| spanned(change.to_string().trim_start_matches("spec."))).collect();
     if refused.len() > MOST_NAMED {
         named.push(format!("{} more", refused.len() - MOST_NAMED));
     }
-    let danger = findings.add(pair, codes::IMMUTABLE_FIELD.name, format!("the API server will reject {}", named.join(", ")));
+    let danger =
+        findings.add(pair, codes::IMMUTABLE_FIELD.name, format!("the API server will reject {}", named.join(", ")));
     let grown = grown(old, new);
     if !grown.is_empty() && refused.len() == grown.len() {
         danger.commands.extend(growing(old, &grown, sides));
@@ -36,9 +38,11 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
 /// Argo CD or Flux is told to delete it and create it anew.
 fn is_recreated(object: &Object) -> bool {
     let has = |key| object.annotation(key).is_some();
-    let is_forced = object.annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains("Force=true") && it.contains("Replace=true"));
+    let is_forced =
+        object.annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains("Force=true") && it.contains("Replace=true"));
     let is_generated_name = object.tree.at(&["metadata", "name"]).is_none();
-    let is_meant = is_forced || has("argocd.argoproj.io/hook") || has("helm.sh/hook") || has("kustomize.toolkit.fluxcd.io/force");
+    let is_meant =
+        is_forced || has("argocd.argoproj.io/hook") || has("helm.sh/hook") || has("kustomize.toolkit.fluxcd.io/force");
     object.id.is("batch", "Job") && (is_meant || is_generated_name)
 }
 
@@ -47,18 +51,33 @@ fn is_refused(change: &Change, old: &Object, new: &Object) -> bool {
     let is_frozen = old.tree.get("immutable").is_some_and(|it| it.value == Value::Bool(true));
     let is_data = change.file.is_some() || under(&["data", "immutable"]);
     match (new.id.group.as_str(), new.id.kind.as_str()) {
-        ("apps", "StatefulSet") => under(&["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"]),
+        ("apps", "StatefulSet") => {
+            under(&["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"])
+        }
         ("apps", _) => under(&["spec.selector"]),
-        ("batch", "Job") => under(&["spec.template", "spec.selector", "spec.completions", "spec.completionMode", "spec.podFailurePolicy"]),
+        ("batch", "Job") => under(&[
+            "spec.template",
+            "spec.selector",
+            "spec.completions",
+            "spec.completionMode",
+            "spec.podFailurePolicy",
+        ]),
         // An address that is left out stays as it is.
         ("", "Service") if under(&["spec.clusterIP"]) => change.new.is_some(),
-        ("", "Service") => under(&["spec.loadBalancerClass"]) && [old, new].iter().all(|it| it.tree.text_at(&["spec", "type"]) == Some("LoadBalancer")),
-        ("", "PersistentVolumeClaim") if under(&["spec.resources.requests.storage"]) => size(&new.tree) < size(&old.tree),
+        ("", "Service") => {
+            under(&["spec.loadBalancerClass"])
+                && [old, new].iter().all(|it| it.tree.text_at(&["spec", "type"]) == Some("LoadBalancer"))
+        }
+        ("", "PersistentVolumeClaim") if under(&["spec.resources.requests.storage"]) => {
+            size(&new.tree) < size(&old.tree)
+        }
         ("", "PersistentVolumeClaim") => under(&["spec"]) && !under(&["spec.volumeAttributesClassName"]),
         ("", "ConfigMap") => is_frozen && is_data,
         ("", "Secret") => (is_frozen && is_data) || under(&["type"]),
         ("rbac.authorization.k8s.io", _) => under(&["roleRef"]),
-        ("storage.k8s.io", "StorageClass") => under(&["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"]),
+        ("storage.k8s.io", "StorageClass") => {
+            under(&["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"])
+        }
         ("scheduling.k8s.io", "PriorityClass") => under(&["value", "preemptionPolicy"]),
         _ => false,
     }
@@ -89,7 +108,10 @@ fn growing(old: &Object, grown: &[(&str, String)], sides: &Sides<'_>) -> Vec<Str
         if count <= MOST_SPELT_OUT && pods.least == pods.most {
             commands.extend(ordinals.map(|ordinal| format!("{kubectl} patch pvc {stem}{ordinal} {patch}")));
         } else {
-            commands.push(format!("for n in $(seq {first} {}); do {kubectl} patch pvc {stem}$n {patch}; done", ordinals.end - 1));
+            commands.push(format!(
+                "for n in $(seq {first} {}); do {kubectl} patch pvc {stem}$n {patch}; done",
+                ordinals.end - 1
+            ));
         }
     }
     commands.push(format!("{kubectl} delete statefulset {} --cascade=orphan", word(set)));

@@ -13,10 +13,17 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     }
     let Some((old, new)) = pair.both().filter(|(_, new)| new.runs_pods()) else { return };
     if let Some(counts) = shrinks(pair, sides).filter(|_| deletes_claims(new, "whenScaled") && claims_hold_data(old)) {
-        findings.add(pair, codes::CLAIMS_DELETED.name, format!("it scales down {counts}, and `whenScaled: Delete` deletes those pods' disks"));
+        findings.add(
+            pair,
+            codes::CLAIMS_DELETED.name,
+            format!("it scales down {counts}, and `whenScaled: Delete` deletes those pods' disks"),
+        );
     }
-    if let Some(count) = old.number(&["spec", "replicas"]).filter(|count| *count > 1 && new.number(&["spec", "replicas"]).is_none()) {
-        let then = if sides.new.is_autoscaled(new) { "until the autoscaler raises it" } else { "and nothing raises it" };
+    if let Some(count) =
+        old.number(&["spec", "replicas"]).filter(|count| *count > 1 && new.number(&["spec", "replicas"]).is_none())
+    {
+        let then =
+            if sides.new.is_autoscaled(new) { "until the autoscaler raises it" } else { "and nothing raises it" };
         let message = format!("it loses `replicas`, so Kubernetes scales it from {count} to 1 {then}");
         let id = &new.id;
         let object = serde_json::json!({
@@ -25,7 +32,8 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
             "metadata": {"name": id.name.as_str(), "namespace": id.namespace.as_str()},
             "spec": {"replicas": count},
         });
-        let hand_over = format!("echo {} | kubectl apply --server-side --field-manager=hand-over -f -", word(&object.to_string()));
+        let hand_over =
+            format!("echo {} | kubectl apply --server-side --field-manager=hand-over -f -", word(&object.to_string()));
         findings.add(pair, codes::REPLICAS_HANDOVER.name, message).commands.push(hand_over);
     }
 }
@@ -36,7 +44,8 @@ fn deletes_claims(workload: &Object, when: &str) -> bool {
 
 /// A system says which of its workloads hold data; the others' claims are caches. Of a stranger we assume it.
 fn claims_hold_data(workload: &Object) -> bool {
-    !workload.claim_templates().is_empty() && (workload.facts.is_none() || workload.rules().any(|(_, rule)| *rule == Rule::HoldsData))
+    !workload.claim_templates().is_empty()
+        && (workload.facts.is_none() || workload.rules().any(|(_, rule)| *rule == Rule::HoldsData))
 }
 
 /// What has facts is judged by those.
@@ -44,13 +53,27 @@ fn removal(pair: &Pair<'_>, old: &Object, sides: &Sides<'_>, findings: &mut Find
     if old.id.is("", "Namespace") {
         findings.add(pair, codes::DATA_REMOVED.name, "it is removed, and pruning it deletes every claim in it");
     } else if old.facts.is_none() && claims_hold_data(old) && deletes_claims(old, "whenDeleted") {
-        findings.add(pair, codes::CLAIMS_DELETED.name, "it is removed or renamed, and `whenDeleted: Delete` deletes its disks with it");
+        findings.add(
+            pair,
+            codes::CLAIMS_DELETED.name,
+            "it is removed or renamed, and `whenDeleted: Delete` deletes its disks with it",
+        );
     } else if old.facts.is_none() && claims_hold_data(old) {
-        findings.add(pair, codes::DATA_REMOVED.name, "it is removed or renamed, and nothing will use the data in its claims");
+        findings.add(
+            pair,
+            codes::DATA_REMOVED.name,
+            "it is removed or renamed, and nothing will use the data in its claims",
+        );
     } else if old.id.is("", "PersistentVolumeClaim") {
-        let mounts = |workload: &&Object| workload.id.namespace == old.id.namespace && workload.mounts_claim(&old.id.name);
+        let mounts =
+            |workload: &&Object| workload.id.namespace == old.id.namespace && workload.mounts_claim(&old.id.name);
         let is_still_used = sides.new.objects().iter().any(|workload| mounts(&workload));
-        let goes_with_its_user = sides.old.objects().iter().filter(mounts).any(|user| user.facts.is_some() && sides.new.get(&user.id).is_none());
+        let goes_with_its_user = sides
+            .old
+            .objects()
+            .iter()
+            .filter(mounts)
+            .any(|user| user.facts.is_some() && sides.new.get(&user.id).is_none());
         if !is_still_used && !goes_with_its_user {
             findings.add(pair, codes::DATA_REMOVED.name, "it is removed or renamed, and nothing will use its data");
         }

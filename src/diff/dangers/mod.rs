@@ -47,18 +47,24 @@ impl Findings<'_> {
         match self.after.get(cluster) {
             Some(codes) => codes.contains(code),
             None => {
-                let of_successors = self.after.iter().filter(|(other, codes)| codes.contains(code) && self.may_succeed(cluster, other));
+                let of_successors =
+                    self.after.iter().filter(|(other, codes)| codes.contains(code) && self.may_succeed(cluster, other));
                 self.before.get(cluster).is_some_and(|codes| codes.contains(code)) || of_successors.count() > 0
             }
         }
     }
 
     fn add_for(&mut self, cluster: &ClusterId, object: &Object, code: &str, message: String) -> &mut Danger {
-        let accepted = self.accepts(cluster, code) || (object.facts.is_none() && object.allowed().any(|word| word == code));
-        let position = *self.positions.entry((cluster.clone(), code.to_owned(), message.clone(), accepted)).or_insert_with(|| {
-            self.found.push((cluster.clone(), Danger { code: code.to_owned(), objects: Vec::new(), message, commands: Vec::new(), accepted }));
-            self.found.len() - 1
-        });
+        let accepted =
+            self.accepts(cluster, code) || (object.facts.is_none() && object.allowed().any(|word| word == code));
+        let position =
+            *self.positions.entry((cluster.clone(), code.to_owned(), message.clone(), accepted)).or_insert_with(|| {
+                self.found.push((
+                    cluster.clone(),
+                    Danger { code: code.to_owned(), objects: Vec::new(), message, commands: Vec::new(), accepted },
+                ));
+                self.found.len() - 1
+            });
         let danger = &mut self.found[position].1;
         if !danger.objects.contains(&object.id.title()) {
             danger.objects.push(object.id.title());
@@ -88,5 +94,9 @@ fn shrinks(pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
     let (old, new) = pair.both().filter(|(_, new)| new.runs_pods())?;
     let (before, after) = (sides.old.pods(old), sides.new.pods(new));
     let counts = [before.least.zip(after.least), before.most.zip(after.most)];
-    counts.into_iter().flatten().find(|(before, after)| after < before).map(|(before, after)| format!("from {before} to {after}"))
+    counts
+        .into_iter()
+        .flatten()
+        .find(|(before, after)| after < before)
+        .map(|(before, after)| format!("from {before} to {after}"))
 }

@@ -64,9 +64,14 @@ fn title(cluster: &Cluster) -> String {
 fn dangers(comparison: &Comparison, room: usize) -> String {
     let mut by_code: BTreeMap<(bool, &str), Vec<(&Cluster, &Danger)>> = BTreeMap::new();
     for cluster in &comparison.clusters {
-        cluster.dangers.iter().for_each(|danger| by_code.entry((danger.accepted, &danger.code)).or_default().push((cluster, danger)));
+        cluster
+            .dangers
+            .iter()
+            .for_each(|danger| by_code.entry((danger.accepted, &danger.code)).or_default().push((cluster, danger)));
     }
-    let heading = |&(accepted, name): &(bool, &str)| format!("\n### {}: {}\n", if accepted { "Accepted danger" } else { "Danger" }, code(name));
+    let heading = |&(accepted, name): &(bool, &str)| {
+        format!("\n### {}: {}\n", if accepted { "Accepted danger" } else { "Danger" }, code(name))
+    };
     let spelt_out = |with_commands: bool| {
         let mut out = String::new();
         for (key, found) in &by_code {
@@ -90,7 +95,9 @@ fn dangers(comparison: &Comparison, room: usize) -> String {
         groups.sort_by_key(|((accepted, _), found)| (*accepted, found.len()));
         for (index, (key, found)) in groups.iter().enumerate() {
             let share = (room - out.len()) / (groups.len() - index);
-            out += &Some(heading(key) + &names(found, share.saturating_sub(heading(key).len()))).filter(|it| it.len() <= share).unwrap_or_default();
+            out += &Some(heading(key) + &names(found, share.saturating_sub(heading(key).len())))
+                .filter(|it| it.len() <= share)
+                .unwrap_or_default();
         }
         out
     })
@@ -98,8 +105,11 @@ fn dangers(comparison: &Comparison, room: usize) -> String {
 
 /// The objects, as `NAMESPACE/NAME`. Beyond a few thousand, only their number fits.
 fn names(found: &[(&Cluster, &Danger)], room: usize) -> String {
-    let name = |cluster: &Cluster, object: &str| code(&format!("{}/{}", cluster.namespace, object.split_once('/').map_or(object, |it| it.1)));
-    let all: Vec<String> = found.iter().flat_map(|(cluster, danger)| danger.objects.iter().map(|object| name(cluster, object))).collect();
+    let name = |cluster: &Cluster, object: &str| {
+        code(&format!("{}/{}", cluster.namespace, object.split_once('/').map_or(object, |it| it.1)))
+    };
+    let all: Vec<String> =
+        found.iter().flat_map(|(cluster, danger)| danger.objects.iter().map(|object| name(cluster, object))).collect();
     let mut used = 40;
     let shown = all.iter().take_while(|name| {
         used += name.len() + 1;
@@ -113,7 +123,11 @@ fn names(found: &[(&Cluster, &Danger)], room: usize) -> String {
 fn summary(cluster: &Cluster) -> String {
     let mut out = format!("\n### {}\n\nObjects: {}.\n", title(cluster), tally(cluster));
     out.extend(requests(cluster).map(|requests| format!("Requests: {}.\n", requests.replace("->", "→"))));
-    for (heading, restarts) in [("Restarts, in order", &cluster.restarts), ("Waits for a person", &cluster.waiting), ("Runs again", &cluster.jobs)] {
+    for (heading, restarts) in [
+        ("Restarts, in order", &cluster.restarts),
+        ("Waits for a person", &cluster.waiting),
+        ("Runs again", &cluster.jobs),
+    ] {
         if !restarts.is_empty() {
             let _ = write!(out, "\n**{heading}**\n\n{}", restarts.iter().map(restart).collect::<String>());
         }
@@ -125,7 +139,8 @@ fn restart(restart: &Restart) -> String {
     let pods = restart.pods.map(|pods| format!(", {pods}")).unwrap_or_default();
     let why = restart.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     let (shown, more) = shortened(&restart.causes);
-    let causes: String = shown.iter().map(|cause| code(cause)).chain(more).map(|cause| format!("   - {cause}\n")).collect();
+    let causes: String =
+        shown.iter().map(|cause| code(cause)).chain(more).map(|cause| format!("   - {cause}\n")).collect();
     format!("1. {}{pods}{why}\n{causes}", code(&restart.workload))
 }
 
@@ -138,7 +153,11 @@ fn folded(cluster: &Cluster, room: usize) -> (String, bool) {
     }
     let wrapped = |lines: &[String]| {
         // A summary is HTML, where Markdown's code spans do not work unless a blank line comes first.
-        format!("\n<details><summary>\n\nDetails of {}\n\n</summary>\n\n{}\n</details>\n", title(cluster), block("diff", lines, ""))
+        format!(
+            "\n<details><summary>\n\nDetails of {}\n\n</summary>\n\n{}\n</details>\n",
+            title(cluster),
+            block("diff", lines, "")
+        )
     };
     let mut used = wrapped(&[]).len() + 2 * fence(&lines.join("\n"), 0).len();
     let fitting = lines.iter().take_while(|line| {

@@ -41,7 +41,11 @@ fn headline(comparison: &Comparison) -> String {
         counted(sum(|it| it.waiting.len()), "workload waits for a person", "workloads wait for a person"),
         counted(sum(|it| it.jobs.len()), "Job runs again", "Jobs run again"),
         counted(sum(|it| it.dangers.iter().filter(|danger| !danger.accepted).count()), "danger", "dangers"),
-        counted(sum(|it| it.dangers.iter().filter(|danger| danger.accepted).count()), "accepted danger", "accepted dangers"),
+        counted(
+            sum(|it| it.dangers.iter().filter(|danger| danger.accepted).count()),
+            "accepted danger",
+            "accepted dangers",
+        ),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
     match comparison.verdict() {
@@ -53,12 +57,18 @@ fn headline(comparison: &Comparison) -> String {
 }
 
 fn renumbering(comparison: &Comparison) -> Option<String> {
-    counted(comparison.renumbered, "object moves", "objects move").map(|objects| format!("Waves are renumbered: {objects} to another sync wave."))
+    counted(comparison.renumbered, "object moves", "objects move")
+        .map(|objects| format!("Waves are renumbered: {objects} to another sync wave."))
 }
 
 /// "1 added, 2 changed"
 fn tally(cluster: &Cluster) -> String {
-    let fates = [(Fate::Added, "added"), (Fate::Changed, "changed"), (Fate::Removed, "removed"), (Fate::Kept, "left out and not to be pruned")];
+    let fates = [
+        (Fate::Added, "added"),
+        (Fate::Changed, "changed"),
+        (Fate::Removed, "removed"),
+        (Fate::Kept, "left out and not to be pruned"),
+    ];
     let count = |fate| cluster.objects.iter().filter(|object| object.fate == fate).count();
     let parts: Vec<String> = fates.into_iter().filter_map(|(fate, word)| counted(count(fate), word, word)).collect();
     if parts.is_empty() { "no object changes".to_owned() } else { parts.join(", ") }
@@ -68,11 +78,18 @@ fn tally(cluster: &Cluster) -> String {
 fn requests(cluster: &Cluster) -> Option<String> {
     let cores: fn(i64) -> String = |millicores| (millicores as f64 / 1000.0).to_string();
     let all = &cluster.requests;
-    let each = [("CPU", all.cpu_millicores, cores), ("memory", all.memory_bytes, bytes), ("disk", all.disk_bytes, bytes)];
-    let parts = each.into_iter().filter(|(_, total, _)| total.old != total.new).map(|(name, Total { old, new }, shown)| {
-        let sign = if new > old { '+' } else { '-' };
-        format!("{name} {} -> {} ({sign}{})", shown(old), shown(new), shown(new.saturating_sub(old).saturating_abs()))
-    });
+    let each =
+        [("CPU", all.cpu_millicores, cores), ("memory", all.memory_bytes, bytes), ("disk", all.disk_bytes, bytes)];
+    let parts =
+        each.into_iter().filter(|(_, total, _)| total.old != total.new).map(|(name, Total { old, new }, shown)| {
+            let sign = if new > old { '+' } else { '-' };
+            format!(
+                "{name} {} -> {} ({sign}{})",
+                shown(old),
+                shown(new),
+                shown(new.saturating_sub(old).saturating_abs())
+            )
+        });
     Some(parts.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }
 

@@ -8,7 +8,7 @@ use crate::model::{Fact, Rule};
 
 /// All but FE's version, which depends on the other servers.
 pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
-    let (names, role) = (&server.names, server.names.role);
+    let role = server.names.role;
     let mut facts = Vec::new();
     if role == Role::Fe {
         facts.extend([Fact::new(codes::FE_QUORUM, Rule::Quorum), Fact::new(codes::FEWER_FE, Rule::NoScaleDown)]);
@@ -25,7 +25,7 @@ pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
 
     // A node registers under its pod's DNS name and one port. A compute node that moves leaves only a dead entry.
     if role != Role::Cn {
-        facts.push(Fact::fixed(codes::ADDRESS, "domain", &format!("{}.{}", names.search(), names.namespace)));
+        facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: role.name() }));
     }
     // A default that stands in for a file that we cannot see is no fact.
     if !server.conf.is_unknown {

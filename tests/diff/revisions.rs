@@ -1,12 +1,11 @@
 //! `diff --base`
 
 use std::fs;
-use std::process::Command;
 
 use tempfile::TempDir;
 
 use super::{diff, with};
-use crate::support::{Run, binary, fixture, run};
+use crate::support::{Run, binary, fixture, program, put, run};
 
 struct Repository(TempDir);
 
@@ -21,8 +20,7 @@ impl Repository {
     }
 
     fn git(&self, arguments: &[&str]) -> String {
-        let mut git = Command::new("git");
-        git.current_dir(self.0.path()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        let mut git = program("git", self.0.path());
         run(git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments), "")
             .success()
             .to_owned()
@@ -34,9 +32,7 @@ impl Repository {
     }
 
     fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        put(self.0.path(), name, text);
     }
 
     fn diff(&self, folder: &str, revision: &str, path: &str) -> Run {

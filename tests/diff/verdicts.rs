@@ -258,3 +258,59 @@ fn fail_on_includes_what_is_graver() {
         assert_eq!((statuses, diff(&old, &new, &[]).status), (expected, Some(0)), "{edits}");
     }
 }
+
+const NODES: &str = "  httpProxies:\n =>   dataNodes:
+  - instanceCount: 6
+    locations: [{locationType: ChunkStore, path: /yt/chunks}]
+    volumeMounts: [{name: data, mountPath: /yt}]
+    volumes: [{name: data, hostPath: {path: /mnt/a}}]
+  tabletNodes: [{instanceCount: 3, image: tablets:1}]
+  execNodes:
+  - instanceCount: 2
+    image: exec:1
+    locations: [{locationType: ChunkCache, path: /yt/cache}, {locationType: Slots, path: /yt/slots}]
+    volumeMounts: [{name: data, mountPath: /yt}]
+    volumes: [{name: data, emptyDir: {}}]
+  httpProxies:\n";
+
+#[test]
+fn ytsaurus() {
+    let proxies = "httpProxies:\n  - instanceCount: 1";
+    let on_proxies = |field: &str| format!("{proxies} => {proxies}\n    {field}");
+    let on_masters = |field: &str| format!("    cellTag: 1\n =>     cellTag: 1\n    {field}\n");
+    let on_cluster = |field: &str| format!("  discovery: =>   {field}\n  discovery:");
+    let level = "loggers: [{name: debug, minLogLevel: debug, writerType: stderr}]";
+    assert_table(
+        &with(&fixture("ytsaurus/minimal"), NODES),
+        &[
+            ("", &format!("{proxies} => httpProxies:\n  - instanceCount: 3"), "change"),
+            ("", "instanceCount: 6 => instanceCount: 9", "change"),
+            ("", &on_proxies(level), "restart hp"),
+            ("", &on_proxies("resources: {requests: {memory: 8Gi}}"), "restart hp"),
+            ("", &on_masters(level), "wait ms"),
+            ("", &on_masters("image: other:1"), "?"),
+            ("", "tablets:1 => tablets:2", "?"),
+            ("", "exec:1 => exec:2", "restart end; DANGER running-jobs"),
+            ("", "instanceCount: 6 => instanceCount: 5", "DANGER data-removed"),
+            ("", "/mnt/a => /mnt/b", "restart dnd; DANGER data-removed"),
+            ("", "hostPath: {path: /mnt/a} => emptyDir: {}", "restart dnd; DANGER data-removed ephemeral-data"),
+            ("", "  - instanceCount: 6 =>   - name: ssd\n    instanceCount: 6", "DANGER address data-removed"),
+            ("", "storage: 10Gi => storage: 20Gi", "?"),
+            ("", "cellTag: 1 => cellTag: 2", "?"),
+            ("", "    instanceCount: 1\n    cellTag =>     instanceCount: 3\n    cellTag", "?"),
+            ("", "discovery: {instanceCount: 1} => discovery: {instanceCount: 3}", "?"),
+            ("instanceCount: 6 => instanceCount: 4", "instanceCount: 4 => instanceCount: 5", "?"),
+            ("", &on_cluster("ephemeralCluster: true"), "?"),
+            ("", &on_cluster("hostNetwork: true"), "?"),
+            ("", &on_cluster("useShortNames: false"), "?"),
+            (
+                "",
+                &on_cluster(
+                    "caBundle: {name: ca}\n  nativeTransport: {tlsSecret: {name: tls}, tlsRequired: true, tlsInsecure: true}",
+                ),
+                "?",
+            ),
+            (&on_cluster("clusterMaintenance: {shutdown: ExceptMasters}"), "ytsaurus:25.2 => ytsaurus:25.3", "?"),
+        ],
+    );
+}

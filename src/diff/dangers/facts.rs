@@ -55,9 +55,6 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
                 interruption(pair, sides).or(handed_over.map(|_| "an autoscaler may now remove its pods".to_owned()));
             what.map(|what| format!("{what}, which ends their running work"))
         }
-        Rule::RestartInterrupts => {
-            pair.rollout.as_ref().map(|_| "restarting its pods interrupts their work".to_owned())
-        }
         Rule::RestartIsOutage => restarts.then(|| "it restarts, and nothing stands in for it meanwhile".to_owned()),
         Rule::Quorum if restarts => lost_majority(pair.new?, sides),
         Rule::Fixed { what, value, .. } => now().find_map(|rule| match rule {

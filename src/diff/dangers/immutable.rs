@@ -18,6 +18,13 @@ const MOST_SPELT_OUT: i64 = 9;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
     let Some((old, new)) = pair.both().filter(|(old, new)| old.id == new.id && !is_recreated(new)) else { return };
+    if keeps_rolling_update(old, new) {
+        let message = "the API server will reject `OnDelete` beside the `rollingUpdate` that it filled in by itself";
+        let patch = r#"'{"spec":{"updateStrategy":{"type":"OnDelete","rollingUpdate":null}}}'"#;
+        let command =
+            format!("kubectl -n {} patch statefulset {} -p {patch}", word(&old.id.namespace), word(&old.id.name));
+        findings.add(pair, codes::IMMUTABLE_FIELD.name, message).commands.push(command);
+    }
     let refused: Vec<&Change> = pair.changes.iter().filter(|change| is_refused(change, old, new)).collect();
     if refused.is_empty() {
         return;
@@ -33,6 +40,15 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     if !grown.is_empty() && refused.len() == grown.len() {
         danger.commands.extend(growing(old, &grown, sides));
     }
+}
+
+/// A strategy with no type gets a `rollingUpdate` that nobody owns, so no apply removes it.
+fn keeps_rolling_update(old: &Object, new: &Object) -> bool {
+    let [before, after] = [old, new].map(|it| it.tree.text_at(&["spec", "updateStrategy", "type"]));
+    new.id.is("apps", "StatefulSet")
+        && after == Some("OnDelete")
+        && before.is_none()
+        && old.tree.at(&["spec", "updateStrategy", "rollingUpdate"]).is_none()
 }
 
 /// Argo CD or Flux is told to delete it and create it anew.

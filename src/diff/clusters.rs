@@ -46,7 +46,9 @@ impl<'a> Clusters<'a> {
         for workload in new.objects().iter().chain(old.objects()).filter(|object| object.facts.is_some()) {
             let namespace = workload.id.namespace.as_str();
             if let Some(template) = workload.template() {
-                references(template, "", &mut |name| drop(clusters.users.entry((namespace, name)).or_insert(workload)));
+                references(template, "", &mut |name| {
+                    clusters.users.entry((namespace, name)).or_insert(workload);
+                });
             }
             for entry in labels(workload).into_iter().flatten().flat_map(Node::entries) {
                 let label = (namespace, entry.key.as_str(), entry.node.text().unwrap_or_default());

@@ -95,6 +95,19 @@ impl Change {
         self.path.ends_with(CONFIG_HASH) || self.path.ends_with(SECRET_HASH)
     }
 
+    /// A hash tells a person nothing, and guesses at a password can be tested against it.
+    pub fn without_hash(&self) -> Change {
+        match () {
+            () if self.path.ends_with(CONFIG_HASH) => {
+                Change::hidden("the configuration that its pods read".to_owned(), Fate::Changed)
+            }
+            () if self.path.ends_with(SECRET_HASH) => {
+                Change::hidden("a Secret that its pods read".to_owned(), Fate::Changed)
+            }
+            () => self.clone(),
+        }
+    }
+
     /// Whether it is at `path`, or inside what is there.
     pub fn is_under(&self, path: &str) -> bool {
         self.file.is_none()

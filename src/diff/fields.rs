@@ -40,10 +40,6 @@ pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> 
         let facts = changes.remove(index);
         changes.extend(changes.is_empty().then(|| Change::hidden(facts.path, facts.fate)));
     }
-    for hash in changes.iter_mut().filter(|change| change.is_hash()) {
-        // Guesses at a password can be tested against it.
-        (hash.old, hash.new) = (None, None);
-    }
     changes
 }
 

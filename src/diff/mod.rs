@@ -143,9 +143,13 @@ fn kept(side: &Side) -> BTreeSet<(&str, &str)> {
 fn summarise(pair: &Pair<'_>, sides: &Sides<'_>, cluster: &mut Cluster) {
     let (id, latest) = (&pair.latest.id, pair.latest);
     let mut note = |id: &Id, fate, changes: &[Change]| {
-        let shown = changes.iter().filter(|change| !change.is_hash() || changes.iter().all(Change::is_hash));
         let (kind, name) = (id.kind.to_string(), id.name.to_string());
-        cluster.objects.push(ObjectChange { kind, name, fate, changes: shown.cloned().collect() });
+        cluster.objects.push(ObjectChange {
+            kind,
+            name,
+            fate,
+            changes: changes.iter().map(Change::without_hash).collect(),
+        });
     };
     match (pair.old, pair.new) {
         (Some(old), Some(new)) if old.id != new.id => {

@@ -264,6 +264,8 @@ const NODES: &str = "  httpProxies:\n =>   dataNodes:
     locations: [{locationType: ChunkStore, path: /yt/chunks}]
     volumeMounts: [{name: data, mountPath: /yt}]
     volumes: [{name: data, hostPath: {path: /mnt/a}}]
+  schedulers: {instanceCount: 1}
+  controllerAgents: {instanceCount: 1}
   tabletNodes: [{instanceCount: 3, image: tablets:1}]
   execNodes:
   - instanceCount: 2
@@ -280,6 +282,13 @@ fn ytsaurus() {
     let on_masters = |field: &str| format!("    cellTag: 1\n =>     cellTag: 1\n    {field}\n");
     let on_cluster = |field: &str| format!("  discovery: =>   {field}\n  discovery:");
     let level = "loggers: [{name: debug, minLogLevel: debug, writerType: stderr}]";
+    let jobs = "run yt-master-init-job-default yt-scheduler-init-job-user yt-tablet-node-init-job-bundles \
+                yt-scheduler-init-job-op-archive yt-client-init-job-cypress-patch";
+    let everything =
+        |dangers: &str| format!("restart ca dnd ds end hp sch; wait ms tnd; {jobs}; DANGER {dangers} tablet-update");
+    let tls = "caBundle: {name: ca}\n  nativeTransport: {tlsSecret: {name: tls}, tlsRequired: true, tlsInsecure: true}";
+    let masters_jobs =
+        "run yt-master-init-job-default yt-tablet-node-init-job-bundles yt-client-init-job-cypress-patch";
     assert_table(
         &with(&fixture("ytsaurus/minimal"), NODES),
         &[
@@ -288,29 +297,43 @@ fn ytsaurus() {
             ("", &on_proxies(level), "restart hp"),
             ("", &on_proxies("resources: {requests: {memory: 8Gi}}"), "restart hp"),
             ("", &on_masters(level), "wait ms"),
-            ("", &on_masters("image: other:1"), "?"),
-            ("", "tablets:1 => tablets:2", "?"),
+            ("", &on_masters("image: other:1"), &format!("wait ms; {masters_jobs}; DANGER master-image")),
+            ("", "tablets:1 => tablets:2", "wait tnd; DANGER tablet-update"),
             ("", "exec:1 => exec:2", "restart end; DANGER running-jobs"),
             ("", "instanceCount: 6 => instanceCount: 5", "DANGER data-removed"),
             ("", "/mnt/a => /mnt/b", "restart dnd; DANGER data-removed"),
             ("", "hostPath: {path: /mnt/a} => emptyDir: {}", "restart dnd; DANGER data-removed ephemeral-data"),
             ("", "  - instanceCount: 6 =>   - name: ssd\n    instanceCount: 6", "DANGER address data-removed"),
-            ("", "storage: 10Gi => storage: 20Gi", "?"),
-            ("", "cellTag: 1 => cellTag: 2", "?"),
-            ("", "    instanceCount: 1\n    cellTag =>     instanceCount: 3\n    cellTag", "?"),
-            ("", "discovery: {instanceCount: 1} => discovery: {instanceCount: 3}", "?"),
-            ("instanceCount: 6 => instanceCount: 4", "instanceCount: 4 => instanceCount: 5", "?"),
-            ("", &on_cluster("ephemeralCluster: true"), "?"),
-            ("", &on_cluster("hostNetwork: true"), "?"),
-            ("", &on_cluster("useShortNames: false"), "?"),
+            ("", "storage: 10Gi => storage: 20Gi", "DANGER immutable-field"),
+            ("", "cellTag: 1 => cellTag: 2", &everything("cell-identity running-jobs")),
+            (
+                &on_cluster("ephemeralCluster: true"),
+                "    instanceCount: 1\n    cellTag =>     instanceCount: 3\n    cellTag",
+                &everything("master-cells running-jobs"),
+            ),
             (
                 "",
-                &on_cluster(
-                    "caBundle: {name: ca}\n  nativeTransport: {tlsSecret: {name: tls}, tlsRequired: true, tlsInsecure: true}",
-                ),
-                "?",
+                "discovery: {instanceCount: 1} => discovery: {instanceCount: 3}",
+                &everything("running-jobs shared-config"),
             ),
-            (&on_cluster("clusterMaintenance: {shutdown: ExceptMasters}"), "ytsaurus:25.2 => ytsaurus:25.3", "?"),
+            (
+                "instanceCount: 6 => instanceCount: 4",
+                "instanceCount: 4 => instanceCount: 5",
+                "wait ms; DANGER shared-config",
+            ),
+            ("", &on_cluster("ephemeralCluster: true"), "restart dnd end; wait ms; DANGER ephemeral-data running-jobs"),
+            ("", &on_cluster("hostNetwork: true"), &everything("address running-jobs")),
+            (
+                "",
+                &on_cluster("useShortNames: false"),
+                &format!("{jobs}; DANGER address data-removed running-jobs tablet-update"),
+            ),
+            ("", &on_cluster(tls), &(everything("running-jobs") + " tls-switch")),
+            (
+                &on_cluster("clusterMaintenance: {shutdown: ExceptMasters}"),
+                "ytsaurus:25.2 => ytsaurus:25.3",
+                &format!("wait ms; {jobs}; DANGER job-in-maintenance master-image"),
+            ),
         ],
     );
 }

@@ -66,7 +66,9 @@ fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
             "this removes {} of those that hold the data, which has copies to spare for {spare}",
             members.len()
         );
-        members.iter().for_each(|pair| drop(findings.add(pair, code, message.clone())));
+        for pair in members {
+            findings.add(pair, code, message.clone());
+        }
     }
 }
 

@@ -123,3 +123,29 @@ fn what_is_not_text_is_refused_at_its_line() {
         assert!(run.refusal().contains(place), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_block_at_the_end_of_a_file_ends_its_line_as_it_does_for_kubectl() {
+    let input = cluster("configMaps: [{name: a, mountPath: /a}]") + &object("ConfigMap", "a", "data:\n  k: |\n    v");
+    assert_eq!(render(input.trim_end()).object("ConfigMap/a")["data"]["k"], "v\n");
+    assert_eq!(render(input.trim_end()), render(&input));
+}
+
+#[test]
+fn a_tab_is_reported_on_its_own_line() {
+    let run = render("kind: A\nlist:\n  - type: a\n \tother: b\n");
+    assert!(run.refusal().contains("<stdin>:4:2") && run.stderr.contains("not tabs"), "{}", run.stderr);
+}
+
+#[test]
+fn a_merge_that_kubectl_reads_otherwise_draws_a_warning() {
+    for fe in ["replicas: 5, <<: {replicas: 3}", "<<: {replicas: 5}, <<: {replicas: 3}"] {
+        let run = render(cluster(fe));
+        assert_eq!(run.codes(), ["ambiguous-merge"], "{fe}");
+        assert_eq!(run.success(), render(cluster("replicas: 5")).success());
+    }
+    for fe in ["<<: {replicas: 3}, replicas: 5", "replicas: 5, <<: {replicas: 5}", "<<: [{replicas: 5}, {replicas: 3}]"]
+    {
+        assert_eq!(render(cluster(fe)), render(cluster("replicas: 5")), "{fe}");
+    }
+}

@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use k8s_openapi::api::core::v1::ServiceSpec;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::Checker;
+use super::{Checker, metadata};
 use crate::diagnostic::{Span, codes};
+use crate::input::{Document, Node, Value};
 use crate::k8s::names::{CIDR, DNS_LABEL, IP_ADDRESS, PORT_NAME};
 use crate::k8s::{given, items};
 
@@ -16,6 +17,16 @@ pub(super) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 
 /// The node ports taken so far, and where. A cluster has each once, whatever the namespace.
 pub(super) type NodePorts = HashMap<(i32, String), Span>;
+
+pub(super) fn given_node_ports(passed: &[&Document]) -> NodePorts {
+    let services = passed.iter().filter(|document| document.is("", "Service"));
+    let ports = services.filter_map(|service| service.root.at(&["spec", "ports"])).flat_map(Node::items);
+    let taken = ports.filter_map(|port| {
+        let Node { value: Value::Int(number), span } = port.get("nodePort")? else { return None };
+        Some(((i32::try_from(*number).ok()?, port.text_at(&["protocol"]).unwrap_or("TCP").to_owned()), *span))
+    });
+    taken.collect()
+}
 
 pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &mut NodePorts) {
     let kind = given(&spec.type_).unwrap_or("ClusterIP");
@@ -80,6 +91,32 @@ pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &
         "needs a load balancer",
         hint,
     );
+    check.that(
+        kind == "LoadBalancer" || spec.allocate_load_balancer_node_ports.is_none(),
+        "allocateLoadBalancerNodePorts",
+        "needs a load balancer",
+        hint,
+    );
+    let is_local = kind == "LoadBalancer" && given(&spec.external_traffic_policy) == Some("Local");
+    check.that(
+        is_local || spec.health_check_node_port.unwrap_or(0) == 0,
+        "healthCheckNodePort",
+        "needs a load balancer with `externalTrafficPolicy: Local`",
+        "remove it",
+    );
+    if !check.is_misnamed() {
+        check.within("selector", &spec.selector, metadata::labels);
+    }
+    if !is_headless {
+        check.optional_name("clusterIP", &spec.cluster_ip, IP_ADDRESS);
+    }
+    let distributions = ["PreferClose", "PreferSameZone", "PreferSameNode"];
+    check.optional_one_of("trafficDistribution", &spec.traffic_distribution, &distributions);
+    check.within("sessionAffinityConfig", &spec.session_affinity_config, |check, config| {
+        check.within("clientIP", &config.client_ip, |check, it| {
+            check.between("timeoutSeconds", it.timeout_seconds, 1..=86400)
+        })
+    });
     check.each("loadBalancerSourceRanges", ranges, |check, range| check.name("", range, CIDR));
     check.optional_name("loadBalancerIP", &spec.load_balancer_ip, IP_ADDRESS);
     check.each("externalIPs", &spec.external_ips, |check, address| check.name("", address, IP_ADDRESS));

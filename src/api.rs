@@ -28,9 +28,10 @@ pub(crate) fn render_then(
         return Err(Refused { diagnostics: Input::default().diagnose(unusable) });
     }
     let (input, problems) = Input::load(sources.into_iter().collect(), &options.namespace);
-    let (mut items, secrets, problems) = render::render(&input, options, problems);
+    let (mut items, secrets, mut problems) = render::render(&input, options, problems);
     let failed = problems.iter().any(Problem::is_error);
     if !failed {
+        input.censor(&mut problems);
         last_pass(&mut items, &problems);
     }
     let diagnostics = input.diagnose(problems);

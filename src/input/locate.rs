@@ -66,6 +66,11 @@ impl Input {
         Location { snippet: location.snippet.filter(|_| !is_hidden), ..location }
     }
 
+    /// For messages that go elsewhere than into a diagnostic.
+    pub fn censor(&self, problems: &mut [Problem]) {
+        problems.iter_mut().for_each(|problem| self.secrecy.censor(problem));
+    }
+
     /// One sweep over each file, however many spans fall in it.
     pub fn locations(&self, mut spans: Vec<Span>) -> BTreeMap<Span, Location> {
         spans.sort_unstable();

@@ -1,7 +1,7 @@
 //! No diagnostic shows the value of a Secret or a password, in any format.
 
 use super::{cluster, object};
-use crate::support::offprint;
+use crate::support::{binary, offprint, put, run};
 
 #[test]
 fn a_mistake_on_the_line_of_a_secret_does_not_show_it() {
@@ -37,4 +37,13 @@ fn a_mistake_on_the_line_of_a_secret_does_not_show_it() {
             assert!(run.status == Some(1) && shown.contains("<stdin>") && !shown.contains("7654321"), "{input}\n{shown}");
         }
     }
+}
+
+#[test]
+fn the_warnings_that_argo_cd_gets_are_censored_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let volume = "storageVolumes: [{name: 'password=7654321', mountPath: /a, storageSize: 0.5Gi}]";
+    put(folder.path(), "cluster.yaml", &cluster(volume));
+    let run = run(binary().current_dir(folder.path()).args(["argocd", "generate"]), "");
+    assert!(run.success().contains("starrocks-dropped-volume") && !run.stdout.contains("7654321"), "{}", run.stdout);
 }

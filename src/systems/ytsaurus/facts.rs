@@ -26,7 +26,9 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
             facts.push(Fact::new(codes::DATA_REMOVED, rule));
             facts.extend(of_data(cluster, server, &[LocationType::ChunkStore]));
         }
-        Role::TabletNode(_) => facts.push(Fact::new(codes::TABLET_UPDATE, Rule::RestartByHand)),
+        Role::TabletNode(_) => {
+            facts.extend([Rule::RestartByHand, Rule::RunsTasks].map(|rule| Fact::new(codes::TABLET_UPDATE, rule)));
+        }
         Role::ExecNode(_) => facts.push(Fact::new(codes::RUNNING_JOBS, Rule::RunsTasks)),
         _ => {}
     }

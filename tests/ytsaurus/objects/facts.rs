@@ -34,7 +34,7 @@ fn stated(text: &str, workload: &str, code: &str, key: &str) -> Json {
 #[test]
 fn restarts_that_need_care_are_stated() {
     assert_eq!(stated(CLUSTER, "StatefulSet/ms", "master-update", "rule"), json!(["restart-by-hand"]));
-    assert_eq!(stated(CLUSTER, "StatefulSet/tnd", "tablet-update", "rule"), json!(["restart-by-hand"]));
+    assert_eq!(stated(CLUSTER, "StatefulSet/tnd", "tablet-update", "rule"), json!(["restart-by-hand", "runs-tasks"]));
     assert_eq!(stated(CLUSTER, "StatefulSet/end-gpu", "running-jobs", "rule"), json!(["runs-tasks"]));
 }
 

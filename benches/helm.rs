@@ -1,7 +1,7 @@
 //! Times `offprint render` beside `helm template` printing the same objects from literal files,
 //! which is Helm's best case. Whole processes run in turn, so that both meet the same load.
 //!
-//! `cargo bench` runs it. It needs `helm` and GNU `time` on PATH.
+//! `cargo bench --bench helm [-- FILE...]` runs it, on more inputs if given. It needs `helm` and GNU `time` on PATH.
 
 use std::error::Error;
 use std::fs;
@@ -15,16 +15,18 @@ const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
 const ROUNDS: usize = 21;
 
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
-const CASES: &[(&str, usize)] = &[("starrocks/complete", 1), ("starrocks/complete", 100)];
+const CASES: &[(&str, usize)] = &[(STARROCKS, 1), (STARROCKS, 100)];
+const STARROCKS: &str = "fixtures/starrocks/complete.yaml";
 
 fn main() -> Outcome<()> {
     println!("helm {}", stdout(&["helm", "version", "--short"])?.trim());
     println!("| Input | Objects | offprint | Helm | Ratio | offprint's memory | Helm's memory |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    for &(fixture, copies) in CASES {
+    let given = std::env::args().skip(1).filter(|word| !word.starts_with("--")).map(|file| (file, 1));
+    for (fixture, copies) in CASES.iter().map(|&(file, copies)| (file.to_owned(), copies)).chain(given) {
         let folder = tempfile::tempdir()?;
         let (specs, chart) = (folder.path().join("specs"), folder.path().join("chart"));
-        write_fleet(fixture, copies, &specs, &chart)?;
+        write_fleet(&fixture, copies, &specs, &chart)?;
         let ours = [OFFPRINT, "render", text(&specs)?];
         let theirs = ["helm", "template", text(&chart)?];
 
@@ -48,7 +50,7 @@ fn main() -> Outcome<()> {
 fn compare_fleets() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
     let [old, new, chart] = ["old", "new", "chart"].map(|name| folder.path().join(name));
-    write_fleet("starrocks/complete", 100, &old, &chart)?;
+    write_fleet(STARROCKS, 100, &old, &chart)?;
     fs::create_dir(&new)?;
     for entry in fs::read_dir(&old)? {
         let entry = entry?;
@@ -69,13 +71,14 @@ fn compare_fleets() -> Outcome<()> {
 
 /// A file of specs for each copy, and a chart with a file of what we print for it.
 fn write_fleet(fixture: &str, copies: usize, specs: &Path, chart: &Path) -> Outcome<()> {
-    let spec = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.yaml")))?;
+    let spec = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(fixture))?;
     fs::create_dir_all(specs)?;
     fs::create_dir_all(chart.join("templates"))?;
     fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: literal, version: 1.0.0}")?;
     for copy in 0..copies {
         let file = specs.join(format!("{copy}.yaml"));
-        fs::write(&file, spec.replace("namespace: ", &format!("namespace: n{copy}-")))?;
+        let moved = spec.replace("namespace: ", &format!("namespace: n{copy}-"));
+        fs::write(&file, if copy == 0 { &spec } else { &moved })?;
         let rendered = stdout(&[OFFPRINT, "render", text(&file)?])?;
         fs::write(chart.join(format!("templates/{copy}.yaml")), rendered.replace("{{", "{{`{{`}}"))?;
     }

@@ -23,12 +23,14 @@ pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> 
     walk.hashes_spelling = matches!(new.id.kind.as_str(), "StatefulSet" | "DaemonSet");
     let [mut before, mut after] = [old.tree.clone(), new.tree.clone()];
     let mut stored = Vec::new();
-    if masking::is_secret(old) || masking::is_secret(new) || new.id.is("", "ConfigMap") {
+    walk.hides_all_but_metadata = masking::is_secret(old) || masking::is_secret(new);
+    if walk.hides_all_but_metadata || new.id.is("", "ConfigMap") {
         stored = files::of_holder(Some(old), Some(new), |_| true, mask);
-        // What SOPS adds changes with every value, and says nothing more.
-        let is_data = |key: &str| matches!(key, "data" | "stringData" | "binaryData" | "sops");
-        [&mut before, &mut after].into_iter().for_each(|tree| tree.entries_mut().retain(|entry| !is_data(&entry.key)));
-        walk.hides_all_but_metadata = !new.id.is("", "ConfigMap");
+        let is_data = |key: &str| new.id.group.is_empty() && matches!(key, "data" | "stringData" | "binaryData");
+        for tree in [&mut before, &mut after] {
+            // What SOPS adds changes with every value, and says nothing more.
+            tree.entries_mut().retain(|entry| entry.key != "sops" && !is_data(&entry.key));
+        }
     }
     walk.compare(Some(&before), Some(&after), "", "");
 

@@ -103,6 +103,7 @@ fn no_format_shows_a_credential_and_each_names_its_key() {
         (secret("stringData: {app.conf: \"a = 1\\nb = VALUE\"}"), "data.app.conf"),
         (secret("data: {a: 'ENC[VALUE]'}, sops: {mac: VALUE}"), "data.a"),
         ("{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: s}, spec: {encryptedData: {a: VALUE}}}".to_owned(), "data.a"),
+        ("{apiVersion: example.com/v1, kind: Own, metadata: {name: s}, data: {a: VALUE}, sops: {}}".to_owned(), "data.a"),
         (plain, "SPRING_DATASOURCE_PASSWORD"),
         (fe("feEnvVars: [{name: MYSQL_PWD, value: VALUE}]"), "MYSQL_PWD"),
         (fe("feEnvVars: [{name: URL, value: 'mysql://root:VALUE@db/a'}]"), "URL"),

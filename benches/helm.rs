@@ -15,7 +15,7 @@ const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
 const ROUNDS: usize = 21;
 
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
-const CASES: &[(&str, usize)] = &[(STARROCKS, 1), (STARROCKS, 100)];
+const CASES: &[(&str, usize)] = &[(STARROCKS, 1), (STARROCKS, 100), ("fixtures/ytsaurus/large/complete.yaml", 1)];
 const STARROCKS: &str = "fixtures/starrocks/complete.yaml";
 
 fn main() -> Outcome<()> {

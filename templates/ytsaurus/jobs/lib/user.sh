@@ -10,11 +10,13 @@ yson_string() {
 }
 
 may_administer() {
-  [[ $(yt check-permission --format json -- "$1" administer / | tr -d '[:space:]') == *'"action":"allow"'* ]]
+  local answer
+  answer=$(yt check-permission --format json --user="$1" --permission=administer --path=/)
+  [[ ${answer//[[:space:]]/} == *'"action":"allow"'* ]]
 }
 
 # Adding a member twice is an error, so the permission decides.
-make_superuser() { change add-member -- "$1" superusers || may_administer "$1"; }
+make_superuser() { change add-member --member="$1" --group=superusers || may_administer "$1"; }
 
 register_user() {
   local name node
@@ -40,6 +42,6 @@ user() {
     say "the Secret of the user $1 has no token"
     exit 1
   fi
-  # A password could be guessed from its hash, which yt's errors would show too.
-  register_user "$@" 2>&1 | sed -uE 's/[0-9a-f]{64}/(hash)/g' >&2
+  # A password could be guessed from its hash, which yt's errors would show too, whole or cut short.
+  register_user "$@" 2>&1 | sed -uE 's/[0-9a-f]{9,}/(hash)/g' >&2
 }

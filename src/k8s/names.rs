@@ -28,6 +28,18 @@ pub(crate) const STATEFUL_SET_NAME: Rule = Rule {
     hint: "a StatefulSet's name has at most 52 lower-case letters, digits and `-`; a longer one gets no pods",
 };
 
+/// The controller adds 11 to name each Job, and a Job's name becomes a label.
+pub(crate) const CRON_JOB_NAME: Rule = Rule {
+    accepts: |name| name.len() <= 52 && is_subdomain(name),
+    hint: "a CronJob's name has at most 52 lower-case letters, digits, `-` and `.`",
+};
+
+/// Roles and their bindings.
+pub(crate) const RBAC_NAME: Rule = Rule {
+    accepts: |name| !matches!(name, "" | "." | "..") && !name.contains(['/', '%']),
+    hint: "use a name with no `/` or `%`",
+};
+
 pub(crate) const LABEL_KEY: Rule = Rule {
     accepts: is_qualified,
     hint: "a key is an optional DNS prefix and `/`, then at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit",
@@ -119,6 +131,8 @@ mod tests {
         let (fits, too_long) = ("a".repeat(52), "a".repeat(53));
         for (rule, good, bad) in [
             (STATEFUL_SET_NAME, fits.as_str(), too_long.as_str()),
+            (CRON_JOB_NAME, fits.as_str(), too_long.as_str()),
+            (RBAC_NAME, "system:a", "a/b"),
             (DNS_LABEL, "1-a", "a.b"),
             (DNS_SUBDOMAIN, "a.b", "a..b"),
             (SERVICE_NAME, "a1", "1a"),

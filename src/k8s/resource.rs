@@ -3,9 +3,11 @@
 use k8s_openapi::Resource as _;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
-use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Service, ServiceAccount};
-use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
+use k8s_openapi::api::batch::v1::{CronJob, Job};
+use k8s_openapi::api::core::v1::{
+    ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Secret, Service, ServiceAccount,
+};
+use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, Role, RoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
@@ -66,13 +68,17 @@ macro_rules! resources {
 }
 
 resources![
+    ClusterRoleBinding,
     ConfigMap,
+    CronJob,
     DaemonSet,
     Deployment,
     HorizontalPodAutoscaler,
     Job,
+    PersistentVolumeClaim,
     Role,
     RoleBinding,
+    Secret,
     Service,
     ServiceAccount,
     StatefulSet,
@@ -90,6 +96,7 @@ impl Resource {
 
     pub fn template(&self) -> Option<&PodTemplateSpec> {
         match self {
+            Resource::CronJob(workload) => Some(&workload.spec.as_ref()?.job_template.spec.as_ref()?.template),
             Resource::DaemonSet(workload) => Some(&workload.spec.as_ref()?.template),
             Resource::Deployment(workload) => Some(&workload.spec.as_ref()?.template),
             Resource::Job(workload) => Some(&workload.spec.as_ref()?.template),
@@ -100,6 +107,7 @@ impl Resource {
 
     pub fn template_mut(&mut self) -> Option<&mut PodTemplateSpec> {
         match self {
+            Resource::CronJob(workload) => Some(&mut workload.spec.as_mut()?.job_template.spec.as_mut()?.template),
             Resource::DaemonSet(workload) => Some(&mut workload.spec.as_mut()?.template),
             Resource::Deployment(workload) => Some(&mut workload.spec.as_mut()?.template),
             Resource::Job(workload) => Some(&mut workload.spec.as_mut()?.template),

@@ -39,9 +39,13 @@ impl<'a> Checker<'a> {
     }
 
     pub fn enter(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
-        self.path.push(Level::Key(key.into()));
+        self.enter_all(&[key], check);
+    }
+
+    pub fn enter_all(&mut self, keys: &[&str], check: impl FnOnce(&mut Self)) {
+        self.path.extend(keys.iter().map(|&key| Level::Key(key.into())));
         check(self);
-        self.path.pop();
+        self.path.truncate(self.path.len() - keys.len());
     }
 
     pub fn within<T>(&mut self, key: &str, value: &Option<T>, check: impl FnOnce(&mut Self, &T)) {

@@ -8,6 +8,8 @@ mod env;
 mod metadata;
 mod pod;
 mod probes;
+mod rbac;
+mod schedule;
 mod scheduling;
 mod service;
 mod volumes;
@@ -22,7 +24,7 @@ use super::Generated;
 use crate::diagnostic::{Problem, Span, codes};
 use crate::input::Document;
 use crate::k8s::Resource;
-use crate::k8s::names::{DATA_KEY, DNS_SUBDOMAIN, SERVICE_NAME, STATEFUL_SET_NAME};
+use crate::k8s::names::{CRON_JOB_NAME, DATA_KEY, DNS_SUBDOMAIN, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
 use crate::model::Report;
 use checker::Checker;
 
@@ -37,6 +39,8 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
         let resource = &one.object.resource;
         let check = &mut Checker::new(one, had_failed, report);
         let name_rule = match resource {
+            Resource::ClusterRoleBinding(_) | Resource::Role(_) | Resource::RoleBinding(_) => RBAC_NAME,
+            Resource::CronJob(_) => CRON_JOB_NAME,
             Resource::Service(_) => SERVICE_NAME,
             Resource::StatefulSet(_) => STATEFUL_SET_NAME,
             _ => DNS_SUBDOMAIN,
@@ -46,7 +50,11 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
             Resource::ConfigMap(it) => config_map(check, it),
             Resource::DaemonSet(it) => check.within("spec", &it.spec, workload::daemon_set),
             Resource::Job(it) => check.within("spec", &it.spec, workload::job),
-            Resource::Role(_) | Resource::RoleBinding(_) | Resource::ServiceAccount(_) => {}
+            Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
+            Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
+            Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),
+            Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
+            Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
             Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
             Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
             Resource::Service(it) => {

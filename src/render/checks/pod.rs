@@ -32,7 +32,7 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
         "use `kubectl debug`",
     );
 
-    if matches!(workload, Resource::Job(_)) {
+    if matches!(workload, Resource::CronJob(_) | Resource::Job(_)) {
         check.one_of("restartPolicy", given(&spec.restart_policy).unwrap_or("Always"), &["OnFailure", "Never"]);
         check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 1);
     } else {

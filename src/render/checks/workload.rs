@@ -134,7 +134,9 @@ fn share(check: &mut Checker<'_>, key: &str, value: &Option<IntOrString>) -> Opt
 pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
     let Some(template) = resource.template() else { return };
     let labels = template.metadata.as_ref().and_then(|metadata| metadata.labels.as_ref());
-    check.enter("spec", |check| {
+    let holder: &[&str] =
+        if let Resource::CronJob(_) = resource { &["spec", "jobTemplate", "spec"] } else { &["spec"] };
+    check.enter_all(holder, |check| {
         check.enter("template", |check| {
             check.enter("metadata", |check| {
                 for (key, value) in

@@ -2,6 +2,7 @@
 //! constructors for recurring shapes, and the rules for names, images and quantities.
 
 pub(crate) mod autoscaler;
+pub(crate) mod custom;
 pub(crate) mod image;
 pub(crate) mod names;
 pub(crate) mod pod;

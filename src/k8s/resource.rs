@@ -12,6 +12,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
+use super::custom::monitoring::{PrometheusRule, ServiceMonitor};
+use super::custom::openshift::{ConsoleExternalLogLink, ConsoleLink, Route, SecurityContextConstraints};
+
 /// Makes a value of whichever type is asked for. [`Resource::remade`] picks the type.
 pub(crate) trait Maker {
     fn make<T: DeserializeOwned>(self) -> Option<T>;
@@ -70,17 +73,23 @@ macro_rules! resources {
 resources![
     ClusterRoleBinding,
     ConfigMap,
+    ConsoleExternalLogLink,
+    ConsoleLink,
     CronJob,
     DaemonSet,
     Deployment,
     HorizontalPodAutoscaler,
     Job,
     PersistentVolumeClaim,
+    PrometheusRule,
     Role,
     RoleBinding,
+    Route,
     Secret,
+    SecurityContextConstraints,
     Service,
     ServiceAccount,
+    ServiceMonitor,
     StatefulSet,
 ];
 

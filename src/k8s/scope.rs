@@ -6,6 +6,8 @@ const CLUSTER_WIDE: &[&str] = &[
     "CSIDriver",
     "CSINode",
     "CertificateSigningRequest",
+    "ConsoleExternalLogLink",
+    "ConsoleLink",
     "CustomResourceDefinition",
     "DeviceClass",
     "FlowSchema",

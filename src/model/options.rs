@@ -38,6 +38,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether to print an optional object of the kind `K`.
+    pub(crate) fn serves_kind<K: k8s_openapi::Resource>(&self) -> bool {
+        self.serves(K::API_VERSION, K::KIND)
+    }
+
     pub(crate) fn serves(&self, api_version: &str, kind: &str) -> bool {
         let listed = |name: &str| self.api_versions.contains(name);
         self.api_versions.is_empty() || listed(api_version) || listed(&format!("{api_version}/{kind}"))

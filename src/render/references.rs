@@ -9,6 +9,7 @@ use super::{Generated, passed, trace};
 use crate::diagnostic::{Problem, closest, codes, quoted};
 use crate::input::{Data, Input, Store};
 use crate::k8s::Resource;
+use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::model::Report;
 use crate::model::annotations::{IGNORE_KEYS, words};
 
@@ -63,7 +64,8 @@ pub(super) fn resolve<'a>(generated: &'a [Generated<'_>], input: &'a Input, repo
     let own =
         resources.filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
     let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
-    let promised: HashSet<(&str, &str)> = input.promised_secrets().collect();
+    let promised: HashSet<(&str, &str)> =
+        input.promised_secrets().chain(generated.iter().filter_map(serving_secret)).collect();
 
     let mut resolve_one = |one: &'a Generated<'_>| {
         let namespace = one.object.resource.namespace();
@@ -97,6 +99,12 @@ pub(super) fn resolve<'a>(generated: &'a [Generated<'_>], input: &'a Input, repo
         consumed
     };
     generated.iter().map(&mut resolve_one).collect()
+}
+
+/// The Secret that OpenShift makes for a Service.
+fn serving_secret<'a>(one: &'a Generated<'_>) -> Option<(&'a str, &'a str)> {
+    let Resource::Service(service) = &one.object.resource else { return None };
+    Some((one.object.resource.namespace(), service.metadata.annotations.as_ref()?.get(SERVING_CERT)?))
 }
 
 fn suggest<'a>(key: &str, keys: impl Iterator<Item = &'a &'a str>) -> String {

@@ -55,6 +55,15 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
             Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),
             Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
             Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
+            Resource::Route(it) => {
+                check.enter("spec", |check| check.optional_name("host", &it.spec.host, DNS_SUBDOMAIN))
+            }
+            // Their rules are their owners', and change with their versions.
+            Resource::ConsoleExternalLogLink(_)
+            | Resource::ConsoleLink(_)
+            | Resource::PrometheusRule(_)
+            | Resource::SecurityContextConstraints(_)
+            | Resource::ServiceMonitor(_) => {}
             Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
             Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
             Resource::Service(it) => {

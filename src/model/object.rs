@@ -38,12 +38,22 @@ pub(crate) struct Object<'a> {
     pub facts: Vec<Fact>,
     /// Never to be pruned. Claims, and workloads that take claims with them, are so in any case.
     pub guarded: bool,
+    /// Several custom resources may make it. It is printed once, and a RoleBinding gets the subjects of all.
+    pub shared: bool,
     /// Keys, by ConfigMap, that the pods mount and whose change needs no restart.
     pub unread: Vec<(String, &'static str)>,
 }
 
 impl<'a> Object<'a> {
     pub fn new(resource: impl Into<Resource>, step: Step, origin: Place<'a>) -> Object<'a> {
-        Object { resource: resource.into(), step, origin, facts: Vec::new(), guarded: false, unread: Vec::new() }
+        Object {
+            resource: resource.into(),
+            step,
+            origin,
+            facts: Vec::new(),
+            guarded: false,
+            shared: false,
+            unread: Vec::new(),
+        }
     }
 }

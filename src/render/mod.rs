@@ -14,6 +14,7 @@ mod patches;
 mod reads;
 mod references;
 mod registries;
+mod shared;
 mod trace;
 mod waves;
 
@@ -57,6 +58,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
         }
     }
 
+    let mut generated = shared::print_once(generated);
     for one in &mut generated {
         env::keep_last_of_each_name(one, &mut report);
         registries::rewrite(&mut one.object.resource, &options.registries);

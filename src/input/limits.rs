@@ -6,6 +6,8 @@ pub(crate) const BYTES: usize = 64 << 20;
 pub(crate) const DOCUMENTS: usize = 50_000;
 pub(crate) const DEPTH: usize = 100;
 pub(crate) const NODES: usize = 5_000_000;
+/// In one custom resource, where each member is an object of its own.
+pub(crate) const MEMBERS: usize = 1_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Limit {
@@ -14,6 +16,7 @@ pub(crate) enum Limit {
     Documents,
     Depth,
     Nodes,
+    Members,
 }
 
 impl Limit {
@@ -29,6 +32,9 @@ impl Limit {
                 "with its aliases expanded, the input is over the limit of 5 million nodes",
                 "use fewer aliases, or render it in parts",
             ),
+            Limit::Members => {
+                ("the cluster is over the limit of 1,000 members", "each is an object of its own: check the counts")
+            }
         };
         Problem::new(codes::LIMIT, span, message, hint)
     }

@@ -36,6 +36,16 @@ pub(crate) enum Rule {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         after: Vec<String>,
     },
+    /// `value` must not fall. No value stands for no bound, which is above every number.
+    NotLower { what: String, value: Option<u64> },
+    /// The owner's workloads in `set` hold copies of each other's data: one change may remove at
+    /// most `spare` of them.
+    Redundant { set: &'static str, spare: u64 },
+    /// The workload is known by its name: a change must not remove it and also add one to the
+    /// owner's `set`, which would be the same member under a new name.
+    KeepsName { set: &'static str },
+    /// Nothing stands in for its pods: the system is down while one of them restarts.
+    RestartIsOutage,
     /// These objects, as `KIND/NAME`, are left out for now and must not be pruned.
     Keeps { objects: Vec<String> },
 }

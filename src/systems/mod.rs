@@ -1,11 +1,12 @@
 //! A folder for each system, and the table that names them. Systems never import each other.
 
+mod elasticsearch;
 mod starrocks;
 
 use crate::diagnostic::{Code, codes};
 use crate::model::{Kind, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM];
+const SYSTEMS: &[System] = &[starrocks::SYSTEM, elasticsearch::SYSTEM];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
     SYSTEMS.iter()

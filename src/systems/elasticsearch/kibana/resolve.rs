@@ -1,0 +1,166 @@
+//! A Kibana's spec and annotations to a [`Kibana`]. The annotations give what the operator reads from the cluster.
+
+use super::NAME;
+use crate::diagnostic::{Problem, codes as shared, quoted};
+use crate::input::{Document, Node, Place};
+use crate::k8s::custom::openshift::{ConsoleExternalLogLink, ConsoleLink, Route};
+use crate::k8s::names::{DNS_SUBDOMAIN, Rule};
+use crate::model::{Context, Options};
+use crate::systems::elasticsearch::names::Names;
+use crate::systems::elasticsearch::resolve::{annotation, certificate_in, is_openshift, refuse_unmanaged};
+use crate::systems::elasticsearch::spec::KibanaSpec;
+use crate::systems::elasticsearch::{CLUSTER, GROUP, KIBANA, codes};
+
+const ROUTE_HOST: &str = "offprint.dev/route-host";
+const COOKIE_EXPIRE: &str = "offprint.dev/cookie-expire";
+/// With the variable that each becomes, in the operator's order.
+const PROXIES: [(&str, &str); 3] = [
+    ("offprint.dev/https-proxy", "HTTPS_PROXY"),
+    ("offprint.dev/http-proxy", "HTTP_PROXY"),
+    ("offprint.dev/no-proxy", "NO_PROXY"),
+];
+pub(in crate::systems::elasticsearch) const ANNOTATIONS: &[&str] =
+    &[ROUTE_HOST, COOKIE_EXPIRE, PROXIES[0].0, PROXIES[1].0, PROXIES[2].0];
+
+const DURATION: Rule =
+    Rule { accepts: is_duration, hint: "write hours, minutes and seconds, such as `8h` or `8h30m0s`" };
+
+pub(super) struct Kibana<'a> {
+    /// The Elasticsearch that it shows.
+    pub cluster: Names<'a>,
+    pub options: &'a Options,
+    pub host: Option<&'a str>,
+    /// Whether it is the Kibana of OpenShift's own logging, which the console links to.
+    pub is_in_console: bool,
+    pub cookie_expire: &'a str,
+    /// Variables in upper case, and their values.
+    pub proxies: Vec<(&'static str, &'a str)>,
+    /// What the router must trust to reach it, if the input has that in the clear.
+    pub ca: Option<String>,
+}
+
+impl<'a> Kibana<'a> {
+    /// `None` if there can be no such Kibana.
+    pub fn resolve(cx: &mut Context<'a, '_>, spec: &KibanaSpec, at: Place<'a>) -> Option<Kibana<'a>> {
+        let (document, options) = (cx.document, cx.options);
+        refuse_unmanaged(cx, spec.management_state, at);
+        if !is_openshift(options) || !options.serves_kind::<Route>() {
+            let message = "Kibana logs users in through OpenShift, and `--api-versions` does not list its APIs";
+            let hint = "on OpenShift, list `security.openshift.io/v1` and `route.openshift.io/v1`; elsewhere, remove the Kibana";
+            cx.flag(codes::NEEDS_OPENSHIFT, document.place().key("kind"), message, hint);
+        }
+        let host = checked(cx, ROUTE_HOST, DNS_SUBDOMAIN);
+        let cookie_expire = checked(cx, COOKIE_EXPIRE, DURATION).unwrap_or("24h0m0s");
+        let cluster = cluster_of(cx).filter(|_| is_alone(cx))?;
+
+        let name = document.place().key("metadata").key("name");
+        if document.name != NAME {
+            let message =
+                format!("the name {} has no effect: the objects are all named `{NAME}`", quoted(&document.name));
+            cx.flag(shared::NO_EFFECT, name, message, format!("name it `{NAME}`"));
+        }
+        if spec.replicas.is_none() {
+            cx.flag(codes::NO_KIBANA_REPLICAS, at, "Kibana has no `replicas`, so it gets no pod", "add `replicas: 1`");
+        }
+        let is_in_console = is_cluster_logging(document);
+        let has_console = options.serves_kind::<ConsoleLink>() || options.serves_kind::<ConsoleExternalLogLink>();
+        if is_in_console && has_console && annotation(document, ROUTE_HOST).is_none() {
+            let hint = format!("set the annotation `{ROUTE_HOST}` to the host of the Route `{NAME}`");
+            cx.flag(
+                codes::NO_ROUTE_HOST,
+                name,
+                "the console's links to Kibana are left out: its host is not known",
+                hint,
+            );
+        }
+        Some(Kibana {
+            cluster: Names { cluster: &cluster.name, namespace: &document.namespace },
+            options,
+            host,
+            is_in_console,
+            cookie_expire,
+            proxies: PROXIES
+                .iter()
+                .filter_map(|(key, variable)| Some((*variable, annotation(document, key)?.0)))
+                .collect(),
+            ca: certificate_in(cx.input, &document.namespace, NAME, "ca"),
+        })
+    }
+}
+
+fn checked<'a>(cx: &mut Context<'a, '_>, key: &str, rule: Rule) -> Option<&'a str> {
+    let (value, at) = annotation(cx.document, key)?;
+    if !(rule.accepts)(value) {
+        cx.flag(shared::INVALID_VALUE, at, format!("`{key}` cannot be {}", quoted(value)), rule.hint);
+        return None;
+    }
+    Some(value)
+}
+
+fn in_namespace<'a>(cx: &Context<'a, '_>, kind: &str) -> impl Iterator<Item = &'a Document> + use<'a> {
+    let namespace = &cx.document.namespace;
+    cx.input.of_kind(GROUP, kind).iter().filter(move |other| other.namespace == namespace)
+}
+
+fn cluster_of<'a>(cx: &mut Context<'a, '_>) -> Option<&'a Document> {
+    let (mut clusters, namespace) = (in_namespace(cx, CLUSTER), quoted(&cx.document.namespace));
+    let at = cx.document.name_span();
+    let problem = match (clusters.next(), clusters.next()) {
+        (Some(only), None) => return Some(only),
+        (_, Some(second)) => {
+            let message = format!("Kibana shows the one {CLUSTER} of its namespace, and {namespace} has several");
+            Problem::new(shared::DUPLICATE, at, message, "give each a namespace of its own")
+                .also(second.name_span(), "the second")
+        }
+        (None, None) => {
+            let message = format!("Kibana shows the {CLUSTER} of its namespace, and the input has none in {namespace}");
+            Problem::new(shared::MISSING_REFERENCE, at, message, "give it too, in the same namespace")
+        }
+    };
+    cx.add(problem);
+    None
+}
+
+/// Only those after the first are reported.
+fn is_alone(cx: &mut Context<'_, '_>) -> bool {
+    let Some(first) = in_namespace(cx, KIBANA).next().filter(|first| first.name != cx.document.name) else {
+        return true;
+    };
+    let message = format!(
+        "the namespace {} has a Kibana already, and both would make the same objects",
+        quoted(&first.namespace)
+    );
+    let problem = Problem::new(shared::DUPLICATE, cx.document.name_span(), message, "remove one, or raise `replicas`");
+    cx.add(problem.also(first.name_span(), "the other one"));
+    false
+}
+
+fn is_cluster_logging(document: &Document) -> bool {
+    let owners = document.root.at(&["metadata", "ownerReferences"]).map_or(&[][..], Node::items);
+    let is_instance = |owner: &Node| {
+        owner.text_at(&["kind"]) == Some("ClusterLogging") && owner.text_at(&["name"]) == Some("instance")
+    };
+    (document.name == NAME && document.namespace == "openshift-logging") || owners.iter().any(is_instance)
+}
+
+/// What Go's `ParseDuration` takes, down to seconds.
+fn is_duration(text: &str) -> bool {
+    let is_number = |part: &str| {
+        part.len() <= 6 && part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') && part.parse::<f64>().is_ok()
+    };
+    text.ends_with(['h', 'm', 's']) && text.split_terminator(['h', 'm', 's']).all(is_number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_duration;
+
+    #[test]
+    fn a_duration_is_numbers_each_with_a_unit() {
+        for (text, is_one) in
+            [("8h30m0s", true), ("1.5h", true), ("8", false), ("1d", false), ("h", false), ("8h -x=1s", false)]
+        {
+            assert_eq!(is_duration(text), is_one, "{text}");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Elasticsearch: `Elasticsearch` and `Kibana` to what OpenShift's elasticsearch-operator creates for
+//! them. Each node workload is a step, so a change restarts one at a time. A Job then does what the
+//! operator does through Elasticsearch's API, and Kibana and the CronJobs come last.
+
+mod access;
+mod codes;
+mod config;
+mod cron_jobs;
+mod facts;
+mod groups;
+mod kibana;
+mod logging;
+mod monitoring;
+mod names;
+mod nodes;
+mod pod;
+mod policies;
+mod resolve;
+mod resources;
+mod services;
+mod setup;
+mod spec;
+mod time;
+
+use crate::model::{Context, CustomResource, Kind, Object, System};
+use resolve::Cluster;
+use spec::{ClusterSpec, KibanaSpec};
+
+const GROUP: &str = "logging.openshift.io";
+const CLUSTER: &str = "Elasticsearch";
+const KIBANA: &str = "Kibana";
+
+pub(super) const SYSTEM: System = System {
+    name: "elasticsearch",
+    starter: include_str!("../../../templates/elasticsearch/starter.yaml"),
+    kinds: &[
+        Kind {
+            group: GROUP,
+            versions: &["v1"],
+            name: CLUSTER,
+            annotations: &[],
+            render: cluster,
+            schema: <CustomResource<ClusterSpec> as schemars::JsonSchema>::json_schema,
+        },
+        Kind {
+            group: GROUP,
+            versions: &["v1"],
+            name: KIBANA,
+            annotations: kibana::ANNOTATIONS,
+            render: kibana::render,
+            schema: <CustomResource<KibanaSpec> as schemars::JsonSchema>::json_schema,
+        },
+    ],
+    images: &[
+        names::ELASTICSEARCH_IMAGE.name,
+        names::PROXY_IMAGE.name,
+        names::KIBANA_IMAGE.name,
+        names::CURATOR_IMAGE.name,
+        names::OAUTH_PROXY_IMAGE.name,
+    ],
+    codes: codes::ALL,
+};
+
+fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
+    let Some((spec, at)) = cx.spec::<ClusterSpec>() else { return Vec::new() };
+    let Some(cluster) = Cluster::resolve(cx, &spec, at) else { return Vec::new() };
+
+    let mut objects = nodes::objects(&cluster);
+    objects.extend(config::objects(&cluster));
+    objects.extend(services::objects(&cluster));
+    objects.extend(access::objects(&cluster));
+    objects.extend(monitoring::objects(&cluster));
+    objects.extend(setup::objects(&cluster));
+    objects.extend(cron_jobs::objects(&cluster));
+    objects
+}

@@ -1,0 +1,49 @@
+//! A cluster to its four Services.
+
+use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::names::{CLIENT_LABEL, CLUSTER_LABEL, MASTER_LABEL, METRICS_PORT, REST_PORT, TRANSPORT_PORT};
+use super::resolve::Cluster;
+use crate::k8s::custom::openshift::SERVING_CERT;
+use crate::k8s::{Strings, list, metadata, service, strings};
+use crate::model::{Object, Step};
+
+pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 4] {
+    let names = cluster.names;
+    let named = |name: &str| metadata(name, names.namespace, strings([(CLUSTER_LABEL, names.cluster)]));
+    let with_role = |label| strings([(CLUSTER_LABEL, names.cluster), (label, "true")]);
+    let plain = |name: &str, role, number, target| Service {
+        metadata: named(name),
+        spec: Some(spec(with_role(role), port(names.cluster, number, target))),
+        status: None,
+    };
+
+    let clients = plain(names.cluster, CLIENT_LABEL, REST_PORT, "restapi");
+    let mut discovery = plain(&names.discovery(), MASTER_LABEL, TRANSPORT_PORT, "cluster");
+    discovery.spec.get_or_insert_default().publish_not_ready_addresses = Some(true);
+    let mut metrics = plain(&names.metrics(), CLIENT_LABEL, METRICS_PORT, "metrics");
+    metrics.metadata.labels = Some(scraped(cluster));
+    metrics.metadata.annotations = cluster.is_on_openshift.then(|| strings([(SERVING_CERT, &names.metrics())]));
+    // `ready.sh` counts the masters' pods by this name.
+    let masters = service::headless(
+        named(&names.with("masters")),
+        with_role(MASTER_LABEL),
+        [port("cluster", TRANSPORT_PORT, "cluster")],
+    );
+    [clients, discovery, metrics, masters].map(|service| Object::new(service, Step::Config, cluster.at))
+}
+
+/// The labels of the Service for metrics.
+pub(super) fn scraped(cluster: &Cluster<'_>) -> Strings {
+    strings([(CLUSTER_LABEL, cluster.names.cluster), ("scrape-metrics", "enabled")])
+}
+
+pub(super) fn spec(selector: Strings, port: ServicePort) -> ServiceSpec {
+    ServiceSpec { ports: list([port]), selector: Some(selector), ..ServiceSpec::default() }
+}
+
+/// It leads to the pods' port named `target`.
+pub(super) fn port(name: &str, number: i32, target: &str) -> ServicePort {
+    ServicePort { target_port: Some(IntOrString::String(target.to_owned())), ..service::port(name, number) }
+}

@@ -1,0 +1,53 @@
+//! A cluster to the Job that makes the operator's calls to Elasticsearch. The plan is in the Job's
+//! hash, so the Job runs again exactly when there is something new to tell the cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use k8s_openapi::api::batch::v1::{Job, JobSpec};
+use k8s_openapi::api::core::v1::{Container, PodSpec};
+use serde::Serialize;
+
+use super::cron_jobs::{CLIENT, script_container, script_pod};
+use super::resolve::Cluster;
+use super::{config, names, pod};
+use crate::k8s::{metadata, strings};
+use crate::model::{Object, Step};
+
+const SCRIPT: (&str, &str) = ("configure.py", include_str!("../../../templates/elasticsearch/configure.py"));
+
+/// `plan.json`, which the script reads.
+#[derive(Serialize)]
+struct Plan<'a> {
+    minimum_master_nodes: u64,
+    shards: u64,
+    replicas: u64,
+    /// The aliases of each. Null leaves the templates of series as they are, and empty removes them.
+    series: Option<BTreeMap<&'a str, &'a BTreeSet<String>>>,
+}
+
+pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 2] {
+    let name = cluster.names.with("setup");
+    let plan = Plan {
+        minimum_master_nodes: cluster.quorum(),
+        shards: cluster.shards(),
+        replicas: cluster.replicas,
+        series: cluster.series.as_ref().map(|all| all.iter().map(|it| (it.name.as_str(), &it.aliases)).collect()),
+    };
+    let plan = serde_json::to_string_pretty(&plan).expect("the plan has a form in JSON") + "\n";
+    // None that a Service selects by.
+    let labels = strings([("component", "elasticsearch-setup"), ("logging-cluster", cluster.names.cluster)]);
+    let metadata = metadata(&name, cluster.names.namespace, labels.clone());
+    let files = config::config_map(metadata.clone(), strings([CLIENT, SCRIPT, ("plan.json", &plan)]));
+
+    let container = Container {
+        command: pod::words(["python3", "-B", SCRIPT.0]),
+        ..script_container(cluster, "setup", Vec::new())
+    };
+    let pod = PodSpec { automount_service_account_token: Some(false), ..script_pod(cluster, container, &name, None) };
+    let spec = JobSpec { backoff_limit: Some(2), template: pod::template(labels, pod), ..JobSpec::default() };
+    let job = Object {
+        unread: [CLIENT.0, SCRIPT.0].map(|key| (name.clone(), key)).into(),
+        ..Object::new(Job { metadata, spec: Some(spec), status: None }, names::setup_step(), cluster.at)
+    };
+    [Object::new(files, Step::Config, cluster.at), job]
+}

@@ -93,7 +93,7 @@ fn pod_spec(cluster: &Cluster<'_>, group: &Group<'_>, name: &str) -> PodSpec {
         effect: Some("NoSchedule".to_owned()),
         ..Toleration::default()
     };
-    let tolerations = list(group.tolerations.iter().cloned().chain([full_disks]));
+    let tolerations = list([full_disks].into_iter().chain(group.tolerations.iter().cloned()));
     let roles = group.roles.labels().into_iter().filter(|(_, has)| *has).map(|(label, _)| (label, "true"));
     let mut spec = PodSpec {
         affinity: Some(pod::apart_from(roles)),

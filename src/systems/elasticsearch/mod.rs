@@ -3,6 +3,7 @@
 //! operator does through Elasticsearch's API, and Kibana and the CronJobs come last.
 
 mod access;
+mod certificates;
 mod codes;
 mod config;
 mod cron_jobs;
@@ -64,6 +65,8 @@ pub(super) const SYSTEM: System = System {
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<ClusterSpec>() else { return Vec::new() };
     let Some(cluster) = Cluster::resolve(cx, &spec, at) else { return Vec::new() };
+
+    certificates::of_cluster(cx, &cluster);
 
     let mut objects = nodes::objects(&cluster);
     objects.extend(config::objects(&cluster));

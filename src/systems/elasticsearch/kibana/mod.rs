@@ -7,7 +7,7 @@ mod resolve;
 use k8s_openapi::api::core::v1::ServiceAccount;
 
 use super::spec::KibanaSpec;
-use super::{config, names};
+use super::{certificates, config, names};
 use crate::k8s::{Strings, metadata, strings};
 use crate::model::{Context, Object, Step};
 pub(super) use resolve::ANNOTATIONS;
@@ -24,6 +24,9 @@ const PORT_NAME: &str = "oaproxy";
 pub(super) fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<KibanaSpec>() else { return Vec::new() };
     let Some(kibana) = Kibana::resolve(cx, &spec, at) else { return Vec::new() };
+    if kibana.mints_certificates {
+        certificates::of_kibana(cx, kibana.cluster);
+    }
 
     // Makes the account an OAuth client that may send users back to the Route.
     let redirect =

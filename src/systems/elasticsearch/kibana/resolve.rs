@@ -9,7 +9,7 @@ use crate::model::{Context, Options};
 use crate::systems::elasticsearch::names::Names;
 use crate::systems::elasticsearch::resolve::{annotation, certificate_in, is_openshift, refuse_unmanaged};
 use crate::systems::elasticsearch::spec::KibanaSpec;
-use crate::systems::elasticsearch::{CLUSTER, GROUP, KIBANA, codes};
+use crate::systems::elasticsearch::{CLUSTER, GROUP, KIBANA, certificates, codes};
 
 const ROUTE_HOST: &str = "offprint.dev/route-host";
 const COOKIE_EXPIRE: &str = "offprint.dev/cookie-expire";
@@ -29,6 +29,8 @@ pub(super) struct Kibana<'a> {
     /// The Elasticsearch that it shows.
     pub cluster: Names<'a>,
     pub options: &'a Options,
+    /// As that Elasticsearch says.
+    pub mints_certificates: bool,
     pub host: Option<&'a str>,
     /// Whether it is the Kibana of OpenShift's own logging, which the console links to.
     pub is_in_console: bool,
@@ -76,6 +78,7 @@ impl<'a> Kibana<'a> {
         Some(Kibana {
             cluster: Names { cluster: &cluster.name, namespace: &document.namespace },
             options,
+            mints_certificates: certificates::are_managed(cluster),
             host,
             is_in_console,
             cookie_expire,

@@ -1,6 +1,7 @@
 //! Every test that goes through the binary or the public API, in one program: linking is what takes the time.
 
 mod authoring;
+mod dolphinscheduler;
 mod pipelines;
 mod snapshots;
 mod support;

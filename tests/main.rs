@@ -2,6 +2,7 @@
 
 mod authoring;
 mod dolphinscheduler;
+mod elasticsearch;
 mod pipelines;
 mod snapshots;
 mod support;

@@ -1,0 +1,154 @@
+//! What a change to the spec restarts, in which order, and what the facts say of it.
+
+use serde_json::{Value as Json, json};
+
+use super::{CLUSTER, KIBANA, secret};
+use crate::support::{Run, edited, render, title};
+
+const NODES: [&str; 3] = ["Deployment/logs-cdm-a-1", "Deployment/logs-cdm-a-2", "Deployment/logs-cdm-a-3"];
+
+fn with_group(group: &str) -> String {
+    edited(CLUSTER, "  indexManagement:", &format!("  - {group}\n  indexManagement:"))
+}
+
+fn setup_job(run: &Run) -> String {
+    run.objects().iter().map(title).find(|title| title.starts_with("Job/logs-setup-")).unwrap()
+}
+
+fn wave(object: &Json) -> i32 {
+    object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().map_or(0, |wave| wave.parse().unwrap())
+}
+
+/// Those of `workload` that have `code`, less the code.
+fn facts(input: &str, workload: &str, code: &str) -> Vec<Json> {
+    let object = render(input).object(workload);
+    let all: Json =
+        serde_json::from_str(object["metadata"]["annotations"]["offprint.dev/facts"].as_str().unwrap()).unwrap();
+    let mut facts = all["facts"].as_array().unwrap().clone();
+    facts.retain_mut(|fact| fact.as_object_mut().unwrap().remove("code").unwrap() == format!("elasticsearch-{code}"));
+    facts
+}
+
+#[test]
+fn a_log_level_restarts_the_nodes_and_nothing_else() {
+    let before = render(format!("{CLUSTER}{KIBANA}"));
+    let changed =
+        edited(CLUSTER, "  annotations:\n", "  annotations:\n    elasticsearch.openshift.io/esloglevel: debug\n");
+    let after = render(changed + KIBANA);
+    assert_eq!(after.restarts_since(&before), NODES);
+    assert_eq!(setup_job(&after), setup_job(&before));
+}
+
+#[test]
+fn a_certificate_restarts_only_the_pods_that_mount_it() {
+    let with = |node: &str, kibana: &str| {
+        render(
+            [
+                CLUSTER,
+                KIBANA,
+                &secret("logs", json!({"elasticsearch.crt": node})),
+                &secret("kibana", json!({"cert": kibana})),
+            ]
+            .concat(),
+        )
+    };
+    assert_eq!(with("new", "old").restarts_since(&with("old", "old")), NODES);
+    assert_eq!(with("old", "new").restarts_since(&with("old", "old")), ["Deployment/kibana"]);
+}
+
+#[test]
+fn scaling_and_redundancy_restart_no_node_and_run_the_setup_again() {
+    let (one_master, full) = (
+        edited(&with_group("{roles: [data], nodeCount: 2, genUUID: b}"), "nodeCount: 3", "nodeCount: 1"),
+        "FullRedundancy",
+    );
+    for (before, after) in [
+        (CLUSTER.to_owned(), with_group("{roles: [data], nodeCount: 1, genUUID: b}")),
+        (CLUSTER.to_owned(), edited(CLUSTER, "SingleRedundancy", full)),
+        (one_master.clone(), edited(&one_master, "nodeCount: 1", "nodeCount: 3")),
+    ] {
+        let (before, after) = (render(before), render(after));
+        assert_ne!(after.object("ConfigMap/logs"), before.object("ConfigMap/logs"));
+        assert_eq!(after.restarts_since(&before), [""; 0]);
+        assert_ne!(setup_job(&after), setup_job(&before));
+    }
+}
+
+#[test]
+fn the_setup_runs_again_for_an_alias_and_not_for_a_retention() {
+    let job = |input: &str| setup_job(&render(input));
+    assert_ne!(job(&edited(CLUSTER, "[logs.app]", "[logs.app, all]")), job(CLUSTER));
+    assert_eq!(job(&edited(CLUSTER, "minAge: 7d", "minAge: 9d")), job(CLUSTER));
+}
+
+#[test]
+fn each_node_has_a_wave_with_its_claim_and_masters_come_first() {
+    let groups = "  - {roles: [client], nodeCount: 2, genUUID: a}
+  - {roles: [data], nodeCount: 2, genUUID: a, storage: {size: 1Gi}}
+  - {roles: [master], nodeCount: 2, genUUID: a}
+  - {roles: [data, master], nodeCount: 1,";
+    let objects =
+        render(edited(CLUSTER, "  - {roles: [client, data, master], nodeCount: 3,", groups) + KIBANA).objects();
+    let later = objects.iter().filter(|object| wave(object) > 0 && object["kind"] != "Job");
+    assert_eq!(
+        later.map(|object| format!("{} {}", wave(object), title(object))).collect::<Vec<_>>(),
+        [
+            "1 StatefulSet/logs-m-a",
+            "2 PersistentVolumeClaim/logs-logs-dm-a-1",
+            "2 Deployment/logs-dm-a-1",
+            "3 PersistentVolumeClaim/logs-logs-d-a-1",
+            "3 Deployment/logs-d-a-1",
+            "4 PersistentVolumeClaim/logs-logs-d-a-2",
+            "4 Deployment/logs-d-a-2",
+            "5 StatefulSet/logs-c-a",
+            "1002 CronJob/logs-im-app",
+            "1002 CronJob/logs-im-prune-app",
+            "1002 Deployment/kibana",
+        ]
+    );
+    assert_eq!(objects.iter().filter(|object| object["kind"] == "Job").map(wave).collect::<Vec<_>>(), [1001]);
+}
+
+#[test]
+fn a_node_says_how_many_may_go_and_whether_its_restart_is_an_outage() {
+    for (policy, spare) in [("ZeroRedundancy", 0), ("MultipleRedundancy", 1), ("FullRedundancy", 2)] {
+        let found = facts(&edited(CLUSTER, "SingleRedundancy", policy), NODES[0], "fewer-data-nodes");
+        assert_eq!(found, [json!({"rule": "redundant", "set": "data", "spare": spare})]);
+    }
+    assert_eq!(facts(CLUSTER, NODES[2], "renamed-nodes"), [json!({"rule": "keeps-name", "set": "nodes"})]);
+    assert_eq!(facts(CLUSTER, NODES[0], "fewer-masters")[0]["value"], 3);
+    assert_eq!(facts(CLUSTER, NODES[0], "master-restart").len(), 0);
+    assert_eq!(facts(&edited(CLUSTER, "nodeCount: 3", "nodeCount: 2"), NODES[0], "master-restart").len(), 1);
+}
+
+#[test]
+fn each_kind_of_storage_is_a_fact_of_its_own() {
+    let storage = |text: &str| edited(CLUSTER, "{size: 10Gi}", text);
+    let kinds = ["{}", "{size: 1Gi}", "{size: 1Gi, storageClassName: ''}", "{size: 1Gi, storageClassName: ssd}"];
+    let values = kinds.map(|text| facts(&storage(text), NODES[0], "storage")[0]["value"].to_string());
+    assert_eq!(std::collections::BTreeSet::from(values).len(), kinds.len());
+    assert_eq!(facts(CLUSTER, NODES[0], "storage")[1]["value"], 10_u64 << 30);
+    assert_eq!(facts(CLUSTER, NODES[0], "ephemeral-data").len(), 0);
+    assert_eq!(facts(&storage("{}"), NODES[0], "ephemeral-data").len(), 1);
+}
+
+#[test]
+fn the_ca_is_a_fact_only_in_the_clear_and_a_renewal_keeps_it() {
+    let with = |ca: &str, leaf: &str| CLUSTER.to_owned() + &secret("logs", json!({"admin-ca": ca, "admin-cert": leaf}));
+    let ca = |input: &str| facts(input, NODES[0], "new-ca");
+    assert_eq!(ca(&with("one\ntwo\n", "old")), ca(&with("one\r\ntwo", "new")));
+    assert_ne!(ca(&with("one", "old")), ca(&with("two", "old")));
+    let encrypted = edited(&with("ENC[x]", "ENC[y]"), r#""stringData""#, r#""sops":{"version":"3.9.0"},"stringData""#);
+    assert_eq!(ca(&encrypted).len(), 0);
+}
+
+#[test]
+fn retention_is_a_bound_and_no_threshold_is_none() {
+    let bounds =
+        |input: &str, job| facts(input, job, "retention").iter().map(|fact| fact["value"].as_u64()).collect::<Vec<_>>();
+    let day = 24 * 3600;
+    assert_eq!(bounds(CLUSTER, "CronJob/logs-im-app"), [Some(7 * day), None]);
+    assert_eq!(bounds(CLUSTER, "CronJob/logs-im-prune-app"), [Some(day), Some(7 * day)]);
+    let tighter = edited(CLUSTER, "minAge: 7d", "minAge: 48h\n          diskThresholdPercent: 70");
+    assert_eq!(bounds(&tighter, "CronJob/logs-im-app"), [Some(2 * day), Some(70)]);
+}

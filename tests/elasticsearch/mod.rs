@@ -1,0 +1,103 @@
+//! Elasticsearch and Kibana: the objects, the certificates, and the scripts against a stand-in and the real thing.
+
+mod certificates;
+mod changes;
+mod node;
+mod objects;
+mod probe;
+mod real;
+mod refusals;
+mod stand_in;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use base64::Engine as _;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use crate::support::{Run, offprint};
+
+/// Three nodes that do everything, and one series with every phase.
+const CLUSTER: &str = r#"
+apiVersion: logging.openshift.io/v1
+kind: Elasticsearch
+metadata:
+  name: logs
+  annotations:
+    logging.openshift.io/elasticsearch-cert-management: "true"
+spec:
+  managementState: Managed
+  redundancyPolicy: SingleRedundancy
+  nodes:
+  - {roles: [client, data, master], nodeCount: 3, genUUID: a, storage: {size: 10Gi}}
+  indexManagement:
+    policies:
+    - name: week
+      pollInterval: 15m
+      phases:
+        hot: {actions: {rollover: {maxAge: 8h}}}
+        delete:
+          minAge: 7d
+          pruneNamespacesInterval: 30m
+          namespaceSpec: [{namespace: ci-, minAge: 1d}, {namespace: test}]
+    mappings:
+    - {name: app, policyRef: week, aliases: [logs.app]}
+"#;
+
+const KIBANA: &str = "---
+apiVersion: logging.openshift.io/v1
+kind: Kibana
+metadata: {name: kibana}
+spec: {managementState: Managed, replicas: 1}
+";
+
+fn secret(name: &str, data: Json) -> String {
+    format!(
+        "---\n{}\n",
+        serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data})
+    )
+}
+
+fn mint(input: &str, flags: &[&str]) -> Run {
+    offprint(&[&["secrets", "-"], flags].concat(), input)
+}
+
+/// A ConfigMap or Secret as a pod would find it mounted.
+fn mounted(object: &Json) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (key, value) in object["data"].as_object().unwrap() {
+        let text = value.as_str().unwrap();
+        let bytes = match object["kind"].as_str() {
+            Some("Secret") => base64::engine::general_purpose::STANDARD.decode(text).unwrap(),
+            _ => text.into(),
+        };
+        write_executable(&folder.path().join(key), bytes);
+    }
+    folder
+}
+
+/// Through `install`, since a file that this process has open to write cannot be run by another of its threads.
+fn write_executable(path: &Path, content: impl AsRef<[u8]>) {
+    crate::support::run(Command::new("install").args(["-D", "/dev/stdin"]).arg(path), content).success();
+}
+
+/// The variables of a container that have a value.
+fn variables(container: &Json) -> BTreeMap<String, String> {
+    let all = container["env"].as_array().unwrap().iter();
+    all.map(|it| (it["name"].as_str().unwrap().to_owned(), it["value"].as_str().unwrap_or_default().to_owned()))
+        .collect()
+}
+
+/// What the container of a Job or CronJob runs, with its variables, in `scripts`.
+fn command_of(workload: &Json, scripts: &Path) -> Command {
+    let job = workload["spec"].get("jobTemplate").unwrap_or(workload);
+    let container = &job["spec"]["template"]["spec"]["containers"][0];
+    let mut words =
+        ["command", "args"].into_iter().filter_map(|key| container[key].as_array()).flatten().filter_map(Json::as_str);
+    let mut command = Command::new(words.next().unwrap());
+    // `ES_SERVICE` names a host that is not ours: each test must set its own.
+    command.args(words).current_dir(scripts).envs(variables(container)).env_remove("ES_SERVICE");
+    command
+}

@@ -1,0 +1,110 @@
+//! `ready.sh` in something like its container, and the states of a cluster that are hard to catch a real one in.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+use super::stand_in::{Answer, ok, serve};
+use super::{CLUSTER, mounted, variables, write_executable};
+use crate::support::{Run, render, run};
+
+const HEALTH: &str = "GET /_cluster/health";
+const MASTER: &str = "GET /_cat/master";
+
+/// One start of a container. Scripts stand in for DNS and for the image's own probe.
+pub struct Probe {
+    pub files: TempDir,
+    container: Json,
+    address: String,
+}
+
+impl Probe {
+    pub fn new(rendered: &Run, node: &str, address: &str) -> Probe {
+        let files = mounted(&rendered.object("ConfigMap/logs"));
+        let answer = "#!/bin/sh\n[ \"$*\" = 'ahosts logs-masters.default.svc' ] && for ip in $MASTERS; do\n  echo \"$ip STREAM $2\"; echo \"$ip DGRAM\"\ndone\n";
+        write_executable(&files.path().join("bin/getent"), answer);
+        write_executable(&files.path().join("probe/readiness.sh"), "#!/bin/sh\nexit ${IMAGE_PROBE:-0}\n");
+        write_executable(&files.path().join("secret/admin-ca"), "");
+        let container = rendered.object(node)["spec"]["template"]["spec"]["containers"][0].clone();
+        Probe { files, container, address: address.to_owned() }
+    }
+
+    /// `masters` are the addresses that the headless Service lists.
+    pub fn command(&self, url: &str, masters: &[&str]) -> Command {
+        let words = &self.container["readinessProbe"]["exec"]["command"];
+        let (files, script) = (self.files.path(), Path::new(words[1].as_str().unwrap()).file_name().unwrap());
+        let mut command = Command::new(words[0].as_str().unwrap());
+        command.arg(files.join(script)).envs(variables(&self.container));
+        command.envs([("ES_HOME", files), ("ES_PATH_CONF", files), ("TMPDIR", files)]);
+        command.envs([
+            ("NAMESPACE", "default"),
+            ("POD_IP", &self.address),
+            ("ES_REST_BASEURL", url),
+            ("MASTERS", &masters.join(" ")),
+        ]);
+        command.env("PATH", format!("{}:{}", files.join("bin").display(), std::env::var("PATH").unwrap()));
+        command
+    }
+
+    /// Why it fails, or nothing.
+    fn against(&self, instead: &[Answer], masters: &[&str], variables: &[(&str, &str)]) -> String {
+        let joined = [ok(MASTER, "c2FtcGxlLW5vZGUtaWQxMj\n"), health("none"), ok("GET /", "{}")];
+        let (outcome, _) = serve(&[instead, &joined].concat(), |url| {
+            run(self.command(url, masters).envs(variables.iter().copied()), "")
+        });
+        assert_eq!(outcome.status, Some(i32::from(!outcome.stdout.is_empty())), "{outcome:?}");
+        outcome.stdout
+    }
+}
+
+/// With ten of `busy`.
+fn health(busy: &str) -> Answer {
+    let counts = ["initializing_shards", "delayed_unassigned_shards", "number_of_in_flight_fetch"];
+    ok(HEALTH, Json::from_iter(counts.map(|name| (name, json!(if name == busy { 10 } else { 0 })))))
+}
+
+const ALL: [&str; 3] = ["10.0.0.1", "10.0.0.2", "10.0.0.3"];
+
+fn first_node() -> Probe {
+    Probe::new(&render(CLUSTER), "Deployment/logs-cdm-a-1", ALL[0])
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn only_a_master_that_dns_lists_with_too_few_others_passes_without_a_cluster() {
+    let (probe, alone) = (first_node(), [ok(MASTER, "-\n")]);
+    assert_eq!(probe.against(&alone, &ALL[..1], &[]), "");
+    for masters in [&[][..], &["10.0.0.11"], &ALL[..2], &ALL] {
+        assert!(probe.against(&alone, masters, &[]).contains("has not joined"), "{masters:?}");
+    }
+    assert!(probe.against(&alone, &ALL[..1], &[("IS_MASTER", "false")]).contains("has not joined"));
+    assert!(
+        probe.against(&[ok(MASTER, "Open Distro Security not initialized.")], &ALL, &[]).contains("has not joined")
+    );
+    assert!(probe.against(&[(MASTER, 503, "abc".to_owned())], &ALL, &[]).contains("does not say"));
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn a_node_waits_for_recovery_until_it_first_passes() {
+    let probe = first_node();
+    // Passing as the first master is not that first pass.
+    assert_eq!(probe.against(&[], &ALL[..1], &[]), "");
+    for count in ["initializing_shards", "delayed_unassigned_shards", "number_of_in_flight_fetch"] {
+        assert!(probe.against(&[health(count)], &ALL, &[]).contains(count));
+    }
+    assert!(probe.against(&[ok(HEALTH, "<html>")], &ALL, &[]).contains("still recovering"));
+    assert_eq!(probe.against(&[], &ALL, &[]), "");
+    assert_eq!(probe.against(&[health("initializing_shards")], &ALL, &[]), "");
+    assert!(probe.against(&[ok(MASTER, "-\n")], &ALL, &[]).contains("has not joined"));
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_images_probe_counts_only_on_a_data_node() {
+    let probe = first_node();
+    assert!(probe.against(&[], &ALL, &[("IMAGE_PROBE", "1")]).contains("the image's own probe"));
+    assert_eq!(probe.against(&[], &ALL, &[("IMAGE_PROBE", "1"), ("HAS_DATA", "false")]), "");
+}

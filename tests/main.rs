@@ -1,8 +1,10 @@
 //! Every test that goes through the binary or the public API, in one program: linking is what takes the time.
 
 mod authoring;
+mod core;
 mod dolphinscheduler;
 mod elasticsearch;
 mod pipelines;
 mod snapshots;
+mod starrocks;
 mod support;

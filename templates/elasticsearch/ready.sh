@@ -39,8 +39,8 @@ fi
 # Once only: later recoveries, such as another node's, must not take this one out of the Service.
 if [ ! -e "$recovered" ]; then
   health=$(ask '/_cluster/health?master_timeout=5s' --fail) || fail "the cluster does not give its health"
-  # Before a shard initializes, the master looks for its copies, or waits for the node that had it.
-  for count in initializing_shards number_of_in_flight_fetch delayed_unassigned_shards; do
+  # Before a shard initializes, the master looks for its copies and decides, or waits for the node that had it.
+  for count in initializing_shards number_of_in_flight_fetch number_of_pending_tasks delayed_unassigned_shards; do
     [[ $health =~ \"$count\":0[,}] ]] || fail "shards are still recovering: $count is not 0"
   done
   touch "$recovered" || true

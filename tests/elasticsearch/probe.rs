@@ -11,6 +11,8 @@ use super::{CLUSTER, mounted, variables, write_executable};
 use crate::support::{Run, render, run};
 
 const HEALTH: &str = "GET /_cluster/health";
+const COUNTS: [&str; 4] =
+    ["initializing_shards", "delayed_unassigned_shards", "number_of_in_flight_fetch", "number_of_pending_tasks"];
 const MASTER: &str = "GET /_cat/master";
 
 /// One start of a container. Scripts stand in for DNS and for the image's own probe.
@@ -61,8 +63,7 @@ impl Probe {
 
 /// With ten of `busy`.
 fn health(busy: &str) -> Answer {
-    let counts = ["initializing_shards", "delayed_unassigned_shards", "number_of_in_flight_fetch"];
-    ok(HEALTH, Json::from_iter(counts.map(|name| (name, json!(if name == busy { 10 } else { 0 })))))
+    ok(HEALTH, Json::from_iter(COUNTS.map(|name| (name, json!(if name == busy { 10 } else { 0 })))))
 }
 
 const ALL: [&str; 3] = ["10.0.0.1", "10.0.0.2", "10.0.0.3"];
@@ -92,7 +93,7 @@ fn a_node_waits_for_recovery_until_it_first_passes() {
     let probe = first_node();
     // Passing as the first master is not that first pass.
     assert_eq!(probe.against(&[], &ALL[..1], &[]), "");
-    for count in ["initializing_shards", "delayed_unassigned_shards", "number_of_in_flight_fetch"] {
+    for count in COUNTS {
         assert!(probe.against(&[health(count)], &ALL, &[]).contains(count));
     }
     assert!(probe.against(&[ok(HEALTH, "<html>")], &ALL, &[]).contains("still recovering"));

@@ -1,13 +1,14 @@
 //! A cluster to its accounts, and what each may do.
 
 use k8s_openapi::api::core::v1::{Secret, ServiceAccount};
-use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject};
+use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, PolicyRule, Role, RoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::names::{Names, cluster_wide};
 use super::pod::words;
 use super::resolve::Cluster;
 use crate::k8s::custom::openshift::{SecurityContextConstraints, Strategy};
+use crate::k8s::rbac::{self, role_ref, rule};
 use crate::k8s::{Resource, Strings, list, strings};
 use crate::model::{Object, Step};
 
@@ -24,13 +25,13 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
     let mut objects = Vec::from(
         [account(names.cluster).into(), account(&metrics).into(), token(names).into(), reviews(names).into()].map(own),
     );
-    objects.extend(grant(names, &metrics, &metrics, rule(PROXY_GROUP, "metrics", "get")).map(own));
+    objects.extend(grant(names, &metrics, &metrics, rule(PROXY_GROUP, "metrics", &["get"])).map(own));
     if cluster.series.is_some() {
-        let indices = rule(PROXY_GROUP, "indices", "*");
+        let indices = rule(PROXY_GROUP, "indices", &["*"]);
         objects.extend(grant(names, "elasticsearch-index-management", names.cluster, indices).map(shared));
     }
     if cluster.is_on_openshift {
-        let usage = rule("security.openshift.io", "securitycontextconstraints", "use");
+        let usage = rule("security.openshift.io", "securitycontextconstraints", &["use"]);
         let usage = PolicyRule { resource_names: words([CONSTRAINTS]), ..usage };
         objects.extend(grant(names, "elasticsearch-restricted", names.cluster, usage).map(shared));
         // Clusters that are rendered elsewhere use it too.
@@ -55,16 +56,7 @@ fn reviews(names: Names<'_>) -> ClusterRoleBinding {
     ClusterRoleBinding {
         metadata: cluster_wide(&format!("elasticsearch-proxy:{}:{}", names.namespace, names.cluster), Strings::new()),
         role_ref: role_ref("ClusterRole", "system:auth-delegator"),
-        subjects: subjects(names, names.cluster),
-    }
-}
-
-fn rule(group: &str, resource: &str, verb: &str) -> PolicyRule {
-    PolicyRule {
-        api_groups: words([group]),
-        resources: words([resource]),
-        verbs: vec![verb.to_owned()],
-        ..PolicyRule::default()
+        subjects: list([rbac::account(names.cluster, names.namespace)]),
     }
 }
 
@@ -73,18 +65,9 @@ fn grant(names: Names<'_>, name: &str, account: &str, rule: PolicyRule) -> [Reso
     let binding = RoleBinding {
         metadata: names.metadata(name),
         role_ref: role_ref("Role", name),
-        subjects: subjects(names, account),
+        subjects: list([rbac::account(account, names.namespace)]),
     };
     [Role { metadata: names.metadata(name), rules: list([rule]) }.into(), binding.into()]
-}
-
-fn role_ref(kind: &str, name: &str) -> RoleRef {
-    RoleRef { api_group: "rbac.authorization.k8s.io".to_owned(), kind: kind.to_owned(), name: name.to_owned() }
-}
-
-fn subjects(names: Names<'_>, account: &str) -> Option<Vec<Subject>> {
-    let namespace = Some(names.namespace.to_owned());
-    list([Subject { kind: "ServiceAccount".to_owned(), name: account.to_owned(), namespace, api_group: None }])
 }
 
 fn constraints() -> SecurityContextConstraints {

@@ -11,7 +11,7 @@ use super::names::{self, REST_PORT};
 use super::policies::{Policy, Prune, Series};
 use super::resolve::Cluster;
 use super::{config, facts, pod, resources};
-use crate::k8s::pod::{config_map_volume, env, mount, secret_volume};
+use crate::k8s::pod::{config_map_volume, env, mount, secret_volume, template};
 use crate::k8s::{Strings, list, metadata, strings, text};
 use crate::model::{Object, Step};
 
@@ -100,7 +100,7 @@ fn cron_job(cluster: &Cluster<'_>, name: &str, schedule: &str, command: &str, va
     let job = JobSpec {
         backoff_limit: Some(0),
         parallelism: Some(1),
-        template: pod::template(labels(), pod),
+        template: template(Some(labels()), None, pod),
         ..JobSpec::default()
     };
     let spec = CronJobSpec {

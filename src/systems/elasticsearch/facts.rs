@@ -38,14 +38,14 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     if let Some(ca) = &cluster.ca {
         // Of the text less its line ends, which an editor may change.
         let digest = Sha256::digest(ca.split_whitespace().collect::<String>());
-        let value = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-        facts.push(Fact::new(codes::NEW_CA, Rule::Fixed { what: "CA", value, to: None }));
+        let value: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        facts.push(Fact::fixed(codes::NEW_CA, "CA", &value));
     }
     facts
 }
 
 fn storage(group: &Group<'_>) -> Vec<Fact> {
-    let fixed = |value| Fact::new(codes::STORAGE, Rule::Fixed { what: "storage", value, to: None });
+    let fixed = |value: String| Fact::fixed(codes::STORAGE, "storage", &value);
     let Some(disk) = &group.disk else { return vec![fixed("emptyDir".to_owned())] };
     let class = match disk.class.as_deref() {
         None => "a claim of the default class".to_owned(),

@@ -116,7 +116,7 @@ fn stand_in_uuid(cx: &mut Context<'_, '_>, position: usize, count: u32, at: Plac
 }
 
 fn check_names(cx: &mut Context<'_, '_>, group: &Group<'_>, taken: &mut HashMap<String, Span>) -> bool {
-    // A Deployment's name is also the value of the label `node-name`, and of its step.
+    // A Deployment's name is also the value of the label `node-name`, and the name of its step.
     let rule: Rule = if group.roles.data { DNS_LABEL } else { STATEFUL_SET_NAME };
     let at = group.at.key("genUUID");
     for name in group.workloads() {

@@ -12,6 +12,7 @@ use super::resolve::Cluster;
 use super::{config, facts, pod};
 use crate::k8s::pod::{
     claim_template, claim_volume, config_map_volume, empty_dir, env, field_env, mount, secret_volume, tcp_port,
+    template,
 };
 use crate::k8s::{Resource, list, metadata, selector, strings};
 use crate::model::{Object, Step};
@@ -56,7 +57,7 @@ fn workload(cluster: &Cluster<'_>, group: &Group<'_>, name: &str) -> Resource {
     let mut labels = own.clone();
     labels.insert("component".to_owned(), "elasticsearch".to_owned());
     let metadata = metadata(name, cluster.names.namespace, labels.clone());
-    let template = pod::template(labels, pod_spec(cluster, group, name));
+    let template = template(Some(labels), None, pod_spec(cluster, group, name));
     if group.roles.data {
         let spec = DeploymentSpec {
             min_ready_seconds: Some(MIN_READY_SECONDS),

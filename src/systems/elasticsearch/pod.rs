@@ -1,10 +1,10 @@
 //! What all of this system's pods and containers have in common.
 
 use k8s_openapi::api::core::v1::{
-    Affinity, Capabilities, Container, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, PodTemplateSpec,
-    Probe, ResourceRequirements, SecurityContext, Toleration, VolumeMount, WeightedPodAffinityTerm,
+    Affinity, Capabilities, Container, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, Probe,
+    ResourceRequirements, SecurityContext, Toleration, VolumeMount, WeightedPodAffinityTerm,
 };
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
 use crate::k8s::{Strings, list, pod};
 
@@ -33,10 +33,6 @@ pub(super) fn spec(account: &str, node_selector: Option<Strings>, tolerations: O
         tolerations,
         ..PodSpec::default()
     }
-}
-
-pub(super) fn template(labels: Strings, spec: PodSpec) -> PodTemplateSpec {
-    PodTemplateSpec { metadata: Some(ObjectMeta { labels: Some(labels), ..ObjectMeta::default() }), spec: Some(spec) }
 }
 
 /// Prefers a machine with no pod that has all of these labels.

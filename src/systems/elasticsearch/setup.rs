@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::cron_jobs::{CLIENT, script_container, script_pod};
 use super::resolve::Cluster;
 use super::{config, names, pod};
+use crate::k8s::pod::template;
 use crate::k8s::{metadata, strings};
 use crate::model::{Object, Step};
 
@@ -44,7 +45,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 2] {
         ..script_container(cluster, "setup", Vec::new())
     };
     let pod = PodSpec { automount_service_account_token: Some(false), ..script_pod(cluster, container, &name, None) };
-    let spec = JobSpec { backoff_limit: Some(2), template: pod::template(labels, pod), ..JobSpec::default() };
+    let spec = JobSpec { backoff_limit: Some(2), template: template(Some(labels), None, pod), ..JobSpec::default() };
     let job = Object {
         unread: [CLIENT.0, SCRIPT.0].map(|key| (name.clone(), key)).into(),
         ..Object::new(Job { metadata, spec: Some(spec), status: None }, names::setup_step(), cluster.at)

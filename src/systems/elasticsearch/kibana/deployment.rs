@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::{Container, EnvVar, EnvVarSource, KeyToPath, Pod
 
 use super::resolve::Kibana;
 use super::{NAME, PORT_NAME, PROXY_SECRET, SERVING_SECRET, TRUSTED_CAS};
-use crate::k8s::pod::{config_map_volume, env, secret_volume, tcp_port};
+use crate::k8s::pod::{config_map_volume, env, secret_volume, tcp_port, template};
 use crate::k8s::{list, metadata, selector, strings};
 use crate::systems::elasticsearch::names::{KIBANA_IMAGE, OAUTH_PROXY_IMAGE, REST_PORT};
 use crate::systems::elasticsearch::spec::KibanaSpec;
@@ -34,7 +34,7 @@ pub(super) fn of(kibana: &Kibana<'_>, spec: &KibanaSpec) -> Deployment {
         spec: Some(DeploymentSpec {
             replicas: Some(spec.replicas.unwrap_or(0)),
             selector: selector(labels.clone()),
-            template: pod::template(labels, pod),
+            template: template(Some(labels), None, pod),
             ..DeploymentSpec::default()
         }),
         status: None,

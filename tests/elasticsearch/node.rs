@@ -71,7 +71,8 @@ impl Node {
     /// What the Service for discovery resolves to.
     pub fn let_find(&self, masters: &[&str]) {
         let lines: String = masters.iter().map(|address| format!("{address} logs-cluster.default.svc\n")).collect();
-        fs::write(self.folder.path().join("config/hosts"), format!("127.0.0.1 localhost\n{lines}")).unwrap();
+        let own_name = run(Command::new("uname").arg("-n"), "").stdout;
+        fs::write(self.folder.path().join("config/hosts"), format!("127.0.0.1 localhost {own_name}{lines}")).unwrap();
     }
 
     pub fn start(&mut self, rendered: &Run) {

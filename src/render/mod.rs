@@ -17,7 +17,9 @@ mod references;
 mod registries;
 mod secrets;
 mod shared;
+mod stages;
 mod trace;
+mod warnings;
 mod waves;
 
 pub(crate) use item::Item;
@@ -25,6 +27,8 @@ pub(crate) use options::unusable_options;
 #[cfg(test)]
 pub(crate) use patches::fits;
 pub(crate) use secrets::Secrets;
+pub(crate) use stages::{Stage, stages};
+pub(crate) use warnings::annotate as annotate_warnings;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};

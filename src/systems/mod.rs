@@ -4,7 +4,7 @@ mod dolphinscheduler;
 mod elasticsearch;
 mod starrocks;
 
-use crate::diagnostic::{Class, Code, codes};
+use crate::diagnostic::{Code, codes};
 use crate::model::{Kind, System};
 
 const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, elasticsearch::SYSTEM];
@@ -15,6 +15,11 @@ pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
     SYSTEMS.iter().flat_map(|system| system.kinds)
+}
+
+/// The name of the system that renders `kind`.
+pub(crate) fn name_for(kind: &str) -> Option<&'static str> {
+    all().find(|system| system.kinds.iter().any(|known| known.name == kind)).map(|system| system.name)
 }
 
 /// The names that `--image` may set.
@@ -28,14 +33,8 @@ pub(crate) fn all_codes() -> impl Iterator<Item = Code> + Clone {
 }
 
 /// What the manual says of a code: the last cell of its row, in Markdown.
-#[cfg_attr(not(test), expect(dead_code, reason = "only a test reads the manual yet"))]
 pub(crate) fn explanation(code: Code) -> Option<&'static str> {
-    let class = match code.class {
-        Class::Error => "error",
-        Class::Warning => "warning",
-        Class::Danger => "danger",
-    };
-    let start = format!("| `{}` | {class} | ", code.name);
+    let start = format!("| `{}` | {} | ", code.name, code.class.name());
     let pages = SYSTEMS.iter().map(|system| system.manual).chain([include_str!("../../docs/diagnostics.md")]);
     pages.flat_map(str::lines).find_map(|line| line.strip_prefix(&start)?.strip_suffix(" |"))
 }

@@ -100,7 +100,8 @@ impl Item {
         let part = |text: &Option<String>| text.as_deref().unwrap_or_default().into();
         let (namespace, name) = (part(&secret.metadata.namespace), part(&secret.metadata.name));
         let body = Body::Passed(encode(secret));
-        Item { group: "".into(), kind: "Secret".into(), namespace, name, body }.guarded_if(true)
+        let origin = Origin::Given { has_wave: false };
+        Item { group: "".into(), kind: "Secret".into(), namespace, name, body, origin }.guarded_if(true)
     }
 
     pub fn tree(&self) -> Node {

@@ -34,6 +34,7 @@ const KIBANA: &str = "Kibana";
 pub(super) const SYSTEM: System = System {
     name: "elasticsearch",
     starter: include_str!("../../../templates/elasticsearch/starter.yaml"),
+    manual: include_str!("../../../docs/elasticsearch.md"),
     kinds: &[
         Kind {
             group: GROUP,

@@ -46,12 +46,12 @@ pub(super) const OAUTH_PROXY_IMAGE: Image = Image {
 const SETUP_WAVE: i32 = limits::MEMBERS as i32 + 1;
 
 pub(super) fn setup_step() -> Step {
-    Step::named(SETUP_WAVE, "elasticsearch-setup")
+    Step::named(SETUP_WAVE, "setup")
 }
 
 /// Kibana and the CronJobs.
 pub(super) fn clients_step() -> Step {
-    Step::named(SETUP_WAVE + 1, "elasticsearch-clients")
+    Step::named(SETUP_WAVE + 1, "clients")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

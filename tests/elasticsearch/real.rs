@@ -1,7 +1,7 @@
 //! The life of a real cluster of three nodes, in one test because they are slow to start.
 
 use std::process::Command;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
@@ -80,9 +80,8 @@ impl Cluster {
         self.call("POST", &format!("/{target}/_doc?refresh"), entry);
     }
 
-    fn add_index(&self, name: &str, age_in_days: u128, aliases: Json) {
-        let settings = json!({"creation_date": days_ago(age_in_days), "number_of_shards": 1});
-        self.call("PUT", &format!("/{name}"), json!({"settings": settings, "aliases": aliases}));
+    fn add_index(&self, name: &str, aliases: Json) {
+        self.call("PUT", &format!("/{name}"), json!({"settings": {"number_of_shards": 1}, "aliases": aliases}));
     }
 }
 
@@ -113,8 +112,10 @@ fn a_real_cluster_starts_is_set_up_is_managed_and_takes_a_node_back() {
     sets_up(&cluster);
     rolls_over(&cluster);
     prunes(&cluster);
-    deletes(&cluster);
+    // An index cannot be backdated, so these age while a node restarts.
+    let made = adds_old_indices(&cluster);
     takes_back(&cluster, &mut nodes[2], &rendered);
+    deletes(&cluster, made);
 }
 
 fn probes_over_tls(cluster: &Cluster, node: &Node) {
@@ -139,8 +140,8 @@ fn sets_up(cluster: &Cluster) {
         "/_template/theirs",
         json!({"index_patterns": ["theirs*"], "settings": {"number_of_shards": 9}}),
     );
-    cluster.add_index("audit-000001", 30, json!({}));
-    cluster.add_index("other", 30, json!({}));
+    cluster.add_index("audit-000001", json!({}));
+    cluster.add_index("other", json!({}));
     cluster.call("PUT", "/_cluster/settings", json!({"transient": {"cluster.routing.allocation.enable": "primaries"}}));
     let before = cluster.get("/_template?flat_settings");
 
@@ -175,7 +176,7 @@ fn rolls_over(cluster: &Cluster) {
         cluster.succeeds(&edited(CLUSTER, "maxAge: 8h", &format!("maxAge: {age}")), "CronJob/logs-im-app");
         cluster.writes_to("app-write")
     };
-    cluster.add_index("infra-000001", 30, json!({"infra-write": {"is_write_index": true}}));
+    cluster.add_index("infra-000001", json!({"infra-write": {"is_write_index": true}}));
     cluster.log("infra-write", "ci-1", 30);
     assert_eq!(after("0s"), "app-000001", "it is empty");
     cluster.log("app-write", "ci-1", 2);
@@ -184,7 +185,7 @@ fn rolls_over(cluster: &Cluster) {
     assert!(cluster.get("/app-000002/_alias")["app-000002"]["aliases"].get("logs.app").is_some());
 
     cluster.log("app-write", "ci-2", 0);
-    cluster.add_index("app-000003", 0, json!({}));
+    cluster.add_index("app-000003", json!({}));
     assert_eq!(after("0s"), "app-000003", "a rollover that broke off is finished");
     assert_eq!(cluster.writes_to("infra-write"), "infra-000001");
 }
@@ -202,15 +203,25 @@ fn prunes(cluster: &Cluster) {
     assert_eq!(left, ["ci 30", "ci-1 30", "ci-2 0", "my-ci-1 30", "test 6"]);
 }
 
-fn deletes(cluster: &Cluster) {
-    for (name, days) in [("app-old", 8), ("app-closed", 8), ("app-recent", 6)] {
-        cluster.add_index(name, days, json!({"app-write": {"is_write_index": false}}));
+/// Returns a time after the last was created.
+fn adds_old_indices(cluster: &Cluster) -> Instant {
+    for (name, alias, is_written) in [
+        ("app-closed", "app-write", false),
+        ("app-stray", "unmanaged", false),
+        ("app-web-000001", "app-web-write", false),
+        ("app-web-000002", "app-web-write", true),
+        ("infra-old", "infra-write", false),
+    ] {
+        cluster.add_index(name, json!({alias: {"is_write_index": is_written}}));
     }
+    Instant::now()
+}
+
+fn deletes(cluster: &Cluster, old_ones_made: Instant) {
+    // The script reads its clock some time after we choose the age, and must still spare the recent index.
+    wait_until("the old indices have aged", || old_ones_made.elapsed().as_secs() > 20);
+    cluster.add_index("app-recent", json!({"app-write": {"is_write_index": false}}));
     cluster.call("POST", "/app-closed/_close", Json::Null);
-    cluster.add_index("app-stray", 30, json!({}));
-    cluster.add_index("app-web-000001", 30, json!({"app-web-write": {"is_write_index": false}}));
-    cluster.add_index("app-web-000002", 20, json!({"app-web-write": {"is_write_index": true}}));
-    cluster.add_index("infra-old", 30, json!({"infra-write": {"is_write_index": false}}));
     let gone_after = |delete: &str| {
         let mut before = cluster.indices();
         cluster.succeeds(&edited(CLUSTER, "minAge: 7d", delete), "CronJob/logs-im-app");
@@ -218,11 +229,10 @@ fn deletes(cluster: &Cluster) {
         before.retain(|name| !after.contains(name));
         before
     };
-    assert_eq!(
-        gone_after("minAge: 7d\n          diskThresholdPercent: 99"),
-        ["app-closed", "app-old", "app-web-000001"]
-    );
-    assert_eq!(gone_after("minAge: 0s"), ["app-000001", "app-000002", "app-recent"]);
+    assert_eq!(gone_after("minAge: 7d\n          diskThresholdPercent: 99"), [""; 0]);
+    let old = ["app-000001", "app-000002", "app-closed", "app-web-000001"];
+    assert_eq!(gone_after(&format!("minAge: {}s", old_ones_made.elapsed().as_secs())), old);
+    assert_eq!(gone_after("minAge: 0s"), ["app-recent"]);
 }
 
 fn takes_back(cluster: &Cluster, node: &mut Node, rendered: &Run) {

@@ -77,7 +77,7 @@ class Client:
     def aliases(self) -> Dict[str, Dict[str, Optional[bool]]]:
         """For each alias, its indices, each with its `is_write_index` if that is set."""
         found: Dict[str, Dict[str, Optional[bool]]] = {}
-        for index, entry in self.get("/_alias").items():
+        for index, entry in self.get("/_alias?expand_wildcards=open,closed").items():
             for alias, options in as_map(field(entry, "aliases")).items():
                 flag = as_map(options).get("is_write_index")
                 if flag is not None and not isinstance(flag, bool):

@@ -45,7 +45,8 @@ def start_series(client: Client, series: Dict[str, List[str]], counts: Dict[str,
 
 
 def set_replicas(client: Client, count: str) -> None:
-    for index, entry in client.get(f"/app-*,infra-*,audit-*/_settings/{REPLICAS}?flat_settings=true").items():
+    path = f"/app-*,infra-*,audit-*/_settings/{REPLICAS}?flat_settings=true&expand_wildcards=open"
+    for index, entry in client.get(path).items():
         if field(entry, "settings", REPLICAS) != count:
             client.change("PUT", f"{named(index)}/_settings", {REPLICAS: count})
             print(f"set the replicas of {index} to {count}")

@@ -145,7 +145,9 @@ def prune_namespaces(client: Client) -> bool:
         queries[prefix] = {"query": {"bool": {"filter": tests}}}
     for alias in managed(client.aliases()):
         for prefix, query in queries.items():
-            answer = client.call("POST", f"{named(alias)}/_delete_by_query?conflicts=proceed", query, seconds=3600)
+            # A closed index is unavailable, and must not keep the others from being pruned.
+            path = f"{named(alias)}/_delete_by_query?conflicts=proceed&ignore_unavailable=true"
+            answer = client.call("POST", path, query, seconds=3600)
             if field(answer, "timed_out") is not False or field(answer, "failures") != []:
                 raise Failure(f"pruning {prefix}* from {alias} broke off: {answer!r:.500}")
             print(f"documents of {prefix}* deleted from {alias}: {number(field(answer, 'deleted'))}")

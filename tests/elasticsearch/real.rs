@@ -222,6 +222,10 @@ fn deletes(cluster: &Cluster, old_ones_made: Instant) {
     wait_until("the old indices have aged", || old_ones_made.elapsed().as_secs() > 20);
     cluster.add_index("app-recent", json!({"app-write": {"is_write_index": false}}));
     cluster.call("POST", "/app-closed/_close", Json::Null);
+    // A closed index stops neither of these.
+    cluster.succeeds(CLUSTER, "CronJob/logs-im-prune-app");
+    cluster.succeeds(&edited(CLUSTER, "SingleRedundancy", "ZeroRedundancy"), "Job/logs-setup");
+    assert!(cluster.indices().contains(&"app-closed".to_owned()));
     let gone_after = |delete: &str| {
         let mut before = cluster.indices();
         cluster.succeeds(&edited(CLUSTER, "minAge: 7d", delete), "CronJob/logs-im-app");

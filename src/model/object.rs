@@ -42,6 +42,8 @@ pub(crate) struct Object<'a> {
     pub shared: bool,
     /// Keys, by ConfigMap, that the pods mount and whose change needs no restart.
     pub unread: Vec<(String, &'static str)>,
+    /// Other objects, as `KIND/NAME`, that are left out while this one is as it is. A patch may name them.
+    pub left_out: Vec<String>,
 }
 
 impl<'a> Object<'a> {
@@ -54,6 +56,7 @@ impl<'a> Object<'a> {
             guarded: false,
             shared: false,
             unread: Vec::new(),
+            left_out: Vec::new(),
         }
     }
 }

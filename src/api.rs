@@ -39,8 +39,8 @@ pub(crate) fn render_then(
 
 /// The objects, in the order to apply them in.
 pub struct Rendered {
-    pub(crate) items: Vec<Item>,
     pub(crate) secrets: Secrets,
+    pub(crate) items: Vec<Item>,
     warnings: Vec<Diagnostic>,
 }
 

@@ -8,3 +8,4 @@ mod pipelines;
 mod snapshots;
 mod starrocks;
 mod support;
+mod ytsaurus;

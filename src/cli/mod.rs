@@ -41,8 +41,8 @@ struct Arguments {
 enum Command {
     Render(render::Render),
     Check(check::Check),
-    Init(init::Init),
     Secrets(secrets::Secrets),
+    Init(init::Init),
     Explain(explain::Explain),
     Schema(schema::Schema),
     Images(images::Images),
@@ -63,8 +63,8 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
-        Command::Init(command) => command.run(),
         Command::Secrets(command) => command.run(),
+        Command::Init(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Schema(command) => command.run(),
         Command::Images(command) => command.run(),

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::inputs::Inputs;
 use super::{Exit, streams};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -34,7 +34,8 @@ impl Secrets {
     /// Warnings are left to `render` and `check`: most would be of the Secrets that this prints.
     pub fn run(self) -> Result<(), Exit> {
         let fail = |diagnostics: &[Diagnostic]| {
-            streams::report(diagnostics);
+            let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error);
+            streams::report(&errors.cloned().collect::<Vec<_>>());
             Exit::Failure
         };
         let rendered = self.inputs.render()?.map_err(|refused| fail(refused.diagnostics()))?;

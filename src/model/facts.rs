@@ -22,6 +22,12 @@ pub(crate) enum Rule {
     DeletesClaims,
     /// The workload's `replicas` must not fall.
     NoScaleDown,
+    /// A person must restart its pods: a change to their template takes a procedure.
+    RestartByHand,
+    /// The Job cannot finish as things stand, so a change must not add it.
+    CannotFinish,
+    /// `values` may gain members, and must lose none.
+    OnlyGrows { what: &'static str, values: Vec<String> },
     /// `value` must not change or, given `to`, must not change to that.
     Fixed {
         what: &'static str,

@@ -3,11 +3,12 @@
 mod dolphinscheduler;
 mod elasticsearch;
 mod starrocks;
+mod ytsaurus;
 
 use crate::diagnostic::{Code, codes};
 use crate::model::{Kind, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, elasticsearch::SYSTEM];
+const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM, elasticsearch::SYSTEM];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
     SYSTEMS.iter()

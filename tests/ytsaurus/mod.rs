@@ -1,0 +1,5 @@
+//! YTsaurus.
+
+mod config;
+mod jobs;
+mod objects;

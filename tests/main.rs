@@ -4,6 +4,7 @@ mod authoring;
 mod core;
 mod diff;
 mod dolphinscheduler;
+mod elasticsearch;
 mod pipelines;
 mod snapshots;
 mod starrocks;

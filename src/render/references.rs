@@ -9,6 +9,7 @@ use super::{Generated, Secrets, passed, trace};
 use crate::diagnostic::{Problem, closest, codes, quoted};
 use crate::input::{Data, Input, Store};
 use crate::k8s::Resource;
+use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::model::Report;
 use crate::model::annotations::{IGNORE_KEYS, words};
 
@@ -69,7 +70,8 @@ pub(super) fn resolve<'a>(
         resources.filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
     let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
     // One that is to be minted has had its own warning.
-    let promised: HashSet<(&str, &str)> = input.promised_secrets().chain(secrets.needed()).collect();
+    let promised = input.promised_secrets().chain(secrets.needed());
+    let promised: HashSet<(&str, &str)> = promised.chain(generated.iter().filter_map(serving_secret)).collect();
 
     let mut resolve_one = |one: &'a Generated<'_>| {
         let namespace = one.object.resource.namespace();
@@ -103,6 +105,12 @@ pub(super) fn resolve<'a>(
         consumed
     };
     generated.iter().map(&mut resolve_one).collect()
+}
+
+/// The Secret that OpenShift makes for a Service.
+fn serving_secret<'a>(one: &'a Generated<'_>) -> Option<(&'a str, &'a str)> {
+    let Resource::Service(service) = &one.object.resource else { return None };
+    Some((one.object.resource.namespace(), service.metadata.annotations.as_ref()?.get(SERVING_CERT)?))
 }
 
 fn suggest<'a>(key: &str, keys: impl Iterator<Item = &'a &'a str>) -> String {

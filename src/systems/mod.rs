@@ -36,10 +36,7 @@ pub(crate) fn all_codes() -> impl Iterator<Item = Code> + Clone {
 /// What the manual says of a code: the last cell of its row, in Markdown.
 pub(crate) fn explanation(code: Code) -> Option<&'static str> {
     let start = format!("| `{}` | {} | ", code.name, code.class.name());
-    let pages = SYSTEMS
-        .iter()
-        .map(|system| system.manual)
-        .chain([include_str!("../../docs/diagnostics.md"), include_str!("../../docs/secrets.md")]);
+    let pages = SYSTEMS.iter().map(|system| system.manual).chain([include_str!("../../docs/diagnostics.md")]);
     pages.flat_map(str::lines).find_map(|line| line.strip_prefix(&start)?.strip_suffix(" |"))
 }
 

@@ -337,3 +337,56 @@ fn ytsaurus() {
         ],
     );
 }
+
+#[test]
+fn elasticsearch() {
+    let (data, master) = ("nodeCount: 1, genUUID: d4t4", "nodeCount: 1, genUUID: m4st");
+    let large = format!(
+        "ZeroRedundancy => SingleRedundancy && {data} => nodeCount: 4, genUUID: d4t4 && {master} => nodeCount: 3, genUUID: m4st"
+    );
+    let memory = "genUUID: d4t4 => genUUID: d4t4, resources: {limits: {memory: 32Gi}}";
+    let no_disk = ", storage: {size: 100Gi, storageClassName: ssd} => ";
+    let nodes = "logs-cd-d4t4-1 logs-cd-d4t4-2 logs-cd-d4t4-3 logs-cd-d4t4-4";
+    assert_table(
+        &fixture("elasticsearch/openshift"),
+        &[
+            (&large, "nodeCount: 4 => nodeCount: 5", "run logs-setup"),
+            (&large, "SingleRedundancy => FullRedundancy", "run logs-setup"),
+            (&large, "nodeCount: 4 => nodeCount: 3", "run logs-setup"),
+            (&large, memory, &format!("restart {nodes}")),
+            ("", "size: 100Gi => size: 200Gi", "change"),
+            ("", "minAge: 7d => minAge: 30d", "change"),
+            (&large, "nodeCount: 4 => nodeCount: 2", "run logs-setup; DANGER fewer-data-nodes"),
+            (
+                &format!("{data} => nodeCount: 2, genUUID: d4t4"),
+                "nodeCount: 2 => nodeCount: 1",
+                "run logs-setup; DANGER fewer-data-nodes",
+            ),
+            ("", "d4t4 => othr", "DANGER fewer-data-nodes renamed-nodes"),
+            (&large, "nodeCount: 3 => nodeCount: 1", "run logs-setup; DANGER fewer-masters"),
+            (
+                "",
+                "genUUID: m4st => genUUID: m4st, resources: {limits: {memory: 8Gi}}",
+                "restart logs-m-m4st; DANGER master-restart",
+            ),
+            (no_disk, memory, "restart logs-cd-d4t4-1; DANGER ephemeral-data"),
+            ("", no_disk, "restart logs-cd-d4t4-1; DANGER data-removed ephemeral-data storage"),
+            ("", "size: 100Gi => size: 50Gi", "DANGER immutable-field storage"),
+            ("", "storageClassName: ssd => storageClassName: hdd", "DANGER immutable-field storage"),
+            ("", "minAge: 7d => minAge: 3d", "DANGER retention"),
+            ("", "diskThresholdPercent: 80 => diskThresholdPercent: 60", "DANGER retention"),
+            ("", "ci-, minAge: 1d => ci-, minAge: 1h", "DANGER retention"),
+        ],
+    );
+}
+
+#[test]
+fn a_new_ca_is_a_danger() {
+    let with_ca = |ca: &str| {
+        format!(
+            "{}---\n{{apiVersion: v1, kind: Secret, metadata: {{name: logs}}, stringData: {{admin-ca: {ca}}}}}",
+            fixture("elasticsearch/openshift")
+        )
+    };
+    assert!(verdict(&report(&with_ca("one"), &with_ca("two"))).contains("new-ca"));
+}

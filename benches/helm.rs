@@ -1,7 +1,7 @@
 //! Times `offprint render` beside `helm template` printing the same objects from literal files,
 //! which is Helm's best case. Whole processes run in turn, so that both meet the same load.
 //!
-//! `cargo bench` runs it. It needs `helm` and GNU `time` on PATH.
+//! `cargo bench --bench helm [-- FILE...]` runs it, on more inputs if given. It needs `helm` and GNU `time` on PATH.
 
 use std::error::Error;
 use std::fs;
@@ -15,17 +15,18 @@ const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
 const ROUNDS: usize = 21;
 
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
-const CASES: &[(&str, usize)] =
-    &[("starrocks/complete", 1), ("starrocks/complete", 100), ("ytsaurus/large/complete", 1)];
+const CASES: &[(&str, usize)] = &[(STARROCKS, 1), (STARROCKS, 100), ("fixtures/ytsaurus/large/complete.yaml", 1)];
+const STARROCKS: &str = "fixtures/starrocks/complete.yaml";
 
 fn main() -> Outcome<()> {
     println!("helm {}", stdout(&["helm", "version", "--short"])?.trim());
     println!("| Input | Objects | offprint | Helm | Ratio | offprint's memory | Helm's memory |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    for &(fixture, copies) in CASES {
+    let given = std::env::args().skip(1).filter(|word| !word.starts_with("--")).map(|file| (file, 1));
+    for (fixture, copies) in CASES.iter().map(|&(file, copies)| (file.to_owned(), copies)).chain(given) {
         let folder = tempfile::tempdir()?;
         let (specs, chart) = (folder.path().join("specs"), folder.path().join("chart"));
-        write_fleet(fixture, copies, &specs, &chart)?;
+        write_fleet(&fixture, copies, &specs, &chart)?;
         let ours = [OFFPRINT, "render", text(&specs)?];
         let theirs = ["helm", "template", text(&chart)?];
 
@@ -34,9 +35,7 @@ fn main() -> Outcome<()> {
         if objects != count(stdout(&theirs)?) {
             return Err(format!("{fixture}: Helm printed another number of objects").into());
         }
-        let rounds: Vec<[Duration; 2]> =
-            (0..ROUNDS).map(|_| Ok([time(&ours)?, time(&theirs)?])).collect::<Outcome<_>>()?;
-        let [our_time, their_time] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side]).collect()));
+        let [our_time, their_time] = medians(|_| Ok([time(&ours)?, time(&theirs)?]))?;
         println!(
             "| {copies} × `{fixture}` | {objects} | {our_time:.1} ms | {their_time:.0} ms | {:.0}× | {:.1} MiB | {:.0} MiB |",
             their_time / our_time,
@@ -44,18 +43,42 @@ fn main() -> Outcome<()> {
             peak_memory(&theirs)?,
         );
     }
+    compare_fleets()
+}
+
+/// `diff` on two fleets in which every cluster differs, beside rendering the two.
+fn compare_fleets() -> Outcome<()> {
+    let folder = tempfile::tempdir()?;
+    let [old, new, chart] = ["old", "new", "chart"].map(|name| folder.path().join(name));
+    write_fleet(STARROCKS, 100, &old, &chart)?;
+    fs::create_dir(&new)?;
+    for entry in fs::read_dir(&old)? {
+        let entry = entry?;
+        let edited = fs::read_to_string(entry.path())?.replace("= INFO", "= WARN").replace("32Gi", "48Gi");
+        fs::write(new.join(entry.file_name()), edited)?;
+    }
+    let (old, new) = (text(&old)?, text(&new)?);
+    let round = |_| {
+        Ok([
+            time(&[OFFPRINT, "diff", old, new])?,
+            time(&[OFFPRINT, "render", old])? + time(&[OFFPRINT, "render", new])?,
+        ])
+    };
+    let [diff, both] = medians(round)?;
+    println!("\n`diff` of two fleets of 100: {diff:.0} ms, {:.1}× the {both:.0} ms of rendering both", diff / both);
     Ok(())
 }
 
 /// A file of specs for each copy, and a chart with a file of what we print for it.
 fn write_fleet(fixture: &str, copies: usize, specs: &Path, chart: &Path) -> Outcome<()> {
-    let spec = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{fixture}.yaml")))?;
+    let spec = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(fixture))?;
     fs::create_dir_all(specs)?;
     fs::create_dir_all(chart.join("templates"))?;
     fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: literal, version: 1.0.0}")?;
     for copy in 0..copies {
         let file = specs.join(format!("{copy}.yaml"));
-        fs::write(&file, spec.replace("namespace: ", &format!("namespace: n{copy}-")))?;
+        let moved = spec.replace("namespace: ", &format!("namespace: n{copy}-"));
+        fs::write(&file, if copy == 0 { &spec } else { &moved })?;
         let rendered = stdout(&[OFFPRINT, "render", text(&file)?])?;
         fs::write(chart.join(format!("templates/{copy}.yaml")), rendered.replace("{{", "{{`{{`}}"))?;
     }
@@ -87,10 +110,13 @@ fn time(words: &[&str]) -> Outcome<Duration> {
     if status.success() { Ok(start.elapsed()) } else { Err(format!("{words:?} failed").into()) }
 }
 
-/// In milliseconds.
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1000.0
+/// Of each of the two times that a round takes, in milliseconds.
+fn medians(round: impl Fn(usize) -> Outcome<[Duration; 2]>) -> Outcome<[f64; 2]> {
+    let mut rounds: Vec<[Duration; 2]> = (0..ROUNDS).map(round).collect::<Outcome<_>>()?;
+    Ok([0, 1].map(|side| {
+        rounds.sort_by_key(|round| round[side]);
+        rounds[ROUNDS / 2][side].as_secs_f64() * 1000.0
+    }))
 }
 
 /// The largest resident set, in MiB.

@@ -2,7 +2,9 @@
 
 mod authoring;
 mod core;
+mod diff;
 mod dolphinscheduler;
+mod elasticsearch;
 mod pipelines;
 mod snapshots;
 mod starrocks;

@@ -67,6 +67,7 @@ codes! {
     INVALID_PATCH: Error = "invalid-patch";
     UNMATCHED_PATCH: Error = "unmatched-patch";
     INVALID_OPTION: Error = "invalid-option";
+    GIT: Error = "git";
     CANNOT_MINT: Error = "cannot-mint";
     CANNOT_RENEW: Error = "cannot-renew";
     NO_RESOURCES: Error = "no-resources";
@@ -86,4 +87,9 @@ codes! {
     UNSERVED_API: Warning = "unserved-api";
     NODE_PORT_RANGE: Warning = "node-port-range";
     FLUX_PATH: Warning = "flux-path";
+
+    IMMUTABLE_FIELD: Danger = "immutable-field";
+    DATA_REMOVED: Danger = "data-removed";
+    CLAIMS_DELETED: Danger = "claims-deleted";
+    REPLICAS_HANDOVER: Danger = "replicas-handover";
 }

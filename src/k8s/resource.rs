@@ -3,12 +3,17 @@
 use k8s_openapi::Resource as _;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
-use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Service, ServiceAccount};
-use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
+use k8s_openapi::api::batch::v1::{CronJob, Job};
+use k8s_openapi::api::core::v1::{
+    ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Secret, Service, ServiceAccount,
+};
+use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, Role, RoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
+
+use super::custom::monitoring::{PrometheusRule, ServiceMonitor};
+use super::custom::openshift::{ConsoleExternalLogLink, ConsoleLink, Route, SecurityContextConstraints};
 
 /// Makes a value of whichever type is asked for. [`Resource::remade`] picks the type.
 pub(crate) trait Maker {
@@ -66,15 +71,25 @@ macro_rules! resources {
 }
 
 resources![
+    ClusterRoleBinding,
     ConfigMap,
+    ConsoleExternalLogLink,
+    ConsoleLink,
+    CronJob,
     DaemonSet,
     Deployment,
     HorizontalPodAutoscaler,
     Job,
+    PersistentVolumeClaim,
+    PrometheusRule,
     Role,
     RoleBinding,
+    Route,
+    Secret,
+    SecurityContextConstraints,
     Service,
     ServiceAccount,
+    ServiceMonitor,
     StatefulSet,
 ];
 
@@ -90,6 +105,7 @@ impl Resource {
 
     pub fn template(&self) -> Option<&PodTemplateSpec> {
         match self {
+            Resource::CronJob(workload) => Some(&workload.spec.as_ref()?.job_template.spec.as_ref()?.template),
             Resource::DaemonSet(workload) => Some(&workload.spec.as_ref()?.template),
             Resource::Deployment(workload) => Some(&workload.spec.as_ref()?.template),
             Resource::Job(workload) => Some(&workload.spec.as_ref()?.template),
@@ -100,6 +116,7 @@ impl Resource {
 
     pub fn template_mut(&mut self) -> Option<&mut PodTemplateSpec> {
         match self {
+            Resource::CronJob(workload) => Some(&mut workload.spec.as_mut()?.job_template.spec.as_mut()?.template),
             Resource::DaemonSet(workload) => Some(&mut workload.spec.as_mut()?.template),
             Resource::Deployment(workload) => Some(&mut workload.spec.as_mut()?.template),
             Resource::Job(workload) => Some(&mut workload.spec.as_mut()?.template),

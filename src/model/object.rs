@@ -38,6 +38,8 @@ pub(crate) struct Object<'a> {
     pub facts: Vec<Fact>,
     /// Never to be pruned. Claims, and workloads that take claims with them, are so in any case.
     pub guarded: bool,
+    /// Several custom resources may make it. It is printed once, and a RoleBinding gets the subjects of all.
+    pub shared: bool,
     /// Keys, by ConfigMap, that the pods mount and whose change needs no restart.
     pub unread: Vec<(String, &'static str)>,
     /// Other objects, as `KIND/NAME`, that are left out while this one is as it is. A patch may name them.
@@ -52,6 +54,7 @@ impl<'a> Object<'a> {
             origin,
             facts: Vec::new(),
             guarded: false,
+            shared: false,
             unread: Vec::new(),
             left_out: Vec::new(),
         }

@@ -12,11 +12,12 @@ mod item;
 mod options;
 mod passed;
 mod patches;
-mod reads;
+pub(crate) mod reads;
 mod references;
 mod registries;
 mod repeats;
 mod secrets;
+mod shared;
 mod stages;
 mod trace;
 mod warnings;
@@ -76,6 +77,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
         }
     }
 
+    let mut generated = shared::print_once(generated);
     for one in &mut generated {
         env::keep_last_of_each_name(one, &mut report);
         repeats::join(&mut one.object.resource);

@@ -1,13 +1,14 @@
 //! A folder for each system, and the table that names them. Systems never import each other.
 
 mod dolphinscheduler;
+mod elasticsearch;
 mod starrocks;
 mod ytsaurus;
 
 use crate::diagnostic::{Code, codes};
 use crate::model::{Kind, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM];
+const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM, elasticsearch::SYSTEM];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
     SYSTEMS.iter()

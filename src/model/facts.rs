@@ -82,7 +82,7 @@ impl Fact {
     }
 
     /// `value` must not change at all.
-    pub fn fixed(code: Code, what: &'static str, value: &dyn ToString) -> Fact {
+    pub fn fixed(code: Code, what: &'static str, value: impl ToString) -> Fact {
         Fact::new(code, Rule::Fixed { what, value: value.to_string(), to: None })
     }
 }

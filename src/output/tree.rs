@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::{json, yaml};
+use crate::formats::hex;
 use crate::render::Item;
 
 /// File systems allow 255 bytes, and this leaves room for a hash and an ending.
@@ -64,5 +65,5 @@ fn stem(item: &Item) -> String {
 
 /// Eight hex digits that keep apart two names which were cut or made safe.
 pub(super) fn tag(name: &str) -> String {
-    Sha256::digest(name)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(name)[..4])
 }

@@ -3,12 +3,11 @@
 //! The encoding is a format: a change to it restarts every pod of every user. `docs/restarts.md`
 //! describes it, and a test computes it from that description.
 
-use std::fmt::Write as _;
-
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::references::Consumed;
+use crate::formats::hex;
 use crate::input::{Store, encode};
 use crate::k8s::Resource;
 use crate::model::annotations::{CONFIG_HASH, SECRET_HASH};
@@ -63,11 +62,4 @@ fn encoded(consumed: &Consumed<'_>, wanted: Store) -> Option<Vec<u8>> {
         }
     }
     Some(bytes)
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut out, byte| {
-        let _ = write!(out, "{byte:02x}");
-        out
-    })
 }

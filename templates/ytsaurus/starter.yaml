@@ -3,9 +3,8 @@
 apiVersion: cluster.ytsaurus.tech/v1
 kind: Ytsaurus
 metadata:
-  # A namespace holds one cluster. Neither name may change later.
+  # A namespace holds one cluster. Neither its name nor its namespace may change later.
   name: main
-  namespace: yt
 spec:
   coreImage: ghcr.io/ytsaurus/ytsaurus:stable-25.2.2
   uiImage: ghcr.io/ytsaurus/ui:stable

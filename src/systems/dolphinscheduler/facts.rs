@@ -23,11 +23,7 @@ pub(super) fn of_server(server: &Server<'_, '_>) -> Vec<Fact> {
         .into_iter()
         .filter_map(|(what, value)| Some(Fact::new(codes::MISMATCH, Rule::Agrees { what, value: value? })));
     // A patch release may change the schema too, so no step is safe without a backup.
-    [Fact::fixed(codes::UPGRADE, "version", &version)]
-        .into_iter()
-        .chain(agreements)
-        .chain(credentials(server))
-        .collect()
+    [Fact::fixed(codes::UPGRADE, "version", version)].into_iter().chain(agreements).chain(credentials(server)).collect()
 }
 
 /// For masters and workers, which the operator runs as bare pods.
@@ -46,7 +42,7 @@ pub(super) fn of_member(server: &Server<'_, '_>, folders: &[Folder<'_>]) -> Vec<
         facts.extend([
             Fact::new(codes::RUNNING_TASKS, Rule::RunsTasks),
             Fact::new(codes::TASK_LOGS, logs),
-            Fact::fixed(codes::TASK_LOGS, "log_pvc_name", &claim.unwrap_or_default()),
+            Fact::fixed(codes::TASK_LOGS, "log_pvc_name", claim.unwrap_or_default()),
         ]);
     }
     facts

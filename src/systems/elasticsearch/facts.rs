@@ -8,6 +8,7 @@ use super::policies::{Delete, Prune};
 use super::resolve::Cluster;
 use super::{codes, time};
 use crate::diagnostic::Code;
+use crate::formats::hex;
 use crate::k8s::quantity::Amount;
 use crate::model::{Fact, Rule};
 
@@ -38,14 +39,13 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     if let Some(ca) = &cluster.ca {
         // Of the text less its line ends, which an editor may change.
         let digest = Sha256::digest(ca.split_whitespace().collect::<String>());
-        let value: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-        facts.push(Fact::fixed(codes::NEW_CA, "CA", &value));
+        facts.push(Fact::fixed(codes::NEW_CA, "CA", hex(&digest[..8])));
     }
     facts
 }
 
 fn storage(group: &Group<'_>) -> Vec<Fact> {
-    let fixed = |value: String| Fact::fixed(codes::STORAGE, "storage", &value);
+    let fixed = |value: String| Fact::fixed(codes::STORAGE, "storage", value);
     let Some(disk) = &group.disk else { return vec![fixed("emptyDir".to_owned())] };
     let class = match disk.class.as_deref() {
         None => "a claim of the default class".to_owned(),

@@ -34,12 +34,12 @@ pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
         } else {
             ("heartbeat_service_port", conf::HEARTBEAT)
         };
-        facts.push(Fact::fixed(codes::ADDRESS, key, &server.conf.port(port)));
+        facts.push(Fact::fixed(codes::ADDRESS, key, server.conf.port(port)));
         if role == Role::Fe {
             facts.push(Fact::fixed(
                 codes::RUN_MODE,
                 "run_mode",
-                &if cluster.is_shared_data { "shared_data" } else { "shared_nothing" },
+                if cluster.is_shared_data { "shared_data" } else { "shared_nothing" },
             ));
         }
     }

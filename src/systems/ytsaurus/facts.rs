@@ -5,20 +5,15 @@ use super::resolve::Cluster;
 use super::server::{Role, Server};
 use super::spec::{LocationType, MastersSpec, YtsaurusSpec};
 use super::{codes, mounts};
-use crate::diagnostic::Code;
 use crate::k8s::{Resource, given};
 use crate::model::{Fact, Object, Rule};
-
-fn fixed(code: Code, what: &'static str, value: impl ToString) -> Fact {
-    Fact::new(code, Rule::Fixed { what, value: value.to_string(), to: None })
-}
 
 pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact> {
     let (names, count) = (&server.names, server.instance.instance_count);
     let mut facts = Vec::new();
     match server.role {
         // A cell that has never had members may change freely, or go.
-        Role::Master(_) if count == 0 => return vec![fixed(codes::MASTER_CELLS, "instanceCount", 0)],
+        Role::Master(_) if count == 0 => return vec![Fact::fixed(codes::MASTER_CELLS, "instanceCount", 0)],
         Role::Master(spec) => facts.extend(of_master(cluster, server, spec)),
         Role::DataNode(_) => {
             // Not `replicas`, which a shutdown for maintenance lowers with no loss.
@@ -36,13 +31,15 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
     }
     facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: names.component.traits().service }));
     if matches!(server.role, Role::Master(_) | Role::DataNode(_) | Role::TabletNode(_) | Role::ExecNode(_)) {
-        facts.push(fixed(codes::ADDRESS, "domain", names.host_of(&names.service())));
-        facts.push(fixed(codes::ADDRESS, "hostNetwork", cluster.is_on_host_network(server)));
+        facts.push(Fact::fixed(codes::ADDRESS, "domain", names.host_of(&names.service())));
+        facts.push(Fact::fixed(codes::ADDRESS, "hostNetwork", cluster.is_on_host_network(server)));
     }
     // Optional TLS is the way between the two, so it states nothing.
     match server.transport {
-        None => facts.push(fixed(codes::TLS_SWITCH, "native TLS", "off")),
-        Some(transport) if transport.tls_required => facts.push(fixed(codes::TLS_SWITCH, "native TLS", "required")),
+        None => facts.push(Fact::fixed(codes::TLS_SWITCH, "native TLS", "off")),
+        Some(transport) if transport.tls_required => {
+            facts.push(Fact::fixed(codes::TLS_SWITCH, "native TLS", "required"))
+        }
         Some(_) => {}
     }
     facts
@@ -57,12 +54,12 @@ fn of_master(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &MastersS
     let kept = roles.iter().map(|role| role.trim_start_matches("dedicated_").to_owned()).collect();
     let mut facts = vec![
         Fact::new(codes::MASTER_UPDATE, Rule::RestartByHand),
-        fixed(codes::MASTER_IMAGE, "image", server.image),
+        Fact::fixed(codes::MASTER_IMAGE, "image", server.image),
         Fact::new(codes::MASTER_QUORUM, Rule::Quorum),
-        fixed(codes::MASTER_CELLS, "instanceCount", spec.instance.instance_count),
-        fixed(codes::MASTER_CELLS, "roles", roles.join(",")),
-        fixed(codes::MASTER_CELLS, "hostAddresses", spec.connection.host_addresses.join(",")),
-        fixed(codes::CELL_IDENTITY, "cellTag", spec.connection.cell_tag),
+        Fact::fixed(codes::MASTER_CELLS, "instanceCount", spec.instance.instance_count),
+        Fact::fixed(codes::MASTER_CELLS, "roles", roles.join(",")),
+        Fact::fixed(codes::MASTER_CELLS, "hostAddresses", spec.connection.host_addresses.join(",")),
+        Fact::fixed(codes::CELL_IDENTITY, "cellTag", spec.connection.cell_tag),
         Fact::new(codes::CELL_IDENTITY, Rule::OnlyGrows { what: "roles", values: kept }),
     ];
     facts.extend(of_data(cluster, server, &[LocationType::MasterChangelogs, LocationType::MasterSnapshots]));
@@ -82,18 +79,18 @@ fn of_cluster(cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) -> Vec<Fact> {
         5.. => "5 or more",
     };
     let count = |component: Component, addresses: &[String]| {
-        fixed(codes::SHARED_CONFIG, component.traits().service, addresses.len())
+        Fact::fixed(codes::SHARED_CONFIG, component.traits().service, addresses.len())
     };
     let mut facts = vec![
-        fixed(codes::ADDRESS, "name", cluster.naming.cluster),
-        fixed(codes::MASTER_CELLS, "secondary cells", tags.join(",")),
+        Fact::fixed(codes::ADDRESS, "name", cluster.naming.cluster),
+        Fact::fixed(codes::MASTER_CELLS, "secondary cells", tags.join(",")),
         Fact::new(codes::CELL_IDENTITY, Rule::OnlyGrows { what: "secondary cells", values: tags }),
         count(Component::Discovery, &cluster.discovery_addresses),
         count(Component::MasterCache, &cluster.cache_addresses),
         count(Component::CypressProxy, &cluster.cypress_proxy_addresses),
     ];
     // With no data node there is no chunk yet, but the first ones still change the masters' config.
-    facts.extend((!spec.data_nodes.is_empty()).then(|| fixed(codes::SHARED_CONFIG, "data-nodes", replication)));
+    facts.extend((!spec.data_nodes.is_empty()).then(|| Fact::fixed(codes::SHARED_CONFIG, "data-nodes", replication)));
     facts
 }
 

@@ -1,8 +1,8 @@
 //! A server to its pod: the server's container, the two that prepare for it, and timbertruck.
 
 use k8s_openapi::api::core::v1::{
-    Container, ContainerPort, EnvVar, EnvVarSource, HTTPGetAction, KeyToPath, PodSpec, Probe, ResourceRequirements,
-    SecretKeySelector, SecretVolumeSource, Volume, VolumeMount,
+    Container, ContainerPort, EnvVar, HTTPGetAction, KeyToPath, PodSpec, Probe, ResourceRequirements,
+    SecretVolumeSource, Volume, VolumeMount,
 };
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
@@ -67,9 +67,7 @@ pub(super) fn server_mounts(server: &Server<'_, '_>) -> Vec<VolumeMount> {
 }
 
 pub(super) fn token_env(secret: &str) -> EnvVar {
-    let selector = SecretKeySelector { name: secret.to_owned(), key: "YT_TOKEN".to_owned(), optional: None };
-    let source = EnvVarSource { secret_key_ref: Some(selector), ..EnvVarSource::default() };
-    EnvVar { name: "YT_TOKEN".to_owned(), value: None, value_from: Some(source) }
+    crate::k8s::pod::secret_env("YT_TOKEN", secret, "YT_TOKEN")
 }
 
 /// What the pods of all servers have.

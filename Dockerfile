@@ -1,4 +1,4 @@
-# One image for Argo CD's sidecar and for `offprint watch`. It has not been built or run in CI, which
+# One image for Argo CD's sidecar and for running offprint by itself. It has not been built or run in CI, which
 # has no container engine.
 FROM rust:1-alpine AS build
 RUN apk add --no-cache musl-dev

@@ -95,13 +95,17 @@ impl Diff {
             (None, _) => return Err(usage("give two paths, OLD and NEW, or `--base REV` and any number")),
         };
 
-        let is_revision = self.base.is_some();
-        let old = objects(old, &options, false).or_else(|refused| match refused.diagnostics().last() {
-            // A folder that had no object yet is like one that was not there.
-            Some(last) if is_revision && last.code == codes::NO_OBJECTS.name => Ok(Vec::new()),
-            _ => Err(fail(&refused, Some(("old", &old_name)))),
+        // In a repository, a folder with no object in it is like one that is not there.
+        let is_empty = |refused: &Refused| {
+            self.base.is_some() && refused.diagnostics().last().is_some_and(|last| last.code == codes::NO_OBJECTS.name)
+        };
+        let old = objects(old, &options, false).or_else(|refused| {
+            if is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(&refused, Some(("old", &old_name)))) }
         });
-        let new = objects(new, &options, true).map_err(|refused| fail(&refused, Some(("new", &new_name))));
+        let had_any = old.as_ref().is_ok_and(|objects| !objects.is_empty());
+        let new = objects(new, &options, true).or_else(|refused| {
+            if had_any && is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(&refused, Some(("new", &new_name)))) }
+        });
         let comparison = diff::compare(old?, new?);
 
         streams::print(&match self.format {

@@ -86,6 +86,19 @@ impl FluxFlags {
             let hint = format!("keep them with `--flux-name {old:.253}`; for a copy of a tree, give a new name");
             diagnostics.push(Diagnostic::new(codes::FLUX_RENAME, message, hint, None));
         }
+        if let Some(old) = old.and_then(|old| old.flux_namespace.as_ref())
+            && self.flux_namespace.is_none()
+            && old != DEFAULT
+        {
+            let message =
+                format!("the tree's Kustomizations would leave {}, and Flux would delete their workloads", quoted(old));
+            diagnostics.push(Diagnostic::new(
+                codes::FLUX_RENAME,
+                message,
+                format!("keep them with `--flux-namespace {old:.63}`"),
+                None,
+            ));
+        }
         let flux = Flux {
             name: self.flux_name.unwrap_or(derived),
             namespace: self.flux_namespace.unwrap_or_else(|| DEFAULT.to_owned()),

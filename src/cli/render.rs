@@ -10,6 +10,7 @@ use super::tree::{self, List};
 use super::{Exit, streams};
 use crate::diagnostic::{Diagnostic, Severity, codes};
 use crate::output::tree::{Syntax, flat};
+use crate::render::Item;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,11 +91,22 @@ impl Render {
             self.inputs.skipped = old.files.iter().map(|file| real.join(file)).collect();
         }
         let rendered = streams::accepted(self.inputs.render()?)?;
+        if !rendered.items.iter().any(Item::has_facts) && old.as_ref().is_some_and(|old| old.has_workloads(folder)) {
+            let message =
+                "the input has no custom resource, and every workload of the tree would be removed".to_owned();
+            let hint = "check the paths; to remove them all, empty the folder first".to_owned();
+            return Err(failed(Box::new(Diagnostic::new(codes::NO_RESOURCES, message, hint, None))));
+        }
         let syntax = match self.output {
             Format::Yaml => Syntax::Yaml,
             Format::Json => Syntax::Json,
         };
         if self.layout == Layout::Flat {
+            if old.is_some_and(|old| old.flux_name.is_some()) {
+                let message = "this replaces a Flux tree with flat files, and Flux would delete the workloads of its Kustomizations";
+                let hint = "if that is not meant, render again with `--layout flux` before you commit";
+                streams::report(&[Diagnostic::new(codes::FLUX_DROPPED, message.to_owned(), hint.to_owned(), None)]);
+            }
             return tree::write(folder, &flat(&rendered.items, syntax), None).map_err(failed);
         }
 
@@ -107,7 +119,7 @@ impl Render {
         if diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return Err(Exit::Failure);
         }
-        tree::write(folder, &flux.tree(&rendered.items, syntax), Some(flux.name)).map_err(failed)
+        tree::write(folder, &flux.tree(&rendered.items, syntax), Some(&flux)).map_err(failed)
     }
 }
 

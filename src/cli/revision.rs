@@ -45,6 +45,12 @@ pub(super) fn read(revision: &str, paths: &[PathBuf]) -> Result<(Side, Side), Re
 
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for (path, absolute) in paths.iter().zip(&absolute) {
+        let written = std::path::absolute(path).unwrap_or_default();
+        let is_ours = |link: &&Path| link.is_symlink() && real(link).starts_with(&git.folder);
+        if let Some(link) = written.ancestors().skip(1).find(is_ours) {
+            let message = format!("`{}` is a link, and may have led elsewhere at that revision", link.display());
+            return Err(failure(message, "name the link itself, or a folder that holds it"));
+        }
         let inside = absolute.strip_prefix(&git.folder).map_err(|_| outside(path))?;
         let copy = git.check_out(inside)?.then(|| git.copy.join(inside));
         // One that is on neither side is a typo, and reading it says so.
@@ -108,6 +114,8 @@ impl Git {
         let settings =
             ["core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false", "core.hooksPath=/dev/null"];
         let mut command = Command::new("git");
+        // A hook sets these, and git would then take the current folder for the top of the work tree.
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
         command
             .current_dir(&self.folder)
             .env("GIT_INDEX_FILE", &self.index)

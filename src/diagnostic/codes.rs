@@ -86,6 +86,7 @@ codes! {
     AUTOSCALER_TARGET: Warning = "autoscaler-target";
     UNSERVED_API: Warning = "unserved-api";
     NODE_PORT_RANGE: Warning = "node-port-range";
+    FLUX_DROPPED: Warning = "flux-dropped";
     FLUX_PATH: Warning = "flux-path";
 
     IMMUTABLE_FIELD: Danger = "immutable-field";

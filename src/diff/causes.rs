@@ -36,6 +36,11 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
         }
     }
     causes.extend(own);
+    if causes.is_empty() {
+        let releases =
+            changes.iter().filter(|change| change.is_under("spec.updateStrategy") || change.is_under("spec.paused"));
+        causes.extend(releases.map(|change| format!("{}, for any that an earlier change left behind", short(change))));
+    }
     causes
 }
 

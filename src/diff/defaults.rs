@@ -20,12 +20,14 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
             ("ports", "protocol") => text == "TCP",
             ("httpGet", "scheme") => text == "HTTP",
             ("fieldRef", "apiVersion") => text == "v1",
+            ("strategy" | "updateStrategy", "type") => text == "RollingUpdate",
             ("", "type") => text == "Opaque",
             ("env" | "tolerations", "value") | ("volumeMounts", "subPath") => text.is_empty(),
             _ => false,
         },
         Value::Int(number) => match key {
             "terminationGracePeriodSeconds" => holder == "spec" && *number == 30,
+            "revisionHistoryLimit" => *number == 10,
             "defaultMode" => *number == 0o644,
             "initialDelaySeconds" => is_probe && *number == 0,
             "timeoutSeconds" | "successThreshold" => is_probe && *number == 1,
@@ -37,6 +39,7 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
             matches!(key, "hostNetwork" | "hostPID" | "hostIPC" | "stdin" | "tty")
                 || (holder, key) == ("volumeMounts", "readOnly")
         }
+        Value::Map(entries) => entries.is_empty() && (holder, key) == ("spec", "securityContext"),
         _ => false,
     }
 }

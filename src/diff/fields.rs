@@ -59,6 +59,8 @@ struct Walk<'a> {
     /// Its controller hashes the template as text, so `1Gi` and `1073741824` make two revisions.
     hashes_spelling: bool,
     hides_all_but_metadata: bool,
+    /// Something that holds the value is named like a credential.
+    is_in_credential: bool,
     /// The `name` of the list item that is being walked.
     item: String,
     path: String,
@@ -68,7 +70,16 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(mask: &'a Mask) -> Walk<'a> {
         let (item, path, changes) = Default::default();
-        Walk { mask, is_built_in: false, hashes_spelling: false, hides_all_but_metadata: false, item, path, changes }
+        Walk {
+            mask,
+            is_built_in: false,
+            hashes_spelling: false,
+            hides_all_but_metadata: false,
+            is_in_credential: false,
+            item,
+            path,
+            changes,
+        }
     }
 
     /// `key` is what the values stand under, and `holder` what that stands under. Lists are passed over.
@@ -118,7 +129,11 @@ impl<'a> Walk<'a> {
                 key == "name" && (old.is_none() || new.is_none()) && self.path.ends_with(']') && !self.item.is_empty();
             if before != after && !(self.is_built_in && is_default) && !(is_said && entries(old.or(new)).count() > 1) {
                 let dot = if self.path.is_empty() { "" } else { "." };
+                let outer = self.is_in_credential;
+                let holds_more = before.into_iter().chain(after).any(Node::is_collection);
+                self.is_in_credential |= !self.is_built_in && holds_more && self.mask.hides(key, "value");
                 self.descend(format_args!("{dot}{}", visible(key)), |walk| walk.compare(before, after, holder, key));
+                self.is_in_credential = outer;
             }
         }
     }
@@ -186,7 +201,7 @@ impl<'a> Walk<'a> {
 
     fn leaf(&mut self, old: Option<&Node>, new: Option<&Node>, key: &str) {
         let name = if key == "value" && !self.item.is_empty() { &self.item } else { key };
-        let is_hidden = self.hides_all_but_metadata && !self.path.starts_with("metadata.");
+        let is_hidden = self.is_in_credential || (self.hides_all_but_metadata && !self.path.starts_with("metadata."));
         let [before, after] = [old, new].map(|node| node.map(spelt));
         let is_secret =
             before.iter().chain(&after).any(|value| self.mask.hides(name, value) || self.mask.hides_text(value));

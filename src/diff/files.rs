@@ -113,11 +113,11 @@ fn from_yson(value: &Yson) -> Node {
 fn of_lines(old: &str, new: &str, mask: &Mask) -> Vec<Change> {
     let lines = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let holds_key = [old, new].iter().any(|text| text.contains("PRIVATE KEY-----"));
-    // In XML and YAML, a credential's name stands a line or two before its value.
+    // A credential's name stands a line or two before its value, or in XML anywhere in its `<property>`.
     let is_hidden = |lines: &[&str], index: usize| {
-        holds_key
-            || mask.hides_text(lines[index])
-            || lines[index.saturating_sub(2)..=index].iter().any(|line| mentions_credential(line))
+        let property = (index.saturating_sub(50)..=index).rev().find(|&start| lines[start].contains("<property"));
+        let near = &lines[property.unwrap_or(index.saturating_sub(2))..=index];
+        holds_key || mask.hides_text(lines[index]) || near.iter().any(|line| mentions_credential(line))
     };
     let diff = TextDiff::from_slices(&lines[0], &lines[1]);
     let differing = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);

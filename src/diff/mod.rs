@@ -81,7 +81,9 @@ pub(crate) fn compare(old: Vec<Node>, new: Vec<Node>) -> Comparison {
         let both = before.zip(after);
         let changes = both.map(|(before, after)| fields::of_object(before, after, &sides.mask)).unwrap_or_default();
         renumbered += usize::from(both.is_some_and(|(before, after)| before.wave() != after.wave()));
-        if both.is_none_or(|(before, after)| !changes.is_empty() || before.id != after.id) {
+        if both.is_none_or(|(before, after)| {
+            !changes.is_empty() || before.id != after.id || old.pods(before) != new.pods(after)
+        }) {
             let rollout = both.and_then(|(before, after)| Rollout::of(before, after, &changes, &sides));
             let is_kept = after.is_none() && kept.contains(&(latest.id.namespace.as_str(), latest.id.title().as_str()));
             pairs.push(Pair {
@@ -119,7 +121,7 @@ fn differing<'a>(old: &'a Side, new: &'a Side) -> Vec<Differing<'a>> {
     for after in new.objects() {
         let before = old.get(&after.id).or_else(|| old_jobs.remove(&after.job_stem()?));
         replaced.extend(before.filter(|before| before.id != after.id).map(|before| &before.id));
-        if before.is_none_or(|before| before.tree != after.tree) {
+        if before.is_none_or(|before| before.tree != after.tree || old.pods(before) != new.pods(after)) {
             found.push((before, Some(after), after));
         }
     }
@@ -156,6 +158,8 @@ fn summarise(pair: &Pair<'_>, sides: &Sides<'_>, cluster: &mut Cluster) {
             note(&new.id, Fate::Added, &[]);
             note(&old.id, Fate::Removed, &[]);
         }
+        // Only the bounds that its autoscaler sets differ.
+        (Some(_), Some(_)) if pair.changes.is_empty() => {}
         (Some(_), Some(_)) => note(id, Fate::Changed, &pair.changes),
         (None, _) => note(id, Fate::Added, &[]),
         (_, None) => note(id, if pair.is_kept { Fate::Kept } else { Fate::Removed }, &[]),

@@ -13,34 +13,35 @@ pub(super) struct Rollout {
 }
 
 impl Rollout {
-    /// `None` if the template stays as it is, or if no pod lives through the change.
+    /// `None` if no pod that lives through the change has to take another template.
     pub fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'_>) -> Option<Rollout> {
-        if !new.runs_pods() || !changes.iter().any(|change| change.is_under("spec.template")) {
-            return None;
-        }
         let (before, after) = (sides.old.pods(old), sides.new.pods(new));
-        let pods = some(Pods { least: before.least.min(after.least), most: before.most.min(after.most) })?;
-        let all_wait =
-            |why: &str| Some(Rollout { replaced: None, waiting: Some((pods, why.to_owned() + &procedure(new))) });
-        if new.tree.text_at(&["spec", "updateStrategy", "type"]) == Some("OnDelete") {
-            return all_wait("`OnDelete`: they change when you delete them");
-        }
-        if new.tree.at(&["spec", "paused"]).is_some_and(|paused| paused.value == Value::Bool(true)) {
-            return all_wait("the Deployment is paused");
-        }
-        let partition = new.number(&["spec", "updateStrategy", "rollingUpdate", "partition"]).unwrap_or(0).max(0);
-        let each = |count: fn(i64, i64) -> i64| {
-            some(Pods {
-                least: pods.least.map(|it| count(it, partition)),
-                most: pods.most.map(|it| count(it, partition)),
-            })
+        let pods = Pods { least: before.least.min(after.least), most: before.most.min(after.most) };
+        let pods = some(pods).filter(|_| new.runs_pods())?;
+        let (held, why) = held_back(new);
+        // The pods whose ordinals are in `from..to`.
+        let among = |from: i64, to: i64| {
+            let count = |all: i64| (all.min(to) - from).max(0);
+            some(Pods { least: pods.least.map(count), most: pods.most.map(count) }).filter(|_| from < to)
         };
-        let held = each(i64::min).filter(|_| partition > 0);
-        Some(Rollout {
-            replaced: each(|count, partition| (count - partition).max(0)),
-            waiting: held.map(|pods| (pods, format!("their ordinals are below the `partition` of {partition}"))),
-        })
+        if !changes.iter().any(|change| change.is_under("spec.template")) {
+            // Pods that were held back may still have an older template, and now take this one.
+            return among(held, held_back(old).0).map(|pods| Rollout { replaced: Some(pods), waiting: None });
+        }
+        Some(Rollout { replaced: among(held, i64::MAX), waiting: among(0, held).map(|pods| (pods, why)) })
     }
+}
+
+/// How many pods keep their template when the workload's changes, and why.
+fn held_back(workload: &Object) -> (i64, String) {
+    if workload.tree.text_at(&["spec", "updateStrategy", "type"]) == Some("OnDelete") {
+        return (i64::MAX, format!("`OnDelete`: they change when you delete them{}", procedure(workload)));
+    }
+    if workload.tree.at(&["spec", "paused"]).is_some_and(|paused| paused.value == Value::Bool(true)) {
+        return (i64::MAX, "the Deployment is paused".to_owned());
+    }
+    let partition = workload.number(&["spec", "updateStrategy", "rollingUpdate", "partition"]).unwrap_or(0).max(0);
+    (partition, format!("their ordinals are below the `partition` of {partition}"))
 }
 
 fn some(pods: Pods) -> Option<Pods> {

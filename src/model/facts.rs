@@ -42,9 +42,14 @@ pub(crate) enum Rule<S = &'static str> {
         value: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         after: Vec<String>,
+        /// The last minor release of each major one that has ended.
+        #[serde(default = "Vec::new")]
+        ends: Vec<S>,
     },
     /// `value` must not fall. No value stands for no bound, which is above every number.
     NotLower { what: String, value: Option<u64> },
+    /// It deletes what is beyond `value`. So `value` must not fall, and an owner that had no such bound must not get one.
+    Retains { what: String, value: Option<u64> },
     /// The owner's workloads in `set` hold copies of each other's data: one change may remove at
     /// most `spare` of them.
     Redundant { set: S, spare: u64 },

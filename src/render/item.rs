@@ -120,6 +120,11 @@ impl Item {
         matches!(self.body, Body::Generated(..))
     }
 
+    /// Whether it is a workload that we generated, now or in an earlier render.
+    pub fn has_facts(&self) -> bool {
+        self.annotation(FACTS).is_some()
+    }
+
     pub fn is_encrypted(&self) -> bool {
         matches!(self.body, Body::Encrypted(_))
     }

@@ -49,7 +49,11 @@ def too_old(client: Client, alias: str, members: Members, created_before: int) -
 def beyond_threshold(client: Client, percent: int) -> Set[str]:
     """The indices of the whole cluster that no longer fit in `percent` of its disks, newest first."""
     nodes = client.rows("/_cat/allocation?format=json&bytes=b&h=node,disk.total")
-    disks = [number(field(row, "disk.total")) for row in nodes if field(row, "node") != "UNASSIGNED"]
+    if any(field(row, "node") == "UNASSIGNED" for row in nodes):
+        # A node may be away, and its disk with it: the others would seem fuller than they are.
+        print("some shards are unassigned, so nothing is deleted for lack of room", flush=True)
+        return set()
+    disks = [number(field(row, "disk.total")) for row in nodes]
     if not disks or 0 in disks:
         raise Failure("the sizes of the disks are not known")
     indices = client.rows("/_cat/indices?format=json&bytes=b&h=index,creation.date,store.size")
@@ -57,8 +61,10 @@ def beyond_threshold(client: Client, percent: int) -> Set[str]:
     used, beyond = 0, set()
     for row in indices:
         size = field(row, "store.size")
-        used += 0 if size is None else number(size)  # A closed index has none.
-        if used * 100 >= sum(disks) * percent:
+        with_it = used + (0 if size is None else number(size))  # A closed index has none.
+        if with_it * 100 < sum(disks) * percent:
+            used = with_it
+        else:
             beyond.add(str(field(row, "index")))
     return beyond
 

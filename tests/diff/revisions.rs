@@ -80,6 +80,8 @@ fn a_new_path_is_all_additions_and_a_deleted_one_all_removals() {
             repository.diff(".", "HEAD", folder).success().starts_with("StarRocksCluster/demo in default: 6 added\n")
         );
     }
+    fs::remove_file(repository.0.path().join("specs/cluster.yaml")).unwrap();
+    assert!(repository.diff(".", "HEAD", "specs").success().contains("16 removed"));
     fs::remove_dir_all(repository.0.path().join("specs")).unwrap();
     let removed = repository.diff(".", "HEAD", "specs");
     assert!(
@@ -102,6 +104,17 @@ fn links_are_followed_in_the_revision() {
     for path in ["prod", "prod/base"] {
         assert!(repository.diff(".", "HEAD", path).success().contains("INFO -> WARN"), "{path}");
     }
+    assert_eq!(repository.diff(".", "HEAD", "prod/base/cluster.yaml").codes(), ["git"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_variables_of_a_hook_do_not_mislead_it() {
+    let repository = Repository::new();
+    repository.write("specs/cluster.yaml", &with(&fixture("starrocks/complete"), "= INFO => = WARN"));
+    let mut hook = program("offprint", repository.0.path());
+    hook.env("GIT_DIR", repository.0.path().join(".git")).args(["diff", "--base", "HEAD", "specs/cluster.yaml"]);
+    assert!(run(&mut hook, "").success().contains("INFO -> WARN"));
 }
 
 #[test]

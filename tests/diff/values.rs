@@ -112,6 +112,15 @@ fn no_format_shows_a_credential_and_each_names_its_key() {
         (config_map("fe.conf", "a = 1\naws_s3_secret_key = VALUE"), "aws_s3_secret_key"),
         (config_map("a.yson", "{db={password=VALUE}}"), "db.password"),
         (config_map("a.xml", "<name>fs.s3a.secret.key</name>\n<value>VALUE</value>\n"), "line 2"),
+        (config_map("a.yaml", "credentials: {s3: {id: VALUE}}"), "credentials.s3.id"),
+        (config_map("a.toml", "[registry.auth]\nauth = 'VALUE'"), "auth.auth"),
+        (config_map("a.xml", "<property>\n<name>secret.key</name>\n<a>\nb\n</a>\n<value>VALUE</value>\n"), "line 6"),
+        (config_map("a.sh", "set -e\nmysql -uroot -pVALUE\n"), "line 2"),
+        (config_map("a.sql", "USE a;\nCREATE USER u IDENTIFIED BY 'VALUE';\n"), "line 2"),
+        (fe("command: [curl, -u, 'admin:VALUE']"), "command"),
+        (config_map("DSN", "root:VALUE@tcp(db:3306)/a"), "DSN"),
+        (config_map("REPO", "https://VALUE@example.com/a"), "REPO"),
+        (config_map("conn", "VALUE") + "\n---\n" + &secret("stringData: {conn: VALUE}"), "conn"),
         (config_map("DB_PASSWORD", "VALUE"), "DB_PASSWORD"),
     ] {
         for format in ["text", "markdown", "json"] {

@@ -103,7 +103,21 @@ fn starrocks() {
             ("", &no_be, "DANGER data-removed fewer-be"),
             (no_disk, "memory: 32Gi => memory: 64Gi", "restart sales-be; DANGER ephemeral-data"),
             (no_disk, "replicas: 3 =>> replicas: 5", "change"),
-            ("", no_disk, "restart sales-be; DANGER ephemeral-data immutable-field"),
+            ("", no_disk, "restart sales-be; DANGER data-removed ephemeral-data immutable-field"),
+            (
+                &on_fe("updateStrategy: {rollingUpdate: {partition: 3}}"),
+                "partition: 3 => partition: 1",
+                "restart sales-fe",
+            ),
+            ("", &on_fe("updateStrategy: {rollingUpdate: {partition: 3}}"), "change"),
+            (
+                "",
+                "sys_log_level = INFO => meta_dir = /opt/starrocks/fe/meta/new",
+                "restart sales-fe; DANGER data-removed",
+            ),
+            ("", "sys_log_level = INFO => meta_dir = ${STARROCKS_HOME}/meta/", "restart sales-fe"),
+            ("", "storageSize: 1.5Ti => storageSize: 1.5Ti, subPath: be", "restart sales-be; DANGER data-removed"),
+            ("3.5.7 =>> 3.1.0", "be-ubuntu:3.1.0 => be-ubuntu:4.0.0", "restart sales-be; DANGER upgrade"),
             ("", &deletes, "DANGER claims-deleted"),
             ("", "1.5Ti => 2Ti", "DANGER immutable-field"),
             ("", &on_fe("podManagementPolicy: OrderedReady"), "DANGER immutable-field"),
@@ -148,6 +162,7 @@ fn dolphinscheduler() {
         &[
             ("", "  replicas: 2 =>   replicas: 3", "change"),
             ("", "max_replicas: 9 => max_replicas: 12", "change"),
+            ("", "max_replicas: 9 => max_replicas: 3", "DANGER running-tasks task-logs"),
             ("", "readiness-probe: \"true\" => readiness-probe: \"false\"", "restart ds-api-deployment"),
             ("", "memory: 4Gi => memory: 8Gi", "restart ds-worker; DANGER running-tasks"),
             (
@@ -212,6 +227,13 @@ spec:
             ("", "{name: zk}\n => {name: keeper}\n", "DANGER data-removed"),
             ("", "{name: files} => {name: other}", "DANGER data-removed"),
             ("", "{name: own} => {name: other}", "DANGER data-removed"),
+            ("", "whenScaled: Retain => whenDeleted: Delete", "DANGER claims-deleted"),
+            ("", "replicas: 3 => replicas: 3\n  ordinals: {start: 3}", "DANGER data-removed"),
+            (
+                "",
+                "{containers: => {securityContext: {}, containers: && replicas: 3 => replicas: 3\n  revisionHistoryLimit: 10",
+                "same",
+            ),
             ("Retain => Delete", "replicas: 3 => replicas: 2", "DANGER claims-deleted"),
             ("", "  replicas: 3\n => ", "DANGER replicas-handover"),
             (
@@ -373,6 +395,12 @@ fn elasticsearch() {
             ("", no_disk, "restart logs-cd-d4t4-1; DANGER data-removed ephemeral-data storage"),
             ("", "size: 100Gi => size: 50Gi", "DANGER immutable-field storage"),
             ("", "storageClassName: ssd => storageClassName: hdd", "DANGER immutable-field storage"),
+            ("", "[{namespace: ci- => [{namespace: prod, minAge: 9d}, {namespace: ci-", "DANGER retention"),
+            (
+                "",
+                "    mappings:\n =>     mappings:\n    - {name: audit, policyRef: week}\n",
+                "run logs-setup; DANGER retention",
+            ),
             ("", "minAge: 7d => minAge: 3d", "DANGER retention"),
             ("", "diskThresholdPercent: 80 => diskThresholdPercent: 60", "DANGER retention"),
             ("", "ci-, minAge: 1d => ci-, minAge: 1h", "DANGER retention"),

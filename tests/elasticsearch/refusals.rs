@@ -30,7 +30,7 @@ fn healthy() -> Vec<Answer> {
     let ages = indices.map(|(name, days)| (name, json!({"settings": {"index": {"creation_date": days_ago(days)}}})));
     let sizes =
         indices.map(|(name, days)| json!({"index": name, "creation.date": days_ago(days), "store.size": "100"}));
-    let disks = json!([{"node": "a", "disk.total": "600"}, {"node": "b", "disk.total": "400"}, {"node": "UNASSIGNED", "disk.total": null}]);
+    let disks = json!([{"node": "a", "disk.total": "600"}, {"node": "b", "disk.total": "400"}]);
     vec![
         ok(ALIASES, aliases([false, false, false, true].map(|flag| json!({"app-write": {"is_write_index": flag}})))),
         ok(AGES, Json::from_iter(ages)),
@@ -89,6 +89,8 @@ fn delete_takes_what_is_too_old_or_beyond_the_threshold_and_only_from_its_own_se
     assert_eq!(by_size("41"), (true, deleted(&[])));
     assert_eq!(by_size("35"), (true, deleted(&[1])));
     assert_eq!(by_size("1"), (true, deleted(&[1, 2, 3])));
+    let away = ok(DISKS, json!([{"node": "a", "disk.total": "600"}, {"node": "UNASSIGNED", "disk.total": null}]));
+    assert_eq!(changes("delete", &[("DISK_THRESHOLD", "1")], &[away]), (true, deleted(&[1, 2])));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod annotations;
 mod argocd;
 mod faults;
 mod flux;
+mod forgotten;
 mod helm;
 mod kustomize;
 mod packaging;

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Failure, unwritable};
 use crate::diagnostic::{Diagnostic, codes, quoted};
+use crate::model::annotations::FACTS;
+use crate::output::flux::Flux;
 use crate::output::json;
 
 pub(super) const NAME: &str = ".offprint-files";
@@ -21,12 +23,21 @@ pub(in crate::cli) struct List {
     /// What the names of the tree's Kustomizations start with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flux_name: Option<String>,
+    /// Where those are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flux_namespace: Option<String>,
     pub files: BTreeSet<String>,
 }
 
 impl List {
-    pub(super) fn new(flux_name: Option<String>, files: BTreeSet<String>) -> List {
-        List { format: FORMAT, flux_name, files }
+    pub(super) fn new(flux: Option<&Flux>, files: BTreeSet<String>) -> List {
+        let (flux_name, flux_namespace) = flux.map(|flux| (flux.name.clone(), flux.namespace.clone())).unzip();
+        List { format: FORMAT, flux_name, flux_namespace, files }
+    }
+
+    /// Whether a workload that we generated is among the files in `folder`.
+    pub fn has_workloads(&self, folder: &Path) -> bool {
+        self.files.iter().any(|file| fs::read_to_string(folder.join(file)).is_ok_and(|text| text.contains(FACTS)))
     }
 
     /// `None` if we have never written to the folder.

@@ -15,7 +15,10 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
         }
     }
     for (code, rule) in pair.new.iter().flat_map(|new| new.rules()) {
-        if let Some(message) = brought(rule, pair, sides) {
+        let is_established = findings.before.contains_key(&pair.cluster);
+        if let Some(message) =
+            brought(rule, pair, sides).or_else(|| deletes_more(rule, pair).filter(|_| is_established))
+        {
             findings.add(pair, code, message);
         }
     }
@@ -67,11 +70,7 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
         }),
         Rule::NotLower { what, value } => now().find_map(|rule| match rule {
             Rule::NotLower { what: same, value: Some(new) } if same == what && value.is_none_or(|old| *new < old) => {
-                Some(format!(
-                    "{} falls from {} to {new}",
-                    spanned(what),
-                    value.map_or("no bound".to_owned(), |old| old.to_string())
-                ))
+                Some(fall(what, *value, *new))
             }
             _ => None,
         }),
@@ -83,7 +82,7 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
             _ => None,
         }),
         Rule::Version { value, .. } => now().find_map(|rule| match rule {
-            Rule::Version { value: new, .. } if !is_one_step(minor(value)?, minor(new)?) => {
+            Rule::Version { value: new, ends, .. } if !is_one_step(minor(value)?, minor(new)?, ends) => {
                 Some(format!("the version goes from {} to {}, past a minor release", spanned(value), spanned(new)))
             }
             _ => None,
@@ -128,6 +127,20 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
     }
 }
 
+/// Where there was no bound, everything was kept.
+fn deletes_more(rule: &Stated, pair: &Pair<'_>) -> Option<String> {
+    let Rule::Retains { what, value: Some(new) } = rule else { return None };
+    let old = pair.old.into_iter().flat_map(Object::rules).find_map(|(_, rule)| match rule {
+        Rule::Retains { what: same, value } if same == what => *value,
+        _ => None,
+    });
+    old.is_none_or(|old| *new < old).then(|| fall(what, old, *new))
+}
+
+fn fall(what: &str, old: Option<u64>, new: u64) -> String {
+    format!("{} falls from {} to {new}", spanned(what), old.map_or("no bound".to_owned(), |old| old.to_string()))
+}
+
 fn is_referred(node: &Node, variable: &str) -> bool {
     (node.text_at(&["name"]) == Some(variable) && node.get("valueFrom").is_some())
         || node.children().any(|(_, child, _)| is_referred(child, variable))
@@ -151,8 +164,9 @@ pub(super) fn minor(version: &str) -> Option<(u64, u64)> {
     numbers.next()?.zip(numbers.next()?)
 }
 
-/// Which minor release is the last of its line cannot be told, so any step to or from the next `.0` counts as one.
-fn is_one_step(from: (u64, u64), to: (u64, u64)) -> bool {
+/// The next `.0` follows the last minor release of a line, or any of a line that is not known to have ended.
+fn is_one_step(from: (u64, u64), to: (u64, u64), ends: &[String]) -> bool {
     let (low, high) = (from.min(to), from.max(to));
-    (low.0 == high.0 && high.1 - low.1 <= 1) || (high.0 - low.0 == 1 && high.1 == 0)
+    let is_last = ends.iter().filter_map(|end| minor(end)).all(|end| end.0 != low.0 || end <= low);
+    (low.0 == high.0 && high.1 - low.1 <= 1) || (high.0 - low.0 == 1 && high.1 == 0 && is_last)
 }

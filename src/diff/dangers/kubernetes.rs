@@ -19,6 +19,18 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
             format!("it scales down {counts}, and `whenScaled: Delete` deletes those pods' disks"),
         );
     }
+    let is_stated = new.rules().any(|(_, rule)| *rule == Rule::DeletesClaims);
+    if claims_hold_data(new) && deletes_claims(new, "whenDeleted") && !deletes_claims(old, "whenDeleted") && !is_stated
+    {
+        findings.add(pair, codes::CLAIMS_DELETED.name, "from now on, deleting it deletes its disks");
+    }
+    let [first_before, first] = [old, new].map(|it| it.number(&["spec", "ordinals", "start"]).unwrap_or(0));
+    if first != first_before && claims_hold_data(old) {
+        let message = format!(
+            "its first ordinal moves from {first_before} to {first}, and a pod with a new ordinal has a new disk"
+        );
+        findings.add(pair, codes::DATA_REMOVED.name, message);
+    }
     if let Some(count) =
         old.number(&["spec", "replicas"]).filter(|count| *count > 1 && new.number(&["spec", "replicas"]).is_none())
     {

@@ -19,7 +19,8 @@ pub(crate) fn markdown(comparison: &Comparison) -> String {
     let mut out = format!("<!-- offprint diff -->\n## offprint: {}\n", headline(comparison));
     out.extend(renumbering(comparison).map(|line| format!("\n{line}\n")));
     let room = MOST_BYTES - NOTE_BYTES;
-    out += &dangers(comparison, room - out.len());
+    let for_summaries: usize = comparison.clusters.iter().map(|cluster| summary(cluster).len()).sum();
+    out += &dangers(comparison, room - out.len(), for_summaries);
 
     let clusters = || comparison.clusters.iter();
     let mut add = |section: String| (out.len() + section.len() <= room).then(|| out += &section).is_none();
@@ -60,8 +61,8 @@ fn title(cluster: &Cluster) -> String {
     if cluster.namespace.is_empty() { name } else { format!("{name} in {}", code(&cluster.namespace)) }
 }
 
-/// In full if they fit, then without commands, then as names under each code.
-fn dangers(comparison: &Comparison, room: usize) -> String {
+/// In full if the summaries still fit, then without commands, then as names under each code.
+fn dangers(comparison: &Comparison, room: usize, for_summaries: usize) -> String {
     let mut by_code: BTreeMap<(bool, &str), Vec<(&Cluster, &Danger)>> = BTreeMap::new();
     for cluster in &comparison.clusters {
         cluster
@@ -88,7 +89,9 @@ fn dangers(comparison: &Comparison, room: usize) -> String {
         }
         out
     };
-    [true, false].into_iter().map(spelt_out).find(|text| text.len() <= room).unwrap_or_else(|| {
+    let mut forms =
+        [(true, for_summaries), (false, 0)].into_iter().map(|(with_commands, spare)| (spelt_out(with_commands), spare));
+    forms.find(|(text, spare)| text.len() + spare <= room).map(|(text, _)| text).unwrap_or_else(|| {
         let mut out = String::new();
         // The codes with few objects go first, and leave what they do not need to the others.
         let mut groups: Vec<_> = by_code.iter().collect();

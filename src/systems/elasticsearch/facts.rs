@@ -60,17 +60,21 @@ fn storage(group: &Group<'_>) -> Vec<Fact> {
 pub(super) fn of_deletion(delete: Option<&Delete>) -> Vec<Fact> {
     let percent = delete.map(|delete| delete.disk_percent).filter(|percent| *percent > 0);
     vec![
-        not_lower(codes::RETENTION, "minAge in seconds", delete.map(|delete| delete.min_age.millis / 1000)),
-        not_lower(codes::RETENTION, "diskThresholdPercent", percent),
+        retains("minAge in seconds", delete.map(|delete| delete.min_age.millis / 1000)),
+        retains("diskThresholdPercent", percent),
     ]
 }
 
 pub(super) fn of_pruning(prune: &Prune) -> Vec<Fact> {
     let fact = |(prefix, age): (&String, &Option<time::Time>)| {
         let millis = age.as_ref().map_or(DEFAULT_PRUNE_MILLIS, |age| age.millis);
-        not_lower(codes::RETENTION, &format!("minAge of {prefix}* in seconds"), Some(millis / 1000))
+        retains(&format!("minAge of {prefix}* in seconds"), Some(millis / 1000))
     };
     prune.ages.iter().map(fact).collect()
+}
+
+fn retains(what: &str, value: Option<u64>) -> Fact {
+    Fact::new(codes::RETENTION, Rule::Retains { what: what.to_owned(), value })
 }
 
 fn not_lower(code: Code, what: &str, value: Option<u64>) -> Fact {

@@ -58,24 +58,36 @@ pub(super) fn frontend_version<'w>(
 }
 
 fn upgrade(server: &Server<'_, '_>, after: Vec<String>) -> Option<Fact> {
-    version::of(server.image).map(|value| Fact::new(codes::UPGRADE, Rule::Version { value: value.to_owned(), after }))
+    version::of(server.image).map(|value| {
+        Fact::new(codes::UPGRADE, Rule::Version { value: value.to_owned(), after, ends: vec!["2.5", "3.5"] })
+    })
 }
 
 fn data_at_risk(server: &Server<'_, '_>, default_folder: String) -> Vec<Fact> {
     let storage = &server.storage;
-    // The volume with the longest mount path that holds the folder, or else the container's own disk.
-    let lasts = |folder: &str| {
-        let holds = |path: &str| {
-            folder.strip_prefix(path.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        let holders = storage.mounts.iter().zip(&storage.volumes).filter(|(mount, _)| holds(&mount.mount_path));
-        let volume = holders.max_by_key(|(mount, _)| mount.mount_path.len()).map(|(_, volume)| volume);
-        volume.is_some_and(|volume| volume.persistent_volume_claim.is_some() || volume.host_path.is_some())
+    // On the volume with the longest mount path that holds the folder, if that outlives the pod.
+    let place = |folder: &str| {
+        let mounted = storage.mounts.iter().zip(&storage.volumes).filter_map(|(mount, volume)| {
+            let rest = folder.strip_prefix(mount.mount_path.trim_end_matches('/'))?;
+            (rest.is_empty() || rest.starts_with('/')).then_some((mount, volume, rest))
+        });
+        let (mount, volume, rest) = mounted.min_by_key(|(.., rest)| rest.len())?;
+        let claim = || volume.persistent_volume_claim.as_ref().map(|source| source.claim_name.as_str());
+        let disk = volume.host_path.as_ref().map(|source| source.path.trim_end_matches('/')).or_else(claim)?;
+        let inner = [given(&mount.sub_path).unwrap_or_default(), rest].into_iter().flat_map(|path| path.split('/'));
+        Some(inner.filter(|part| !part.is_empty()).fold(disk.to_owned(), |path, part| format!("{path}/{part}")))
     };
     let folders = server.conf.data_folders(server.names.role, server.root).unwrap_or_else(|| vec![default_folder]);
-    let lost = folders.into_iter().filter(|folder| !lasts(folder));
-    let mut facts: Vec<Fact> =
-        lost.map(|path| Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path })).collect();
+    let (mut facts, mut values) = (Vec::new(), Vec::new());
+    for path in folders {
+        match place(&path) {
+            Some(place) => values.push(place),
+            None => facts.push(Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path })),
+        }
+    }
+    if !server.conf.is_unknown {
+        facts.push(Fact::new(codes::DATA_REMOVED, Rule::OnlyGrows { what: "data folders", values }));
+    }
     let policy = server.spec.persistent_volume_claim_retention_policy.as_ref();
     if policy.is_some_and(|policy| given(&policy.when_deleted) == Some("Delete")) && !storage.claims.is_empty() {
         facts.push(Fact::new(codes::CLAIMS_DELETED, Rule::DeletesClaims));

@@ -6,22 +6,21 @@ use super::Sides;
 use super::clusters::{ClusterId, Clusters};
 use super::comparison::{Cluster, Total};
 use super::fields::amount;
-use super::side::{Object, Side};
+use super::side::Object;
 use crate::input::Node;
 
 /// An autoscaled workload counts at its minimum. Jobs pass, and a DaemonSet's size is not known, so neither counts.
 pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &mut BTreeMap<ClusterId, Cluster>) {
-    let of_side: [(&Side, fn(&mut Total) -> &mut i64); 2] =
-        [(sides.old, |it| &mut it.old), (sides.new, |it| &mut it.new)];
-    for (side, pick) in of_side {
+    for (side, is_new) in [(sides.old, false), (sides.new, true)] {
         for object in
             side.objects().iter().filter(|object| object.runs_pods() || object.id.is("", "PersistentVolumeClaim"))
         {
             let Some(Cluster { requests, .. }) = summaries.get_mut(&clusters.of(object)) else { continue };
             let count = if object.runs_pods() { side.pods(object).least.unwrap_or(0) } else { 1 };
             let add = |total: &mut Total, nanos: i128, unit: i128| {
-                let sum = i128::from(*pick(total)).saturating_add(nanos.saturating_mul(count.into()) / unit);
-                *pick(total) = i64::try_from(sum).unwrap_or(i64::MAX);
+                let total = if is_new { &mut total.new } else { &mut total.old };
+                let sum = i128::from(*total).saturating_add(nanos.saturating_mul(count.into()) / unit);
+                *total = i64::try_from(sum).unwrap_or(i64::MAX);
             };
             add(&mut requests.cpu_millicores, of_pod(object, "cpu"), 1_000_000);
             add(&mut requests.memory_bytes, of_pod(object, "memory"), 1_000_000_000);

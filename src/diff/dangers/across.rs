@@ -124,10 +124,12 @@ fn disagreements(sides: &Sides<'_>, findings: &mut Findings<'_>) {
     }
 }
 
+/// For each claim that lacks the modes for it: who mounts it, under which code, and with how many pods in all.
+type Users<'a> = BTreeMap<Id, (Vec<(&'a Object, &'a str)>, i64)>;
+
 fn crowded_claims(sides: &Sides<'_>, findings: &mut Findings<'_>) {
-    /// For each claim that lacks the modes for it: who mounts it, and with how many pods.
-    fn users(side: &Side) -> BTreeMap<Id, (Vec<(&Object, &str)>, i64)> {
-        let mut users: BTreeMap<Id, (Vec<_>, i64)> = BTreeMap::new();
+    fn users(side: &Side) -> Users<'_> {
+        let mut users = Users::new();
         for (workload, code, rule) in stated(side) {
             let Rule::SharesClaim { claim, modes } = rule else { continue };
             let id = workload.id.beside("", "PersistentVolumeClaim", claim);

@@ -10,6 +10,7 @@ use super::tree::{self, List};
 use super::{Exit, streams};
 use crate::diagnostic::{Diagnostic, Severity, codes};
 use crate::output::tree::{Syntax, flat};
+use crate::output::yaml;
 use crate::render::Item;
 
 const EXAMPLES: &str = "\
@@ -71,10 +72,13 @@ impl Render {
             return self.write(&folder);
         }
         let rendered = streams::accepted(self.inputs.render()?)?;
-        streams::print(&match self.output {
-            Format::Yaml => rendered.to_yaml(),
-            Format::Json => rendered.to_json(),
-        })
+        let printed = match self.output {
+            Format::Yaml => yaml::parts(&rendered.items).iter().try_for_each(|part| streams::print(part)),
+            Format::Json => streams::print(&rendered.to_json()),
+        };
+        // The process ends here, and freeing a fleet object by object takes a tenth of its time.
+        std::mem::forget(rendered);
+        printed
     }
 
     fn write(mut self, folder: &Path) -> Result<(), Exit> {

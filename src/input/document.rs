@@ -1,5 +1,7 @@
 //! The Kubernetes objects that were given, and how to find one among them.
 
+use std::sync::OnceLock;
+
 use compact_str::CompactString;
 
 use super::secrecy::Secrecy;
@@ -73,13 +75,23 @@ pub(crate) struct Input {
     pub(super) documents: Vec<Document>,
     /// The list itself, if the documents came in one from kustomize.
     pub resource_list: Option<Node>,
-    /// What no diagnostic may show.
-    pub(super) secrecy: Secrecy,
+    /// Every object as it was written, those that are not valid too.
+    pub(super) roots: Vec<Node>,
+    /// Looked for only when there is something to report.
+    secrecy: OnceLock<Secrecy>,
     /// Some of the input could not be read, so an object that seems absent may be there.
     pub is_partial: bool,
 }
 
 impl Input {
+    pub(super) fn secrecy(&self) -> &Secrecy {
+        self.secrecy.get_or_init(|| {
+            let mut secrecy = Secrecy::default();
+            self.roots.iter().for_each(|root| secrecy.find_in(root));
+            secrecy
+        })
+    }
+
     pub fn documents(&self) -> &[Document] {
         &self.documents
     }

@@ -7,6 +7,7 @@ use super::source::File;
 use super::{Document, Input, Node, Source, Value, bookkeeping};
 use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
+use crate::parallel::by_runs;
 
 impl Input {
     /// Documents that name no namespace get `namespace`.
@@ -42,16 +43,31 @@ impl Loader<'_> {
         if sources.iter().map(|source| source.bytes.len()).sum::<usize>() > limits::BYTES {
             return Err(Limit::Bytes.passed(Span::NOWHERE));
         }
+        let mut states = Vec::new();
         for source in sources {
             let in_folder = source.in_folder;
             let (file, not_text) = File::decode(source, self.input.files.last().map_or(0, File::next_base));
-            let start = Span::new(file.base, file.base);
-            let parsed = match not_text {
-                Some(problem) => Ok(vec![Parsed { root: None, problems: vec![problem] }]),
-                None => parse(&file.text, file.base, &mut self.budget),
-            };
+            states.push((Span::new(file.base, file.base), in_folder, not_text));
             self.input.files.push(file);
-            let parsed = parsed?;
+        }
+        let files = &self.input.files;
+        let read = |index: usize, budget: &mut Budget| match &states[index].2 {
+            Some(not_text) => Ok(vec![Parsed { root: None, problems: vec![not_text.clone()] }]),
+            None => parse(&files[index].text, files[index].base, budget),
+        };
+        let total = files.last().map_or(0, File::next_base);
+        let within_share = |index: usize| read(index, &mut Budget::share(files[index].text.len() + 1, total));
+        let parsed: Vec<Vec<Parsed>> = match by_runs(0..files.len(), within_share).into_iter().collect() {
+            Ok(parsed) => parsed,
+            Err(limit) if files.len() == 1 => return Err(limit),
+            // One file needs more than its share, which the others may not have used.
+            Err(_) => {
+                let mut budget = Budget::default();
+                (0..files.len()).map(|index| read(index, &mut budget)).collect::<Result<_, _>>()?
+            }
+        };
+        for ((start, in_folder, _), parsed) in states.into_iter().zip(parsed) {
+            self.budget.spend_documents(parsed.len()).map_err(|limit| limit.passed(start))?;
             if parsed.is_empty() {
                 let hint = "delete it, or check that whatever writes it has finished";
                 self.problems.push(Problem::new(codes::EMPTY_FILE, start, "this file has no document", hint));
@@ -86,7 +102,7 @@ impl Loader<'_> {
             self.budget.spend_documents(more).map_err(|limit| limit.passed(root.span))?;
             return items.items().iter().filter(|item| !item.is_null()).try_for_each(|item| self.take_object(item));
         }
-        self.input.secrecy.find_in(root);
+        self.input.roots.push(root.clone());
         match self.document(root) {
             Ok(document) => self.input.documents.push(document),
             Err(problem) => {

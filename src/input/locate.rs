@@ -25,14 +25,14 @@ impl Input {
             problems.sort_by_key(|problem| !problem.is_error());
             let mut rest = problems.split_off(MOST_DIAGNOSTICS);
             problems.sort_by(by_place);
-            self.secrecy.censor(&mut rest[0]);
+            self.secrecy().censor(&mut rest[0]);
             let message = format!("{} more diagnostics are not shown, starting with: {}", rest.len(), rest[0].message);
             problems.push(Problem::new(rest[0].code, Span::NOWHERE, message, "mend the others first"));
         }
         let spans = problems.iter().flat_map(|problem| [Some(problem.span), problem.related.map(|(span, _)| span)]);
         let locations = self.locations(spans.flatten().collect());
         let diagnostic = |mut problem: Problem| {
-            self.secrecy.censor(&mut problem);
+            self.secrecy().censor(&mut problem);
             let place = |span| locations.get(&span).map(|location| self.discreet(location.clone(), span, problem.code));
             let location = place(problem.span);
             let related = problem.related.and_then(|(span, label)| Some((label.to_owned(), place(span)?)));
@@ -68,7 +68,7 @@ impl Input {
 
     /// For messages that go elsewhere than into a diagnostic.
     pub fn censor(&self, problems: &mut [Problem]) {
-        problems.iter_mut().for_each(|problem| self.secrecy.censor(problem));
+        problems.iter_mut().for_each(|problem| self.secrecy().censor(problem));
     }
 
     /// One sweep over each file, however many spans fall in it.
@@ -89,7 +89,7 @@ impl Input {
             let document =
                 by_start[..by_start.partition_point(|document| document.root.span.start <= span.start)].last();
             let field = document.and_then(|document| field_at(&document.root, span));
-            let field = field.filter(|path| !self.secrecy.hides_path(span, path));
+            let field = field.filter(|path| !self.secrecy().hides_path(span, path));
             let snippet = self.snippet(file, range);
             locations.insert(
                 span,
@@ -108,7 +108,7 @@ impl Input {
         let shown = line_around(&file.text, range.start, SNIPPET_REACH);
         let span = Span::new(file.base + shown.start, file.base + shown.end);
         let searched = &file.text[line_around(&file.text, range.start, SECRET_REACH)];
-        if self.secrecy.hides(span, searched) {
+        if self.secrecy().hides(span, searched) {
             return None;
         }
         let marked = range.start - shown.start..range.end.min(shown.end) - shown.start;

@@ -57,6 +57,16 @@ impl Report {
         decoded.value
     }
 
+    /// Takes over the report on other documents.
+    pub fn absorb(&mut self, other: Report) {
+        self.problems.extend(other.problems);
+        self.damaged.extend(other.damaged);
+        self.undecoded.extend(other.undecoded);
+        self.failed.extend(other.failed);
+        self.errors.extend(other.errors);
+        self.absences.extend(other.absences);
+    }
+
     pub fn has_failed(&self, document: &Document) -> bool {
         self.failed.contains(&document.root.span)
     }

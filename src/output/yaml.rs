@@ -2,34 +2,21 @@
 //! A string is left unquoted only where none of them could take it for anything else.
 
 use std::fmt::Write as _;
-use std::thread;
 
 use crate::input::{Node, Value, scalar};
+use crate::parallel::by_runs;
 use crate::render::Item;
 
 /// YAML allows 1,024 characters in a key with no `?` before it, and escapes make a key longer.
 const LONGEST_SIMPLE_KEY: usize = 128;
 
-/// Fewer objects than this are not worth a thread.
-const LEAST_PER_THREAD: usize = 100;
-
 pub(crate) fn stream(items: &[Item]) -> String {
-    let threads = match items.len() / LEAST_PER_THREAD {
-        0 | 1 => return documents(items),
-        most => thread::available_parallelism().map_or(1, usize::from).min(most),
-    };
-    let mut shares = items.chunks(items.len().div_ceil(threads));
-    let first = shares.next().unwrap_or_default();
-    thread::scope(|scope| {
-        let others: Vec<_> =
-            shares.map(|share| (share, thread::Builder::new().spawn_scoped(scope, || documents(share)))).collect();
-        let mut out = documents(first);
-        for (share, spawned) in others {
-            // A process may be allowed no more threads.
-            out += &spawned.ok().and_then(|writer| writer.join().ok()).unwrap_or_else(|| documents(share));
-        }
-        out
-    })
+    parts(items).concat()
+}
+
+/// The stream in pieces, for a caller that would only copy them again.
+pub(crate) fn parts(items: &[Item]) -> Vec<String> {
+    by_runs(items.chunks(16), documents)
 }
 
 fn documents(items: &[Item]) -> String {

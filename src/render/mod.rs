@@ -35,7 +35,8 @@ use std::cell::Cell;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
-use crate::model::{Context, Object, Options, Report};
+use crate::model::{Context, NeededSecret, Object, Options, Report};
+use crate::parallel::by_runs;
 use dispatch::Route;
 
 /// An object on its way through the passes.
@@ -53,7 +54,49 @@ struct Generated<'a> {
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
     let (mut generated, mut passed, mut needed) = (Vec::new(), Vec::new(), Vec::new());
-    for document in input.documents() {
+    for part in by_runs(input.documents().chunks(8), |documents| build(documents, input, options)) {
+        generated.extend(part.generated);
+        passed.extend(part.passed);
+        needed.extend(part.needed);
+        report.absorb(part.report);
+    }
+
+    let mut generated = shared::print_once(generated);
+    for one in &mut generated {
+        env::keep_last_of_each_name(one, &mut report);
+        repeats::join(&mut one.object.resource);
+        registries::rewrite(&mut one.object.resource, &options.registries);
+    }
+    autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
+    checks::check(&generated, &passed, &mut report);
+    let secrets = Secrets::settle(needed, input, &mut report);
+    let consumed = references::resolve(&generated, input, &secrets, &mut report);
+    let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
+    for (one, hashes) in generated.iter_mut().zip(hashes) {
+        hashes::stamp(&mut one.object.resource, hashes);
+        hashes::name_job(&mut one.object.resource);
+    }
+
+    let mut items: Vec<Item> =
+        generated.into_iter().map(Item::generated).chain(passed.into_iter().map(Item::passed)).collect();
+    waves::assign(&mut items);
+    by_runs(items.chunks_mut(16), |some| some.iter_mut().for_each(delivery::annotate));
+    items.sort_by_cached_key(Item::position);
+    (items, secrets, report.into_problems())
+}
+
+/// What the systems make of some documents. No document depends on what is made of another.
+struct Built<'a> {
+    generated: Vec<Generated<'a>>,
+    passed: Vec<&'a Document>,
+    needed: Vec<(&'a Document, NeededSecret)>,
+    report: Report,
+}
+
+fn build<'a>(documents: &'a [Document], input: &'a Input, options: &'a Options) -> Built<'a> {
+    let mut report = Report::new(Vec::new(), input.is_partial);
+    let (mut generated, mut passed, mut needed) = (Vec::new(), Vec::new(), Vec::new());
+    for document in documents {
         match dispatch::route(document, options) {
             Ok(Route::Render(kind)) => {
                 let secrets = &mut Vec::new();
@@ -76,29 +119,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
             Err(problem) => report.add(document, problem),
         }
     }
-
-    let mut generated = shared::print_once(generated);
-    for one in &mut generated {
-        env::keep_last_of_each_name(one, &mut report);
-        repeats::join(&mut one.object.resource);
-        registries::rewrite(&mut one.object.resource, &options.registries);
-    }
-    autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
-    checks::check(&generated, &passed, &mut report);
-    let secrets = Secrets::settle(needed, input, &mut report);
-    let consumed = references::resolve(&generated, input, &secrets, &mut report);
-    let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
-    for (one, hashes) in generated.iter_mut().zip(hashes) {
-        hashes::stamp(&mut one.object.resource, hashes);
-        hashes::name_job(&mut one.object.resource);
-    }
-
-    let mut items: Vec<Item> =
-        generated.into_iter().map(Item::generated).chain(passed.into_iter().map(Item::passed)).collect();
-    waves::assign(&mut items);
-    items.iter_mut().for_each(delivery::annotate);
-    items.sort_by_cached_key(Item::position);
-    (items, secrets, report.into_problems())
+    Built { generated, passed, needed, report }
 }
 
 impl Generated<'_> {

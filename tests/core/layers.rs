@@ -17,7 +17,7 @@ fn no_import_goes_against_the_flow() {
     let library = std::fs::read_to_string(source.join("lib.rs")).unwrap();
     let layers: Vec<&str> = library.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();
     assert!(
-        layers.starts_with(&["diagnostic", "k8s", "formats", "input", "model", "systems", "render", "output"]),
+        layers[1..].starts_with(&["diagnostic", "k8s", "formats", "input", "model", "systems", "render", "output"]),
         "{layers:?}"
     );
     for file in files_under(&source) {

@@ -1,5 +1,7 @@
 //! Each limit is refused by a short message that names it, and input just within it renders.
 
+use offprint::Source;
+
 use super::object;
 use crate::support::render;
 
@@ -46,4 +48,18 @@ fn documents_and_the_items_of_a_list() {
 fn a_long_line_is_cut_and_keeps_its_column() {
     let run = render(super::cluster(&format!("args: [{}], replcas: 1", "é".repeat(5000))));
     assert!(run.refusal().contains("<stdin>:6:5044") && run.stderr.len() < 1000, "{}", run.stderr);
+}
+
+#[test]
+fn a_limit_holds_for_all_files_together_and_not_for_each_by_its_size() {
+    let levels: String =
+        (1..7).map(|level| format!(", &a{level} [{}]", format!("*a{},", level - 1).repeat(9))).collect();
+    let dense =
+        |name: &str| Source::new(name, object("example.com/v1 Dense", name, &format!("spec: [&a0 [x]{levels}]")));
+    let check = |sources: Vec<Source>| {
+        offprint::render(sources, &Default::default()).err().map(|refused| refused.diagnostics()[0].code)
+    };
+    let long = Source::new("long", "#".repeat(100_000));
+    assert_eq!(check(vec![long, dense("a")]), None);
+    assert_eq!(check(["a", "b", "c", "d", "e"].map(dense).into()), Some("limit"));
 }

@@ -44,6 +44,9 @@ mod diff;
 
 mod api;
 
+#[cfg(feature = "cluster")]
+mod cluster;
+
 mod cli;
 
 #[cfg(test)]

@@ -79,8 +79,11 @@ impl Object {
         self.id.group == "apps" && matches!(self.id.kind.as_str(), "StatefulSet" | "Deployment" | "DaemonSet")
     }
 
-    /// The pod template of any workload.
+    /// The pod template of any workload. A generated Pod is its own.
     pub fn template(&self) -> Option<&Node> {
+        if self.id.is("", "Pod") && self.facts.is_some() {
+            return Some(&self.tree);
+        }
         let spec = self.tree.get("spec").filter(|_| matches!(self.id.group.as_str(), "apps" | "batch"))?;
         spec.get("template").or_else(|| spec.at(&["jobTemplate", "spec", "template"]))
     }
@@ -102,8 +105,10 @@ impl Object {
 
     /// The identity of a generated Job, less the hash in its name.
     pub fn job_stem(&self) -> Option<Id> {
-        let (stem, _) = self.id.name.rsplit_once('-').filter(|_| self.id.is("batch", "Job") && self.facts.is_some())?;
-        Some(self.id.beside("batch", "Job", stem))
+        let (stem, hash) =
+            self.id.name.rsplit_once('-').filter(|_| self.id.is("batch", "Job") && self.facts.is_some())?;
+        (hash.len() == 8 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+            .then(|| self.id.beside("batch", "Job", stem))
     }
 }
 

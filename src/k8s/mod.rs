@@ -63,3 +63,18 @@ pub(crate) fn metadata(name: &str, namespace: &str, labels: Strings) -> ObjectMe
 pub(crate) fn selector(labels: Strings) -> LabelSelector {
     LabelSelector { match_labels: Some(labels), match_expressions: None }
 }
+
+/// An empty selector takes any labels. An expression that is not valid takes none.
+pub(crate) fn selects(selector: &LabelSelector, labels: &Strings) -> bool {
+    selector.match_labels.iter().flatten().all(|(key, value)| labels.get(key) == Some(value))
+        && items(&selector.match_expressions).iter().all(|it| {
+            let (value, listed) = (labels.get(&it.key), items(&it.values));
+            match it.operator.as_str() {
+                "In" => value.is_some_and(|value| listed.contains(value)),
+                "NotIn" => !listed.is_empty() && value.is_none_or(|value| !listed.contains(value)),
+                "Exists" => value.is_some(),
+                "DoesNotExist" => value.is_none(),
+                _ => false,
+            }
+        })
+}

@@ -34,6 +34,12 @@ pub(crate) const CRON_JOB_NAME: Rule = Rule {
     hint: "a CronJob's name has at most 52 lower-case letters, digits, `-` and `.`",
 };
 
+/// It becomes the value of a label on its pods.
+pub(crate) const JOB_NAME: Rule = Rule {
+    accepts: |name| name.len() <= 63 && is_subdomain(name),
+    hint: "use at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at each end",
+};
+
 /// Roles and their bindings.
 pub(crate) const RBAC_NAME: Rule = Rule {
     accepts: |name| !matches!(name, "" | "." | "..") && !name.contains(['/', '%']),

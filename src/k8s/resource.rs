@@ -5,7 +5,7 @@ use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
 use k8s_openapi::api::batch::v1::{CronJob, Job};
 use k8s_openapi::api::core::v1::{
-    ConfigMap, PersistentVolumeClaim, PodSpec, PodTemplateSpec, Secret, Service, ServiceAccount,
+    ConfigMap, PersistentVolumeClaim, Pod, PodSpec, PodTemplateSpec, Secret, Service, ServiceAccount,
 };
 use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, Role, RoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
@@ -81,6 +81,7 @@ resources![
     HorizontalPodAutoscaler,
     Job,
     PersistentVolumeClaim,
+    Pod,
     PrometheusRule,
     Role,
     RoleBinding,
@@ -126,11 +127,11 @@ impl Resource {
     }
 
     pub fn pod(&self) -> Option<&PodSpec> {
-        self.template()?.spec.as_ref()
+        if let Resource::Pod(pod) = self { pod.spec.as_ref() } else { self.template()?.spec.as_ref() }
     }
 
     pub fn pod_mut(&mut self) -> Option<&mut PodSpec> {
-        self.template_mut()?.spec.as_mut()
+        if let Resource::Pod(pod) = self { pod.spec.as_mut() } else { self.template_mut()?.spec.as_mut() }
     }
 
     pub fn selector(&self) -> Option<&LabelSelector> {

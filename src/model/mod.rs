@@ -15,4 +15,4 @@ pub(crate) use object::{Object, Step};
 pub use options::Options;
 pub(crate) use report::Report;
 pub(crate) use secret::{NeededSecret, Random, SecretData};
-pub(crate) use system::{CustomResource, Kind, System};
+pub(crate) use system::{CustomResource, Kind, Refusal, System};

@@ -34,10 +34,14 @@ pub(crate) struct Object<'a> {
     pub step: Step,
     /// The part of the custom resource that it was made from. Errors are traced back into it.
     pub origin: Place<'a>,
+    /// What else it has values from, such as other documents, for tracing errors. The first are searched first.
+    pub borrowed: Vec<Place<'a>>,
     /// For a workload: what a change to it can endanger.
     pub facts: Vec<Fact>,
     /// Never to be pruned. Claims, and workloads that take claims with them, are so in any case.
     pub guarded: bool,
+    /// For a Job: the user chose its name, so that gets no hash.
+    pub keeps_name: bool,
     /// Several custom resources may make it. It is printed once, and a RoleBinding gets the subjects of all.
     pub shared: bool,
     /// Keys, by ConfigMap, that the pods mount and whose change needs no restart.
@@ -52,8 +56,10 @@ impl<'a> Object<'a> {
             resource: resource.into(),
             step,
             origin,
+            borrowed: Vec::new(),
             facts: Vec::new(),
             guarded: false,
+            keeps_name: false,
             shared: false,
             unread: Vec::new(),
             left_out: Vec::new(),

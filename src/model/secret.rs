@@ -7,11 +7,9 @@ use std::time::SystemTime;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use crate::diagnostic::Span;
+pub(crate) use crate::formats::Random;
 
 pub(crate) type SecretData = BTreeMap<String, Vec<u8>>;
-
-/// Fills a buffer with bytes that are fit for keys.
-pub(crate) type Random<'a> = &'a mut dyn FnMut(&mut [u8]);
 
 /// It gets the data of each of [`NeededSecret::sources`], in that order. Its error says what is
 /// wrong with a source, such as "`tls.key` is not a PEM key", and never quotes a value.

@@ -17,6 +17,8 @@ pub(crate) struct System {
     /// What `init` prints: a commented spec that renders with no warning but for Secrets to mint.
     pub starter: &'static str,
     pub kinds: &'static [Kind],
+    /// The operator's other kinds.
+    pub refused: &'static [Refusal],
     /// The names that `--image` may set.
     pub images: &'static [&'static str],
     pub codes: &'static [Code],
@@ -36,6 +38,15 @@ pub(crate) struct Kind {
     pub render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>,
     /// The schema of `CustomResource<Spec>`.
     pub schema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+/// Kinds that only a running operator can act on.
+pub(crate) struct Refusal {
+    pub group: &'static str,
+    pub kinds: &'static [&'static str],
+    /// Why one cannot be rendered, and what to do in its place.
+    pub reason: &'static str,
+    pub instead: &'static str,
 }
 
 /// The frame around every spec. Only the spec is kept: the rest is here to be checked.

@@ -33,14 +33,24 @@ pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Pro
         return Ok(Route::Render(kind));
     }
 
+    if let Some(refusal) = systems::refusals().find(|refusal| refusal.kinds.contains(&document.kind.as_str())) {
+        let message = format!("offprint does not render the kind `{}`: {}", document.kind, refusal.reason);
+        let hint = format!("{}; or leave it to an operator with `--pass {}`", refusal.instead, document.kind);
+        return Err(Problem::new(codes::UNSUPPORTED, at.key("kind").span, message, hint));
+    }
+
     let group = document.group().to_ascii_lowercase();
+    let refused = systems::refusals().filter(|refusal| refusal.group == group).flat_map(|it| it.kinds).copied();
     let of_group = systems::kinds().filter(|kind| kind.group == group).map(|kind| kind.name);
     let in_other_case = systems::kinds().map(|kind| kind.name).find(|name| name.eq_ignore_ascii_case(&document.kind));
-    if of_group.clone().next().is_none() && in_other_case.is_none() {
+    if of_group.clone().chain(refused.clone()).next().is_none() && in_other_case.is_none() {
         return Ok(Route::Pass);
     }
-    let hint = match in_other_case.or_else(|| closest(&document.kind, of_group.clone())) {
+    let hint = match in_other_case.or_else(|| closest(&document.kind, of_group.clone().chain(refused))) {
         Some(name) => format!("did you mean `{name}`?"),
+        None if of_group.clone().next().is_none() => {
+            format!("leave it to the operator with `--pass {:.63}`", document.kind)
+        }
         None => format!("use {}, or leave it to the operator with `--pass {:.63}`", choices(of_group), document.kind),
     };
     let message = format!("offprint does not render the kind {}", quoted(&document.kind));

@@ -54,7 +54,7 @@ pub(super) enum Body {
 
 impl Item {
     pub(super) fn generated(Generated { object, document, .. }: Generated<'_>) -> Item {
-        let facts = object.resource.template().map(|_| {
+        let facts = object.resource.pod().map(|_| {
             let dangers = systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
             let allow = dangers.filter(|name| annotations::allowed(document).any(|word| word == *name)).collect();
             Facts {

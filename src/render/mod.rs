@@ -35,6 +35,7 @@ use std::cell::Cell;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
+use crate::k8s::Resource;
 use crate::model::{Context, NeededSecret, Object, Options, Report};
 use crate::parallel::by_runs;
 use dispatch::Route;
@@ -73,8 +74,11 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
     let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
     for (one, hashes) in generated.iter_mut().zip(hashes) {
-        hashes::stamp(&mut one.object.resource, hashes);
-        hashes::name_job(&mut one.object.resource);
+        // Under the same name, a Job with another hash on its template would be rejected.
+        if !(one.object.keeps_name && matches!(one.object.resource, Resource::Job(_))) {
+            hashes::stamp(&mut one.object.resource, hashes);
+            hashes::name_job(&mut one.object.resource);
+        }
     }
 
     let mut items: Vec<Item> =

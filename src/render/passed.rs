@@ -7,6 +7,7 @@ use crate::k8s::names::{
 };
 use crate::k8s::scope;
 use crate::model::Report;
+use crate::model::annotations::LAST_APPLIED;
 
 /// What `kubectl get` adds. Applying some of these again fails, and the rest is noise.
 const SERVER_METADATA: [&str; 8] = [
@@ -19,7 +20,6 @@ const SERVER_METADATA: [&str; 8] = [
     "selfLink",
     "uid",
 ];
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The kinds that we look for in the input. With a slip in its name, one would seem to be absent.
 const LOOKED_FOR: [&str; 5] = ["ConfigMap", "PersistentVolumeClaim", "Secret", "Service", "ServiceAccount"];

@@ -72,7 +72,8 @@ fn search(one: &Generated<'_>, wanted: &Wanted<'_>) -> Option<Span> {
         roots.for_each(|root| visit(root, &mut Vec::new(), wanted, &mut best));
         best.map(|(_, span)| span)
     };
-    best_in(&mut one.patches.iter().rev().chain(one.object.origin.node))
+    let borrowed = one.object.borrowed.iter().filter_map(|place| place.node);
+    best_in(&mut one.patches.iter().rev().chain(borrowed).chain(one.object.origin.node))
         .or_else(|| best_in(&mut one.document.root.get("spec").into_iter()))
 }
 

@@ -1,14 +1,16 @@
 //! A folder for each system, and the table that names them. Systems never import each other.
 
+mod arangodb;
 mod dolphinscheduler;
 mod elasticsearch;
 mod starrocks;
 mod ytsaurus;
 
 use crate::diagnostic::{Code, codes};
-use crate::model::{Kind, System};
+use crate::model::{Kind, Refusal, System};
 
-const SYSTEMS: &[System] = &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM, elasticsearch::SYSTEM];
+const SYSTEMS: &[System] =
+    &[starrocks::SYSTEM, dolphinscheduler::SYSTEM, ytsaurus::SYSTEM, elasticsearch::SYSTEM, arangodb::SYSTEM];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
     SYSTEMS.iter()
@@ -16,6 +18,10 @@ pub(crate) fn all() -> impl Iterator<Item = &'static System> + Clone {
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
     SYSTEMS.iter().flat_map(|system| system.kinds)
+}
+
+pub(crate) fn refusals() -> impl Iterator<Item = &'static Refusal> + Clone {
+    SYSTEMS.iter().flat_map(|system| system.refused)
 }
 
 /// The name of the system that renders `kind`.

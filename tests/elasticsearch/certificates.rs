@@ -137,5 +137,5 @@ fn nothing_is_minted_without_the_annotation() {
 #[test]
 fn a_malformed_ca_is_refused_and_not_quoted() {
     let run = mint(&[CLUSTER, &secret("signing-logs", json!({"cert": "hunter2", "key": "hunter2"}))].concat(), &[]);
-    assert!(run.refusal().contains("in `signing-logs`, `key` is not an RSA key") && !run.stderr.contains("hunter2"));
+    assert!(run.refusal().contains("in `signing-logs`, `key` is not an RSA, P-256") && !run.stderr.contains("hunter2"));
 }

@@ -2,7 +2,7 @@
 
 use super::{Findings, spanned};
 use crate::diagnostic::codes;
-use crate::diff::comparison::Change;
+use crate::diff::comparison::{Change, Fate};
 use crate::diff::fields::amount;
 use crate::diff::requests::size;
 use crate::diff::side::Object;
@@ -59,7 +59,7 @@ fn is_recreated(object: &Object) -> bool {
     let is_generated_name = object.tree.at(&["metadata", "name"]).is_none();
     let is_meant =
         is_forced || has("argocd.argoproj.io/hook") || has("helm.sh/hook") || has("kustomize.toolkit.fluxcd.io/force");
-    object.id.is("batch", "Job") && (is_meant || is_generated_name)
+    (object.id.is("batch", "Job") || object.id.is("", "Pod")) && (is_meant || is_generated_name)
 }
 
 fn is_refused(change: &Change, old: &Object, new: &Object) -> bool {
@@ -77,7 +77,23 @@ fn is_refused(change: &Change, old: &Object, new: &Object) -> bool {
             "spec.completions",
             "spec.completionMode",
             "spec.podFailurePolicy",
+            "spec.successPolicy",
+            "spec.backoffLimitPerIndex",
+            "spec.managedBy",
         ]),
+        ("", "Pod") if under(&["spec.containers", "spec.initContainers"]) => {
+            change.fate != Fate::Changed || !change.path.ends_with("].image")
+        }
+        ("", "Pod") if under(&["spec.tolerations"]) => {
+            change.fate != Fate::Added && !change.path.ends_with(".tolerationSeconds")
+        }
+        ("", "Pod") if under(&["spec.schedulingGates"]) => change.fate != Fate::Removed,
+        ("", "Pod") if under(&["spec.activeDeadlineSeconds"]) => {
+            let [before, after] =
+                [old, new].map(|it| it.number(&["spec", "activeDeadlineSeconds"]).unwrap_or(i64::MAX));
+            after > before
+        }
+        ("", "Pod") => under(&["spec"]),
         // An address that is left out stays as it is.
         ("", "Service") if under(&["spec.clusterIP"]) => change.new.is_some(),
         ("", "Service") => {

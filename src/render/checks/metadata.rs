@@ -1,6 +1,6 @@
 //! Names, labels, annotations and label selectors.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 
 use super::Checker;
 use crate::diagnostic::codes;
@@ -46,10 +46,12 @@ pub(super) fn labels(check: &mut Checker<'_>, labels: &Strings) {
 
 pub(super) fn selector(check: &mut Checker<'_>, selector: &LabelSelector) {
     check.within("matchLabels", &selector.match_labels, labels);
-    check.each("matchExpressions", &selector.match_expressions, |check, it| {
-        check.name("key", &it.key, LABEL_KEY);
-        requirement(check, &it.operator, items(&it.values), &["In", "NotIn", "Exists", "DoesNotExist"]);
-    });
+    check.each("matchExpressions", &selector.match_expressions, expression);
+}
+
+pub(super) fn expression(check: &mut Checker<'_>, it: &LabelSelectorRequirement) {
+    check.name("key", &it.key, LABEL_KEY);
+    requirement(check, &it.operator, items(&it.values), &["In", "NotIn", "Exists", "DoesNotExist"]);
 }
 
 /// An operator, and the values that it takes.

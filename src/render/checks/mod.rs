@@ -5,6 +5,7 @@ mod autoscaler;
 mod checker;
 mod container;
 mod env;
+mod job;
 mod metadata;
 mod pod;
 mod probes;
@@ -24,7 +25,7 @@ use super::Generated;
 use crate::diagnostic::{Problem, Span, codes};
 use crate::input::Document;
 use crate::k8s::Resource;
-use crate::k8s::names::{CRON_JOB_NAME, DATA_KEY, DNS_SUBDOMAIN, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
+use crate::k8s::names::{CRON_JOB_NAME, DATA_KEY, DNS_SUBDOMAIN, JOB_NAME, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
 use crate::model::Report;
 use checker::Checker;
 
@@ -41,6 +42,7 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
         let name_rule = match resource {
             Resource::ClusterRoleBinding(_) | Resource::Role(_) | Resource::RoleBinding(_) => RBAC_NAME,
             Resource::CronJob(_) => CRON_JOB_NAME,
+            Resource::Job(_) if one.object.keeps_name => JOB_NAME,
             Resource::Service(_) => SERVICE_NAME,
             Resource::StatefulSet(_) => STATEFUL_SET_NAME,
             _ => DNS_SUBDOMAIN,
@@ -49,7 +51,8 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
         match resource {
             Resource::ConfigMap(it) => config_map(check, it),
             Resource::DaemonSet(it) => check.within("spec", &it.spec, workload::daemon_set),
-            Resource::Job(it) => check.within("spec", &it.spec, workload::job),
+            Resource::Job(it) => check.within("spec", &it.spec, job::job),
+            Resource::Pod(it) => workload::pod_of(check, Some(&it.metadata), &it.spec, resource),
             Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
             Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
             Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),

@@ -28,12 +28,15 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
     check.that(
         items(&spec.ephemeral_containers).is_empty(),
         "ephemeralContainers",
-        "cannot be in a template",
+        "cannot be set before the pod runs",
         "use `kubectl debug`",
     );
 
     if matches!(workload, Resource::CronJob(_) | Resource::Job(_)) {
         check.one_of("restartPolicy", given(&spec.restart_policy).unwrap_or("Always"), &["OnFailure", "Never"]);
+        check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 1);
+    } else if let Resource::Pod(_) = workload {
+        check.optional_one_of("restartPolicy", &spec.restart_policy, &["Always", "OnFailure", "Never"]);
         check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 1);
     } else {
         check.optional_one_of("restartPolicy", &spec.restart_policy, &["Always"]);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use k8s_openapi::api::batch::v1::CronJobSpec;
 
-use super::{Checker, metadata, workload};
+use super::{Checker, job, metadata};
 
 const MONTHS: &[&str] = &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const DAYS: &[&str] = &["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
@@ -17,13 +17,25 @@ pub(super) fn cron_job(check: &mut Checker<'_>, spec: &CronJobSpec) {
     let hint = "write minute, hour, day, month and weekday, such as `*/15 * * * *`; a zone goes in `timeZone`";
     check.that(is_schedule(&spec.schedule), "schedule", "is not a cron schedule", hint);
     check.optional_one_of("concurrencyPolicy", &spec.concurrency_policy, &["Allow", "Forbid", "Replace"]);
+    let is_zone = |zone: &str| {
+        let is_part = |part: &str| {
+            !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c))
+        };
+        !zone.eq_ignore_ascii_case("local") && zone.split('/').all(is_part)
+    };
+    let hint = "name one as the tz database does, such as `Europe/Berlin`";
+    check.that(spec.time_zone.as_deref().is_none_or(is_zone), "timeZone", "is not a time zone", hint);
     check.at_least("startingDeadlineSeconds", spec.starting_deadline_seconds, 0);
     check.at_least("successfulJobsHistoryLimit", spec.successful_jobs_history_limit, 0);
     check.at_least("failedJobsHistoryLimit", spec.failed_jobs_history_limit, 0);
     check.enter("jobTemplate", |check| {
         check.within("metadata", &spec.job_template.metadata, metadata::labels_and_annotations);
         check.present(spec.job_template.spec.is_some(), "spec", "a CronJob needs a Job to run");
-        check.within("spec", &spec.job_template.spec, workload::job);
+        check.within("spec", &spec.job_template.spec, |check, spec| {
+            let hint = "each Job gets a selector of its own: remove it";
+            check.that(spec.manual_selector != Some(true), "manualSelector", "cannot be set in a CronJob", hint);
+            job::job(check, spec);
+        });
     });
 }
 

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use k8s_openapi::api::apps::v1::{DaemonSetSpec, DeploymentSpec, StatefulSetSpec};
-use k8s_openapi::api::batch::v1::JobSpec;
+use k8s_openapi::api::core::v1::PodSpec;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::{Checker, metadata, pod, volumes};
@@ -107,15 +108,6 @@ pub(super) fn daemon_set(check: &mut Checker<'_>, spec: &DaemonSetSpec) {
     });
 }
 
-pub(super) fn job(check: &mut Checker<'_>, spec: &JobSpec) {
-    check.at_least("parallelism", spec.parallelism, 0);
-    check.at_least("completions", spec.completions, 0);
-    check.at_least("backoffLimit", spec.backoff_limit, 0);
-    check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 0);
-    check.at_least("ttlSecondsAfterFinished", spec.ttl_seconds_after_finished, 0);
-    check.optional_one_of("completionMode", &spec.completion_mode, &["NonIndexed", "Indexed"]);
-}
-
 /// A count or a percentage. Returns its number.
 fn share(check: &mut Checker<'_>, key: &str, value: &Option<IntOrString>) -> Option<u32> {
     let number = match value.as_ref()? {
@@ -143,6 +135,7 @@ pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
         if let Some(selector) = resource.selector() {
             let count = selector.match_labels.iter().flatten().count() + items(&selector.match_expressions).len();
             check.that(count > 0, "selector", "is empty", "the workload needs it to find its pods");
+            check.enter("selector", |check| expressions(check, selector, labels));
         }
         check.enter("template", |check| {
             check.enter("metadata", |check| {
@@ -164,13 +157,28 @@ pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
             if resource.selector().is_none() || (LABEL_VALUE.accepts)(resource.name()) {
                 check.within("metadata", &template.metadata, metadata::labels_and_annotations);
             }
-            check.within("metadata", &template.metadata, |check, metadata| {
-                check.within("annotations", &metadata.annotations, |check, all| pod_annotations(check, all, resource))
-            });
-            check.present(template.spec.is_some(), "spec", "a pod needs containers");
-            check.within("spec", &template.spec, |check, spec| pod::pod(check, spec, resource));
+            pod_of(check, template.metadata.as_ref(), &template.spec, resource);
         });
     });
+}
+
+/// Each must be valid, and true of the pods' `labels`.
+fn expressions(check: &mut Checker<'_>, selector: &LabelSelector, labels: Option<&Strings>) {
+    check.each("matchExpressions", &selector.match_expressions, |check, it| {
+        metadata::expression(check, it);
+        let alone = LabelSelector { match_labels: None, match_expressions: Some(vec![it.clone()]) };
+        let holds = k8s::selects(&alone, labels.unwrap_or(&Strings::new()));
+        check.that(holds, "key", "does not match the labels of the pods", "label the template to match");
+    });
+}
+
+/// A template's pod, or one that stands alone.
+pub(super) fn pod_of(check: &mut Checker<'_>, meta: Option<&ObjectMeta>, spec: &Option<PodSpec>, resource: &Resource) {
+    check.within("metadata", &meta, |check, metadata| {
+        check.within("annotations", &metadata.annotations, |check, all| pod_annotations(check, all, resource))
+    });
+    check.present(spec.is_some(), "spec", "a pod needs containers");
+    check.within("spec", spec, |check, spec| pod::pod(check, spec, resource));
 }
 
 /// Those that the API server reads.

@@ -37,6 +37,7 @@ pub(super) const SYSTEM: System = System {
         kind::<ApiSpec>(Role::Api, api),
         kind::<AlertSpec>(Role::Alert, alert),
     ],
+    refused: &[],
     images: &[],
     codes: codes::ALL,
     manual: include_str!("../../../docs/dolphinscheduler.md"),

@@ -53,6 +53,7 @@ pub(super) const SYSTEM: System = System {
             schema: <CustomResource<KibanaSpec> as schemars::JsonSchema>::json_schema,
         },
     ],
+    refused: &[],
     images: &[
         names::ELASTICSEARCH_IMAGE.name,
         names::PROXY_IMAGE.name,

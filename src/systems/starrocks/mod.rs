@@ -49,6 +49,7 @@ pub(super) const SYSTEM: System = System {
             schema: <CustomResource<WarehouseSpec> as schemars::JsonSchema>::json_schema,
         },
     ],
+    refused: &[],
     images: &[proxy::IMAGE_NAME],
     codes: codes::ALL,
     manual: include_str!("../../../docs/starrocks.md"),

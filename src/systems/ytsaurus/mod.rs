@@ -51,6 +51,7 @@ pub(super) const SYSTEM: System = System {
             remote(cx, |it| Role::Plain(Component::OffshoreDataGateway, it))
         }),
     ],
+    refused: &[],
     images: &[],
     codes: codes::ALL,
     manual: concat!(

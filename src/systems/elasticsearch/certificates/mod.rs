@@ -1,7 +1,6 @@
 //! The operator's certificate annotations to the Secrets that `secrets` mints: a CA, and what it signs.
 
-mod authority;
-mod key;
+mod subject;
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;
@@ -10,11 +9,11 @@ use super::kibana;
 use super::names::{CA_KEY, Names};
 use super::resolve::{Cluster, annotation};
 use crate::diagnostic::{Span, codes, quoted};
+use crate::formats::x509::{Authority, Key};
 use crate::input::Document;
 use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::model::{Context, NeededSecret, Random, SecretData};
-use authority::{Authority, Subject};
-use key::Key;
+use subject::{CA_KEYS, Subject, mint_authority};
 
 const MANAGEMENT: &str = "logging.openshift.io/elasticsearch-cert-management";
 /// Followed by a Secret's name. The value is the common name of a client.
@@ -54,7 +53,7 @@ pub(super) fn of_cluster(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
         return;
     }
     cx.secrets.push(NeededSecret::new(names.metadata(&signing(names)), at.span, |random, now, _| {
-        Authority::mint(random, now)
+        mint_authority(random, now)
     }));
     let leaves = [
         (NODE, ["elasticsearch.crt", "elasticsearch.key"]),
@@ -159,7 +158,8 @@ fn signed(names: Names<'_>, secret: &str, origin: Span, contents: Contents) -> N
         sources: vec![source.clone()],
         renewable: true,
         ..NeededSecret::new(names.metadata(secret), origin, move |random, now, sources| {
-            let ca = Authority::read(sources[0], now).map_err(|reason| format!("in {}, {reason}", quoted(&source)))?;
+            let ca = Authority::read(sources[0], CA_KEYS, now)
+                .map_err(|reason| format!("in {}, {reason}", quoted(&source)))?;
             contents.mint(&ca, random, now)
         })
     }
@@ -169,9 +169,9 @@ impl Contents {
     fn mint(&self, ca: &Authority, random: Random<'_>, now: SystemTime) -> Result<SecretData, String> {
         let mut data = SecretData::new();
         for ((subject, [certificate, private]), key) in
-            self.leaves.iter().zip(Key::generate(self.leaves.len(), random)?)
+            self.leaves.iter().zip(Key::generate_rsa(self.leaves.len(), random)?)
         {
-            data.insert((*certificate).to_owned(), ca.issue(subject, &key, random, now)?.into_bytes());
+            data.insert((*certificate).to_owned(), subject.certificate(ca, &key, random, now)?.into_bytes());
             data.insert((*private).to_owned(), key.to_pem()?.into_bytes());
         }
         data.extend(self.ca.map(|key| (key.to_owned(), ca.pem.clone())));

@@ -72,6 +72,11 @@ impl<'a> Data<'a> {
         (!Data::fields(document).is_empty()).then_some(Data { document, values })
     }
 
+    /// Whether `values` are what the pods will get, and not ciphertext.
+    pub fn is_readable(&self) -> bool {
+        self.document.group().is_empty() && !self.document.is_encrypted()
+    }
+
     /// The values of the object `root`, by key. Ciphertext is not base64 as a whole, and stays as it is.
     pub fn values_in(root: &'a Node, group: &str, kind: &str) -> BTreeMap<&'a str, Cow<'a, [u8]>> {
         let mut values = BTreeMap::new();

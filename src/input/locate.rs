@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::source::File;
 use super::{Document, Input, Node, Step, secrecy};
-use crate::diagnostic::{Code, Diagnostic, Location, Problem, Snippet, Span, codes};
+use crate::diagnostic::{Class, Code, Diagnostic, Location, Problem, Snippet, Span, codes};
 
 /// How many bytes of a line a snippet keeps on either side of the place.
 const SNIPPET_REACH: usize = 300;
@@ -15,14 +15,14 @@ const SECRET_REACH: usize = 4096;
 const MOST_DIAGNOSTICS: usize = 1000;
 
 impl Input {
-    /// The problems as the user gets them: in the order of the input, each once.
+    /// The problems as the user gets them: each once, in the order of the input, but a danger last, where it is seen.
     pub fn diagnose(&self, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
-        let by_place =
-            |a: &Problem, b: &Problem| (a.span, a.code.name, &a.message).cmp(&(b.span, b.code.name, &b.message));
+        let place = |it: &Problem| (it.code.class == Class::Danger, it.span, it.code.name);
+        let by_place = |a: &Problem, b: &Problem| (place(a), &a.message).cmp(&(place(b), &b.message));
         problems.sort_by(by_place);
         problems.dedup();
         if problems.len() > MOST_DIAGNOSTICS {
-            problems.sort_by_key(|problem| !problem.is_error());
+            problems.sort_by_key(|problem| problem.code.class == Class::Warning);
             let mut rest = problems.split_off(MOST_DIAGNOSTICS);
             problems.sort_by(by_place);
             self.secrecy().censor(&mut rest[0]);

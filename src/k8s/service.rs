@@ -17,6 +17,11 @@ pub(crate) fn port(name: &str, port: i32) -> ServicePort {
     }
 }
 
+/// A TCP port that leads to the pod's port named `target`.
+pub(crate) fn port_to(name: &str, number: i32, target: &str) -> ServicePort {
+    ServicePort { target_port: Some(IntOrString::String(target.to_owned())), ..port(name, number) }
+}
+
 /// The Service that gives each pod a DNS name, before it is ready too, so that peers find it.
 pub(crate) fn headless(
     metadata: ObjectMeta,

@@ -46,6 +46,14 @@ pub(crate) enum Rule<S = &'static str> {
         #[serde(default = "Vec::new")]
         ends: Vec<S>,
     },
+    /// The minor version must not fall.
+    NoDowngrade { value: String },
+    /// The data belongs to this minor version, which may rise only if the new side `upgrades` it.
+    DataVersion { value: String, upgrades: bool },
+    /// Whoever reaches it can log in. A change must not bring that about, or make it public.
+    Unprotected { how: S, is_public: bool },
+    /// Of the workloads of its step that state this, only the one that leads is ever Ready.
+    Standby,
     /// `value` must not fall. No value stands for no bound, which is above every number.
     NotLower { what: String, value: Option<u64> },
     /// It deletes what is beyond `value`. So `value` must not fall, and an owner that had no such bound must not get one.

@@ -1,16 +1,40 @@
-# A client of ArangoDB. Check it with `offprint check`, and print it with `offprint render`.
-apiVersion: scheduler.arangodb.com/v1beta1
-kind: ArangoSchedulerDeployment
+# An ArangoDB cluster of nine members, with TLS and a password for root.
+#
+#   offprint secrets FILE                    mints its keys and the password, once: encrypt them and keep them beside this
+#   offprint render FILE                     prints the objects
+#   offprint explain ArangoDeployment.spec   describes every field
+apiVersion: database.arangodb.com/v1
+kind: ArangoDeployment
 metadata:
-  name: shell
+  # Every object is named after this. Another name later means another, empty cluster.
+  name: graph
 spec:
-  selector:
-    matchLabels: {app: shell}
-  template:
-    metadata:
-      labels: {app: shell}
-    spec:
-      containers:
-        - name: shell
-          image: arangodb/arangodb:3.12.4
-          command: [sleep, infinity]
+  # Or Single, for one server. It cannot change later.
+  mode: Cluster
+  # Each member of a group needs a node of its own. Development lets them share one.
+  environment: Production
+  # The tag decides the server's options. A new minor version needs `upgrade: {autoUpgrade: true}`.
+  image: arangodb/arangodb:3.12.4
+  bootstrap:
+    # In the Secret NAME-root-password. A cluster reads it only at its first start.
+    passwordSecretNames: {root: Auto}
+  # Clients inside Kubernetes use the Service NAME. LoadBalancer or NodePort adds one for the others.
+  externalAccess: {type: None}
+  agents:
+    # It cannot change later.
+    count: 3
+    resources:
+      requests: {cpu: 250m, memory: 1Gi, storage: 8Gi}
+      limits: {memory: 1Gi}
+  dbservers:
+    # Drain a DB-Server before you lower this.
+    count: 3
+    # Add `storageClassName` to choose a class. The server sizes its caches by the memory limit.
+    resources:
+      requests: {cpu: "2", memory: 8Gi, storage: 100Gi}
+      limits: {memory: 8Gi}
+  coordinators:
+    count: 3
+    resources:
+      requests: {cpu: "1", memory: 2Gi}
+      limits: {memory: 2Gi}

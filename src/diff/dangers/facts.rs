@@ -16,9 +16,8 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     }
     for (code, rule) in pair.new.iter().flat_map(|new| new.rules()) {
         let is_established = findings.before.contains_key(&pair.cluster);
-        if let Some(message) =
-            brought(rule, pair, sides).or_else(|| deletes_more(rule, pair).filter(|_| is_established))
-        {
+        let message = brought(rule, pair, sides).or_else(|| deletes_more(rule, pair).filter(|_| is_established));
+        if let Some(message) = message.or_else(|| opens(rule, pair, is_established)) {
             findings.add(pair, code, message);
         }
     }
@@ -87,6 +86,20 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
             }
             _ => None,
         }),
+        Rule::NoDowngrade { value } => now().find_map(|rule| match rule {
+            Rule::NoDowngrade { value: new } if minor(new)? < minor(value)? => {
+                Some(format!("the version falls from {} to {}", spanned(value), spanned(new)))
+            }
+            _ => None,
+        }),
+        Rule::DataVersion { value, .. } => now().find_map(|rule| match rule {
+            Rule::DataVersion { value: new, upgrades: false } if minor(new)? > minor(value)? => Some(format!(
+                "the version rises from {} to {}, and nothing upgrades the data",
+                spanned(value),
+                spanned(new)
+            )),
+            _ => None,
+        }),
         _ => None,
     }
 }
@@ -125,6 +138,15 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         }
         _ => None,
     }
+}
+
+/// A workload that joins an established cluster is no more open than the others are.
+fn opens(rule: &Stated, pair: &Pair<'_>, is_established: bool) -> Option<String> {
+    let Rule::Unprotected { how, is_public } = rule else { return None };
+    let as_open = |rule: &Stated| matches!(rule, Rule::Unprotected { is_public: was, .. } if was >= is_public);
+    let was_so = pair.old.map_or(is_established, |old| old.rules().any(|(_, rule)| as_open(rule)));
+    let who = if *is_public { "it is open to the outside, and anyone" } else { "any pod that reaches it" };
+    (!was_so).then(|| format!("{who} can log in: {}", spanned(how)))
 }
 
 /// Where there was no bound, everything was kept.

@@ -56,6 +56,7 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
             Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
             Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
             Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),
+            Resource::PodDisruptionBudget(it) => check.within("spec", &it.spec, workload::budget),
             Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
             Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
             Resource::Route(it) => {

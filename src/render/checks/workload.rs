@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use k8s_openapi::api::apps::v1::{DaemonSetSpec, DeploymentSpec, StatefulSetSpec};
 use k8s_openapi::api::core::v1::PodSpec;
+use k8s_openapi::api::policy::v1::PodDisruptionBudgetSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
@@ -106,6 +107,16 @@ pub(super) fn daemon_set(check: &mut Checker<'_>, spec: &DaemonSetSpec) {
             check.that((unavailable == 0) != (surge == 0), "", "cannot replace pods this way", hint);
         });
     });
+}
+
+pub(super) fn budget(check: &mut Checker<'_>, spec: &PodDisruptionBudgetSpec) {
+    let shares =
+        [share(check, "minAvailable", &spec.min_available), share(check, "maxUnavailable", &spec.max_unavailable)];
+    let hint = "keep one; in a patch, set the other to `null`";
+    check.that(shares.contains(&None), "maxUnavailable", "cannot go with `minAvailable`", hint);
+    let policies = ["IfHealthyBudget", "AlwaysAllow"];
+    check.optional_one_of("unhealthyPodEvictionPolicy", &spec.unhealthy_pod_eviction_policy, &policies);
+    check.within("selector", &spec.selector, metadata::selector);
 }
 
 /// A count or a percentage. Returns its number.

@@ -72,11 +72,11 @@ impl Secrets {
 }
 
 impl Provided {
-    fn given(Data { document, values }: Data<'_>) -> Provided {
-        if document.is_encrypted() || !document.is("", "Secret") {
+    fn given(data: Data<'_>) -> Provided {
+        if !data.is_readable() {
             return Provided::Encrypted;
         }
-        Provided::Readable(values.into_iter().map(|(key, value)| (key.to_owned(), value.into_owned())).collect())
+        Provided::Readable(data.values.into_iter().map(|(key, value)| (key.to_owned(), value.into_owned())).collect())
     }
 }
 

@@ -1,9 +1,36 @@
 //! ArangoDB: the kinds of kube-arangodb to what that operator creates for them.
+//!
+//! An ArangoDeployment starts in `deployment.rs`. Each of its members becomes a Deployment in a step of its
+//! own, so that a change restarts one at a time.
 
+mod args;
+mod claims;
 mod codes;
+mod containers;
+mod deployment;
+mod duration;
+mod exporter;
+mod facts;
+mod image;
+mod inert;
+mod license;
+mod marks;
+mod members;
+mod names;
+mod needs;
+mod password;
+mod probes;
 mod refused;
+mod resolve;
+mod resources;
 mod scheduler;
+mod scheduling;
 mod secrets;
+mod services;
+mod spec;
+mod validate;
+mod volumes;
+mod workloads;
 
 use crate::model::System;
 
@@ -11,11 +38,19 @@ pub(super) const SYSTEM: System = System {
     name: "arangodb",
     starter: include_str!("../../../templates/arangodb/starter.yaml"),
     manual: concat!(
+        include_str!("../../../docs/arangodb.md"),
         include_str!("../../../docs/arangodb-scheduler.md"),
         include_str!("../../../docs/arangodb-secrets.md"),
     ),
-    kinds: &[scheduler::PROFILES, scheduler::POD, scheduler::DEPLOYMENT, scheduler::BATCH_JOB, scheduler::CRON_JOB],
+    kinds: &[
+        deployment::KIND,
+        scheduler::PROFILES,
+        scheduler::POD,
+        scheduler::DEPLOYMENT,
+        scheduler::BATCH_JOB,
+        scheduler::CRON_JOB,
+    ],
     refused: refused::ALL,
-    images: &[],
+    images: &[names::OPERATOR_IMAGE],
     codes: codes::ALL,
 };

@@ -1,7 +1,6 @@
 //! A cluster to its four Services.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
-use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::names::{CLIENT_LABEL, CLUSTER_LABEL, MASTER_LABEL, METRICS_PORT, REST_PORT, TRANSPORT_PORT};
 use super::resolve::Cluster;
@@ -15,7 +14,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 4] {
     let with_role = |label| strings([(CLUSTER_LABEL, names.cluster), (label, "true")]);
     let plain = |name: &str, role, number, target| Service {
         metadata: named(name),
-        spec: Some(spec(with_role(role), port(names.cluster, number, target))),
+        spec: Some(spec(with_role(role), service::port_to(names.cluster, number, target))),
         status: None,
     };
 
@@ -29,7 +28,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 4] {
     let masters = service::headless(
         named(&names.with("masters")),
         with_role(MASTER_LABEL),
-        [port("cluster", TRANSPORT_PORT, "cluster")],
+        [service::port_to("cluster", TRANSPORT_PORT, "cluster")],
     );
     [clients, discovery, metrics, masters].map(|service| Object::new(service, Step::Config, cluster.at))
 }
@@ -41,9 +40,4 @@ pub(super) fn scraped(cluster: &Cluster<'_>) -> Strings {
 
 pub(super) fn spec(selector: Strings, port: ServicePort) -> ServiceSpec {
     ServiceSpec { ports: list([port]), selector: Some(selector), ..ServiceSpec::default() }
-}
-
-/// It leads to the pods' port named `target`.
-pub(super) fn port(name: &str, number: i32, target: &str) -> ServicePort {
-    ServicePort { target_port: Some(IntOrString::String(target.to_owned())), ..service::port(name, number) }
 }

@@ -8,7 +8,7 @@ use crate::k8s::custom::openshift::{
     ApplicationMenu, ConsoleExternalLogLink, ConsoleLink, ConsoleLinkSpec, LogLinkSpec, Route, RouteSpec, RouteTarget,
     RouteTls, SERVING_CERT,
 };
-use crate::k8s::{Resource, Strings, metadata, strings};
+use crate::k8s::{Resource, Strings, metadata, service, strings};
 use crate::systems::elasticsearch::names::cluster_wide;
 use crate::systems::elasticsearch::services;
 
@@ -52,7 +52,7 @@ fn labels() -> Strings {
 fn service(kibana: &Kibana<'_>) -> Service {
     let mut metadata = metadata(NAME, kibana.cluster.namespace, strings([("logging-infra", "support")]));
     metadata.annotations = kibana.ca.is_none().then(|| strings([(SERVING_CERT, SERVING_SECRET)]));
-    let port = ServicePort { name: None, ..services::port("", 443, PORT_NAME) };
+    let port = ServicePort { name: None, ..service::port_to("", 443, PORT_NAME) };
     Service {
         metadata,
         spec: Some(services::spec(strings([("component", NAME), ("provider", "openshift")]), port)),

@@ -1,0 +1,35 @@
+//! An ArangoDeployment to all its objects.
+
+use super::resolve::Cluster;
+use super::spec::DatabaseSpec;
+use super::{exporter, facts, inert, license, names, needs, password, services, validate, workloads};
+use crate::model::{Context, CustomResource, Kind, Object};
+
+pub(super) const KIND: Kind = Kind {
+    group: "database.arangodb.com",
+    versions: &["v1", "v2alpha1"],
+    name: "ArangoDeployment",
+    annotations: &[names::MEMBER_IDS, names::VERSION, names::EDITION],
+    render,
+    schema: <CustomResource<DatabaseSpec> as schemars::JsonSchema>::json_schema,
+};
+
+fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
+    let Some((spec, at)) = cx.spec::<DatabaseSpec>() else { return Vec::new() };
+    let Some(cluster) = Cluster::resolve(cx, spec, at) else { return Vec::new() };
+    validate::check(cx, &cluster);
+    inert::check(cx, &cluster);
+    needs::state(cx, &cluster);
+
+    let (of_all, unprotected) = (facts::of_cluster(cx.input, &cluster), password::check(cx, &cluster));
+    let (mut objects, mut earlier) = (services::objects(&cluster), 0);
+    for group in &cluster.groups {
+        let mut facts = facts::of_role(&cluster, group.role, &unprotected);
+        facts.extend_from_slice(&of_all);
+        objects.extend(workloads::objects(cx, &cluster, group, earlier, &facts));
+        earlier += group.members.len();
+    }
+    objects.extend(exporter::monitor(cx, &cluster));
+    objects.extend(license::job(cx, &cluster));
+    objects
+}

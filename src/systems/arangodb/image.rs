@@ -1,0 +1,112 @@
+//! The image and two annotations to the version and edition, which the operator learns by running it.
+
+use std::fmt;
+
+use super::spec::{DatabaseSpec, Environment};
+use super::{codes, names};
+use crate::diagnostic::{codes as shared, quoted};
+use crate::input::Place;
+use crate::k8s::{given, image};
+use crate::model::Context;
+
+const DEFAULT: &str = "arangodb/arangodb:latest";
+const ASSUMED: Version = Version(3, 12, 0);
+/// From here on there is one build, and it calls itself enterprise.
+const ONE_EDITION: Version = Version(3, 12, 5);
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(super) struct Version(pub u32, pub u32, pub u32);
+
+impl Version {
+    /// The `X.Y` or `X.Y.Z` that `text` starts with.
+    fn leading(text: &str) -> Option<Version> {
+        let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.split('.').map(str::parse);
+        Some(Version(numbers.next()?.ok()?, numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}.{}.{}", self.0, self.1, self.2)
+    }
+}
+
+pub(super) struct Image {
+    pub reference: String,
+    pub pull_policy: String,
+    pub version: Version,
+    /// The version is not just assumed.
+    pub is_known: bool,
+    pub is_enterprise: bool,
+}
+
+impl Image {
+    pub fn resolve(cx: &mut Context<'_, '_>, spec: &DatabaseSpec, at: Place<'_>) -> Image {
+        let reference = given(&spec.image).unwrap_or(DEFAULT);
+        let known = stated_version(cx).or_else(|| image::tag(reference).and_then(Version::leading));
+        if given(&spec.image).is_none() {
+            let hint = "set `image` to a release, such as `arangodb/arangodb:3.12.4`";
+            if spec.environment == Environment::Production {
+                cx.flag(shared::MISSING_FIELD, at.key("environment"), "`Production` has no default `image`", hint);
+            } else {
+                let message = format!("there is no `image`, so each node runs whichever `{DEFAULT}` it has pulled");
+                cx.flag(codes::DEFAULT_IMAGE, at.key("image"), message, hint);
+            }
+        } else if known.is_none() {
+            let message = format!("the tag of {} is no version, so it is taken for {ASSUMED}", quoted(reference));
+            let hint = format!("the server's options depend on it: set the annotation `{}`", names::VERSION);
+            cx.flag(codes::UNKNOWN_VERSION, at.key("image"), message, hint);
+        }
+        let version = known.unwrap_or(ASSUMED);
+        let is_enterprise = stated_edition(cx).unwrap_or_else(|| {
+            let last_name = reference.split('@').next().and_then(|it| it.rsplit('/').next()?.split(':').next());
+            version >= ONE_EDITION || last_name.is_some_and(|name| name.contains("enterprise"))
+        });
+        Image {
+            reference: reference.to_owned(),
+            pull_policy: given(&spec.image_pull_policy).unwrap_or("IfNotPresent").to_owned(),
+            version,
+            is_known: known.is_some(),
+            is_enterprise,
+        }
+    }
+
+    pub fn is_from(&self, major: u32, minor: u32) -> bool {
+        self.version >= Version(major, minor, 0)
+    }
+}
+
+fn stated_version(cx: &mut Context<'_, '_>) -> Option<Version> {
+    stated(cx, names::VERSION, "write it like `3.12.4`", Version::leading)
+}
+
+fn stated_edition(cx: &mut Context<'_, '_>) -> Option<bool> {
+    let is_enterprise = |text: &str| ["community", "enterprise"].contains(&text).then(|| text == "enterprise");
+    stated(cx, names::EDITION, "use `community` or `enterprise`", is_enterprise)
+}
+
+fn stated<T>(cx: &mut Context<'_, '_>, key: &str, hint: &str, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let node = cx.document.annotation(key)?;
+    let value = read(node.text()?.trim());
+    if value.is_none() {
+        cx.flag(shared::INVALID_VALUE, node.place(), format!("`{key}` cannot be {}", quoted(node.text()?)), hint);
+    }
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_leads_the_tag() {
+        for (tag, version) in
+            [("3.12.4-1", "3.12.4"), ("3.11", "3.11.0"), ("3.12.4.3", "3.12.4"), ("3.10-ubi", "3.10.0")]
+        {
+            assert_eq!(Version::leading(tag).unwrap().to_string(), version);
+        }
+        for tag in ["latest", "3", "3.", "v3.12", "", "99999999999.1"] {
+            assert_eq!(Version::leading(tag), None, "{tag}");
+        }
+    }
+}

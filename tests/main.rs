@@ -1,5 +1,6 @@
 //! Every test that goes through the binary or the public API, in one program: linking is what takes the time.
 
+mod arangodb;
 mod authoring;
 mod core;
 mod diff;

@@ -19,12 +19,12 @@ fn diff(old: &str, new: &str, flags: &[&str]) -> Run {
 }
 
 #[track_caller]
-fn report(old: &str, new: &str) -> Json {
+pub fn report(old: &str, new: &str) -> Json {
     serde_json::from_str(diff(old, new, &["--format", "json"]).success()).unwrap()
 }
 
 /// The items of the list `key`, over all clusters.
-fn all<'a>(report: &'a Json, key: &str) -> Vec<&'a Json> {
+pub fn all<'a>(report: &'a Json, key: &str) -> Vec<&'a Json> {
     report["clusters"].as_array().unwrap().iter().flat_map(|cluster| cluster[key].as_array().unwrap()).collect()
 }
 

@@ -1,0 +1,5 @@
+//! ArangoDB: its kinds, its profiles and its Secrets.
+
+mod profiles;
+mod refused;
+mod scheduler;

@@ -159,7 +159,12 @@ fn inside(folder: &str, files: Tree) -> impl Iterator<Item = (String, File)> {
 fn with_listing(mut files: Tree, resources: Vec<String>, namespace: Option<&str>) -> Tree {
     let listing =
         Listing { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", namespace, resources };
-    files.insert(LISTING.to_owned(), scaffold(&listing));
+    let mut file = scaffold(&listing);
+    // kustomize refuses a file that says nothing at all.
+    if listing.resources.is_empty() {
+        file.text += "resources: []\n";
+    }
+    files.insert(LISTING.to_owned(), file);
     files
 }
 

@@ -207,3 +207,9 @@ fn a_profile_that_is_passed_through_is_still_merged_or_refused() {
     assert_eq!(run("pod: {hostPID: true}").object("Pod/it")["spec"]["hostPID"], true);
     assert!(run("pod: {hostPid: true}").refusal().contains("has a mistake"));
 }
+
+#[test]
+fn profiles_alone_print_nothing_and_say_so() {
+    let run = render(profile("a", "template: {}") + &profile("b", "template: {}"));
+    assert_eq!((run.success(), run.codes()), ("", vec!["no-effect"]));
+}

@@ -1,5 +1,5 @@
 //! The scheduler kinds to the plain Pod, Deployment, Job or CronJob of the same name, with the
-//! ArangoProfiles that apply merged into its pods. They are clients of a database, so they come last.
+//! ArangoProfiles that apply merged into its pods. They are clients of a database, so they come after its members.
 
 mod apply;
 mod lists;
@@ -22,6 +22,8 @@ use spec::{ProfileSpec, Scheduled};
 
 const GROUP: &str = "scheduler.arangodb.com";
 const PROFILE: &str = "ArangoProfile";
+/// Each member of a database has a wave, and the limit on members keeps those below this one.
+const WAVE: i32 = 2000;
 
 pub(super) const POD: Kind = kind::<PodSpec>("ArangoSchedulerPod");
 pub(super) const DEPLOYMENT: Kind = kind::<DeploymentSpec>("ArangoSchedulerDeployment");
@@ -98,7 +100,7 @@ fn render<'a, S: Workload>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     borrowed.push(document.place().key("metadata"));
     let pod_at = S::POD.iter().fold(document.place(), |place, key| place.key(key));
     let resource = spec.plain.object(metadata, |template| apply::apply(cx, &stack, template, pod_at));
-    vec![Object { keeps_name: true, borrowed, ..Object::new(resource, Step::Last, at) }]
+    vec![Object { keeps_name: true, borrowed, ..Object::new(resource, Step::named(WAVE, "scheduler"), at) }]
 }
 
 /// Kubernetes requires `containers`, but here a profile may bring them all.

@@ -19,6 +19,12 @@ const INTEGRATION_LABEL: &str = "profiles.arangodb.com/deployment";
 /// A profile makes no object. This is the operator's `Validate`, and what would make it do nothing.
 pub(super) fn check<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<ProfileSpec>() else { return Vec::new() };
+    let documents = cx.input.documents();
+    let is_first = documents.first().is_some_and(|first| std::ptr::eq(first, cx.document));
+    if is_first && cx.input.of_kind(GROUP, PROFILE).len() == documents.len() {
+        let (at, message) = (cx.document.place().key("kind"), "the input has only profiles, which make no object");
+        cx.flag(codes::NO_EFFECT, at, message, "give the workloads too: a GitOps tool prunes what is not printed");
+    }
     let selector = spec.selectors.and_then(|it| it.label).unwrap_or_default();
     for (index, it) in items(&selector.match_expressions).iter().enumerate() {
         let hint = match it.operator.as_str() {

@@ -6,6 +6,7 @@ mod core;
 mod diff;
 mod dolphinscheduler;
 mod elasticsearch;
+mod minted;
 mod pipelines;
 mod snapshots;
 mod starrocks;

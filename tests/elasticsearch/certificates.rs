@@ -7,24 +7,10 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{CLUSTER, KIBANA, mint, mounted, secret};
-use crate::support::{Run, edited, run, title};
+use crate::minted::{assert_lasts, openssl, show};
+use crate::support::{edited, run, title};
 
 const LOCAL: &str = "IP Address:127.0.0.1, IP Address:0:0:0:0:0:0:0:1";
-
-/// `words` are split at spaces.
-fn openssl(folder: &Path, words: &str) -> Run {
-    run(Command::new("openssl").args(words.split(' ')).current_dir(folder), "")
-}
-
-fn show(folder: &Path, file: &str, what: &str) -> String {
-    openssl(folder, &format!("x509 -in {file} -noout -nameopt RFC2253 {what}")).success().trim().to_owned()
-}
-
-#[track_caller]
-fn assert_lasts(folder: &Path, file: &str, days: u32) {
-    let outlasts = |days: u32| openssl(folder, &format!("x509 -in {file} -noout -checkend {}", days * 86400)).status;
-    assert_eq!([outlasts(days - 1), outlasts(days + 1)], [Some(0), Some(1)], "{file}");
-}
 
 #[track_caller]
 fn assert_leaf(folder: &Path, ca: &Path, [certificate, key]: [&str; 2], name: &str, alternatives: &str) {

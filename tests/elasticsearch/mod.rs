@@ -13,11 +13,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use base64::Engine as _;
 use serde_json::Value as Json;
-use tempfile::TempDir;
 
-use crate::support::{Run, offprint};
+use crate::minted::{mint, mounted, secret, write_executable};
 
 /// Three nodes that do everything, and one series with every phase.
 const CLUSTER: &str = r#"
@@ -52,36 +50,6 @@ kind: Kibana
 metadata: {name: kibana}
 spec: {managementState: Managed, replicas: 1}
 ";
-
-fn secret(name: &str, data: Json) -> String {
-    format!(
-        "---\n{}\n",
-        serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data})
-    )
-}
-
-fn mint(input: &str, flags: &[&str]) -> Run {
-    offprint(&[&["secrets", "-"], flags].concat(), input)
-}
-
-/// A ConfigMap or Secret as a pod would find it mounted.
-fn mounted(object: &Json) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (key, value) in object["data"].as_object().unwrap() {
-        let text = value.as_str().unwrap();
-        let bytes = match object["kind"].as_str() {
-            Some("Secret") => base64::engine::general_purpose::STANDARD.decode(text).unwrap(),
-            _ => text.into(),
-        };
-        write_executable(&folder.path().join(key), bytes);
-    }
-    folder
-}
-
-/// Through `install`, since a file that this process has open to write cannot be run by another of its threads.
-fn write_executable(path: &Path, content: impl AsRef<[u8]>) {
-    crate::support::run(Command::new("install").args(["-D", "/dev/stdin"]).arg(path), content).success();
-}
 
 /// The variables of a container that have a value.
 fn variables(container: &Json) -> BTreeMap<String, String> {

@@ -3,3 +3,4 @@
 mod profiles;
 mod refused;
 mod scheduler;
+mod secrets;

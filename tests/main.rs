@@ -2,6 +2,8 @@
 
 mod arangodb;
 mod authoring;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod core;
 mod diff;
 mod dolphinscheduler;

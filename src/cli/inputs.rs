@@ -32,6 +32,12 @@ impl Inputs {
         Ok(options.and_then(|options| api::render(files::read(&self.paths, &self.skipped)?, &options)))
     }
 
+    /// That of documents that name none.
+    #[cfg(feature = "cluster")]
+    pub fn namespace(&self) -> String {
+        self.flags.namespace.clone().unwrap_or_else(|| crate::Options::default().namespace)
+    }
+
     /// Whether `folder` is one of the paths, however it is spelt.
     pub fn names(&self, folder: &Path) -> bool {
         let real = folder.canonicalize().ok();

@@ -1,8 +1,12 @@
 //! The command line: the only place for arguments, files, the environment, stdout and exit codes.
 
+#[cfg(feature = "cluster")]
+mod apply;
 mod argocd;
 mod check;
 mod completions;
+#[cfg(feature = "cluster")]
+mod connection;
 mod diff;
 mod explain;
 mod files;
@@ -12,6 +16,8 @@ mod images;
 mod init;
 mod inputs;
 mod krm;
+#[cfg(feature = "cluster")]
+mod progress;
 mod render;
 mod revision;
 mod schema;
@@ -45,6 +51,8 @@ enum Command {
     Check(check::Check),
     Diff(diff::Diff),
     Secrets(secrets::Secrets),
+    #[cfg(feature = "cluster")]
+    Apply(apply::Apply),
     Init(init::Init),
     Explain(explain::Explain),
     Schema(schema::Schema),
@@ -70,6 +78,8 @@ pub fn run() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Secrets(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Apply(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Schema(command) => command.run(),

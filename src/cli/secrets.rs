@@ -52,7 +52,7 @@ impl Secrets {
 }
 
 /// The operating system's generator.
-fn random() -> Result<impl FnMut(&mut [u8]), Exit> {
+pub(super) fn random() -> Result<fn(&mut [u8]), Exit> {
     getrandom::fill(&mut [0]).map_err(|error| {
         streams::tell(&format!("error: the operating system gives no random bytes: {error}\n"));
         Exit::Failure

@@ -74,6 +74,16 @@ codes! {
     UNWRITABLE: Error = "unwritable";
     FOREIGN_FILE: Error = "foreign-file";
     FLUX_RENAME: Error = "flux-rename";
+    KUBECONFIG: Error = "kubeconfig";
+    UNREACHABLE: Error = "unreachable";
+    REJECTED: Error = "rejected";
+    CONFLICT: Error = "conflict";
+    FOREIGN_OBJECT: Error = "foreign-object";
+    NOT_SERVED: Error = "not-served";
+    NOT_READY: Error = "not-ready";
+    DANGEROUS_CHANGE: Error = "dangerous-change";
+    LOST_SECRET: Error = "lost-secret";
+    STOPPED: Error = "stopped";
 
     EMPTY_FILE: Warning = "empty-file";
     AMBIGUOUS_MERGE: Warning = "ambiguous-merge";

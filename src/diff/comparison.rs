@@ -36,6 +36,31 @@ impl Comparison {
     }
 }
 
+#[cfg(feature = "cluster")]
+impl Comparison {
+    /// As if every resource had these codes in `offprint.dev/allow`.
+    pub fn accept(&mut self, codes: &[String]) {
+        let dangers = self.clusters.iter_mut().flat_map(|cluster| &mut cluster.dangers);
+        dangers.for_each(|danger| danger.accepted |= codes.contains(&danger.code));
+    }
+
+    /// Drops a danger that the caller itself averts. `object` is `KIND/NAME`.
+    pub fn dismiss(&mut self, code: &str, namespace: &str, object: &str) {
+        for cluster in self.clusters.iter_mut().filter(|cluster| cluster.namespace == namespace) {
+            cluster.dangers.retain_mut(|danger| {
+                danger.objects.retain(|other| danger.code != code || other != object);
+                !danger.objects.is_empty()
+            });
+        }
+    }
+
+    /// The codes of the dangers that nothing accepts.
+    pub fn unaccepted(&self) -> std::collections::BTreeSet<&str> {
+        let dangers = self.clusters.iter().flat_map(|cluster| &cluster.dangers);
+        dangers.filter(|danger| !danger.accepted).map(|danger| danger.code.as_str()).collect()
+    }
+}
+
 /// The objects of one custom resource, or those of a namespace that belong to none.
 #[derive(Default, Serialize)]
 pub(super) struct Cluster {

@@ -19,6 +19,7 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
             ("containers" | "initContainers", "imagePullPolicy") => text == pull_policy(map),
             ("ports", "protocol") => text == "TCP",
             ("httpGet", "scheme") => text == "HTTP",
+            ("resourceFieldRef", "divisor") => text == "0",
             ("fieldRef", "apiVersion") => text == "v1",
             ("strategy" | "updateStrategy", "type") => text == "RollingUpdate",
             ("", "type") => text == "Opaque",

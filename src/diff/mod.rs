@@ -19,6 +19,8 @@ mod side;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use comparison::{Comparison, Verdict};
+#[cfg(feature = "cluster")]
+pub(crate) use dangers::is_recreated;
 
 use crate::input::Node;
 use crate::model::Rule;

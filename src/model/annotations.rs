@@ -14,6 +14,10 @@ pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// On live objects only: a digest of what was last applied, and the mark of a rollout under way.
+pub(crate) const APPLIED: &str = "offprint.dev/applied";
+pub(crate) const ROLLING: &str = "offprint.dev/rolling";
+
 pub(crate) const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub(crate) const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";

@@ -129,6 +129,9 @@ impl Facts<'_> {
 #[derive(Deserialize)]
 pub(crate) struct Stated {
     pub owner: String,
+    #[cfg(feature = "cluster")]
+    #[serde(default)]
+    pub step: String,
     #[serde(default)]
     pub allow: Vec<String>,
     #[serde(deserialize_with = "those_known")]

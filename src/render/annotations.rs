@@ -3,7 +3,7 @@
 
 use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted};
 use crate::input::{Data, Document, Input, Node};
-use crate::model::annotations::{ALLOW, FACTS, IGNORE_KEYS, PATCHES, PREFIX, WARNINGS, words};
+use crate::model::annotations::{ALLOW, APPLIED, FACTS, IGNORE_KEYS, PATCHES, PREFIX, ROLLING, WARNINGS, words};
 use crate::model::{Kind, Report};
 use crate::systems;
 
@@ -25,8 +25,8 @@ pub(super) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
         .annotations()
         .iter()
         .filter(|entry| is_meant_for_us(&entry.key) && !known.contains(&entry.key.as_str()))
-        // Argo CD's copy of any generated object may have it.
-        .filter(|entry| entry.key != WARNINGS || rendered_as.is_some())
+        // The copy that Argo CD or `apply` made of any object may have them.
+        .filter(|entry| ![WARNINGS, APPLIED, ROLLING].contains(&entry.key.as_str()) || rendered_as.is_some())
     {
         let name = entry.key.split_once('/').map_or("", |(_, name)| name);
         let hint = match (entry.key.as_str(), closest(name, known.iter().map(|key| &key[PREFIX.len()..]))) {

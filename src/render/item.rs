@@ -29,11 +29,18 @@ const KINDS_IN_ORDER: [&str; 13] = [
     "Service",
 ];
 
+pub(crate) fn rank_of_kind(kind: &str) -> usize {
+    KINDS_IN_ORDER.iter().position(|known| *known == kind).unwrap_or(KINDS_IN_ORDER.len())
+}
+
 pub(crate) struct Item {
     pub group: CompactString,
     pub kind: CompactString,
     pub namespace: CompactString,
     pub name: CompactString,
+    /// Other renders may make it too.
+    #[cfg_attr(not(feature = "cluster"), expect(dead_code))]
+    pub is_shared: bool,
     pub(super) body: Body,
     pub(super) origin: Origin,
 }
@@ -72,6 +79,7 @@ impl Item {
             kind: resource.kind().into(),
             namespace: resource.namespace().into(),
             name: resource.name().into(),
+            is_shared: object.shared,
             body: Body::Generated(resource, object.step),
             origin: Origin::Resource {
                 system: systems::name_for(&document.kind).unwrap_or_default(),
@@ -92,7 +100,8 @@ impl Item {
         let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };
         let (kind, namespace, name) = (document.kind.clone(), document.namespace.clone(), document.name.clone());
         let origin = Origin::Given { has_wave: document.annotation(ARGO_WAVE).is_some() };
-        Item { group: document.group().into(), kind, namespace, name, body, origin }.guarded_if(guarded)
+        Item { group: document.group().into(), kind, namespace, name, is_shared: false, body, origin }
+            .guarded_if(guarded)
     }
 
     /// The data knows its value, so nothing may prune it.
@@ -101,7 +110,8 @@ impl Item {
         let (namespace, name) = (part(&secret.metadata.namespace), part(&secret.metadata.name));
         let body = Body::Passed(encode(secret));
         let origin = Origin::Given { has_wave: false };
-        Item { group: "".into(), kind: "Secret".into(), namespace, name, body, origin }.guarded_if(true)
+        Item { group: "".into(), kind: "Secret".into(), namespace, name, is_shared: false, body, origin }
+            .guarded_if(true)
     }
 
     pub fn tree(&self) -> Node {
@@ -114,6 +124,12 @@ impl Item {
     /// ``Job `name` ``, for messages.
     pub fn title(&self) -> String {
         format!("{:.63} {}", self.kind, quoted(&self.name))
+    }
+
+    /// The place of the custom resource that it was generated from.
+    #[cfg(feature = "cluster")]
+    pub fn source(&self) -> Option<Span> {
+        if let Origin::Resource { span, .. } = self.origin { Some(span) } else { None }
     }
 
     pub fn is_generated(&self) -> bool {
@@ -160,7 +176,7 @@ impl Item {
     }
 
     /// Argo CD takes what is no number for 0.
-    pub(super) fn wave(&self) -> i32 {
+    pub fn wave(&self) -> i32 {
         self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0)
     }
 
@@ -185,7 +201,7 @@ impl Item {
 
     /// What can be told from the printed object alone, so that rendering the output keeps its order.
     pub(super) fn position(&self) -> impl Ord + use<> {
-        let rank = KINDS_IN_ORDER.iter().position(|kind| self.kind == kind).unwrap_or(KINDS_IN_ORDER.len());
+        let rank = rank_of_kind(&self.kind);
         // Only objects with a `generateName` can be alike in all else.
         let unnamed = self.is_unnamed().then(|| serde_json::to_string(&self.tree()).ok());
         (self.wave(), rank, self.kind.clone(), self.namespace.clone(), self.name.clone(), self.group.clone(), unnamed)

@@ -24,6 +24,8 @@ mod warnings;
 mod waves;
 
 pub(crate) use item::Item;
+#[cfg(feature = "cluster")]
+pub(crate) use item::rank_of_kind;
 pub(crate) use options::unusable_options;
 #[cfg(test)]
 pub(crate) use patches::fits;

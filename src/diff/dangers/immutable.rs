@@ -17,7 +17,9 @@ const MOST_NAMED: usize = 3;
 const MOST_SPELT_OUT: i64 = 9;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
-    let Some((old, new)) = pair.both().filter(|(old, new)| old.id == new.id && !is_recreated(new)) else { return };
+    let Some((old, new)) = pair.both().filter(|(old, new)| old.id == new.id && !is_recreated(&new.tree)) else {
+        return;
+    };
     if keeps_rolling_update(old, new) {
         let message = "the API server will reject `OnDelete` beside the `rollingUpdate` that it filled in by itself";
         let patch = r#"'{"spec":{"updateStrategy":{"type":"OnDelete","rollingUpdate":null}}}'"#;
@@ -52,14 +54,16 @@ fn keeps_rolling_update(old: &Object, new: &Object) -> bool {
 }
 
 /// Argo CD or Flux is told to delete it and create it anew.
-fn is_recreated(object: &Object) -> bool {
-    let has = |key| object.annotation(key).is_some();
+pub(crate) fn is_recreated(object: &Node) -> bool {
+    let annotation = |key| object.text_at(&["metadata", "annotations", key]);
+    let has = |key| annotation(key).is_some();
     let is_forced =
-        object.annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains("Force=true") && it.contains("Replace=true"));
-    let is_generated_name = object.tree.at(&["metadata", "name"]).is_none();
+        annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains("Force=true") && it.contains("Replace=true"));
+    let is_generated_name = object.at(&["metadata", "name"]).is_none();
     let is_meant =
         is_forced || has("argocd.argoproj.io/hook") || has("helm.sh/hook") || has("kustomize.toolkit.fluxcd.io/force");
-    (object.id.is("batch", "Job") || object.id.is("", "Pod")) && (is_meant || is_generated_name)
+    let kind = object.text_at(&["apiVersion"]).zip(object.text_at(&["kind"]));
+    matches!(kind, Some(("batch/v1", "Job") | ("v1", "Pod"))) && (is_meant || is_generated_name)
 }
 
 fn is_refused(change: &Change, old: &Object, new: &Object) -> bool {

@@ -6,6 +6,9 @@ mod facts;
 mod immutable;
 mod kubernetes;
 
+#[cfg(feature = "cluster")]
+pub(crate) use immutable::is_recreated;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::clusters::ClusterId;

@@ -58,7 +58,7 @@ impl Secrets {
         let is_meant = |(namespace, name): &Identity| {
             typed.split_once('/').map_or(typed == name, |both| both == (namespace.as_str(), name.as_str()))
         };
-        let names = || self.needed.values().filter(|secret| secret.renewable).map(NeededSecret::name);
+        let names = || self.needed.values().filter(|secret| secret.renewable).map(|secret| secret.name());
         let others = || match names().next() {
             Some(_) => format!("`--renew` takes {}", choices(names().take(20))),
             None => "no Secret that this input needs can be renewed".to_owned(),

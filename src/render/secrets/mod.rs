@@ -1,10 +1,13 @@
 //! The Secrets that systems need, to which of them the input has, and to those that it lacks.
 
+#[cfg(feature = "cluster")]
+mod live;
 mod mint;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use crate::diagnostic::{Location, Problem, codes, quoted};
 use crate::input::{Data, Document, Input, Store};
@@ -15,6 +18,7 @@ use crate::model::{NeededSecret, Report, SecretData};
 type Identity = (String, String);
 
 /// How the input provides a Secret.
+#[derive(Clone)]
 enum Provided {
     Readable(SecretData),
     /// By SOPS, or as a SealedSecret.
@@ -26,7 +30,7 @@ enum Provided {
 /// All that minting takes, so that it outlives the input.
 #[derive(Default)]
 pub(crate) struct Secrets {
-    needed: BTreeMap<Identity, NeededSecret>,
+    needed: BTreeMap<Identity, Arc<NeededSecret>>,
     /// Those of `needed`, and of their sources, that are not absent.
     provided: BTreeMap<Identity, Provided>,
     /// Where each of `needed` is called for.
@@ -56,7 +60,7 @@ impl Secrets {
             } else if !secrets.provided.contains_key(&key) {
                 report.add(document, absent(&secret, document, input));
             }
-            secrets.needed.insert(key, secret);
+            secrets.needed.insert(key, Arc::new(secret));
         }
         let located = input.locations(secrets.needed.values().map(|secret| secret.origin).collect());
         let places =

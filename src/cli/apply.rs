@@ -1,0 +1,65 @@
+//! `offprint apply`
+
+use clap::Args;
+
+use super::Exit;
+use super::connection::{Applying, Target, block_on, desired, fail};
+use super::inputs::Inputs;
+use super::progress::Progress;
+use crate::cluster::{self, Settings, Stop};
+
+const EXAMPLES: &str = "\
+Examples:
+  offprint apply specs/ --name prod -n olap --dry-run
+  offprint apply specs/ --name prod -n olap
+  offprint apply specs/ --name prod -n olap --allow data-removed --timeout 30m";
+
+/// Puts the objects in a cluster, step by step, and prunes those that have left the input
+///
+/// It compares the input with the live objects, prints that, and refuses a danger. After a dry run
+/// on the server it records the inventory, creates missing Secrets, applies each step and waits for
+/// it, and restarts pods that hold data one at a time. It prunes last, and never a claim.
+/// If it is interrupted, run it again.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Apply {
+    /// Compares, and has the server check each object, but changes nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    #[command(flatten)]
+    inputs: Inputs,
+
+    #[command(flatten)]
+    target: Target,
+
+    #[command(flatten)]
+    applying: Applying,
+}
+
+impl Apply {
+    pub fn run(self) -> Result<(), Exit> {
+        let set = self.target.set(&self.inputs.namespace());
+        let desired = desired(self.inputs)?;
+        let settings = Settings { dry_run: self.dry_run, ..self.applying.settings()? };
+        block_on(async {
+            let stop = Stop::default();
+            let connection = self.target.connect().await.map_err(|error| fail(&[error]))?.until(stop.clone());
+            let progress = Progress::new(self.dry_run);
+            tokio::select! {
+                outcome = cluster::apply(&connection, &set, &desired, &settings, &progress) => progress.finish(&outcome),
+                () = interrupted_twice(&stop) => Err(Exit::Failure),
+            }
+        })?
+    }
+}
+
+/// The first Ctrl-C lets the requests in flight finish, so that the summary is true.
+async fn interrupted_twice(stop: &Stop) {
+    for _ in 0..2 {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+        stop.raise();
+    }
+}

@@ -1,0 +1,169 @@
+//! The flags that the cluster commands share, to a connection, a set and the settings of an apply.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use clap::Args;
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+
+use super::inputs::Inputs;
+use super::{Exit, secrets, streams};
+use crate::api::Rendered;
+use crate::cluster::{Connection, Desired, Error, Set, Settings};
+use crate::diagnostic::{Class, Diagnostic, closest, codes, visible};
+use crate::k8s::names::DNS_LABEL;
+use crate::systems;
+
+/// A wait may be as long as it likes, but a clock must be able to add it.
+const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
+
+#[derive(Args)]
+pub(super) struct Target {
+    /// The set of objects, whose inventory is the ConfigMap `offprint-SET` in the namespace of `-n`
+    #[arg(long, value_name = "SET", value_parser = set_name, help_heading = "Cluster")]
+    pub name: String,
+
+    /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, or the pod's own account]
+    #[arg(long, value_name = "FILE", help_heading = "Cluster")]
+    kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context [default: its current one]
+    #[arg(long, value_name = "NAME", help_heading = "Cluster")]
+    context: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Applying {
+    /// How long to wait for any one pod or Job
+    #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration, help_heading = "Cluster")]
+    timeout: Duration,
+
+    /// Takes over fields that someone else has set to another value
+    #[arg(long, help_heading = "Cluster")]
+    force_conflicts: bool,
+
+    /// Accepts a danger, as `offprint.dev/allow` does
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = danger, help_heading = "Cluster")]
+    allow: Vec<String>,
+}
+
+impl Target {
+    pub fn set(&self, namespace: &str) -> Set {
+        Set { name: self.name.clone(), namespace: namespace.to_owned() }
+    }
+
+    /// A kubeconfig that is named and cannot be used is an error: no other cluster stands in for it.
+    pub async fn connect(&self) -> Result<Connection, Error> {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let has_default = std::env::home_dir().is_some_and(|home| home.join(".kube/config").exists());
+        let is_named = self.kubeconfig.is_some() || self.context.is_some() || is_set("KUBECONFIG");
+        if !is_named && !has_default && is_set("KUBERNETES_SERVICE_HOST") {
+            return Connection::new(kube::Config::incluster().map_err(|error| unusable(&error.to_string()))?);
+        }
+        let file = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(unread)?;
+        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        Connection::new(kube::Config::from_custom_kubeconfig(file, &options).await.map_err(unread)?)
+    }
+}
+
+fn unread(error: KubeconfigError) -> Error {
+    match error {
+        // The parser quotes the file, which holds tokens.
+        KubeconfigError::Parse(_) => unusable("it is not a valid kubeconfig"),
+        _ => unusable(&error.to_string()),
+    }
+}
+
+fn unusable(why: &str) -> Error {
+    let message = format!("cannot use the kubeconfig: {}", visible(why));
+    Error::refused(codes::KUBECONFIG, message, "name one with `--kubeconfig`, and its context with `--context`")
+}
+
+impl Applying {
+    pub fn settings(&self) -> Result<Settings, Exit> {
+        Ok(Settings {
+            dry_run: false,
+            force_conflicts: self.force_conflicts,
+            allow: self.allow.clone(),
+            timeout: self.timeout,
+            takes_over: false,
+            random: secrets::random()?,
+            now: SystemTime::now,
+        })
+    }
+}
+
+fn set_name(text: &str) -> Result<String, &'static str> {
+    if (DNS_LABEL.accepts)(text) { Ok(text.to_owned()) } else { Err(DNS_LABEL.hint) }
+}
+
+fn danger(text: &str) -> Result<String, String> {
+    let dangers = || systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
+    match closest(text, dangers()) {
+        _ if dangers().any(|name| name == text) => Ok(text.to_owned()),
+        Some(name) => Err(format!("no danger has this code; did you mean `{name}`?")),
+        None => Err("no danger has this code".to_owned()),
+    }
+}
+
+/// `90s`, `10m`, `1h30m`, `500ms`
+pub(super) fn duration(text: &str) -> Result<Duration, String> {
+    let wrong = || "write whole numbers with units, such as `90s`, `10m` or `1h30m`".to_owned();
+    let (mut total, mut rest) = (Duration::ZERO, text);
+    loop {
+        let (number, tail) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit()).ok_or_else(wrong)?);
+        let (unit, tail) = tail.split_at(tail.find(|it: char| it.is_ascii_digit()).unwrap_or(tail.len()));
+        let units = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)];
+        let (_, millis) = units.into_iter().find(|(name, _)| *name == unit).ok_or_else(wrong)?;
+        let number: u64 = number.parse().map_err(|_| wrong())?;
+        total = total.saturating_add(Duration::from_millis(number.saturating_mul(millis)));
+        if tail.is_empty() {
+            return Ok(total.min(LONGEST_DURATION));
+        }
+        rest = tail;
+    }
+}
+
+/// Renders, and reports the warnings.
+pub(super) fn desired(inputs: Inputs) -> Result<Desired, Exit> {
+    let rendered = inputs.render()?.or_else(|refused| streams::accepted(Err(refused)))?;
+    streams::report(&warnings(&rendered));
+    Desired::new(rendered).map_err(|errors| fail(&errors))
+}
+
+/// Less those of the Secrets that an apply finds in the cluster, or mints.
+pub(super) fn warnings(rendered: &Rendered) -> Vec<Diagnostic> {
+    rendered.warnings().iter().filter(|warning| !rendered.secrets.would_mend(warning)).cloned().collect()
+}
+
+pub(super) fn fail(errors: &[Error]) -> Exit {
+    streams::report(&errors.iter().map(|error| (*error.diagnostic).clone()).collect::<Vec<_>>());
+    Exit::Failure
+}
+
+/// Only the cluster commands start a runtime, and it has one thread.
+pub(super) fn block_on<T>(work: impl Future<Output = T>) -> Result<T, Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| {
+        streams::tell(&format!("error: cannot start: {error}\n"));
+        Exit::Failure
+    })?;
+    let outcome = runtime.block_on(work);
+    // Neither a key that is being minted nor a name that is being resolved is worth waiting for.
+    runtime.shutdown_background();
+    Ok(outcome)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_is_numbers_with_units() {
+        assert_eq!(duration("1h30m"), Ok(Duration::from_secs(5400)));
+        assert_eq!(duration("0s1ms"), Ok(Duration::from_millis(1)));
+        assert_eq!(duration("18446744073709551615h"), Ok(LONGEST_DURATION));
+        for wrong in ["", "10", "m", "1.5h", "-1s", "5 m", "1h30", "2d"] {
+            assert!(duration(wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The order within a cluster whose members are workloads of their own, each with a step that is
+//! named for it. Steps alone would have a new cluster's first member wait for a quorum that comes
+//! later, and would restart one member while a later one is down.
+
+use super::apply::Run;
+use super::desired::Wanted;
+use super::drift::as_input;
+use super::live::{LiveObject, find};
+use super::readiness::{Readiness, Workload, readiness};
+use super::steps::Step;
+use super::wait::Patience;
+use super::{Error, Id};
+
+impl Run<'_> {
+    /// Returns once the step's workload may be written.
+    pub(super) async fn make_way(&self, step: &Step, steps: &[Step]) -> Result<(), Vec<Error>> {
+        let Some(member) = self.member_of(step) else { return Ok(()) };
+        let of_cluster = steps.iter().filter(|other| other.owner == step.owner && other.namespace == step.namespace);
+        let members: Vec<(&Step, &Wanted)> = of_cluster.filter_map(|it| Some((it, self.member_of(it)?))).collect();
+        if members.first().is_some_and(|(_, first)| first.id == member.id) {
+            self.start_those_down(&members).await?;
+        }
+        let write = self.plan.writes.get(&member.id).filter(|_| !self.begun.borrow().contains(&member.id));
+        if write.and_then(|write| write.live).is_some_and(|live| restarts(member, live)) {
+            let others: Vec<&Id> = members.iter().map(|(_, it)| &it.id).filter(|id| **id != member.id).collect();
+            self.await_others(member, &others, step).await.map_err(|error| vec![error])?;
+        }
+        Ok(())
+    }
+
+    fn member_of<'s>(&'s self, step: &'s Step) -> Option<&'s Wanted> {
+        let mut workloads = self.objects_of(step).filter(|wanted| wanted.is_workload());
+        let only = workloads.next().filter(|_| workloads.next().is_none())?;
+        let prefix = only.id.name.strip_suffix(&step.name)?;
+        (only.facts.is_some() && only.id.group == "apps" && (prefix.is_empty() || prefix.ends_with('-')))
+            .then_some(only)
+    }
+
+    /// Writing a member that is missing or down takes nothing away, and the others may need it.
+    async fn start_those_down(&self, members: &[(&Step, &Wanted)]) -> Result<(), Vec<Error>> {
+        let one = |error| vec![error];
+        let due = members.iter().filter(|(_, member)| self.plan.writes.contains_key(&member.id));
+        let found = find(self.connection, due.clone().map(|(_, member)| &member.id)).await.map_err(one)?;
+        let mut mended = Vec::new();
+        for &(step, member) in due {
+            match found.get(&member.id) {
+                None if !self.settings.takes_over => {}
+                Some(live) if may_go_first(member, live) => mended.push(member),
+                _ => continue,
+            }
+            for wanted in self.objects_of(step).filter(|it| !it.is_workload()).chain([member]) {
+                self.begin(wanted).await.map_err(one)?;
+            }
+        }
+        self.settle_all(&mended, members[0].0).await
+    }
+
+    async fn await_others(&self, member: &Wanted, others: &[&Id], step: &Step) -> Result<(), Error> {
+        let mut patience = Patience::new(self.settings.timeout);
+        loop {
+            let found = find(self.connection, others.iter().copied()).await?;
+            let Some(down) = found.values().find(|live| is_down(live)) else { return Ok(()) };
+            let why = format!("it restarts only while {} is ready", down.id.title());
+            if !patience.wait(self, &member.id, &why).await? {
+                return Err(patience.run_out(&member.id, &step.name, &self.blamed(why, down).await));
+            }
+        }
+    }
+}
+
+fn is_down(live: &LiveObject) -> bool {
+    matches!(readiness(live), Readiness::Waiting(_) | Readiness::Failed(_))
+}
+
+fn restarts(wanted: &Wanted, live: &LiveObject) -> bool {
+    let object = wanted.json();
+    // One that was paused takes the template that it has been holding back.
+    as_input(live, &object)["spec"]["template"] != object["spec"]["template"] || readiness(live) != Readiness::Ready
+}
+
+/// A new image must not reach a member before those of earlier steps, unless it replaces one that never came up.
+fn may_go_first(wanted: &Wanted, live: &LiveObject) -> bool {
+    let images = |object: serde_json::Value| -> Vec<serde_json::Value> {
+        let containers = object["spec"]["template"]["spec"]["containers"].as_array();
+        containers.into_iter().flatten().map(|container| container["image"].clone()).collect()
+    };
+    let workload = Workload::of(live);
+    let has_been_up = match live.id.kind.as_str() {
+        "Deployment" => workload.condition("Progressing").is_some_and(|it| it.reason == "NewReplicaSetAvailable"),
+        _ => {
+            workload.status.current_revision == workload.status.update_revision
+                && workload.status.available_replicas > 0
+        }
+    };
+    is_down(live) && (!has_been_up || images(wanted.json()) == images(live.json()))
+}

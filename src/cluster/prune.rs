@@ -1,0 +1,121 @@
+//! The members that left the input, to which of them are deleted, which let go, and which kept.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use k8s_openapi::api::core::v1::PodSpec;
+use serde_json::{Value, json};
+
+use super::inventory::PART_OF;
+use super::live::{Live, LiveObject};
+use super::{Action, Connection, Desired, Error, Id, Set};
+use crate::input::{Path, decode, encode};
+use crate::k8s::items;
+use crate::model::Rule;
+use crate::model::annotations::{APPLIED, ARGO_SYNC_OPTIONS, ARGO_WAVE, FLUX_PRUNE};
+use crate::render::{rank_of_kind, reads};
+
+/// Deleting one of these deletes data, or the objects that hold it.
+const NEVER_DELETED: [(&str, &str); 5] = [
+    ("", "PersistentVolumeClaim"),
+    ("", "PersistentVolume"),
+    ("", "Namespace"),
+    ("snapshot.storage.k8s.io", "VolumeSnapshot"),
+    ("apiextensions.k8s.io", "CustomResourceDefinition"),
+];
+
+#[derive(Default)]
+pub(super) struct Leftovers<'a> {
+    /// In the reverse of the order that they were applied in, each as `Pruned` or `Left`.
+    pub going: Vec<(&'a LiveObject, Action)>,
+    /// They stay members, and go in a later run, once nothing needs them.
+    pub staying: Vec<&'a LiveObject>,
+}
+
+pub(super) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -> Leftovers<'a> {
+    let all: Vec<&LiveObject> =
+        live.leftovers(set, desired).filter(|object| object.metadata().deletion_timestamp.is_none()).collect();
+    if all.is_empty() {
+        return Leftovers::default();
+    }
+    let mut kept = BTreeSet::new();
+    for wanted in &desired.objects {
+        for fact in wanted.facts.iter().flat_map(|stated| &stated.facts) {
+            if let Rule::Keeps { objects } = &fact.rule {
+                kept.extend(objects.iter().map(|title| (&wanted.id.namespace, title.clone())));
+            }
+        }
+    }
+    let is_kept = |object: &LiveObject| kept.contains(&(&object.id.namespace, object.id.title()));
+    let mut used = BTreeSet::new();
+    if all.iter().any(|object| object.id.group.is_empty()) {
+        for wanted in &desired.objects {
+            used.extend(used_by(&wanted.id, || wanted.json()));
+        }
+        for object in all.iter().filter(|object| is_kept(object) || is_protected(object, desired)) {
+            used.extend(used_by(&object.id, || object.json()));
+        }
+    }
+
+    let mut leftovers = Leftovers::default();
+    for object in all {
+        match () {
+            () if is_kept(object) => leftovers.staying.push(object),
+            () if is_protected(object, desired) => leftovers.going.push((object, Action::Left)),
+            () if used.contains(&object.id) => leftovers.staying.push(object),
+            () => leftovers.going.push((object, Action::Pruned)),
+        }
+    }
+    leftovers.going.sort_by_cached_key(|(object, _)| {
+        let wave = object.metadata().annotations.get(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0_i32);
+        Reverse((wave, rank_of_kind(&object.id.kind), object.id.kind.clone(), object.id.clone()))
+    });
+    leftovers
+}
+
+/// Judged by the live object, whatever the input once said.
+fn is_protected(object: &LiveObject, desired: &Desired) -> bool {
+    let (id, metadata) = (&object.id, object.metadata());
+    let mark = |key: &str| metadata.annotations.get(key).or(metadata.labels.get(key)).map_or("", String::as_str);
+    let deletes_claims = || object.json()["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
+    NEVER_DELETED.iter().any(|(group, kind)| id.is(group, kind))
+        || !metadata.owner_references.is_empty()
+        || mark(FLUX_PRUNE) == "disabled"
+        || mark(ARGO_SYNC_OPTIONS).split(',').any(|option| matches!(option.trim(), "Prune=false" | "Prune=confirm"))
+        || (id.is("apps", "StatefulSet") && deletes_claims())
+        || (id.is("", "Secret") && desired.secrets.involved().any(|it| it == (id.namespace.as_str(), id.name.as_str())))
+}
+
+/// The ConfigMaps, Secrets and account without which the object's pods cannot start.
+pub(super) fn used_by(id: &Id, object: impl FnOnce() -> Value) -> Vec<Id> {
+    let pointer = match id.kind.as_str() {
+        "Pod" => "/spec",
+        "CronJob" => "/spec/jobTemplate/spec/template/spec",
+        _ if id.is_workload() => "/spec/template/spec",
+        _ => return Vec::new(),
+    };
+    let tree = object().pointer(pointer).map(encode);
+    let Some(pod): Option<PodSpec> = tree.and_then(|tree| decode(&tree, &Path::ROOT).value) else { return Vec::new() };
+    let read = reads::reads(&pod).into_iter().filter(|read| !read.optional).map(|read| (read.store.kind(), read.name));
+    let pulls = items(&pod.image_pull_secrets).iter().map(|secret| ("Secret", secret.name.as_str()));
+    let account = pod.service_account_name.as_deref().map(|name| ("ServiceAccount", name));
+    read.chain(pulls).chain(account).map(|(kind, name)| id.beside("", kind, name)).collect()
+}
+
+/// What was done to it, if anything. It is read again, since a rollout may have taken hours.
+pub(super) async fn remove(
+    connection: &Connection,
+    set: &Set,
+    desired: &Desired,
+    object: &LiveObject,
+) -> Result<Option<Action>, Error> {
+    let fresh = connection.get(&object.id).await?;
+    let Some(fresh) = fresh.filter(|it| it.uid == object.uid && it.is_member_of(set)) else { return Ok(None) };
+    if is_protected(&fresh, desired) {
+        let metadata = json!({"uid": fresh.uid, "labels": {PART_OF: null}, "annotations": {APPLIED: null}});
+        connection.merge(&fresh.id, &json!({"metadata": metadata})).await?;
+        return Ok(Some(Action::Left));
+    }
+    connection.delete(&fresh.id, &fresh.uid, false).await?;
+    Ok(Some(Action::Pruned))
+}

@@ -1,0 +1,80 @@
+//! The desired objects and the live ones, to those that are not ours to write, or that cannot be.
+
+use super::desired::Wanted;
+use super::error::Class;
+use super::inventory::PART_OF;
+use super::live::{Live, LiveObject};
+use super::{Desired, Error, Set, Settings};
+use crate::diagnostic::{codes, quoted, visible};
+
+/// How the tools that would write an object back mark it, by a label or an annotation.
+const TOOLS: [(&str, &str); 4] = [
+    ("argocd.argoproj.io/tracking-id", "Argo CD"),
+    ("kustomize.toolkit.fluxcd.io/name", "Flux"),
+    ("helm.toolkit.fluxcd.io/name", "Flux"),
+    ("meta.helm.sh/release-name", "Helm"),
+];
+
+pub(super) fn refusals(set: &Set, desired: &Desired, live: &Live, settings: &Settings) -> Vec<Error> {
+    let unserved = live.unserved.iter().filter(|(api_version, kind)| !is_defined(desired, api_version, kind));
+    let mut errors: Vec<Error> = unserved.map(|(api_version, kind)| Error::unserved(api_version, kind)).collect();
+    for wanted in desired.objects.iter().filter(|wanted| !wanted.is_shared) {
+        let of_live = || of_live(wanted, live.objects.get(&wanted.id)?, set, settings);
+        errors.extend(of_input(wanted, set).or_else(of_live));
+    }
+    errors
+}
+
+/// Whether the input brings the kind's CRD.
+fn is_defined(desired: &Desired, api_version: &str, kind: &str) -> bool {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let definitions = desired.objects.iter().filter(|it| it.id.is("apiextensions.k8s.io", "CustomResourceDefinition"));
+    definitions.map(Wanted::json).any(|definition| {
+        let spec = &definition["spec"];
+        let mut versions = spec["versions"].as_array().into_iter().flatten();
+        spec["group"] == group && spec["names"]["kind"] == kind && versions.any(|it| it["name"] == version)
+    })
+}
+
+fn of_input(wanted: &Wanted, set: &Set) -> Option<Error> {
+    if wanted.id == set.parent() {
+        let message = format!("{} is in the input, and would also hold the set's inventory", wanted.id);
+        return Some(Error::refused(codes::FOREIGN_OBJECT, message, "choose another `--name`"));
+    }
+    let is_labelled = wanted.text.contains(PART_OF)
+        && wanted.json()["metadata"]["labels"][PART_OF].as_str().is_some_and(|id| id != set.id());
+    is_labelled.then(|| {
+        let message = format!("the input labels {} as part of another set", wanted.id);
+        Error::refused(codes::FOREIGN_OBJECT, message, format!("remove its label `{PART_OF}`"))
+    })
+}
+
+fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -> Option<Error> {
+    let (id, metadata) = (&wanted.id, live.metadata());
+    let foreign = |message: String, hint: &str| Some(Error::refused(codes::FOREIGN_OBJECT, message, hint));
+    let label = metadata.labels.get(PART_OF);
+    if let Some(other) = label.filter(|other| **other != set.id()) {
+        let hint = format!(
+            "apply it with the `--name` and `-n` of that set, which `kubectl get configmaps,secrets -A -l \
+             applyset.kubernetes.io/id={}` finds; or, to move it here, remove its label `{PART_OF}`",
+            visible(other)
+        );
+        return foreign(format!("{id} is part of another set"), &hint);
+    }
+    if settings.takes_over {
+        return None;
+    }
+    // An owner that the input itself names is no stranger.
+    if let Some(owner) = metadata.owner_references.iter().find(|owner| !wanted.text.contains(&owner.uid)) {
+        let message = format!("{id} belongs to {} {}", visible(&owner.kind), quoted(&owner.name));
+        return foreign(message, "to take a cluster from its operator, run `offprint adopt`");
+    }
+    if metadata.deletion_timestamp.is_some() {
+        let hint = "wait until it is gone; if it stays, look at its finalizers";
+        return Some(Error::new(Class::Retry, codes::CONFLICT, format!("{id} is being deleted"), hint));
+    }
+    let is_marked = |key: &str| metadata.labels.contains_key(key) || metadata.annotations.contains_key(key);
+    let (_, tool) = TOOLS.iter().find(|(key, _)| is_marked(key) && !wanted.text.contains(key))?;
+    let hint = format!("have {tool} let go of it without deleting it, and then add `--force-conflicts`");
+    foreign(format!("{id} is managed by {tool}"), &hint).filter(|_| label.is_none() && !settings.force_conflicts)
+}

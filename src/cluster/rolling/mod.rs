@@ -1,0 +1,202 @@
+//! A changed StatefulSet to its pods replaced one at a time, by lowering its partition.
+//!
+//! The new template and a partition that holds every pod go out in one write, so Kubernetes never
+//! has the one without the other. All else is read from the cluster at each turn, so a run that
+//! dies leaves the rollout at rest, and the next goes on with it.
+
+mod moves;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::apply::Run;
+use super::desired::{Wanted, put};
+use super::drift::{Standing, standing};
+use super::fields::Owned;
+use super::live::LiveObject;
+use super::plan::Write;
+use super::pods::{Pod, pods_of};
+use super::readiness::{Readiness, Workload, readiness};
+use super::write::{MANAGER, Manner, only};
+use super::{Error, Event, Id};
+use crate::model::Rule;
+use crate::model::annotations::{APPLIED, ROLLING};
+use moves::{Age, Move, Position, Slot};
+
+const PARTITION: [&str; 4] = ["spec", "updateStrategy", "rollingUpdate", "partition"];
+/// As a conflict names them.
+const TAKEN: [&str; 2] = [".spec.updateStrategy.rollingUpdate.partition", ".spec.replicas"];
+/// Holds a partition that someone set on the live object, once we have given it back.
+const PARTITION_MANAGER: &str = "offprint-partition";
+
+/// The annotation that marks a partition as ours. It is a stored format.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Mark {
+    /// The user's own partition, where the rollout ends.
+    until: i64,
+    /// The pods that were down before it began, counted from 0.
+    down: Vec<i64>,
+}
+
+pub(super) enum Turn {
+    /// Something was written, so look again.
+    Taken,
+    Held(String),
+    /// There is nothing to do but wait for Kubernetes.
+    None,
+}
+
+/// Of a stranger with claims, we assume that they hold data.
+pub(super) fn goes_by_partition(wanted: &Wanted) -> bool {
+    if !wanted.id.is("apps", "StatefulSet") {
+        return false;
+    }
+    let spec = &wanted.json()["spec"];
+    let is_delicate = match wanted.facts {
+        Some(_) => wanted.has(|rule| {
+            matches!(rule, Rule::Quorum | Rule::HoldsData | Rule::EphemeralData { .. } | Rule::Redundant { .. })
+        }),
+        None => spec["volumeClaimTemplates"][0].is_object(),
+    };
+    is_delicate && spec["updateStrategy"]["type"] != "OnDelete"
+}
+
+impl Mark {
+    fn on(live: &Value) -> Option<Mark> {
+        live["metadata"]["annotations"][ROLLING].as_str().map(|text| serde_json::from_str(text).unwrap_or_default())
+    }
+}
+
+fn partition_in(object: &Value) -> Option<i64> {
+    PARTITION.iter().fold(object, |holder, key| &holder[key]).as_i64()
+}
+
+/// The user's own partition: the input's, or else one that somebody has set on the live object.
+fn floor(wanted: &Value, live: &Value) -> i64 {
+    let is_ours = Owned::of(live, MANAGER).has(&PARTITION);
+    let given = if is_ours { Mark::on(live).map(|mark| mark.until) } else { partition_in(live) };
+    partition_in(wanted).or(given).unwrap_or(0)
+}
+
+impl Run<'_> {
+    /// Applies it so that no pod restarts yet.
+    pub(super) async fn hold(&self, write: &Write<'_>, live: Option<&LiveObject>) -> Result<(), Error> {
+        let wanted = write.wanted;
+        if live.is_some_and(|live| standing(wanted, live, self.set) == Standing::Rolling) {
+            return Ok(());
+        }
+        // One that is missing may have been deleted from around its pods, to grow their disks.
+        let object = wanted.json();
+        let workload = live.map_or_else(|| serde_json::from_str(&wanted.text).unwrap_or_default(), Workload::of);
+        let pods = pods_of(self.connection, &wanted.id, &workload).await?;
+        if live.is_none() && pods.is_empty() {
+            return self.send(write, &write.object(self.set, None), write.manner(self.settings)).await;
+        }
+        let index = |pod: &Pod| Some(pod.ordinal_in(&wanted.id)? - workload.spec.ordinals.start);
+        let count =
+            if live.is_some() { workload.spec.replicas } else { pods.iter().filter_map(index).max().unwrap_or(0) + 1 };
+        // Pods that this change adds start on the new template.
+        let count = object["spec"]["replicas"].as_i64().map_or(count, |replicas| replicas.min(count));
+        let is_up = |at: &i64| pods.iter().any(|pod| index(pod) == Some(*at) && pod.is_ready());
+        let until = floor(&object, &live.map(LiveObject::json).unwrap_or_default());
+        let mark = Mark { until, down: (0..count).filter(|at| !is_up(at)).collect() };
+        self.partition(write, count.max(until), &mark).await
+    }
+
+    async fn partition(&self, write: &Write<'_>, partition: i64, mark: &Mark) -> Result<(), Error> {
+        let mut object = write.object(self.set, None);
+        put(&mut object, &PARTITION, partition.into());
+        put(&mut object, &["metadata", "annotations", ROLLING], json!(mark).to_string().into());
+        let takes = if write.takes_replicas { &TAKEN[..] } else { &TAKEN[..1] };
+        self.send(write, &object, Manner { takes, ..write.manner(self.settings) }).await
+    }
+
+    /// Takes the next turn, if one is due. Without our partition, that can only be to free a stuck pod.
+    pub(super) async fn roll(&self, wanted: &Wanted, live: &LiveObject) -> Result<Turn, Error> {
+        let (id, workload, object) = (&wanted.id, Workload::of(live), live.json());
+        if object["metadata"]["annotations"][APPLIED] != *wanted.digest {
+            return Err(Error::raced(format!("another run has applied {id} in the meantime")));
+        }
+        let ours = self.plan.writes.get(id).zip(Mark::on(&object));
+        let is_at_rest = ours.is_none() && !matches!(readiness(live), Readiness::Waiting(_));
+        if is_at_rest || !workload.is_observed() || workload.is_on_delete() {
+            return Ok(Turn::None);
+        }
+        let until = if ours.is_some() { floor(&wanted.json(), &object) } else { workload.partition() };
+        let pods = pods_of(self.connection, id, &workload).await?;
+        let down = ours.as_ref().map_or(&[][..], |(_, mark)| &mark.down);
+        let name = |index: i64| format!("{}-{}", id.name, workload.spec.ordinals.start + index);
+        match (position(id, &workload, &pods, until, down).next(), ours) {
+            (Move::Delete(index), _) => {
+                let Some(pod) = pods.iter().find(|pod| pod.name == name(index)) else { return Ok(Turn::None) };
+                self.connection.delete(&id.beside("", "Pod", &pod.name), &pod.uid, false).await?;
+                // One that we have just let go was announced then.
+                if index != workload.partition() || object["metadata"]["annotations"][ROLLING].is_null() {
+                    self.observer.event(Event::Restarting { workload: id, pod: &pod.name });
+                }
+            }
+            (_, None) => return Ok(Turn::None),
+            (Move::Skip(partition), Some((write, mark))) => {
+                self.partition(write, partition, &Mark { until, ..mark }).await?
+            }
+            (Move::Release(index), Some((write, mark))) => {
+                self.partition(write, index, &Mark { until, ..mark }).await?;
+                self.observer.event(Event::Restarting { workload: id, pod: &name(index) });
+            }
+            (Move::Finish, Some((write, _))) => self.let_go(write, until).await?,
+            (Move::Await(index), _) => return Ok(Turn::Held(format!("pod `{}` is to be replaced", name(index)))),
+            (Move::Hold(index), _) => {
+                return Ok(Turn::Held(format!("pod `{}` restarts only while all others are ready", name(index))));
+            }
+        }
+        Ok(Turn::Taken)
+    }
+
+    /// Leaves the object as the input has it, with the partition that it had from someone else.
+    async fn let_go(&self, write: &Write<'_>, until: i64) -> Result<(), Error> {
+        let object = write.object(self.set, None);
+        if until > 0 && partition_in(&object).is_none() {
+            let manner = Manner { manager: PARTITION_MANAGER, force: true, ..Manner::PLAIN };
+            self.send(write, &only(write.wanted, &PARTITION, until.into()), manner).await?;
+        }
+        self.send(write, &object, write.manner(self.settings)).await
+    }
+}
+
+fn position(id: &Id, workload: &Workload, pods: &[Pod], floor: i64, down: &[i64]) -> Position {
+    let (status, first, count) = (&workload.status, workload.spec.ordinals.start, workload.spec.replicas);
+    let mut slots: Vec<Slot> =
+        (0..count).map(|index| Slot { was_down: down.contains(&index), ..Slot::EMPTY }).collect();
+    let mut has_surplus = false;
+    for pod in pods {
+        let index = pod.ordinal_in(id).and_then(|ordinal| usize::try_from(ordinal - first).ok());
+        let Some(slot) = index.and_then(|index| slots.get_mut(index)) else {
+            has_surplus = true;
+            continue;
+        };
+        slot.age = Some(match pod.revision() {
+            revision if revision == status.update_revision => Age::New,
+            revision if revision == status.current_revision => Age::Old,
+            _ => Age::Abandoned,
+        });
+        (slot.is_ready, slot.is_leaving) = (pod.is_ready(), pod.is_leaving());
+    }
+    // Only Kubernetes' own count knows of `minReadySeconds`, and it may be older than the list of pods.
+    let count_of = |test: fn(&Slot) -> bool| slots.iter().filter(|slot| test(slot)).count() as i64;
+    let is_steady = !has_surplus
+        && status.updated_replicas >= count_of(|slot| slot.age == Some(Age::New) && !slot.is_leaving)
+        && status.available_replicas >= count_of(|slot| slot.is_ready);
+    let has_one_revision = status.current_revision == status.update_revision;
+    Position { slots, partition: workload.partition(), floor, is_steady, has_one_revision }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_form_of_the_mark_is_pinned() {
+        assert_eq!(json!(Mark { until: 1, down: vec![2] }).to_string(), r#"{"until":1,"down":[2]}"#);
+    }
+}

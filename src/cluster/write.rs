@@ -1,0 +1,134 @@
+//! An object to a server-side apply of it, and the server's refusal to an error that quotes no secret.
+
+use http::Method;
+use kube::core::Status;
+use serde_json::{Value, json};
+
+use super::connection::{Answer, Request, not_kubernetes};
+use super::desired::{Wanted, put};
+use super::error::{conflicts, said, said_of_secret};
+use super::live::LiveObject;
+use super::{Connection, Desired, Error, Id};
+use crate::input::{Data, holds_credential};
+use crate::model::Rule;
+
+pub(crate) const MANAGER: &str = "offprint";
+
+/// A shorter value would be found in half of all text.
+const SHORTEST_SEARCHED: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Manner<'a> {
+    pub manager: &'a str,
+    pub dry_run: bool,
+    pub force: bool,
+    /// The fields to take from another manager even without `force`.
+    pub takes: &'a [&'a str],
+}
+
+impl Manner<'_> {
+    pub const PLAIN: Manner<'static> = Manner { manager: MANAGER, dry_run: false, force: false, takes: &[] };
+
+    fn query(self) -> String {
+        format!(
+            "?fieldManager={}&fieldValidation=Strict{}",
+            self.manager,
+            if self.dry_run { "&dryRun=All" } else { "" }
+        )
+    }
+}
+
+impl Connection {
+    pub(super) async fn apply(&self, id: &Id, object: &Value, manner: Manner<'_>) -> Result<Answer, Error> {
+        let path = self.served(id, object).await?.path_of(id) + &manner.query();
+        let request = |force: bool| Request {
+            content_type: "application/apply-patch+yaml",
+            ..Request { body: as_yaml(object), method: Method::PATCH, ..Request::get(format!("{path}&force={force}")) }
+        };
+        let answer = self.send(&request(manner.force)).await?;
+        let fields = answer.as_ref().err().map(|status| conflicts(status)).unwrap_or_default();
+        if !fields.is_empty() && fields.iter().all(|field| manner.takes.contains(field)) {
+            return self.send(&request(true)).await;
+        }
+        Ok(answer)
+    }
+
+    /// Unlike an apply, it never changes what exists.
+    pub(super) async fn create(&self, id: &Id, object: &Value, manner: Manner<'_>) -> Result<Answer, Error> {
+        let path = self.served(id, object).await?.path(&id.namespace) + &manner.query();
+        self.send(&Request::with(Method::POST, path, object)).await
+    }
+
+    async fn served(&self, id: &Id, object: &Value) -> Result<super::discovery::Served, Error> {
+        let api_version = object["apiVersion"].as_str().unwrap_or_default();
+        self.resource_in(api_version, &id.kind).await?.ok_or_else(|| Error::unserved(api_version, &id.kind))
+    }
+}
+
+/// JSON is YAML, but for a few characters that YAML refuses or takes for a line's end.
+fn as_yaml(object: &Value) -> Vec<u8> {
+    let mut out = String::new();
+    for character in object.to_string().chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                out += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => out.push(character),
+        }
+    }
+    out.into_bytes()
+}
+
+/// The object as the server now has it.
+pub(super) fn accepted(answer: Answer, wanted: &Wanted, desired: &Desired) -> Result<LiveObject, Error> {
+    let body = answer.map_err(|status| refusal(&status, wanted, desired))?;
+    serde_json::from_str(&body).map(LiveObject::from_json).map_err(|_| not_kubernetes())
+}
+
+pub(super) fn refusal(status: &Status, wanted: &Wanted, desired: &Desired) -> Error {
+    let attempt = format!("apply {}", wanted.id);
+    if wanted.id.is("", "Secret") {
+        return Error::answered(&attempt, status, &said_of_secret(status));
+    }
+    let mut secret = Vec::new();
+    credentials(&wanted.json(), "", wanted, &mut secret);
+    for other in desired.objects.iter().filter(|other| other.id.is("", "Secret")) {
+        for encoded in other.json()["data"].as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str()) {
+            let plain = Data::from_base64(encoded).and_then(|bytes| String::from_utf8(bytes).ok());
+            secret.extend(plain.into_iter().chain([encoded.to_owned()]));
+        }
+    }
+    // The server may quote a value with its escapes, and a longer one may hold a shorter.
+    let spellings = secret.iter().map(|it| it.trim()).flat_map(|it| [it.to_owned(), json!(it).to_string()]);
+    let mut spellings: Vec<String> = spellings.filter(|it| it.trim_matches('"').len() >= SHORTEST_SEARCHED).collect();
+    spellings.sort_by_key(|it| std::cmp::Reverse(it.len()));
+    Error::answered(&attempt, status, &spellings.iter().fold(said(status), |text, it| text.replace(it, "(hidden)")))
+}
+
+/// The text in `value` that is named like a credential, or that a fact calls one.
+fn credentials(value: &Value, name: &str, wanted: &Wanted, found: &mut Vec<String>) {
+    match value {
+        Value::String(text) => {
+            let is_stated = wanted.has(
+                |rule| matches!(rule, Rule::PlainCredentials { variables } if variables.iter().any(|it| it == name)),
+            );
+            found.extend((is_stated || holds_credential(name, text)).then(|| text.clone()));
+        }
+        Value::Array(items) => items.iter().for_each(|item| credentials(item, name, wanted, found)),
+        Value::Object(fields) => {
+            for (key, child) in fields {
+                let variable = value["name"].as_str().filter(|_| key == "value");
+                credentials(child, variable.unwrap_or(key), wanted, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// An object that sets one field of a workload, for a manager that is to hold only that.
+pub(super) fn only(wanted: &Wanted, keys: &[&str], value: Value) -> Value {
+    let metadata = json!({"name": wanted.id.name.as_str(), "namespace": wanted.id.namespace.as_str()});
+    let mut object = json!({"apiVersion": wanted.api_version, "kind": wanted.id.kind.as_str(), "metadata": metadata});
+    put(&mut object, keys, value);
+    object
+}

@@ -1,0 +1,152 @@
+//! The life of a cluster of each system: install, no-op, a changed setting, scale, prune, drift,
+//! and an image that never starts and is reverted.
+
+use super::specs::{self, Variant};
+use super::{BRIEFLY, apply_through, failure, pods_with};
+use crate::cluster::Site;
+use crate::cluster::history::{History, is_ready};
+use crate::cluster::proxy::{Proxy, Request};
+use crate::support::{flags_of, offprint, title};
+
+struct System {
+    name: &'static str,
+    spec: fn(Variant) -> String,
+    /// How the names of the pods start of which only one may be down, and how many there are.
+    delicate: (&'static [&'static str], usize),
+    /// How the name starts of the pod that `is_larger` adds.
+    added: &'static str,
+    /// What `is_trimmed` leaves out.
+    trimmed: &'static str,
+    /// A workload with one pod that is restored after it was deleted.
+    stateless: &'static str,
+}
+
+/// Returns the requests of the install.
+fn life_of(system: &System) -> Vec<Request> {
+    let site = Site::new(&format!("life-{}", system.name));
+    let proxy = Proxy::start(&site);
+    let (prefixes, count) = system.delicate;
+    let mut variant = Variant::default();
+    let apply = |variant: Variant, flags: &[&str]| site.apply(&(system.spec)(variant), flags);
+    let is_at_rest = |variant: Variant| {
+        proxy.requests();
+        let run = apply_through(&proxy, &site, &(system.spec)(variant), &[]);
+        assert_eq!((run.success(), proxy.writes()), ("", vec![]), "{}", run.stderr);
+        assert!(run.stderr.ends_with("Done: nothing changed.\n"), "{}", run.stderr);
+    };
+
+    let input = (system.spec)(variant);
+    let run = apply_through(&proxy, &site, &input, &[]);
+    assert!(run.success().contains("added") && !run.stderr.contains("offprint secrets"), "{run:?}");
+    let install = proxy.requests();
+    let rendered = offprint(&[&["render", "-", "-n", &site.namespace], &flags_of(&input)[..]].concat(), &input);
+    let titles: Vec<String> = rendered.objects().iter().map(title).collect();
+    site.kubectl(&["get"].into_iter().chain(titles.iter().map(String::as_str)).collect::<Vec<_>>()).success();
+    assert!(site.list("pods").iter().all(|pod| is_ready(pod) || pod["status"]["phase"] == "Succeeded"));
+    let precious = site.uids("persistentvolumeclaims,secrets");
+    is_at_rest(variant);
+
+    let history = History::start(&site);
+    variant.is_retuned = true;
+    assert!(apply(variant, &[]).success().contains("Restarts, in order:"));
+    let gone = history.gone();
+    assert_eq!(gone.iter().filter(|pod| prefixes.iter().any(|it| pod.starts_with(it))).count(), count, "{gone:?}");
+    assert_eq!(history.fewest_ready(prefixes), count - 1);
+
+    variant.is_larger = true;
+    let added = || site.list("pods").into_iter().find(|pod| title(pod)[4..].starts_with(system.added));
+    assert!(added().is_none());
+    apply(variant, &[]).success();
+    assert!(is_ready(&added().unwrap()));
+
+    variant.is_trimmed = true;
+    site.get(system.trimmed);
+    let run = apply(variant, &[]);
+    assert!(run.success().contains(&format!("- {}", system.trimmed)), "{}", run.stdout);
+    assert!(site.kubectl(&["get", system.trimmed]).stderr.contains("NotFound"));
+
+    site.kubectl(&["delete", system.stateless, "--cascade=foreground"]).success();
+    apply(variant, &[]).success();
+    let replicas = site.get(system.stateless)["status"]["readyReplicas"].as_u64().unwrap();
+    site.kubectl(&["scale", system.stateless, "--replicas=0"]).success();
+    assert!(failure(&apply(variant, &[]), &["conflict"]).contains(".spec.replicas"));
+    assert!(apply(variant, &["--force-conflicts"]).stderr.contains(": repaired"));
+    assert_eq!(site.get(system.stateless)["status"]["readyReplicas"], replicas);
+
+    let history = History::start(&site);
+    let run = apply(Variant { is_broken: true, ..variant }, &BRIEFLY);
+    let [stuck] = &pods_with(&site, "never-ready")[..] else { panic!("not one pod: {}", run.stderr) };
+    assert!(failure(&run, &["not-ready"]).contains(&format!("pod `{stuck}` is Pending")), "{}", run.stderr);
+    apply(variant, &[]).success();
+    assert_eq!((pods_with(&site, "never-ready"), history.fewest_ready(prefixes)), (vec![], count - 1));
+    assert_eq!(history.gone().iter().filter(|pod| prefixes.iter().any(|it| pod.starts_with(it))).count(), 1);
+    is_at_rest(variant);
+
+    let now = site.uids("persistentvolumeclaims,secrets");
+    assert!(precious.iter().all(|(name, uid)| now.get(name) == Some(uid)), "{precious:?} {now:?}");
+    install
+}
+
+/// Whether all of `kind` were written before any was waited for.
+fn were_created_together(install: &[Request], kind: &str) -> bool {
+    let is_of_kind = |it: &&Request| it.path.contains(&format!("/{kind}/"));
+    let since_first = install.iter().filter(is_of_kind).skip_while(|it| !it.is_real_write());
+    let writes: Vec<bool> = since_first.map(Request::is_real_write).collect();
+    writes.len() > 1 && writes.is_sorted_by(|earlier, later| earlier >= later)
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn starrocks() {
+    let install = life_of(&System {
+        name: "starrocks",
+        spec: specs::starrocks,
+        delicate: (&["demo-fe-0", "demo-fe-1", "demo-fe-2"], 3),
+        added: "demo-be-1",
+        trimmed: "Deployment/demo-fe-proxy",
+        stateless: "StatefulSet/demo-be",
+    });
+    assert!(!were_created_together(&install, "statefulsets"));
+    let first = install.iter().find(|request| request.is_real_write()).unwrap();
+    assert!(first.path.contains("/configmaps/offprint-test?"), "{first:?}");
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn ytsaurus() {
+    life_of(&System {
+        name: "ytsaurus",
+        spec: specs::ytsaurus,
+        delicate: (&["ms-"], 3),
+        added: "hp-1",
+        trimmed: "StatefulSet/rp",
+        stateless: "StatefulSet/ds",
+    });
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn dolphinscheduler() {
+    life_of(&System {
+        name: "dolphinscheduler",
+        spec: specs::dolphinscheduler,
+        delicate: (&["ds-master-"], 3),
+        added: "ds-worker-1",
+        trimmed: "Deployment/ds-api",
+        stateless: "StatefulSet/ds-worker",
+    });
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn elasticsearch() {
+    let install = life_of(&System {
+        name: "elasticsearch",
+        spec: specs::elasticsearch,
+        delicate: (&["logs-dm-aaaa-"], 3),
+        added: "logs-c-bbbb-1",
+        trimmed: "StatefulSet/logs-c-cccc",
+        stateless: "StatefulSet/logs-c-bbbb",
+    });
+    assert!(were_created_together(&install, "deployments"));
+}

@@ -1,0 +1,4 @@
+//! `offprint apply`
+
+mod control_plane;
+mod offline;

@@ -1,0 +1,90 @@
+//! The cluster commands, against the throwaway control plane that `OFFPRINT_TEST_KUBECONFIG` names.
+
+mod apply;
+pub mod history;
+pub mod proxy;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use serde_json::Value as Json;
+
+use crate::support::{Run, binary, flags_of, kubectl, run};
+
+/// A namespace of one test's own, with the set `test` in it.
+pub struct Site {
+    pub namespace: String,
+}
+
+pub fn kubeconfig() -> OsString {
+    let path = std::env::var_os("OFFPRINT_TEST_KUBECONFIG").filter(|path| !path.is_empty());
+    path.expect("OFFPRINT_TEST_KUBECONFIG names a throwaway cluster")
+}
+
+impl Site {
+    pub fn new(namespace: &str) -> Site {
+        kubectl(&["create", "namespace", namespace], "").success();
+        let site = Site { namespace: namespace.to_owned() };
+        eventually("the namespace has its account", || !site.list("serviceaccounts").is_empty());
+        site
+    }
+
+    /// `offprint VERB`, with no path yet.
+    pub fn command(&self, verb: &str) -> Command {
+        self.command_through(verb, Path::new(&kubeconfig()))
+    }
+
+    pub fn command_through(&self, verb: &str, kubeconfig: &Path) -> Command {
+        let mut command = binary();
+        command.args([verb, "-n", &self.namespace, "--name", "test", "--kubeconfig"]).arg(kubeconfig);
+        command
+    }
+
+    /// With the flags that `input` asks for too.
+    pub fn apply(&self, input: &str, flags: &[&str]) -> Run {
+        run(self.command("apply").arg("-").args(flags_of(input)).args(flags), input)
+    }
+
+    pub fn kubectl(&self, arguments: &[&str]) -> Run {
+        kubectl(&[&["-n", &self.namespace], arguments].concat(), "")
+    }
+
+    /// The object `KIND/NAME`.
+    #[track_caller]
+    pub fn get(&self, object: &str) -> Json {
+        serde_json::from_str(self.kubectl(&["get", object, "-o", "json"]).success()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn list(&self, kinds: &str) -> Vec<Json> {
+        serde_json::from_value(self.get(kinds)["items"].take()).unwrap()
+    }
+
+    /// By name.
+    #[track_caller]
+    pub fn uids(&self, kinds: &str) -> BTreeMap<String, String> {
+        let text = |object: &Json, key: &str| object["metadata"][key].as_str().unwrap().to_owned();
+        self.list(kinds).iter().map(|object| (text(object, "name"), text(object, "uid"))).collect()
+    }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < Duration::from_secs(120), "it never came about that {what}");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+/// A process that ends with the test, even if that fails.
+pub struct Background(pub Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}

@@ -1,31 +1,52 @@
 //! Work on a long list, spread over the cores. The result is the same with any number of threads.
 //! A short list starts none, and a process that may have no more does the work itself.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
-/// `work` on each of `runs`, such as the chunks of a slice, with the results in their order.
-pub(crate) fn by_runs<I: Send, R: Send>(
-    runs: impl ExactSizeIterator<Item = I> + Send,
+/// Asking reads several files.
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+
+/// `work` on each of `items`, with the results in their order. A thread takes `run` items at a
+/// time, and is started only for two runs or more.
+pub(crate) fn map<I: Send, R: Send>(
+    items: impl ExactSizeIterator<Item = I> + Send,
+    run: usize,
     work: impl Fn(I) -> R + Sync,
 ) -> Vec<R> {
-    let threads = match runs.len() {
-        0..=3 => return runs.map(work).collect(),
-        count => thread::available_parallelism().map_or(1, usize::from).min(count / 2),
-    };
-    let queue = Mutex::new(runs.enumerate());
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let drain = || std::iter::from_fn(next).map(|(index, run)| (index, work(run))).collect::<Vec<_>>();
-    let mut done = thread::scope(|scope| {
-        // As much stack as the main thread has: trees are walked by recursion.
-        let spawn = |_| thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, drain).ok();
-        let others: Vec<_> = (1..threads).map_while(spawn).collect();
-        let mut done = drain();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    let (count, most_threads) = (items.len(), items.len() / (2 * run));
+    if most_threads < 2 {
+        return items.map(work).collect();
+    }
+    let queue = Mutex::new((0, items));
+    let done = Mutex::new(Vec::new());
+    on_threads(most_threads.min(*CORES), &|| {
+        loop {
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let (number, taken): (usize, Vec<I>) = (queue.0, queue.1.by_ref().take(run).collect());
+            queue.0 += 1;
+            drop(queue);
+            if taken.is_empty() {
+                break;
+            }
+            let results: Vec<R> = taken.into_iter().map(&work).collect();
+            done.lock().unwrap_or_else(PoisonError::into_inner).push((number, results));
         }
-        done
     });
-    done.sort_unstable_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
+    let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);
+    done.sort_unstable_by_key(|(number, _)| *number);
+    let mut results = Vec::with_capacity(count);
+    done.into_iter().for_each(|(_, some)| results.extend(some));
+    results
+}
+
+/// This thread is one of them.
+fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // As much stack as the main thread has: trees are walked by recursion.
+            let _ = thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work);
+        }
+        work();
+    });
 }

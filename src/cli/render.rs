@@ -10,7 +10,6 @@ use super::tree::{self, List};
 use super::{Exit, streams};
 use crate::diagnostic::{Diagnostic, Severity, codes};
 use crate::output::tree::{Syntax, flat};
-use crate::output::yaml;
 use crate::render::Item;
 
 const EXAMPLES: &str = "\
@@ -73,7 +72,7 @@ impl Render {
         }
         let rendered = streams::accepted(self.inputs.render()?)?;
         let printed = match self.output {
-            Format::Yaml => yaml::parts(&rendered.items).iter().try_for_each(|part| streams::print(part)),
+            Format::Yaml => streams::print_all(rendered.items.iter().map(Item::yaml)),
             Format::Json => streams::print(&rendered.to_json()),
         };
         // The process ends here, and freeing a fleet object by object takes a tenth of its time.

@@ -1,16 +1,21 @@
 //! Data to stdout, and all else to stderr.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use super::Exit;
 use crate::api::{Refused, Rendered};
 use crate::diagnostic::Diagnostic;
 use crate::output;
 
-/// A reader that has seen enough, like `head`, is no failure. A full disk is.
 pub(super) fn print(data: &str) -> Result<(), Exit> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(data.as_bytes()).and_then(|()| stdout.flush()) {
+    print_all([data])
+}
+
+/// A reader that has seen enough, like `head`, is no failure. A full disk is.
+pub(super) fn print_all(parts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Exit> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let written = parts.into_iter().try_for_each(|part| stdout.write_all(part.as_ref().as_bytes()));
+    match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             tell(&format!("error: cannot write the output: {error}\n"));
             Err(Exit::Failure)

@@ -7,7 +7,7 @@ use super::source::File;
 use super::{Document, Input, Node, Source, Value, bookkeeping};
 use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
-use crate::parallel::by_runs;
+use crate::parallel;
 
 impl Input {
     /// Documents that name no namespace get `namespace`.
@@ -57,7 +57,7 @@ impl Loader<'_> {
         };
         let total = files.last().map_or(0, File::next_base);
         let within_share = |index: usize| read(index, &mut Budget::share(files[index].text.len() + 1, total));
-        let parsed: Vec<Vec<Parsed>> = match by_runs(0..files.len(), within_share).into_iter().collect() {
+        let parsed: Vec<Vec<Parsed>> = match parallel::map(0..files.len(), 2, within_share).into_iter().collect() {
             Ok(parsed) => parsed,
             Err(limit) if files.len() == 1 => return Err(limit),
             // One file needs more than its share, which the others may not have used.

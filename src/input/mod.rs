@@ -22,7 +22,7 @@ pub(crate) use credentials::{holds_credential, mentions_credential, sets_credent
 pub(crate) use data::{Data, Store};
 pub(crate) use decode::{Decoded, decode};
 pub(crate) use document::{Document, Input};
-pub(crate) use encode::encode;
+pub(crate) use encode::{encode, tree_as_yaml, yaml};
 pub(crate) use node::{Entry, Node, Place, Value};
 pub(crate) use parse::{parse_embedded, parse_text};
 pub(crate) use path::{Path, Step};

@@ -1,5 +1,6 @@
 //! The tree that YAML and JSON are read into, and that every object is written from.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -212,9 +213,13 @@ impl Entry {
         if self.node.is_collection() || self.node.is_null() { self.key_span } else { self.node.span }
     }
 
-    /// Puts keys in the order that we print them in: what names an object, then the alphabet.
     pub fn sort(entries: &mut [Entry]) {
-        let rank = |entry: &Entry| match entry.key.as_str() {
+        entries.sort_by(|one, other| Entry::order(&one.key, &other.key));
+    }
+
+    /// The order that we print keys in: what names an object, then the alphabet.
+    pub fn order(one: &str, other: &str) -> Ordering {
+        let rank = |key| match key {
             "apiVersion" => 0,
             "kind" => 1,
             "metadata" => 2,
@@ -222,7 +227,7 @@ impl Entry {
             "namespace" => 4,
             _ => 5,
         };
-        entries.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| a.key.cmp(&b.key)));
+        (rank(one), one).cmp(&(rank(other), other))
     }
 }
 

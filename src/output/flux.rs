@@ -14,8 +14,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Serialize;
 
 use super::tree::{self, File, Syntax, Tree};
-use super::yaml;
-use crate::input::encode;
+use crate::input::yaml;
 use crate::model::Step;
 use crate::render::{Item, Stage, stages};
 
@@ -169,7 +168,7 @@ fn with_listing(mut files: Tree, resources: Vec<String>, namespace: Option<&str>
 }
 
 fn scaffold(value: &impl Serialize) -> File {
-    File { text: format!("{MARK}{}", yaml::document(&encode(value))), is_private: false }
+    File { text: format!("{MARK}{}", yaml(value)), is_private: false }
 }
 
 /// Whether a file is one of those that hold a tree together. A `kustomization.yaml` that has been

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
-use super::{json, yaml};
+use super::json;
 use crate::formats::hex;
 use crate::render::Item;
 
@@ -30,7 +30,7 @@ pub(crate) fn flat<'a>(items: impl IntoIterator<Item = &'a Item>, syntax: Syntax
     let mut taken = HashSet::new();
     let file = |item: &Item| {
         let (text, ending) = match syntax {
-            Syntax::Yaml => (yaml::document(&item.tree()), "yaml"),
+            Syntax::Yaml => (item.yaml().into_owned(), "yaml"),
             Syntax::Json => (json::pretty(&item.tree()), "json"),
         };
         // Objects with a `generateName` can be alike in all that a stem holds.

@@ -1,9 +1,7 @@
 //! Annotations without which Argo CD could not apply an object, or Flux would alter it.
 
-use serde::Serialize;
-
 use super::Item;
-use super::item::Body;
+use crate::input::Node;
 use crate::model::annotations::{ARGO_SYNC_OPTIONS, FLUX_SUBSTITUTE};
 
 /// Client-side apply copies an object into an annotation, and an object's annotations may hold
@@ -12,33 +10,32 @@ const MOST_FOR_CLIENT_SIDE: usize = 240_000;
 
 /// A choice that the user has made stands.
 pub(super) fn annotate(item: &mut Item) {
-    let json = match &item.body {
-        Body::Generated(resource, _) => to_json(resource),
-        Body::Passed(root) => to_json(root),
-        Body::Encrypted(_) => return,
-    };
+    if item.is_encrypted() {
+        return;
+    }
+    // No byte of YAML is more than six of JSON, nor more than two in the annotations' own copy.
+    let is_too_large = item.print().len() > MOST_FOR_CLIENT_SIDE / 8 && size_when_applied(item) > MOST_FOR_CLIENT_SIDE;
 
     // Variables in an object that is passed through may be meant for Flux.
-    if matches!(item.body, Body::Generated(..)) && json.contains("${") && item.annotation(FLUX_SUBSTITUTE).is_none() {
+    if item.is_generated() && item.print().contains("${") && item.annotation(FLUX_SUBSTITUTE).is_none() {
         item.annotate(FLUX_SUBSTITUTE, "disabled");
     }
 
-    if is_too_large(item, &json) {
+    if is_too_large {
         let given = item.annotation(ARGO_SYNC_OPTIONS).unwrap_or_default().trim_matches([' ', ',']);
         if !given.contains("ServerSideApply=") && !given.contains("Replace=true") {
             let options = format!("{given},ServerSideApply=true");
             item.annotate(ARGO_SYNC_OPTIONS, options.trim_start_matches(','));
         }
     }
+    item.print();
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
-}
-
-fn is_too_large(item: &Item, json: &str) -> bool {
+fn size_when_applied(item: &Item) -> usize {
+    let to_json = |node: Option<&Node>| serde_json::to_string(&node).unwrap_or_default();
+    let tree = item.tree();
+    let json = to_json(Some(&tree));
     // Go writes each of these as an escape of six bytes.
-    let escapes = || json.bytes().filter(|byte| matches!(byte, b'<' | b'>' | b'&')).count();
-    let annotations = || to_json(&item.tree().at(&["metadata", "annotations"])).len();
-    json.len() > MOST_FOR_CLIENT_SIDE / 7 && json.len() + 5 * escapes() + annotations() > MOST_FOR_CLIENT_SIDE
+    let escapes = json.bytes().filter(|byte| matches!(byte, b'<' | b'>' | b'&')).count();
+    json.len() + 5 * escapes + to_json(tree.at(&["metadata", "annotations"])).len()
 }

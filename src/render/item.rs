@@ -1,11 +1,13 @@
 //! A finished object, generated or passed through, and its place in the output.
 
+use std::borrow::Cow;
+
 use compact_str::CompactString;
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{Generated, passed};
 use crate::diagnostic::{Class, Span, quoted};
-use crate::input::{Document, Entry, Node, encode};
+use crate::input::{Document, Entry, Node, encode, tree_as_yaml, yaml};
 use crate::k8s::Resource;
 use crate::model::annotations::{self, ARGO_SYNC_OPTIONS, ARGO_WAVE, FACTS, FLUX_PRUNE};
 use crate::model::{Facts, Step};
@@ -43,6 +45,8 @@ pub(crate) struct Item {
     pub is_shared: bool,
     pub(super) body: Body,
     pub(super) origin: Origin,
+    /// The body as YAML, if a pass has needed that and nothing has changed it since.
+    printed: Option<String>,
 }
 
 pub(super) enum Origin {
@@ -86,6 +90,7 @@ impl Item {
                 namespace: document.namespace.clone(),
                 span: document.root.span,
             },
+            printed: None,
         };
         if let Some(facts) = facts {
             item.annotate(FACTS, &facts);
@@ -100,7 +105,7 @@ impl Item {
         let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };
         let (kind, namespace, name) = (document.kind.clone(), document.namespace.clone(), document.name.clone());
         let origin = Origin::Given { has_wave: document.annotation(ARGO_WAVE).is_some() };
-        Item { group: document.group().into(), kind, namespace, name, is_shared: false, body, origin }
+        Item { group: document.group().into(), kind, namespace, name, is_shared: false, body, origin, printed: None }
             .guarded_if(guarded)
     }
 
@@ -110,7 +115,7 @@ impl Item {
         let (namespace, name) = (part(&secret.metadata.namespace), part(&secret.metadata.name));
         let body = Body::Passed(encode(secret));
         let origin = Origin::Given { has_wave: false };
-        Item { group: "".into(), kind: "Secret".into(), namespace, name, is_shared: false, body, origin }
+        Item { group: "".into(), kind: "Secret".into(), namespace, name, is_shared: false, body, origin, printed: None }
             .guarded_if(true)
     }
 
@@ -119,6 +124,23 @@ impl Item {
             Body::Generated(resource, _) => encode(resource),
             Body::Passed(root) | Body::Encrypted(root) => root.clone(),
         }
+    }
+
+    /// A document, with its `---`.
+    pub fn yaml(&self) -> Cow<'_, str> {
+        match (&self.printed, &self.body) {
+            (Some(printed), _) => printed.into(),
+            (None, Body::Generated(resource, _)) => yaml(resource).into(),
+            (None, Body::Passed(root) | Body::Encrypted(root)) => tree_as_yaml(root).into(),
+        }
+    }
+
+    /// As [`Item::yaml`], and kept for the output.
+    pub(super) fn print(&mut self) -> &str {
+        if self.printed.is_none() {
+            self.printed = Some(self.yaml().into_owned());
+        }
+        self.printed.as_deref().unwrap_or_default()
     }
 
     /// ``Job `name` ``, for messages.
@@ -162,6 +184,7 @@ impl Item {
     }
 
     pub(super) fn annotate(&mut self, key: &str, value: &str) {
+        self.printed = None;
         match &mut self.body {
             Body::Generated(resource, _) => {
                 resource.metadata_mut().annotations.get_or_insert_default().insert(key.to_owned(), value.to_owned());

@@ -39,7 +39,7 @@ use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
 use crate::k8s::Resource;
 use crate::model::{Context, NeededSecret, Object, Options, Report};
-use crate::parallel::by_runs;
+use crate::parallel;
 use dispatch::Route;
 
 /// An object on its way through the passes.
@@ -57,7 +57,7 @@ struct Generated<'a> {
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
     let (mut generated, mut passed, mut needed) = (Vec::new(), Vec::new(), Vec::new());
-    for part in by_runs(input.documents().chunks(8), |documents| build(documents, input, options)) {
+    for part in parallel::map(input.documents().chunks(8), 1, |documents| build(documents, input, options)) {
         generated.extend(part.generated);
         passed.extend(part.passed);
         needed.extend(part.needed);
@@ -65,28 +65,23 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     }
 
     let mut generated = shared::print_once(generated);
-    for one in &mut generated {
-        env::keep_last_of_each_name(one, &mut report);
-        repeats::join(&mut one.object.resource);
-        registries::rewrite(&mut one.object.resource, &options.registries);
-    }
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
-    checks::check(&generated, &passed, &mut report);
+    checks::check(&mut generated, &passed, &mut report);
     let secrets = Secrets::settle(needed, input, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
-    let hashes: Vec<_> = consumed.iter().map(|consumed| hashes::of(consumed, options.hash_key.as_deref())).collect();
-    for (one, hashes) in generated.iter_mut().zip(hashes) {
+    let hashes = parallel::map(consumed.into_iter(), 64, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
+
+    let mut items = parallel::map(generated.into_iter().zip(hashes), 32, |(mut one, hashes)| {
         // Under the same name, a Job with another hash on its template would be rejected.
         if !(one.object.keeps_name && matches!(one.object.resource, Resource::Job(_))) {
             hashes::stamp(&mut one.object.resource, hashes);
             hashes::name_job(&mut one.object.resource);
         }
-    }
-
-    let mut items: Vec<Item> =
-        generated.into_iter().map(Item::generated).chain(passed.into_iter().map(Item::passed)).collect();
+        Item::generated(one)
+    });
+    items.extend(parallel::map(passed.into_iter(), 32, Item::passed));
     waves::assign(&mut items);
-    by_runs(items.chunks_mut(16), |some| some.iter_mut().for_each(delivery::annotate));
+    parallel::map(items.iter_mut(), 8, delivery::annotate);
     items.sort_by_cached_key(Item::position);
     (items, secrets, report.into_problems())
 }
@@ -114,7 +109,12 @@ fn build<'a>(documents: &'a [Document], input: &'a Input, options: &'a Options) 
                     patches: Vec::new(),
                     searches: Cell::new(0),
                 });
-                generated.extend(patches::apply(objects.collect(), document, input, &mut report));
+                for mut one in patches::apply(objects.collect(), document, input, &mut report) {
+                    env::keep_last_of_each_name(&mut one, &mut report);
+                    repeats::join(&mut one.object.resource);
+                    registries::rewrite(&mut one.object.resource, &options.registries);
+                    generated.push(one);
+                }
                 annotations::check(document, Some(kind), input, &mut report);
             }
             Ok(Route::Pass) => {

@@ -27,57 +27,71 @@ use crate::input::Document;
 use crate::k8s::Resource;
 use crate::k8s::names::{CRON_JOB_NAME, DATA_KEY, DNS_SUBDOMAIN, JOB_NAME, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
 use crate::model::Report;
+use crate::parallel;
 use checker::Checker;
 
 /// The most that a ConfigMap or a Secret holds.
 pub(super) const MOST_DATA: usize = 1 << 20;
 
-pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
+pub(super) fn check(generated: &mut [Generated<'_>], passed: &[&Document], report: &mut Report) {
+    // What an object draws depends on what came before it, unless it draws nothing by itself.
+    let in_doubt = parallel::map(generated.iter_mut(), 32, |one| is_in_doubt(one));
+    let in_doubt = generated.iter().zip(in_doubt).filter(|(_, is_in_doubt)| *is_in_doubt);
     // Asked first: the errors of one object must not hide those of the next.
-    let had_failed: Vec<bool> = generated.iter().map(|one| report.has_failed(one.document)).collect();
+    let in_doubt: Vec<_> = in_doubt.map(|(one, _)| (one, report.has_failed(one.document))).collect();
     let mut node_ports = service::given_node_ports(passed);
-    for (one, had_failed) in generated.iter().zip(had_failed) {
-        let resource = &one.object.resource;
-        let check = &mut Checker::new(one, had_failed, report);
-        let name_rule = match resource {
-            Resource::ClusterRoleBinding(_) | Resource::Role(_) | Resource::RoleBinding(_) => RBAC_NAME,
-            Resource::CronJob(_) => CRON_JOB_NAME,
-            Resource::Job(_) if one.object.keeps_name => JOB_NAME,
-            Resource::Service(_) => SERVICE_NAME,
-            Resource::StatefulSet(_) => STATEFUL_SET_NAME,
-            _ => DNS_SUBDOMAIN,
-        };
-        metadata::of_object(check, resource.metadata(), name_rule);
-        match resource {
-            Resource::ConfigMap(it) => config_map(check, it),
-            Resource::DaemonSet(it) => check.within("spec", &it.spec, workload::daemon_set),
-            Resource::Job(it) => check.within("spec", &it.spec, job::job),
-            Resource::Pod(it) => workload::pod_of(check, Some(&it.metadata), &it.spec, resource),
-            Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
-            Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
-            Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),
-            Resource::PodDisruptionBudget(it) => check.within("spec", &it.spec, workload::budget),
-            Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
-            Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
-            Resource::Route(it) => {
-                check.enter("spec", |check| check.optional_name("host", &it.spec.host, DNS_SUBDOMAIN))
-            }
-            // Their rules are their owners', and change with their versions.
-            Resource::ConsoleExternalLogLink(_)
-            | Resource::ConsoleLink(_)
-            | Resource::PrometheusRule(_)
-            | Resource::SecurityContextConstraints(_)
-            | Resource::ServiceMonitor(_) => {}
-            Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
-            Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
-            Resource::Service(it) => {
-                check.within("spec", &it.spec, |check, spec| service::service(check, spec, &mut node_ports))
-            }
-            Resource::StatefulSet(it) => check.within("spec", &it.spec, workload::stateful_set),
-        }
-        workload::pods(check, resource);
+    for (one, had_failed) in in_doubt {
+        object(one, had_failed, report, &mut node_ports);
     }
     one_of_each(generated, passed, report);
+}
+
+fn is_in_doubt(one: &Generated<'_>) -> bool {
+    let (mut report, mut node_ports) = (Report::new(Vec::new(), false), service::NodePorts::new());
+    object(one, false, &mut report, &mut node_ports);
+    !node_ports.is_empty() || !report.into_problems().is_empty()
+}
+
+fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports: &mut service::NodePorts) {
+    let resource = &one.object.resource;
+    let check = &mut Checker::new(one, had_failed, report);
+    let name_rule = match resource {
+        Resource::ClusterRoleBinding(_) | Resource::Role(_) | Resource::RoleBinding(_) => RBAC_NAME,
+        Resource::CronJob(_) => CRON_JOB_NAME,
+        Resource::Job(_) if one.object.keeps_name => JOB_NAME,
+        Resource::Service(_) => SERVICE_NAME,
+        Resource::StatefulSet(_) => STATEFUL_SET_NAME,
+        _ => DNS_SUBDOMAIN,
+    };
+    metadata::of_object(check, resource.metadata(), name_rule);
+    match resource {
+        Resource::ConfigMap(it) => config_map(check, it),
+        Resource::DaemonSet(it) => check.within("spec", &it.spec, workload::daemon_set),
+        Resource::Job(it) => check.within("spec", &it.spec, job::job),
+        Resource::Pod(it) => workload::pod_of(check, Some(&it.metadata), &it.spec, resource),
+        Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
+        Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
+        Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),
+        Resource::PodDisruptionBudget(it) => check.within("spec", &it.spec, workload::budget),
+        Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
+        Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
+        Resource::Route(it) => {
+            check.enter("spec", |check| check.optional_name("host", &it.spec.host, DNS_SUBDOMAIN))
+        }
+        // Their rules are their owners', and change with their versions.
+        Resource::ConsoleExternalLogLink(_)
+        | Resource::ConsoleLink(_)
+        | Resource::PrometheusRule(_)
+        | Resource::SecurityContextConstraints(_)
+        | Resource::ServiceMonitor(_) => {}
+        Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
+        Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
+        Resource::Service(it) => {
+            check.within("spec", &it.spec, |check, spec| service::service(check, spec, node_ports))
+        }
+        Resource::StatefulSet(it) => check.within("spec", &it.spec, workload::stateful_set),
+    }
+    workload::pods(check, resource);
 }
 
 fn config_map(check: &mut Checker<'_>, map: &ConfigMap) {

@@ -1,0 +1,138 @@
+//! Scalars to YAML that means the same to every reader: kubectl's YAML 1.1, PyYAML's, and 1.2.
+//! A string is left unquoted only where none of them could take it for anything else.
+
+use std::fmt::Write as _;
+
+use crate::input::scalar;
+
+pub(super) fn pad(out: &mut String, indent: usize) {
+    const SPACES: &str = "                ";
+    // A copy of a fixed size needs no call.
+    let end = out.len() + indent;
+    while out.len() < end {
+        out.push_str(SPACES);
+    }
+    out.truncate(end);
+}
+
+/// With its line end. `indent` is that of the lines of a literal block.
+pub(super) fn write_text(out: &mut String, text: &str, indent: usize) {
+    if is_long_word(text) {
+        out.push_str(text);
+    } else if suits_literal(text) {
+        return write_literal(out, text, indent);
+    } else {
+        write_inline(out, text);
+    }
+    out.push('\n');
+}
+
+/// YAML 1.1 wants a dot, and a sign in the exponent.
+pub(super) fn write_float(out: &mut String, value: f64) {
+    let text = format!("{value:?}");
+    let Some((mantissa, exponent)) = text.split_once('e') else { return out.push_str(&text) };
+    let dot = if mantissa.contains('.') { "" } else { ".0" };
+    let sign = if exponent.starts_with('-') { "" } else { "+" };
+    let _ = write!(out, "{mantissa}{dot}e{sign}{exponent}");
+}
+
+/// What may stand in a file as it is. YAML 1.1 takes U+0085, U+2028 and U+2029 for line ends.
+fn is_printable(character: char) -> bool {
+    matches!(character, ' '..='~' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..)
+        && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}')
+}
+
+fn suits_literal(text: &str) -> bool {
+    let is_plain_ascii = || text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    memchr::memchr(b'\n', text.as_bytes()).is_some()
+        && !text.trim_ascii().is_empty()
+        && (is_plain_ascii() || text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t'))
+}
+
+/// The bytes of names and paths, which is nearly all that we print.
+static IN_WORDS: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| IN_WORDS[usize::from(byte)])
+}
+
+/// No boolean or null is longer than `false`.
+fn is_long_word(text: &str) -> bool {
+    text.len() > 5 && text.as_bytes()[0].is_ascii_alphabetic() && is_word(text)
+}
+
+fn write_literal(out: &mut String, text: &str, indent: usize) {
+    out.push('|');
+    // A reader takes the indent from the first line, unless it is told.
+    if text.starts_with([' ', '\t', '\n']) {
+        out.push('2');
+    }
+    let body = text.strip_suffix('\n');
+    match body {
+        None => out.push('-'),
+        Some(body) if body.ends_with('\n') => out.push('+'),
+        Some(_) => {}
+    }
+    out.push('\n');
+    let (body, mut start) = (body.unwrap_or(text), 0);
+    for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
+        let line = &body[start..end];
+        start = end + 1;
+        if !line.is_empty() {
+            pad(out, indent);
+            out.push_str(line);
+        }
+        out.push('\n');
+    }
+}
+
+pub(super) fn write_inline(out: &mut String, text: &str) {
+    if is_long_word(text) || suits_plain(text) {
+        return out.push_str(text);
+    }
+    out.push('"');
+    for character in text.chars() {
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ if is_printable(character) => out.push(character),
+            _ => drop(write!(out, "\\u{:04X}", u32::from(character))),
+        }
+    }
+    out.push('"');
+}
+
+fn suits_plain(text: &str) -> bool {
+    let starts_safely = match text.as_bytes() {
+        [] => false,
+        [b'-', b'-', third, ..] => third.is_ascii_alphabetic(),
+        [b'-', second, ..] => second.is_ascii_alphabetic(),
+        [b'.', second, ..] => second.is_ascii_alphabetic() || *second == b'/',
+        [first, ..] if first.is_ascii_digit() => !could_be_number_or_date(text),
+        [first, ..] => first.is_ascii_alphabetic() || b"/$_(^".contains(first) || !first.is_ascii(),
+    };
+    let is_phrase = || {
+        text.chars().all(is_printable) && !text.ends_with([' ', ':']) && !text.contains(": ") && !text.contains(" #")
+    };
+    starts_safely && (is_word(text) || is_phrase()) && scalar::resolve(text).is_none()
+}
+
+/// Wider than any one reader's idea of it: base 60, dates, and integers too large to hold.
+fn could_be_number_or_date(text: &str) -> bool {
+    let has_base = matches!(text.as_bytes(), [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', ..]);
+    let is_version = || {
+        text.bytes().filter(|byte| *byte == b'.').count() > 1
+            && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+    };
+    has_base || (text.bytes().all(|byte| byte.is_ascii_digit() || b"+-._: eEtTzZ".contains(&byte)) && !is_version())
+}

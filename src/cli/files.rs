@@ -21,7 +21,7 @@ pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>
     let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.as_os_str() != "-" && path.is_dir());
     for path in files {
         if path.as_os_str() != "-" {
-            reader.file(path, false);
+            reader.file(path);
         } else if reader.seen.insert(path.clone()) {
             reader.take(Path::new("<stdin>"), Ok(io::stdin().lock()), false);
         }
@@ -34,7 +34,7 @@ pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>
 /// Less the line end that editors and `echo` add, which must not restart every pod.
 pub(super) fn read_key(path: &Path) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let mut reader = Reader::default();
-    reader.file(path, false);
+    reader.file(path);
     let mut key = reader.sources.pop().ok_or(reader.failures)?.bytes;
     while key.pop_if(|byte| matches!(byte, b'\n' | b'\r')).is_some() {}
     Ok(key)
@@ -44,6 +44,10 @@ pub(super) fn read_key(path: &Path) -> Result<Vec<u8>, Vec<Diagnostic>> {
 fn is_ours(path: &Path) -> bool {
     let is_small = fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= limits::BYTES as u64);
     is_small && fs::read(path).is_ok_and(|bytes| is_scaffold(&bytes))
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 #[derive(Default)]
@@ -56,12 +60,9 @@ struct Reader {
 }
 
 impl Reader {
-    fn is_new(&mut self, path: &Path) -> bool {
-        self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
-    }
-
     fn folder(&mut self, folder: &Path) {
-        if !self.is_new(folder) {
+        let real_folder = real(folder);
+        if !self.seen.insert(real_folder.clone()) {
             return;
         }
         let listed = fs::read_dir(folder)
@@ -86,9 +87,17 @@ impl Reader {
             let is_manifest = path
                 .extension()
                 .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|it| ending.eq_ignore_ascii_case(it)));
-            match fs::metadata(&path) {
-                Ok(metadata) if metadata.is_dir() => self.folder(&path),
-                Ok(metadata) if is_manifest && metadata.is_file() => self.file(&path, true),
+            let found = fs::symlink_metadata(&path).and_then(|metadata| match metadata.is_symlink() {
+                true => Ok((fs::metadata(&path)?, real(&path))),
+                false => Ok((metadata, real_folder.join(name))),
+            });
+            match found {
+                Ok((metadata, _)) if metadata.is_dir() => self.folder(&path),
+                Ok((metadata, real)) if is_manifest && metadata.is_file() => {
+                    if self.seen.insert(real) {
+                        self.take(&path, File::open(&path), true);
+                    }
+                }
                 // Opening a named pipe would wait for ever.
                 Ok(_) if is_manifest => {
                     let hint = "move it, or name it on the command line".to_owned();
@@ -101,19 +110,21 @@ impl Reader {
         }
     }
 
-    fn file(&mut self, path: &Path, in_folder: bool) {
-        if self.is_new(path) {
-            self.take(path, File::open(path), in_folder);
+    fn file(&mut self, path: &Path) {
+        if self.seen.insert(real(path)) {
+            self.take(path, File::open(path), false);
         }
     }
 
     /// Reads no further than the limit, so an endless input is refused like a large one.
     fn take(&mut self, path: &Path, opened: io::Result<impl Read>, in_folder: bool) {
         let Some(left) = limits::BYTES.checked_sub(self.bytes) else { return };
-        let mut bytes = Vec::new();
+        // Room for most files in one read.
+        let mut bytes = Vec::with_capacity(8000);
         if let Err(error) = opened.and_then(|stream| stream.take(left as u64 + 1).read_to_end(&mut bytes)) {
             return self.unreadable(path, &error);
         }
+        bytes.shrink_to_fit();
         self.bytes += bytes.len();
         if self.bytes > limits::BYTES {
             let problem = Limit::Bytes.passed(Span::NOWHERE);

@@ -1,11 +1,9 @@
 //! Digests as text.
 
-use std::fmt::Write as _;
-
 /// Two lower-case digits for each byte.
 pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut out, byte| {
-        let _ = write!(out, "{byte:02x}");
-        out
-    })
+    let mut out = String::with_capacity(bytes.len() * 2);
+    let halves = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    out.extend(halves.map(|half| char::from(b"0123456789abcdef"[usize::from(half)])));
+    out
 }

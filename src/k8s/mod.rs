@@ -42,7 +42,10 @@ pub(crate) fn text(text: &str) -> Option<String> {
 }
 
 pub(crate) fn strings<const N: usize>(pairs: [(&str, &str); N]) -> Strings {
-    pairs.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    // For so few, `collect` is slower: it sorts a copy first.
+    let mut all = Strings::new();
+    all.extend(pairs.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())));
+    all
 }
 
 /// `base`, with each entry of `over` added or in place of its own.

@@ -78,7 +78,7 @@ pub(crate) const ENV_NAME: Rule = Rule {
 };
 
 pub(crate) const SYSCTL_NAME: Rule = Rule {
-    accepts: |name| name.len() <= 253 && name.split(['.', '/']).all(|part| is_label(&part.replace('_', "-"))),
+    accepts: |name| name.len() <= 253 && name.split(['.', '/']).all(|part| is_label(part.replace('_', "-"))),
     hint: "write it as the kernel does, such as `net.core.somaxconn`",
 };
 
@@ -95,13 +95,14 @@ pub(crate) const RELATIVE_PATH: Rule = Rule {
     hint: "use a relative path with no `..`",
 };
 
-fn is_label(name: &str) -> bool {
-    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    !name.is_empty() && name.bytes().all(allowed) && !name.starts_with('-') && !name.ends_with('-')
+fn is_label(name: impl AsRef<[u8]>) -> bool {
+    let name = name.as_ref();
+    name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && !matches!(name, [] | [b'-', ..] | [.., b'-'])
 }
 
 fn is_subdomain(name: &str) -> bool {
-    name.len() <= 253 && name.split('.').all(is_label)
+    name.len() <= 253 && name.as_bytes().split(|byte| *byte == b'.').all(is_label)
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -114,8 +115,8 @@ fn is_word(word: &str) -> bool {
 }
 
 fn is_qualified(key: &str) -> bool {
-    match key.split_once('/') {
-        Some((prefix, name)) => is_subdomain(prefix) && is_word(name),
+    match key.bytes().position(|byte| byte == b'/') {
+        Some(slash) => is_subdomain(&key[..slash]) && is_word(&key[slash + 1..]),
         None => is_word(key),
     }
 }

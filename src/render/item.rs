@@ -66,8 +66,9 @@ pub(super) enum Body {
 impl Item {
     pub(super) fn generated(Generated { object, document, .. }: Generated<'_>) -> Item {
         let facts = object.resource.pod().map(|_| {
+            let allowed: Vec<&str> = annotations::allowed(document).collect();
             let dangers = systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
-            let allow = dangers.filter(|name| annotations::allowed(document).any(|word| word == *name)).collect();
+            let allow = dangers.filter(|name| allowed.contains(name)).collect();
             Facts {
                 owner: format!("{}/{}", document.kind, document.name),
                 step: object.step.name(),
@@ -223,7 +224,7 @@ impl Item {
     }
 
     /// What can be told from the printed object alone, so that rendering the output keeps its order.
-    pub(super) fn position(&self) -> impl Ord + use<> {
+    pub(super) fn position(&self) -> impl Ord + Send + use<> {
         let rank = rank_of_kind(&self.kind);
         // Only objects with a `generateName` can be alike in all else.
         let unnamed = self.is_unnamed().then(|| serde_json::to_string(&self.tree()).ok());

@@ -33,7 +33,7 @@ pub(crate) use secrets::Secrets;
 pub(crate) use stages::{Stage, stages};
 pub(crate) use warnings::annotate as annotate_warnings;
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicUsize;
 
 use crate::diagnostic::{Problem, quoted};
 use crate::input::{Document, Input, Node};
@@ -50,7 +50,7 @@ struct Generated<'a> {
     /// The patches that changed it, for tracing an error back.
     patches: Vec<Node>,
     /// How often the spec has been searched for a name.
-    searches: Cell<usize>,
+    searches: AtomicUsize,
 }
 
 /// The objects in the order to print them in. They count only if no problem is an error.
@@ -66,7 +66,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
 
     let mut generated = shared::print_once(generated);
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
-    checks::check(&mut generated, &passed, &mut report);
+    checks::check(&generated, &passed, &mut report);
     let secrets = Secrets::settle(needed, input, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
     let hashes = parallel::map(consumed.into_iter(), 64, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
@@ -77,13 +77,18 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
             hashes::stamp(&mut one.object.resource, hashes);
             hashes::name_job(&mut one.object.resource);
         }
-        Item::generated(one)
+        let mut item = Item::generated(one);
+        waves::assign_step(&mut item);
+        item
     });
     items.extend(parallel::map(passed.into_iter(), 32, Item::passed));
-    waves::assign(&mut items);
-    parallel::map(items.iter_mut(), 8, delivery::annotate);
-    items.sort_by_cached_key(Item::position);
-    (items, secrets, report.into_problems())
+    waves::assign_others(&mut items);
+    let mut placed = parallel::map(items.into_iter(), 8, |mut item| {
+        delivery::annotate(&mut item);
+        Box::new((item.position(), item))
+    });
+    placed.sort_by(|one, other| one.0.cmp(&other.0));
+    (placed.into_iter().map(|placed| placed.1).collect(), secrets, report.into_problems())
 }
 
 /// What the systems make of some documents. No document depends on what is made of another.
@@ -107,7 +112,7 @@ fn build<'a>(documents: &'a [Document], input: &'a Input, options: &'a Options) 
                     object,
                     document,
                     patches: Vec::new(),
-                    searches: Cell::new(0),
+                    searches: AtomicUsize::new(0),
                 });
                 for mut one in patches::apply(objects.collect(), document, input, &mut report) {
                     env::keep_last_of_each_name(&mut one, &mut report);

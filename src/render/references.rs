@@ -12,6 +12,7 @@ use crate::k8s::Resource;
 use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::model::Report;
 use crate::model::annotations::{IGNORE_KEYS, words};
+use crate::parallel;
 
 pub(super) type ValueDigest = [u8; 32];
 
@@ -65,18 +66,20 @@ pub(super) fn resolve<'a>(
     secrets: &Secrets,
     report: &mut Report,
 ) -> Vec<Consumed<'a>> {
-    let resources = generated.iter().map(|one| &one.object.resource);
-    let own =
-        resources.filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
-    let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
+    let looked_at = parallel::map(generated.iter().map(|one| &one.object.resource), 32, |it| {
+        let holder = Holder::generated(it).map(|holder| ((Store::ConfigMap, it.namespace(), it.name()), Some(holder)));
+        (holder, it.pod().map(reads).unwrap_or_default())
+    });
+    let (own, all_reads): (Vec<_>, Vec<_>) = looked_at.into_iter().unzip();
+    let mut holders: HashMap<Identity, Option<Holder>> = own.into_iter().flatten().collect();
     // One that is to be minted has had its own warning.
     let promised = input.promised_secrets().chain(secrets.needed());
     let promised: HashSet<(&str, &str)> = promised.chain(generated.iter().filter_map(serving_secret)).collect();
 
-    let mut resolve_one = |one: &'a Generated<'_>| {
+    let mut resolve_one = |(one, reads): (&'a Generated<'_>, Vec<Read<'a>>)| {
         let namespace = one.object.resource.namespace();
         let mut consumed = Consumed::new();
-        for read in one.object.resource.pod().map(reads).unwrap_or_default() {
+        for read in reads {
             let identity = (read.store, namespace, read.name);
             let holder = holders.entry(identity).or_insert_with(|| {
                 input.data(read.store, namespace, read.name).map(|data| Holder::given(data, report))
@@ -104,7 +107,7 @@ pub(super) fn resolve<'a>(
         }
         consumed
     };
-    generated.iter().map(&mut resolve_one).collect()
+    generated.iter().zip(all_reads).map(&mut resolve_one).collect()
 }
 
 /// The Secret that OpenShift makes for a Service.

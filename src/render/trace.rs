@@ -4,6 +4,8 @@
 //! have each keep a record of that, we look for the value when there is something to report: first
 //! in the patches and in the part of the spec that the object came from, then in the whole spec.
 
+use std::sync::atomic::Ordering;
+
 use super::Generated;
 use crate::diagnostic::Span;
 use crate::input::{Node, Step, Value};
@@ -21,7 +23,7 @@ pub(super) struct Traced {
 
 /// Where the user wrote the string `wanted`, or else the part that `one` came from.
 pub(super) fn text(one: &Generated<'_>, wanted: &str) -> Span {
-    if one.searches.replace(one.searches.get() + 1) >= MOST_SEARCHES {
+    if one.searches.fetch_add(1, Ordering::Relaxed) >= MOST_SEARCHES {
         return one.object.origin.span;
     }
     // A system's own annotation may name it, alone or as in `NAME/KEY`.

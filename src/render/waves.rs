@@ -9,13 +9,15 @@ use crate::k8s::items;
 use crate::model::Step;
 use crate::model::annotations::ARGO_WAVE;
 
-/// A wave that the user has set stands.
-pub(super) fn assign(all: &mut [Item]) {
-    for item in all.iter_mut() {
-        if let Body::Generated(_, Step::Named { wave, .. }) = item.body {
-            place(item, wave);
-        }
+/// A wave that the user has set stands, here and in [`assign_others`].
+pub(super) fn assign_step(item: &mut Item) {
+    if let Body::Generated(_, Step::Named { wave, .. }) = item.body {
+        place(item, wave);
     }
+}
+
+/// For the objects whose wave depends on those of the steps.
+pub(super) fn assign_others(all: &mut [Item]) {
     let generated = || all.iter().filter(|item| matches!(item.body, Body::Generated(_, Step::Named { .. })));
     let last = generated().map(Item::wave).max().map_or(0, |wave| wave.saturating_add(1));
     all.iter_mut().filter(|item| goes_last(item)).for_each(|item| place(item, last));

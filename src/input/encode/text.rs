@@ -29,10 +29,11 @@ pub(crate) fn tree_as_yaml(root: &Node) -> String {
 }
 
 fn document(value: &impl Serialize, sorts: bool) -> String {
-    let mut writer = Writer { out: String::with_capacity(2048), entries: Vec::with_capacity(32), sorts };
+    let mut writer = Writer { out: String::with_capacity(8000), entries: Vec::with_capacity(32), sorts };
     writer.out.push_str("---");
     value.serialize(Slot { writer: &mut writer, after: After::Start, indent: 0 }).expect("the type has a form in JSON");
-    writer.out
+    // A fleet keeps thousands of them, so none has room to spare.
+    writer.out.as_str().to_owned()
 }
 
 struct Writer {
@@ -184,7 +185,16 @@ impl Block<'_> {
     #[inline(never)]
     fn begin_field(&mut self, key: &'static str) -> Slot<'_> {
         self.key = CompactString::const_new(key);
-        self.begin_entry()
+        // A field is named by a word, and only a short one could be taken for a boolean.
+        if key.len() <= 5 {
+            return self.begin_entry();
+        }
+        let out = &mut self.writer.out;
+        self.entry_start = out.len();
+        pad(out, self.indent);
+        out.push_str(key);
+        out.push(':');
+        Slot { writer: self.writer, after: After::Key, indent: self.indent }
     }
 
     #[inline(never)]

@@ -1,7 +1,8 @@
-//! Times `offprint render` beside `helm template` printing the same objects from literal files,
-//! which is Helm's best case. Whole processes run in turn, so that both meet the same load.
+//! Times `offprint render` beside `helm template` and `kustomize build` printing the same objects
+//! from literal files, which is their best case. Whole processes run in turn, so that all meet the same load.
 //!
-//! `cargo bench --bench helm [-- FILE...]` runs it, on more inputs if given. It needs `helm` and GNU `time` on PATH.
+//! `cargo bench` runs it, and `cargo bench --bench helm -- FILE...` on those inputs instead. It needs
+//! `helm`, `kustomize`, `timeout` and GNU `time` on PATH.
 
 use std::error::Error;
 use std::fs;
@@ -13,76 +14,116 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
 const ROUNDS: usize = 21;
+/// A command that has used this much gets no further round, and a single run of kustomize is cut off here.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
-const CASES: &[(&str, usize)] = &[(STARROCKS, 1), (STARROCKS, 100), ("fixtures/ytsaurus/large/complete.yaml", 1)];
+const CASES: &[(&str, usize)] = &[
+    (STARROCKS, 1),
+    ("fixtures/ytsaurus/large/complete.yaml", 1),
+    ("fixtures/dolphinscheduler/cluster.yaml", 1),
+    ("fixtures/elasticsearch/openshift.yaml", 1),
+    ("fixtures/arangodb/cluster.yaml", 1),
+    (STARROCKS, 100),
+    (STARROCKS, 1000),
+];
 const STARROCKS: &str = "fixtures/starrocks/complete.yaml";
 
 fn main() -> Outcome<()> {
-    println!("helm {}", stdout(&["helm", "version", "--short"])?.trim());
-    println!("| Input | Objects | offprint | Helm | Ratio | offprint's memory | Helm's memory |");
-    println!("|---|--:|--:|--:|--:|--:|--:|");
-    let given = std::env::args().skip(1).filter(|word| !word.starts_with("--")).map(|file| (file, 1));
-    for (fixture, copies) in CASES.iter().map(|&(file, copies)| (file.to_owned(), copies)).chain(given) {
-        let folder = tempfile::tempdir()?;
-        let (specs, chart) = (folder.path().join("specs"), folder.path().join("chart"));
-        write_fleet(&fixture, copies, &specs, &chart)?;
-        let ours = [OFFPRINT, "render", text(&specs)?];
-        let theirs = ["helm", "template", text(&chart)?];
-
-        let count = |yaml: String| yaml.lines().filter(|line| line.starts_with("kind: ")).count();
-        let objects = count(stdout(&ours)?);
-        if objects != count(stdout(&theirs)?) {
-            return Err(format!("{fixture}: Helm printed another number of objects").into());
-        }
-        let [our_time, their_time] = medians(|_| Ok([time(&ours)?, time(&theirs)?]))?;
-        println!(
-            "| {copies} × `{fixture}` | {objects} | {our_time:.1} ms | {their_time:.0} ms | {:.0}× | {:.1} MiB | {:.0} MiB |",
-            their_time / our_time,
-            peak_memory(&ours)?,
-            peak_memory(&theirs)?,
-        );
+    let versions = [stdout(&["helm", "version", "--short"])?, stdout(&["kustomize", "version"])?];
+    println!("helm {}, kustomize {}\n", versions[0].trim(), versions[1].trim());
+    println!("| Input | Objects | offprint | Helm | kustomize | Helm ÷ offprint | offprint's memory | Helm's memory |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    let given: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    if !given.is_empty() {
+        return given.iter().try_for_each(|file| compare(file, 1));
     }
+    CASES.iter().try_for_each(|&(fixture, copies)| compare(fixture, copies))?;
     compare_fleets()
+}
+
+fn compare(fixture: &str, copies: usize) -> Outcome<()> {
+    let folder = tempfile::tempdir()?;
+    let (specs, chart) = (folder.path().join("specs"), folder.path().join("chart"));
+    write_specs(&read(fixture)?, copies, &specs)?;
+    write_literal(&specs, &chart)?;
+    let (patience, literal) = (PATIENCE.as_secs().to_string(), chart.join("literal"));
+    let ours = [OFFPRINT, "render", text(&specs)?];
+    let helm = ["helm", "template", text(&chart)?];
+    let kustomize = ["kustomize", "build", text(&literal)?];
+
+    let kinds = |yaml: String| {
+        let mut kinds: Vec<String> = yaml.lines().filter(|line| line.starts_with("kind: ")).map(Into::into).collect();
+        kinds.sort();
+        kinds
+    };
+    let objects = kinds(stdout(&ours)?);
+    // Its time grows with the square of the objects.
+    let by_kustomize = command(&[&["timeout", &patience], &kustomize[..]].concat()).output()?;
+    let is_cut_off = by_kustomize.status.code() == Some(124);
+    if objects != kinds(stdout(&helm)?) || !(is_cut_off || objects == kinds(String::from_utf8(by_kustomize.stdout)?)) {
+        return Err(format!("{fixture}: Helm or kustomize printed other objects").into());
+    }
+
+    let commands: [&[&str]; 3] = [&ours, &helm, &kustomize];
+    let times = medians(&commands[..if is_cut_off { 2 } else { 3 }])?;
+    println!(
+        "| {copies} × `{}` | {} | {:.1} ms | {:.0} ms | {} | {:.1} | {:.0} MiB | {:.0} MiB |",
+        fixture.trim_start_matches("fixtures/"),
+        objects.len(),
+        times[0],
+        times[1],
+        times.get(2).map_or(format!("over {patience} s"), |time| format!("{time:.0} ms")),
+        times[1] / times[0],
+        peak_memory(&ours)?,
+        peak_memory(&helm)?,
+    );
+    Ok(())
 }
 
 /// `diff` on two fleets in which every cluster differs, beside rendering the two.
 fn compare_fleets() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
-    let [old, new, chart] = ["old", "new", "chart"].map(|name| folder.path().join(name));
-    write_fleet(STARROCKS, 100, &old, &chart)?;
-    fs::create_dir(&new)?;
-    for entry in fs::read_dir(&old)? {
-        let entry = entry?;
-        let edited = fs::read_to_string(entry.path())?.replace("= INFO", "= WARN").replace("32Gi", "48Gi");
-        fs::write(new.join(entry.file_name()), edited)?;
-    }
+    let [old, new] = ["old", "new"].map(|name| folder.path().join(name));
+    write_specs(&read(STARROCKS)?, 100, &old)?;
+    write_specs(&read(STARROCKS)?.replace("= INFO", "= WARN").replace("32Gi", "48Gi"), 100, &new)?;
     let (old, new) = (text(&old)?, text(&new)?);
-    let round = |_| {
-        Ok([
-            time(&[OFFPRINT, "diff", old, new])?,
-            time(&[OFFPRINT, "render", old])? + time(&[OFFPRINT, "render", new])?,
-        ])
-    };
-    let [diff, both] = medians(round)?;
+    let times = medians(&[&[OFFPRINT, "diff", old, new], &[OFFPRINT, "render", old], &[OFFPRINT, "render", new]])?;
+    let (diff, both) = (times[0], times[1] + times[2]);
     println!("\n`diff` of two fleets of 100: {diff:.0} ms, {:.1}× the {both:.0} ms of rendering both", diff / both);
     Ok(())
 }
 
-/// A file of specs for each copy, and a chart with a file of what we print for it.
-fn write_fleet(fixture: &str, copies: usize, specs: &Path, chart: &Path) -> Outcome<()> {
-    let spec = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(fixture))?;
-    fs::create_dir_all(specs)?;
-    fs::create_dir_all(chart.join("templates"))?;
-    fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: literal, version: 1.0.0}")?;
+fn read(fixture: &str) -> Outcome<String> {
+    Ok(fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(fixture))?)
+}
+
+/// A file for each copy.
+fn write_specs(spec: &str, copies: usize, folder: &Path) -> Outcome<()> {
+    fs::create_dir(folder)?;
     for copy in 0..copies {
-        let file = specs.join(format!("{copy}.yaml"));
         let moved = spec.replace("namespace: ", &format!("namespace: n{copy}-"));
-        fs::write(&file, if copy == 0 { &spec } else { &moved })?;
-        let rendered = stdout(&[OFFPRINT, "render", text(&file)?])?;
-        fs::write(chart.join(format!("templates/{copy}.yaml")), rendered.replace("{{", "{{`{{`}}"))?;
+        fs::write(folder.join(format!("{copy}.yaml")), if copy == 0 { spec } else { &moved })?;
     }
     Ok(())
+}
+
+/// A chart with a file of what we print for each of `specs`, and in it a kustomization that Helm ignores.
+fn write_literal(specs: &Path, chart: &Path) -> Outcome<()> {
+    let (templates, literal) = (chart.join("templates"), chart.join("literal"));
+    fs::create_dir_all(&templates)?;
+    fs::create_dir_all(&literal)?;
+    fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: literal, version: 1.0.0}")?;
+    fs::write(chart.join(".helmignore"), "literal/")?;
+    let mut kustomization = String::from("resources:\n");
+    for entry in fs::read_dir(specs)? {
+        let entry = entry?;
+        let rendered = stdout(&[OFFPRINT, "render", text(&entry.path())?])?;
+        fs::write(templates.join(entry.file_name()), rendered.replace("{{", "{{`{{`}}"))?;
+        fs::write(literal.join(entry.file_name()), rendered)?;
+        kustomization += &format!("- {}\n", entry.file_name().display());
+    }
+    Ok(fs::write(literal.join("kustomization.yaml"), kustomization)?)
 }
 
 fn text(path: &Path) -> Outcome<&str> {
@@ -92,7 +133,8 @@ fn text(path: &Path) -> Outcome<&str> {
 /// `helm template` needs no cluster, and is given none.
 fn command(words: &[&str]) -> Command {
     let mut command = Command::new(words[0]);
-    command.args(&words[1..]).env("KUBECONFIG", "/dev/null");
+    // Cargo sets this, and the loader would look in each of its folders for each library.
+    command.args(&words[1..]).env("KUBECONFIG", "/dev/null").env_remove("LD_LIBRARY_PATH");
     command
 }
 
@@ -110,13 +152,21 @@ fn time(words: &[&str]) -> Outcome<Duration> {
     if status.success() { Ok(start.elapsed()) } else { Err(format!("{words:?} failed").into()) }
 }
 
-/// Of each of the two times that a round takes, in milliseconds.
-fn medians(round: impl Fn(usize) -> Outcome<[Duration; 2]>) -> Outcome<[f64; 2]> {
-    let mut rounds: Vec<[Duration; 2]> = (0..ROUNDS).map(round).collect::<Outcome<_>>()?;
-    Ok([0, 1].map(|side| {
-        rounds.sort_by_key(|round| round[side]);
-        rounds[ROUNDS / 2][side].as_secs_f64() * 1000.0
-    }))
+/// Of each command's time, in milliseconds.
+fn medians(commands: &[&[&str]]) -> Outcome<Vec<f64>> {
+    let mut times: Vec<Vec<Duration>> = vec![Vec::new(); commands.len()];
+    for _ in 0..ROUNDS {
+        for (words, so_far) in commands.iter().zip(&mut times) {
+            if so_far.iter().sum::<Duration>() < PATIENCE {
+                so_far.push(time(words)?);
+            }
+        }
+    }
+    let median = |mut all: Vec<Duration>| {
+        all.sort();
+        all[all.len() / 2].as_secs_f64() * 1000.0
+    };
+    Ok(times.into_iter().map(median).collect())
 }
 
 /// The largest resident set, in MiB.

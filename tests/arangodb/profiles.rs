@@ -68,6 +68,7 @@ fn container_fields() {
         args: [w] | args: [], workingDir: '' | args: [w]
         imagePullPolicy: Never | image: p, imagePullPolicy: Always | image: i |
         env: [{name: A, value: w}, {name: B, value: w}] | env: [{name: C, value: p}, {name: A, value: p}] | env: [{name: C, value: q}] | env: [{name: A, value: p}, {name: B, value: w}, {name: C, value: q}]
+        | env: [{name: A, value: p}, {name: A, value: last}] | env: [{name: A, value: q}] | env: [{name: A, value: last}]
         envFrom: [{secretRef: {name: a}}] | envFrom: [{secretRef: {name: a}}] | envFrom: [{secretRef: {name: a}}, {secretRef: {name: a}}]
         volumeMounts: [{name: v, mountPath: /a}] | volumeMounts: [{name: v, mountPath: /b}, {name: v, mountPath: /a, readOnly: true}] | volumeMounts: [{name: v, mountPath: /a, readOnly: true}, {name: v, mountPath: /b}]
         resources: {limits: {cpu: 1, memory: 1Gi}} | resources: {limits: {cpu: 0}, requests: {cpu: 2}} | resources: {limits: {memory: 1Gi}, requests: {cpu: '2'}}

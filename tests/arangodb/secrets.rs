@@ -37,6 +37,10 @@ fn titles(minted: &Run) -> Vec<String> {
     minted.objects().iter().map(title).collect()
 }
 
+fn stream(objects: &[Json]) -> String {
+    objects.iter().map(|it| format!("---\n{it}\n")).collect()
+}
+
 /// The labels of the blocks of a PEM file.
 fn blocks(pem: &str) -> Vec<&str> {
     pem.lines().filter_map(|line| line.strip_prefix("-----BEGIN ")?.strip_suffix("-----")).collect()
@@ -86,7 +90,6 @@ fn what_no_longer_fits_its_source_draws_a_warning_until_it_is_renewed() {
     given.retain(|it| title(it) != "Secret/db-jwt");
     let spec =
         format!("{SINGLE}  tls: {{altNames: [db.example.com]}}\n{}", secret("db-jwt", json!({"token": "hunter2"})));
-    let stream = |objects: &[Json]| objects.iter().map(|it| format!("---\n{it}\n")).collect::<String>();
     let before = render(spec.clone() + &stream(&given));
     assert_eq!(before.codes(), ["arangodb-stale-secret"; 3]);
     assert!(before.stderr.contains("is not valid for `db.example.com`") && !before.stderr.contains("hunter2"));
@@ -97,6 +100,16 @@ fn what_no_longer_fits_its_source_draws_a_warning_until_it_is_renewed() {
     let after = render(spec + &stream(&given) + renewed.success());
     assert_eq!(after.stderr, "");
     assert_eq!(after.restarts_since(&before), ["Deployment/db-single-00000000"]);
+}
+
+#[test]
+fn a_keyfile_of_another_ca_draws_a_warning() {
+    let [mut given, other] = [(); 2].map(|()| mint(SINGLE, &[]).objects());
+    assert_eq!(title(&other[0]), "Secret/db-ca");
+    given[0] = other[0].clone();
+    let run = render(SINGLE.to_owned() + &stream(&given));
+    assert_eq!(run.codes(), ["arangodb-stale-secret"]);
+    assert!(run.stderr.contains("was not signed by `db-ca`"), "{}", run.stderr);
 }
 
 #[test]

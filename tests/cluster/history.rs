@@ -72,5 +72,6 @@ impl History<'_> {
 
 pub fn is_ready(pod: &Json) -> bool {
     let mut conditions = pod["status"]["conditions"].as_array().into_iter().flatten();
-    pod["metadata"]["deletionTimestamp"].is_null() && conditions.any(|it| it["type"] == "Ready" && it["status"] == "True")
+    pod["metadata"]["deletionTimestamp"].is_null()
+        && conditions.any(|it| it["type"] == "Ready" && it["status"] == "True")
 }

@@ -106,7 +106,8 @@ impl Proxy {
 fn serve(mut client: TcpStream, port: u16, state: &Mutex<State>) -> io::Result<()> {
     let mut reader = BufReader::new(client.try_clone()?);
     let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
-    let Some([method, path, _]) = head.first().and_then(|line| <[&str; 3]>::try_from(Vec::from_iter(line.split(' '))).ok())
+    let Some([method, path, _]) =
+        head.first().and_then(|line| <[&str; 3]>::try_from(Vec::from_iter(line.split(' '))).ok())
     else {
         return Ok(());
     };
@@ -128,7 +129,11 @@ fn serve(mut client: TcpStream, port: u16, state: &Mutex<State>) -> io::Result<(
         Verdict::Pass => return io::copy(&mut forward()?, &mut client).map(drop),
         Verdict::Answer(code, message) => {
             let status = json!({"kind": "Status", "status": "Failure", "code": code, "message": message}).to_string();
-            return write!(client, "HTTP/1.1 {code} No\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{status}", status.len());
+            return write!(
+                client,
+                "HTTP/1.1 {code} No\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{status}",
+                status.len()
+            );
         }
         Verdict::Hang => {}
         Verdict::Swallow(then) => {

@@ -12,8 +12,8 @@ use rcgen::{CertificateParams, CustomExtension, DistinguishedName, DnType, KeyId
 use x509_cert::Certificate;
 use x509_cert::der::asn1::{Ia5String, OctetString};
 use x509_cert::der::{Decode, Encode};
-use x509_cert::ext::pkix::SubjectAltName;
 use x509_cert::ext::pkix::name::GeneralName;
+use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectAltName, SubjectKeyIdentifier};
 
 use super::Random;
 pub(crate) use authority::Authority;
@@ -92,8 +92,21 @@ impl Draft<'_> {
 
 /// The first of `wanted` that the first certificate in `text` is not for. `None` too if there is no certificate.
 pub(crate) fn first_uncovered<'a>(text: &[u8], wanted: &'a [AltName]) -> Option<&'a AltName> {
-    let certificate = Certificate::from_der(&pem::certificates(text).next()?).ok()?;
-    let names = certificate.tbs_certificate().get_extension::<SubjectAltName>().ok()?;
+    let names = first_in(text)?.tbs_certificate().get_extension::<SubjectAltName>().ok()?;
     let names = names.map(|(_, names)| names.0).unwrap_or_default();
     wanted.iter().find(|name| name.encoded().is_ok_and(|name| !names.contains(&name)))
+}
+
+/// Whether the first certificate in `text` says that another key signed it than that of the first in `ca`.
+pub(crate) fn is_of_another_ca(text: &[u8], ca: &[u8]) -> bool {
+    let differs = || {
+        let (_, signer) = first_in(text)?.tbs_certificate().get_extension::<AuthorityKeyIdentifier>().ok()??;
+        let (_, own) = first_in(ca)?.tbs_certificate().get_extension::<SubjectKeyIdentifier>().ok()??;
+        Some(signer.key_identifier? != own.0)
+    };
+    differs().unwrap_or(false)
+}
+
+fn first_in(text: &[u8]) -> Option<Certificate> {
+    Certificate::from_der(&pem::certificates(text).next()?).ok()
 }

@@ -3,6 +3,8 @@
 //! The operator keeps fields in blocks, and a block is there if any of its fields is. It reads a profile
 //! back from its status, so an empty list, map or plain string does not count.
 
+use std::hash::Hash;
+
 use k8s_openapi::api::core::v1::{
     Affinity, Lifecycle, LifecycleHandler, NodeSelector, NodeSelectorTerm, Probe, ResourceRequirements,
 };
@@ -49,6 +51,7 @@ impl PodPart {
     }
 
     fn add(&mut self, new: PodPart) -> Option<()> {
+        let schedules = self.sets_scheduling();
         if new.sets_account() {
             self.service_account_name = new.service_account_name;
             self.automount_service_account_token = new.automount_service_account_token;
@@ -57,8 +60,9 @@ impl PodPart {
         overlay(&mut self.annotations, &new.annotations);
         append(&mut self.owner_references, &new.owner_references);
         append(&mut self.image_pull_secrets, &new.image_pull_secrets);
-        upsert(&mut self.volumes, &new.volumes, |volume| volume.name.clone());
-        upsert(&mut self.tolerations, &new.tolerations, toleration_key);
+        let has_volumes = !items(&self.volumes).is_empty();
+        stacked(has_volumes, &mut self.volumes, new.volumes, |volume| volume.name.clone());
+        stacked(schedules, &mut self.tolerations, new.tolerations, toleration_key);
         prefer(&mut self.scheduler_name, new.scheduler_name);
         prefer(&mut self.host_network, new.host_network);
         prefer(&mut self.host_pid, new.host_pid);
@@ -83,9 +87,10 @@ impl PodPart {
 
 impl CommonPart {
     fn add(&mut self, new: CommonPart) {
-        upsert(&mut self.env, &new.env, |variable| variable.name.clone());
+        let has_variables = !(items(&self.env).is_empty() && items(&self.env_from).is_empty());
+        stacked(has_variables, &mut self.env, new.env, |variable| variable.name.clone());
         append(&mut self.env_from, &new.env_from);
-        upsert(&mut self.volume_mounts, &new.volume_mounts, mount_key);
+        stacked(!items(&self.volume_mounts).is_empty(), &mut self.volume_mounts, new.volume_mounts, mount_key);
         prefer(&mut self.security_context, new.security_context);
     }
 }
@@ -112,12 +117,14 @@ impl ContainerPart {
         combine(&mut self.readiness_probe, new.readiness_probe, probe);
         combine(&mut self.startup_probe, new.startup_probe, probe);
         combine(&mut self.lifecycle, new.lifecycle, lifecycle);
-        // Only between two profiles does a port with no name take the place of another.
-        match items(&self.ports) {
-            [] => self.ports = new.ports,
-            _ => upsert(&mut self.ports, &new.ports, |port| port.name.clone().unwrap_or_default()),
-        }
+        let has_ports = !items(&self.ports).is_empty();
+        stacked(has_ports, &mut self.ports, new.ports, |port| port.name.clone().unwrap_or_default());
     }
+}
+
+/// The first profile to have a block keeps its list as it is, even where two items have one key.
+fn stacked<T: Clone, K: Eq + Hash>(has_block: bool, old: &mut Option<Vec<T>>, new: Option<Vec<T>>, key: fn(&T) -> K) {
+    if has_block { upsert(old, &new, key) } else { *old = new }
 }
 
 fn prefer<T>(old: &mut Option<T>, new: Option<T>) {

@@ -1,9 +1,9 @@
 //! The Secrets that the input has, to warnings of what the operator would have mended in them.
 
 use super::super::codes::STALE_SECRET;
-use super::{KEYFILE, Stated, TOKEN, Wanted, keyfiles, tokens};
+use super::{KEYFILE, Keyfile, Stated, TOKEN, Wanted, keyfiles, tokens};
 use crate::diagnostic::{Problem, Span, codes, quoted};
-use crate::formats::x509::{AltName, first_uncovered};
+use crate::formats::x509::{AltName, first_uncovered, is_of_another_ca};
 use crate::input::{Data, Store};
 use crate::model::Context;
 
@@ -14,10 +14,7 @@ pub(super) fn secret<'a>(cx: &Context<'a, '_>, namespace: &str, name: &str) -> O
 pub(super) fn check(cx: &mut Context<'_, '_>, wanted: &Wanted<'_>, all: &[Stated]) {
     let namespace = wanted.metadata.namespace.as_deref().unwrap_or_default();
     let mut problems: Vec<Problem> = all.iter().filter_map(|stated| lacks_key(cx, stated)).collect();
-    let readable = |name: &str, key: &str| {
-        let Data { document, mut values } = secret(cx, namespace, name)?;
-        values.remove(key).filter(|_| document.is("", "Secret") && !document.is_encrypted())
-    };
+    let readable = |name: &str, key: &str| secret(cx, namespace, name).filter(Data::is_readable)?.values.remove(key);
 
     if let Some((auth, jwt)) = wanted.auth.as_ref().and_then(|auth| Some((auth, readable(&auth.jwt.name, TOKEN)?))) {
         let source = quoted(&auth.jwt.name);
@@ -30,14 +27,18 @@ pub(super) fn check(cx: &mut Context<'_, '_>, wanted: &Wanted<'_>, all: &[Stated
             problems.push(stale(&token.name, token.origin, &format!("was not signed with {source}")));
         }
     }
-    for keyfile in wanted.tls.iter().flat_map(|tls| &tls.keyfiles) {
-        let Some(text) = readable(&keyfile.secret.name, KEYFILE) else { continue };
-        let name = match first_uncovered(&text, &keyfiles::alt_names(&keyfile.names)) {
-            Some(AltName::Host(name) | AltName::Email(name)) => quoted(name),
-            Some(AltName::Address(address)) => format!("`{address}`"),
-            Some(AltName::Registered(_)) | None => continue,
-        };
-        problems.push(stale(&keyfile.secret.name, keyfile.secret.origin, &format!("is not valid for {name}")));
+    if let Some(tls) = &wanted.tls {
+        let ca = readable(&tls.ca.name, keyfiles::CA_KEYS[0]).unwrap_or_default();
+        for Keyfile { secret, names } in &tls.keyfiles {
+            let Some(text) = readable(&secret.name, KEYFILE) else { continue };
+            let fault = match first_uncovered(&text, &keyfiles::alt_names(names)) {
+                Some(AltName::Host(name) | AltName::Email(name)) => format!("is not valid for {}", quoted(name)),
+                Some(AltName::Address(address)) => format!("is not valid for `{address}`"),
+                _ if is_of_another_ca(&text, &ca) => format!("was not signed by {}", quoted(&tls.ca.name)),
+                _ => continue,
+            };
+            problems.push(stale(&secret.name, secret.origin, &fault));
+        }
     }
     problems.into_iter().for_each(|problem| cx.add(problem));
 }

@@ -10,8 +10,6 @@ use crate::model::{Random, SecretData};
 /// Where the CA's Secret holds its certificate and its key.
 pub(super) const CA_KEYS: [&str; 2] = ["ca.crt", "ca.key"];
 const CA_DAYS: u32 = 10 * 365;
-/// What the operator's library makes of a `ttl` of nothing.
-const DAYS_FOR_ZERO: u32 = 365;
 
 pub(super) fn authority(deployment: &str, random: Random<'_>, now: SystemTime) -> Result<SecretData, String> {
     let (key, name) = (Key::generate_p256(random)?, format!("{deployment} Root Certificate"));
@@ -28,7 +26,7 @@ pub(super) fn keyfile(
     now: SystemTime,
 ) -> Result<String, String> {
     let (ca, key) = (Authority::read(ca, CA_KEYS, now)?, Key::generate_p256(random)?);
-    let until = ttl.map_or(ca.expiry, |ttl| now + if ttl.is_zero() { DAY * DAYS_FOR_ZERO } else { ttl });
+    let until = ttl.map_or(ca.expiry, |ttl| now + ttl);
     let common_name = names.first().map_or("", String::as_str);
     let draft = Draft { names: &alt_names(names), is_for_server: true, ..draft(common_name, now, until) };
     Ok([ca.issue(&draft, &key, random)?, ca.chain()?, key.to_pem()?].concat())

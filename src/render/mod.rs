@@ -66,7 +66,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
 
     let mut generated = shared::print_once(generated);
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
-    checks::check(&mut generated, &passed, &mut report);
+    checks::check(&generated, &passed, &mut report);
     let secrets = Secrets::settle(needed, input, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
     let hashes = parallel::map(consumed.into_iter(), 64, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
@@ -77,7 +77,6 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
             hashes::stamp(&mut one.object.resource, hashes);
             hashes::name_job(&mut one.object.resource);
         }
-<<<<<<< Updated upstream
         let mut item = Item::generated(one);
         waves::assign_step(&mut item);
         item
@@ -90,15 +89,6 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     });
     placed.sort_by(|one, other| one.0.cmp(&other.0));
     (placed.into_iter().map(|placed| placed.1).collect(), secrets, report.into_problems())
-=======
-        Item::generated(one)
-    });
-    items.extend(parallel::map(passed.into_iter(), 32, Item::passed));
-    waves::assign(&mut items);
-    parallel::map(items.iter_mut(), 8, delivery::annotate);
-    items.sort_by_cached_key(Item::position);
-    (items, secrets, report.into_problems())
->>>>>>> Stashed changes
 }
 
 /// What the systems make of some documents. No document depends on what is made of another.

@@ -17,11 +17,7 @@ pub(super) fn pad(out: &mut String, indent: usize) {
 
 /// With its line end. `indent` is that of the lines of a literal block.
 pub(super) fn write_text(out: &mut String, text: &str, indent: usize) {
-<<<<<<< Updated upstream
     if is_name(text) {
-=======
-    if is_long_word(text) {
->>>>>>> Stashed changes
         out.push_str(text);
     } else if suits_literal(text) {
         return write_literal(out, text, indent);
@@ -67,17 +63,11 @@ fn is_word(text: &str) -> bool {
     text.bytes().all(|byte| IN_WORDS[usize::from(byte)])
 }
 
-<<<<<<< Updated upstream
 /// What is plain at a glance. No boolean or null is longer than `false`.
 fn is_name(text: &str) -> bool {
     text.as_bytes().first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'/')
         && is_word(text)
         && (text.len() > 5 || scalar::resolve(text).is_none())
-=======
-/// No boolean or null is longer than `false`.
-fn is_long_word(text: &str) -> bool {
-    text.len() > 5 && text.as_bytes()[0].is_ascii_alphabetic() && is_word(text)
->>>>>>> Stashed changes
 }
 
 fn write_literal(out: &mut String, text: &str, indent: usize) {
@@ -106,11 +96,7 @@ fn write_literal(out: &mut String, text: &str, indent: usize) {
 }
 
 pub(super) fn write_inline(out: &mut String, text: &str) {
-<<<<<<< Updated upstream
     if is_name(text) || suits_plain(text) {
-=======
-    if is_long_word(text) || suits_plain(text) {
->>>>>>> Stashed changes
         return out.push_str(text);
     }
     out.push('"');

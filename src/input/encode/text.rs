@@ -29,18 +29,11 @@ pub(crate) fn tree_as_yaml(root: &Node) -> String {
 }
 
 fn document(value: &impl Serialize, sorts: bool) -> String {
-<<<<<<< Updated upstream
     let mut writer = Writer { out: String::with_capacity(8000), entries: Vec::with_capacity(32), sorts };
     writer.out.push_str("---");
     value.serialize(Slot { writer: &mut writer, after: After::Start, indent: 0 }).expect("the type has a form in JSON");
     // A fleet keeps thousands of them, so none has room to spare.
     writer.out.as_str().to_owned()
-=======
-    let mut writer = Writer { out: String::with_capacity(2048), entries: Vec::with_capacity(32), sorts };
-    writer.out.push_str("---");
-    value.serialize(Slot { writer: &mut writer, after: After::Start, indent: 0 }).expect("the type has a form in JSON");
-    writer.out
->>>>>>> Stashed changes
 }
 
 struct Writer {
@@ -192,7 +185,6 @@ impl Block<'_> {
     #[inline(never)]
     fn begin_field(&mut self, key: &'static str) -> Slot<'_> {
         self.key = CompactString::const_new(key);
-<<<<<<< Updated upstream
         // A field is named by a word, and only a short one could be taken for a boolean.
         if key.len() <= 5 {
             return self.begin_entry();
@@ -203,9 +195,6 @@ impl Block<'_> {
         out.push_str(key);
         out.push(':');
         Slot { writer: self.writer, after: After::Key, indent: self.indent }
-=======
-        self.begin_entry()
->>>>>>> Stashed changes
     }
 
     #[inline(never)]

@@ -33,15 +33,9 @@ use checker::Checker;
 /// The most that a ConfigMap or a Secret holds.
 pub(super) const MOST_DATA: usize = 1 << 20;
 
-<<<<<<< Updated upstream
 pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
     // What an object draws depends on what came before it, unless it draws nothing by itself.
     let in_doubt = parallel::map(generated.iter(), 12, is_in_doubt);
-=======
-pub(super) fn check(generated: &mut [Generated<'_>], passed: &[&Document], report: &mut Report) {
-    // What an object draws depends on what came before it, unless it draws nothing by itself.
-    let in_doubt = parallel::map(generated.iter_mut(), 32, |one| is_in_doubt(one));
->>>>>>> Stashed changes
     let in_doubt = generated.iter().zip(in_doubt).filter(|(_, is_in_doubt)| *is_in_doubt);
     // Asked first: the errors of one object must not hide those of the next.
     let in_doubt: Vec<_> = in_doubt.map(|(one, _)| (one, report.has_failed(one.document))).collect();
@@ -81,13 +75,7 @@ fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports
         Resource::PodDisruptionBudget(it) => check.within("spec", &it.spec, workload::budget),
         Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
         Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
-<<<<<<< Updated upstream
         Resource::Route(it) => check.enter("spec", |check| check.optional_name("host", &it.spec.host, DNS_SUBDOMAIN)),
-=======
-        Resource::Route(it) => {
-            check.enter("spec", |check| check.optional_name("host", &it.spec.host, DNS_SUBDOMAIN))
-        }
->>>>>>> Stashed changes
         // Their rules are their owners', and change with their versions.
         Resource::ConsoleExternalLogLink(_)
         | Resource::ConsoleLink(_)

@@ -128,8 +128,8 @@ impl Run<'_> {
     }
 
     async fn prune(&self) -> Result<(), Error> {
-        for (object, _) in &self.plan.leftovers.going {
-            if let Some(action) = prune::remove(self.connection, self.set, self.desired, object).await? {
+        for going @ (object, _) in &self.plan.leftovers.going {
+            if let Some(action) = prune::remove(self.connection, self.set, self.desired, going).await? {
                 self.done(&object.id, action);
             }
         }

@@ -35,11 +35,17 @@ pub(crate) fn standing(wanted: &Wanted, live: &LiveObject, set: &Set) -> Standin
         Standing::Drifted
     } else if values.any(|(key, value)| bytes(value) != bytes(&live["data"][key])) {
         Standing::Changed
-    } else if annotations[ROLLING].is_string() {
+    } else if rolling_mark(&live).is_some() {
         Standing::Rolling
     } else {
         Standing::Current
     }
+}
+
+/// One that we do not own, as on an object made from a backup, is none: we could never remove it.
+pub(super) fn rolling_mark(live: &Value) -> Option<&str> {
+    let is_ours = Owned::of(live, MANAGER).has(&["metadata", "annotations", ROLLING]);
+    live["metadata"]["annotations"][ROLLING].as_str().filter(|_| is_ours)
 }
 
 /// Base64 may be broken into lines.

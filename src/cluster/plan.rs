@@ -53,8 +53,9 @@ impl<'a> Plan<'a> {
             };
             let is_handed_over =
                 |live: &LiveObject| Owned::of(&live.json(), REPLICAS_MANAGER).has(&["spec", "replicas"]);
-            let takes_replicas =
-                wanted.is_workload() && (unscaled.contains(&wanted.id) || live.is_some_and(is_handed_over));
+            let takes_replicas = wanted.is_workload()
+                && (unscaled.contains(&wanted.id) || live.is_some_and(is_handed_over))
+                && wanted.json()["spec"]["replicas"].is_number();
             let is_recreated = action == Action::Changed
                 && wanted.id.is("batch", "Job")
                 && diff::is_recreated(&encode(&wanted.json()));

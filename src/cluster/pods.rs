@@ -134,6 +134,18 @@ pub(super) async fn pods_of(connection: &Connection, id: &Id, workload: &Workloa
     Ok(pods.iter().map(Pod::of).filter(is_its).collect())
 }
 
+/// Whether its pods all have the latest template and run, be they ready or not.
+pub(crate) async fn runs_unready(connection: &Connection, live: &LiveObject) -> Result<bool, Error> {
+    let workload = Workload::of(live);
+    let pods = pods_of(connection, &live.id, &workload).await?;
+    let runs = |pod: &Pod| {
+        let has_stopped = |it: &Container| it.state.waiting.is_some() || it.state.terminated.is_some();
+        !pod.is_leaving() && pod.status.phase == "Running" && !pod.status.container_statuses.iter().any(has_stopped)
+    };
+    let counts = [workload.status.replicas, workload.status.updated_replicas, pods.len() as i64];
+    Ok(workload.is_observed() && counts == [workload.spec.replicas; 3] && pods.iter().all(runs))
+}
+
 /// Which pod keeps `live` from being ready, and why.
 pub(crate) async fn culprit(connection: &Connection, live: &LiveObject) -> Result<Option<String>, Error> {
     if !live.id.is_workload() || live.id.kind == "Pod" {

@@ -47,13 +47,15 @@ pub(super) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -
         }
     }
     let is_kept = |object: &LiveObject| kept.contains(&(&object.id.namespace, object.id.title()));
-    let mut used = BTreeSet::new();
+    // What the pods of members use, and what those of workloads that are left in place do.
+    let (mut used, mut used_outside) = (BTreeSet::new(), BTreeSet::new());
     if all.iter().any(|object| object.id.group.is_empty()) {
         for wanted in &desired.objects {
             used.extend(used_by(&wanted.id, || wanted.json()));
         }
         for object in all.iter().filter(|object| is_kept(object) || is_protected(object, desired)) {
-            used.extend(used_by(&object.id, || object.json()));
+            let users = if is_kept(object) { &mut used } else { &mut used_outside };
+            users.extend(used_by(&object.id, || object.json()));
         }
     }
 
@@ -61,7 +63,9 @@ pub(super) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -
     for object in all {
         match () {
             () if is_kept(object) => leftovers.staying.push(object),
-            () if is_protected(object, desired) => leftovers.going.push((object, Action::Left)),
+            () if is_protected(object, desired) || used_outside.contains(&object.id) => {
+                leftovers.going.push((object, Action::Left))
+            }
             () if used.contains(&object.id) => leftovers.staying.push(object),
             () => leftovers.going.push((object, Action::Pruned)),
         }
@@ -107,11 +111,11 @@ pub(super) async fn remove(
     connection: &Connection,
     set: &Set,
     desired: &Desired,
-    object: &LiveObject,
+    &(object, planned): &(&LiveObject, Action),
 ) -> Result<Option<Action>, Error> {
     let fresh = connection.get(&object.id).await?;
     let Some(fresh) = fresh.filter(|it| it.uid == object.uid && it.is_member_of(set)) else { return Ok(None) };
-    if is_protected(&fresh, desired) {
+    if planned == Action::Left || is_protected(&fresh, desired) {
         let metadata = json!({"uid": fresh.uid, "labels": {PART_OF: null}, "annotations": {APPLIED: null}});
         connection.merge(&fresh.id, &json!({"metadata": metadata})).await?;
         return Ok(Some(Action::Left));

@@ -73,7 +73,7 @@ struct RollingUpdate {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Status {
     observed_generation: i64,
-    replicas: i64,
+    pub replicas: i64,
     ready_replicas: i64,
     pub available_replicas: i64,
     pub updated_replicas: i64,

@@ -121,3 +121,44 @@ fn prerequisites<'a>((namespace, owner): (&'a str, &'a str), owners: &Owners<'a>
     });
     narrowed.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Source, render};
+
+    /// Each step as `OWNER:NAME`, with those that it waits for.
+    fn order(input: &str) -> Vec<String> {
+        let rendered = render([Source::new("input", input)], &Options::default()).unwrap();
+        let steps = steps(&Desired::new(rendered).ok().unwrap());
+        let title = |step: &Step| {
+            let owner = step.owner.as_deref().and_then(|owner| owner.split('/').nth(1));
+            format!("{}:{}", owner.unwrap_or_default(), step.name)
+        };
+        let line = |step: &Step| {
+            let earlier = step.after.iter().map(|&index| title(&steps[index]));
+            format!("{} < {}", title(step), Vec::from_iter(earlier).join(" "))
+        };
+        steps.iter().map(line).collect()
+    }
+
+    #[test]
+    fn a_resource_waits_for_the_one_that_it_uses_and_for_no_other() {
+        let lake = include_str!("../../fixtures/starrocks/warehouse.yaml");
+        let other = include_str!("../../fixtures/starrocks/minimal.yaml");
+        let own =
+            "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {argocd.argoproj.io/sync-wave: '9'}}}";
+        let input = [lake, other, own].join("\n---\n");
+        let expected = [
+            ":config < ",
+            "demo:frontends < :config",
+            "lake:frontends < :config",
+            "demo:workers < :config demo:frontends",
+            "ad-hoc:workers < :config lake:frontends",
+            "ad-hoc:last < :config lake:frontends ad-hoc:workers",
+            ":wave-9 < :config demo:frontends lake:frontends demo:workers ad-hoc:workers ad-hoc:last",
+        ];
+        assert_eq!(order(&input), expected);
+        assert_eq!(order(&render([Source::new("input", input)], &Options::default()).unwrap().to_yaml()), expected);
+    }
+}

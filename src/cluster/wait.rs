@@ -7,14 +7,15 @@ use tokio::time::Instant;
 use super::apply::Run;
 use super::desired::Wanted;
 use super::error::Class;
-use super::live::LiveObject;
-use super::pods::culprit;
+use super::live::{LiveObject, find};
+use super::pods::{culprit, runs_unready};
 use super::readiness::{Readiness, Workload, readiness};
 use super::rolling::Turn;
 use super::steps::Step;
 use super::{Connection, Error, Event, Id};
 use crate::diagnostic::{codes, quoted};
 use crate::formats::shell::word;
+use crate::model::Rule;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -101,7 +102,11 @@ impl Run<'_> {
                 (Turn::Taken, _) => {
                     furthest = 0;
                     patience.renew();
+                    patience.pause(self.connection).await?;
                     continue;
+                }
+                (Turn::None, Readiness::Waiting(_)) if self.stands_by(wanted, &live, step).await? => {
+                    return Ok(Readiness::Ready);
                 }
                 (Turn::Held(why), _) | (Turn::None, Readiness::Waiting(why)) => why,
                 (Turn::None, Readiness::Failed(why)) => return Err(failed(id, &self.blamed(why, &live).await)),
@@ -122,6 +127,16 @@ impl Run<'_> {
         let Some(live) = self.connection.get(&wanted.id).await? else { return Ok(None) };
         let turn = if live.id.is("apps", "StatefulSet") { self.roll(wanted, &live).await? } else { Turn::None };
         Ok(Some((live, turn)))
+    }
+
+    /// Of a pair with failover only the leader is ever ready. The other has done its part once it runs.
+    async fn stands_by(&self, wanted: &Wanted, live: &LiveObject, step: &Step) -> Result<bool, Error> {
+        let is_standby = |wanted: &&Wanted| wanted.has(|rule| *rule == Rule::Standby);
+        if !is_standby(&wanted) || !runs_unready(self.connection, live).await? {
+            return Ok(false);
+        }
+        let pair = find(self.connection, self.objects_of(step).filter(is_standby).map(|it| &it.id)).await?;
+        Ok(pair.values().any(|it| readiness(it) == Readiness::Ready))
     }
 
     /// `why`, and the pod that is at fault if one can be found.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::apply::Run;
 use super::desired::{Wanted, put};
-use super::drift::{Standing, standing};
+use super::drift::{Standing, rolling_mark, standing};
 use super::fields::Owned;
 use super::live::LiveObject;
 use super::plan::Write;
@@ -64,7 +64,7 @@ pub(super) fn goes_by_partition(wanted: &Wanted) -> bool {
 
 impl Mark {
     fn on(live: &Value) -> Option<Mark> {
-        live["metadata"]["annotations"][ROLLING].as_str().map(|text| serde_json::from_str(text).unwrap_or_default())
+        rolling_mark(live).map(|text| serde_json::from_str(text).unwrap_or_default())
     }
 }
 
@@ -132,7 +132,7 @@ impl Run<'_> {
                 let Some(pod) = pods.iter().find(|pod| pod.name == name(index)) else { return Ok(Turn::None) };
                 self.connection.delete(&id.beside("", "Pod", &pod.name), &pod.uid, false).await?;
                 // One that we have just let go was announced then.
-                if index != workload.partition() || object["metadata"]["annotations"][ROLLING].is_null() {
+                if index != workload.partition() || rolling_mark(&object).is_none() {
                     self.observer.event(Event::Restarting { workload: id, pod: &pod.name });
                 }
             }

@@ -1,11 +1,12 @@
 //! What `apply` refuses before it asks any server.
 
+use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::support::{Run, binary, put, run};
+use crate::support::{Run, binary, edited, put, run};
 
 const NOTE: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: note}}";
 
@@ -64,4 +65,19 @@ fn what_only_another_tool_can_apply_is_refused() {
     let encrypted = "{apiVersion: v1, kind: Secret, metadata: {name: a}, sops: {version: 3.9.0, mac: 'ENC[b]'},
         stringData: {key: 'ENC[AES256_GCM,data:a,type:str]'}}";
     assert_eq!(apply("", &["--name", "a"], encrypted).codes(), ["encrypted"]);
+}
+
+#[test]
+fn the_kubeconfigs_proxy_is_used() {
+    let [server, proxy] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    let (address, through) = (server.local_addr().unwrap(), proxy.local_addr().unwrap());
+    let kubeconfig = aimed_at(&format!("http://{address}"));
+    let kubeconfig = edited(&kubeconfig, r#""server":"#, &format!(r#""proxy-url":"http://{through}","server":"#));
+    let (told, asked) = std::sync::mpsc::channel();
+    std::thread::spawn(move || server.incoming().for_each(drop));
+    std::thread::spawn(move || {
+        proxy.incoming().flatten().try_for_each(|it| told.send(BufReader::new(it).lines().next()))
+    });
+    assert_eq!(apply(&kubeconfig, &["--name", "a"], NOTE).codes(), ["unreachable"]);
+    assert_eq!(asked.try_recv().unwrap().unwrap().unwrap(), format!("CONNECT {address} HTTP/1.1"));
 }

@@ -1,1 +1,159 @@
+//! `apply` is killed after each of its writes in turn, and run again from there.
 
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use super::specs::{self, Variant};
+use super::{apply_through, database, joined, note};
+use crate::cluster::history::History;
+use crate::cluster::proxy::{Proxy, Verdict};
+use crate::cluster::{Background, Site};
+use crate::support::{edited, flags_of, put, run, title};
+
+/// Each run gets one write through that no run has made before, and is killed before it hears the
+/// answer. Returns how many runs were killed before one finished.
+fn through_every_crash(site: &Site, proxy: &Proxy, input: &str) -> usize {
+    let home = tempfile::tempdir().unwrap();
+    put(home.path(), "input.yaml", input);
+    let made = Arc::new(Mutex::new(HashSet::new()));
+    let mut precious = site.uids("persistentvolumeclaims,secrets");
+    for kills in 0..200 {
+        let (written, fatal) = mpsc::channel();
+        let (made, mut written) = (made.clone(), Some(written));
+        proxy.intercept(move |request| match written.take() {
+            None => Verdict::Hang,
+            Some(written)
+                if request.is_real_write()
+                    && made.lock().unwrap().insert((request.path.clone(), request.body.clone())) =>
+            {
+                Verdict::Swallow(Box::new(move || written.send(()).unwrap()))
+            }
+            unused => {
+                written = unused;
+                Verdict::Pass
+            }
+        });
+        let mut command = site.command_through("apply", proxy.kubeconfig());
+        let log = std::fs::File::create(home.path().join("log")).unwrap();
+        command
+            .arg(home.path().join("input.yaml"))
+            .args(flags_of(input))
+            .args(["--timeout", "2m"])
+            .stdout(Stdio::null())
+            .stderr(log);
+        let mut process = Background(command.spawn().unwrap());
+        while fatal.recv_timeout(Duration::from_millis(20)).is_err() {
+            let Some(status) = process.0.try_wait().unwrap() else { continue };
+            assert!(status.success(), "{}", std::fs::read_to_string(home.path().join("log")).unwrap());
+            proxy.intercept(|_| Verdict::Pass);
+            proxy.requests();
+            apply_through(proxy, site, input, &[]).success();
+            assert_eq!(proxy.writes(), [""; 0]);
+            let now = site.uids("persistentvolumeclaims,secrets");
+            assert!(precious.iter().all(|(name, uid)| now.get(name) == Some(uid)), "{precious:?} {now:?}");
+            return kills;
+        }
+        drop(process);
+        // The first of each name is the one that must last.
+        if proxy
+            .requests()
+            .iter()
+            .any(|it| it.is_real_write() && (it.path.contains("secrets") || it.path.contains("claims")))
+        {
+            precious = site.uids("persistentvolumeclaims,secrets").into_iter().chain(precious).collect();
+        }
+    }
+    panic!("it never finished");
+}
+
+/// What a set has, less what differs from one namespace to another.
+fn shape(site: &Site) -> Vec<(String, Json)> {
+    let all = site.list("statefulsets,deployments,services,configmaps,secrets,persistentvolumeclaims,hpa");
+    let shape = |object: &Json| {
+        let (spec, annotations) = (&object["spec"], &object["metadata"]["annotations"]);
+        let kinds = &annotations["applyset.kubernetes.io/contains-group-kinds"];
+        let parts = [&spec["replicas"], &spec["updateStrategy"], &annotations["offprint.dev/rolling"], kinds];
+        (title(object), parts.into_iter().cloned().collect())
+    };
+    all.iter().map(shape).collect()
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn an_install_a_rollout_a_hand_over_and_a_prune_end_as_they_do_undisturbed() {
+    let (site, twin) = (Site::new("crashes"), Site::new("crashes-twin"));
+    let proxy = Proxy::start(&site);
+    let compute = "  starRocksCnSpec:\n    image: example.com/cn:3.5.7\n    requests: {cpu: 1}\n    replicas: 2\n  starRocksBeSpec:";
+    let with_compute = |variant| edited(&specs::starrocks(variant), "  starRocksBeSpec:", compute);
+    let first = joined(&[&with_compute(Variant::default()), &note("old", "a")]);
+    let second = with_compute(Variant { is_retuned: true, is_trimmed: true, ..Variant::default() });
+    let second = edited(&second, "replicas: 2", "autoScalingPolicy: {minReplicas: 1, maxReplicas: 4}");
+
+    let objects = twin.apply(&first, &[]).stderr.matches(": created").count();
+    assert_eq!(through_every_crash(&site, &proxy, &first), objects + 1);
+    assert_eq!(shape(&site), shape(&twin));
+
+    let history = History::start(&site);
+    twin.apply(&second, &[]).success();
+    assert!(through_every_crash(&site, &proxy, &second) >= 15);
+    assert_eq!(shape(&site), shape(&twin));
+    assert_eq!(history.fewest_ready(&["demo-fe-0", "demo-fe-1", "demo-fe-2"]), 2);
+    assert_eq!(site.get("statefulset/demo-cn")["spec"]["replicas"], 2);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn secrets_are_minted_once_and_from_each_other() {
+    let site = Site::new("crashes-secrets");
+    let proxy = Proxy::start(&site);
+    assert!(through_every_crash(&site, &proxy, &specs::arangodb_in("Single")) >= 8);
+    let secrets = site.list("secrets");
+    let token = |name: &str| site.get(&format!("secret/{name}"))["data"]["token"].clone();
+    assert!(token("graph-jwt").is_string() && token("graph-jwt") == token("graph-jwt-folder"));
+    let keyfile = secrets.iter().find(|secret| title(secret).ends_with("-tls-keyfile")).unwrap();
+    super::secrets::assert_signed(keyfile, &site.get("secret/graph-ca"));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn ctrl_c_ends_a_wait_and_says_what_was_done() {
+    let (site, home) = (Site::new("crashes-interrupt"), tempfile::tempdir().unwrap());
+    put(home.path(), "input.yaml", &database("never-ready", ""));
+    let mut command = site.command("apply");
+    command.arg(home.path().join("input.yaml")).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut process = Background(command.spawn().unwrap());
+    let mut lines = BufReader::new(process.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.contains(": waiting: ")));
+    run(Command::new("sh").args(["-c", &format!("kill -INT {}", process.0.id())]), "").success();
+    let rest = Vec::from_iter(lines).join("\n");
+    assert!(rest.contains("error[stopped]") && rest.ends_with("Failed: 1 created."), "{rest}");
+    assert_eq!(process.0.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn the_other_systems_are_installed_and_changed_through_every_crash() {
+    let systems: [(_, fn(Variant) -> String, _); 3] = [
+        ("ytsaurus", specs::ytsaurus, "dnd-"),
+        ("dolphinscheduler", specs::dolphinscheduler, "ds-master-"),
+        ("elasticsearch", specs::elasticsearch, "logs-dm-"),
+    ];
+    for (name, spec, delicate) in systems {
+        let site = Site::new(&format!("crashes-{name}"));
+        let proxy = Proxy::start(&site);
+        // Elasticsearch's keys would be minted anew in each run, and take seconds.
+        for secret in ["logs", "logs-metrics", "signing-logs"].iter().filter(|_| name == "elasticsearch") {
+            site.kubectl(&["create", "secret", "generic", secret]).success();
+        }
+        let variant = Variant { is_trimmed: true, ..Variant::default() };
+        assert!(through_every_crash(&site, &proxy, &spec(variant)) >= 6, "{name}");
+        let history = History::start(&site);
+        assert!(through_every_crash(&site, &proxy, &spec(Variant { is_retuned: true, ..variant })) >= 1, "{name}");
+        assert_eq!(history.fewest_ready(&[delicate]), 2, "{name}");
+    }
+}

@@ -1,1 +1,200 @@
+//! How pods are replaced, and what waits for what.
 
+use super::specs::{self, Variant};
+use super::{BRIEFLY, database, failure, joined, note, pods_with};
+use crate::cluster::history::History;
+use crate::cluster::{Site, eventually};
+use crate::support::{edited, offprint};
+
+fn partition(site: &Site) -> serde_json::Value {
+    site.get("statefulset/db")["spec"]["updateStrategy"]["rollingUpdate"]["partition"].clone()
+}
+
+fn set_ready(site: &Site, pod: &str, status: &str) {
+    let patch = format!(r#"{{"status":{{"conditions":[{{"type":"Ready","status":"{status}"}}]}}}}"#);
+    site.kubectl(&["patch", "pod", pod, "--subresource=status", "-p", &patch]).success();
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn no_pod_goes_while_another_is_down_and_the_next_run_goes_on() {
+    // Left to itself, Kubernetes would take all three at once, or the first without a look at the others.
+    let (site, parallel) = (Site::new("roll-held"), "podManagementPolicy: Parallel");
+    site.apply(&database("db:1", parallel), &[]).success();
+    set_ready(&site, "db-0", "False");
+    let history = History::start(&site);
+    let run = site.apply(&database("db:2", parallel), &BRIEFLY);
+    assert!(failure(&run, &["not-ready"]).contains("pod `db-2` restarts only while all others are ready; pod `db-0`"));
+    assert_eq!((history.gone(), partition(&site)), (vec![], 3.into()));
+
+    set_ready(&site, "db-0", "True");
+    site.apply(&database("db:2", parallel), &[]).success();
+    assert_eq!(
+        (history.gone(), history.fewest_ready(&["db-"])),
+        (["db-2", "db-1", "db-0"].map(String::from).into(), 2)
+    );
+    assert_eq!(partition(&site), 0);
+    assert!(site.get("statefulset/db")["metadata"]["annotations"]["offprint.dev/rolling"].is_null());
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn an_install_that_never_came_up_and_a_bad_update_are_mended_under_ordered_ready() {
+    let site = Site::new("roll-ordered");
+    failure(&site.apply(&database("never-ready:1", ""), &["--timeout", "1s"]), &["not-ready"]);
+    eventually("there is a pod", || pods_with(&site, "never-ready") == ["db-0"]);
+    site.apply(&database("db:1", ""), &[]).success();
+    failure(&site.apply(&database("never-ready:2", ""), &BRIEFLY), &["not-ready"]);
+    assert_eq!(pods_with(&site, "never-ready"), ["db-2"]);
+    let history = History::start(&site);
+    site.apply(&database("db:2", ""), &[]).success();
+    assert_eq!((pods_with(&site, "db:2").len(), history.fewest_ready(&["db-"])), (3, 2));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn the_users_partition_stands_whether_it_is_in_the_input_or_set_by_hand() {
+    let site = Site::new("roll-partition");
+    site.apply(&database("db:1", ""), &[]).success();
+    let run = site.apply(&database("db:2", "updateStrategy: {rollingUpdate: {partition: 2}}"), &[]);
+    assert!(run.status == Some(0) && run.stderr.contains("1 waiting for a person"), "{}", run.stderr);
+    assert_eq!((pods_with(&site, "db:2"), partition(&site)), (vec!["db-2".to_owned()], 2.into()));
+    site.apply(&database("db:2", ""), &[]).success();
+    assert_eq!(pods_with(&site, "db:2").len(), 3);
+
+    let by_hand = r#"{"spec":{"updateStrategy":{"rollingUpdate":{"partition":1}}}}"#;
+    site.kubectl(&["patch", "statefulset/db", "-p", by_hand]).success();
+    for image in ["db:3", "db:4"] {
+        site.apply(&database(image, ""), &[]).success();
+        assert_eq!((pods_with(&site, "db:2"), pods_with(&site, image).len()), (vec!["db-0".to_owned()], 2));
+        assert_eq!(partition(&site), 1);
+    }
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn on_delete_is_reported_and_can_follow_a_rollout() {
+    let site = Site::new("roll-on-delete");
+    for image in ["db:1", "db:2"] {
+        site.apply(&database(image, "updateStrategy: {type: RollingUpdate}"), &[]).success();
+    }
+    let pods = site.uids("pods");
+    let run = site.apply(&database("db:3", "updateStrategy: {type: OnDelete}"), &[]);
+    assert!(run.success().contains("Waits for a person:"));
+    assert!(run.stderr.contains("`OnDelete` keeps 3 of 3 pods on an old template"), "{}", run.stderr);
+    assert_eq!(site.uids("pods"), pods);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn pods_that_outlived_their_stateful_set_still_go_one_at_a_time() {
+    let (site, parallel) = (Site::new("roll-orphans"), "podManagementPolicy: Parallel");
+    site.apply(&database("db:1", parallel), &[]).success();
+    let grown = edited(&database("db:2", parallel), "storage: 1Gi", "storage: 2Gi");
+    let refused = site.apply(&grown, &[]);
+    failure(&refused, &["dangerous-change"]);
+    assert!(refused.stdout.contains("delete statefulset db --cascade=orphan"), "{}", refused.stdout);
+    site.kubectl(&["delete", "statefulset", "db", "--cascade=orphan"]).success();
+    let history = History::start(&site);
+    assert_eq!(site.apply(&grown, &[]).stderr.matches("restarting pod").count(), 3);
+    assert_eq!((pods_with(&site, "db:2").len(), history.fewest_ready(&["db-"])), (3, 2));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn replicas_go_to_an_autoscaler_and_come_back_without_a_dip() {
+    let site = Site::new("roll-autoscaler");
+    let autoscaler = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: db},
+      spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: db}}}";
+    let fixed = database("db:1", "");
+    let free = edited(&fixed, "replicas: 3", "");
+    site.apply(&fixed, &[]).success();
+    let history = History::start(&site);
+    failure(&site.apply(&free, &[]), &["dangerous-change"]);
+    assert!(!site.apply(&joined(&[&free, autoscaler]), &[]).success().contains("replicas-handover"));
+    assert_eq!(site.get("statefulset/db")["spec"]["replicas"], 3);
+
+    // As the autoscaler would, if it had metrics.
+    site.kubectl(&["scale", "statefulset/db", "--replicas=4"]).success();
+    assert!(site.apply(&joined(&[&free, autoscaler]), &[]).stderr.ends_with("Done: nothing changed.\n"));
+    site.apply(&fixed, &[]).success();
+    assert_eq!((site.uids("pods").len(), history.fewest_ready(&["db-"])), (3, 3));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_cluster_that_is_stuck_holds_up_no_other() {
+    let site = Site::new("roll-apart");
+    let good = specs::starrocks(Variant { is_trimmed: true, ..Variant::default() });
+    let bad = specs::starrocks(Variant { is_trimmed: true, is_broken: true, ..Variant::default() });
+    let bad = edited(bad.split("---").next().unwrap(), "{name: demo}", "{name: a-stuck-one}");
+    // Rendered output has the same steps as its specs.
+    let rendered = offprint(&["render", "-", "-n", &site.namespace], joined(&[&bad, &good]));
+    let run = site.apply(rendered.success(), &BRIEFLY);
+    assert!(failure(&run, &["not-ready"]).contains("StatefulSet/a-stuck-one-fe in roll-apart (step `frontends`)"));
+    assert_eq!(Vec::from_iter(site.uids("statefulsets").into_keys()), ["a-stuck-one-fe", "demo-be", "demo-fe"]);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_job_is_awaited_and_a_load_balancer_is_not() {
+    let site = Site::new("roll-jobs");
+    let job = |image: &str, more: &str| {
+        format!(
+            "{{apiVersion: batch/v1, kind: Job, metadata: {{name: setup, annotations: {{kustomize.toolkit.fluxcd.io/force: enabled}}}},
+              spec: {{{more} template: {{spec: {{restartPolicy: Never, containers: [{{name: a, image: '{image}'}}]}}}}}}}}"
+        )
+    };
+    let later =
+        edited(&note("later", "a"), "name: later", "name: later, annotations: {argocd.argoproj.io/sync-wave: '5'}");
+    let balancer =
+        "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {type: LoadBalancer, ports: [{port: 1}]}}";
+    let run = site.apply(&joined(&[&job("never-ready", "activeDeadlineSeconds: 1,"), &later, balancer]), &[]);
+    assert!(failure(&run, &["not-ready"]).contains("has failed: DeadlineExceeded"));
+    assert!(!site.uids("configmaps").contains_key("later"));
+    site.apply(&joined(&[&job("a:1", ""), &later, balancer]), &[]).success();
+    assert_eq!(site.get("job/setup")["status"]["succeeded"], 1);
+    site.get("configmap/later");
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn no_member_restarts_while_a_later_one_is_down() {
+    let site = Site::new("roll-members");
+    let spec = specs::arangodb(Variant::default());
+    site.apply(&spec, &[]).success();
+    let last = site.uids("pods").into_keys().rfind(|pod| pod.starts_with("graph-dbserver-")).unwrap();
+    set_ready(&site, &last, "False");
+    let member = last.rsplitn(3, '-').last().unwrap();
+    eventually("it counts as down", || {
+        site.get(&format!("deployment/{member}"))["status"]["availableReplicas"].is_null()
+    });
+    let newer = edited(&spec, ":3.12.4", ":3.12.4-1");
+    let history = History::start(&site);
+    let run = site.apply(&newer, &["--timeout", "2s"]);
+    assert!(failure(&run, &["not-ready"]).contains(&format!("only while Deployment/{member} is ready; pod `{last}`")));
+    assert_eq!(history.gone(), [""; 0]);
+
+    set_ready(&site, &last, "True");
+    let history = History::start(&site);
+    site.apply(&newer, &[]).success();
+    let roles: Vec<String> = history.gone().iter().map(|pod| pod.split('-').nth(1).unwrap().to_owned()).collect();
+    assert_eq!(roles, ["agent", "agent", "agent", "dbserver", "dbserver", "coordinator", "coordinator"]);
+    assert_eq!(history.fewest_ready(&["graph-"]), 6);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_standby_need_not_be_ready_while_its_leader_is() {
+    let site = Site::new("roll-standby");
+    let spec = edited(&specs::arangodb_in("ActiveFailover"), "3.12.4", "3.11.8");
+    site.apply(&spec, &[]).success();
+    let servers: Vec<String> = site.uids("pods").into_keys().filter(|pod| pod.starts_with("graph-single-")).collect();
+    let down = || site.list("deployments").iter().filter(|it| it["status"]["availableReplicas"].is_null()).count();
+    set_ready(&site, &servers[0], "False");
+    eventually("one is down", || down() == 1);
+    site.apply(&spec, &BRIEFLY).success();
+    set_ready(&site, &servers[1], "False");
+    eventually("both are down", || down() == 2);
+    failure(&site.apply(&spec, &["--timeout", "1s"]), &["not-ready", "not-ready"]);
+}

@@ -62,14 +62,22 @@ kind: Ytsaurus
 metadata: {{name: main}}
 spec:
   coreImage: example.com/ytsaurus:25.2
+  ephemeralCluster: true
   uiImage: example.com/ui:1
   configOverrides: {{name: overrides}}
   discovery: {{instanceCount: 1}}
   primaryMasters:
-    image: {image}:25.2
-    instanceCount: 3
+    instanceCount: 1
     cellTag: 1
     locations: [{{locationType: MasterChangelogs, path: /yt/log}}, {{locationType: MasterSnapshots, path: /yt/snap}}]
+    volumeMounts: [{{name: data, mountPath: /yt}}]
+    volumeClaimTemplates:
+    - metadata: {{name: data}}
+      spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 10Gi}}}}}}
+  dataNodes:
+  - image: {image}:25.2
+    instanceCount: 3
+    locations: [{{locationType: ChunkStore, path: /yt/chunks}}]
     volumeMounts: [{{name: data, mountPath: /yt}}]
     volumeClaimTemplates:
     - metadata: {{name: data}}
@@ -81,7 +89,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata: {{name: overrides}}
-data: {{ytserver-master.yson: '{{hydra_manager={{max_snapshot_count_to_keep={setting}}}}}'}}
+data: {{ytserver-data-node.yson: '{{data_node={{read_thread_count={setting}}}}}'}}
 "
     )
 }
@@ -107,6 +115,7 @@ spec:
     );
     resource("DSMaster", "ds-master", &master)
         + &resource("DSWorker", "ds-worker", &format!("replicas: {}", variant.count(1)))
+        + &resource("DSAlert", "ds-alert", "replicas: 1")
         + variant.part(&resource("DSApi", "ds-api", "replicas: 1"))
 }
 
@@ -139,4 +148,32 @@ spec:
   {part}
 "
     )
+}
+
+/// Without the patch, each member would take half a minute.
+pub fn arangodb(variant: Variant) -> String {
+    let (image, setting, count) = (variant.image("arangodb"), variant.setting(), variant.count(2));
+    let access = if variant.is_trimmed { "None" } else { "LoadBalancer" };
+    format!(
+        "apiVersion: database.arangodb.com/v1
+kind: ArangoDeployment
+metadata:
+  name: graph
+  annotations: {{offprint.dev/patches: '[{{target: Deployment/*, patch: {{spec: {{minReadySeconds: 0}}}}}}]'}}
+spec:
+  mode: Cluster
+  image: {image}:3.12.4
+  bootstrap: {{passwordSecretNames: {{root: Auto}}}}
+  externalAccess: {{type: {access}}}
+  agents: {{count: 3, args: [--server.minimal-threads={setting}]}}
+  dbservers: {{count: {count}, args: [--server.minimal-threads={setting}]}}
+  coordinators: {{count: 2}}
+"
+    )
+}
+
+/// ArangoDB in another mode, with the default number of members.
+pub fn arangodb_in(mode: &str) -> String {
+    let spec = arangodb(Variant::default()).replace("mode: Cluster", &format!("mode: {mode}"));
+    Vec::from_iter(spec.lines().filter(|line| !line.contains("count:"))).join("\n")
 }

@@ -17,8 +17,8 @@ struct System {
     added: &'static str,
     /// What `is_trimmed` leaves out.
     trimmed: &'static str,
-    /// A workload with one pod that is restored after it was deleted.
-    stateless: &'static str,
+    /// A workload to delete, and then to edit, behind our back.
+    drifting: &'static str,
 }
 
 /// Returns the requests of the install.
@@ -65,13 +65,13 @@ fn life_of(system: &System) -> Vec<Request> {
     assert!(run.success().contains(&format!("- {}", system.trimmed)), "{}", run.stdout);
     assert!(site.kubectl(&["get", system.trimmed]).stderr.contains("NotFound"));
 
-    site.kubectl(&["delete", system.stateless, "--cascade=foreground"]).success();
+    site.kubectl(&["delete", system.drifting, "--cascade=foreground"]).success();
     apply(variant, &[]).success();
-    let replicas = site.get(system.stateless)["status"]["readyReplicas"].as_u64().unwrap();
-    site.kubectl(&["scale", system.stateless, "--replicas=0"]).success();
-    assert!(failure(&apply(variant, &[]), &["conflict"]).contains(".spec.replicas"));
+    site.get(system.drifting);
+    site.kubectl(&["set", "image", system.drifting, "*=example.com/by-hand:1"]).success();
+    assert!(failure(&apply(variant, &[]), &["conflict"]).contains("].image"));
     assert!(apply(variant, &["--force-conflicts"]).stderr.contains(": repaired"));
-    assert_eq!(site.get(system.stateless)["status"]["readyReplicas"], replicas);
+    assert_eq!(pods_with(&site, "by-hand"), [""; 0]);
 
     let history = History::start(&site);
     let run = apply(Variant { is_broken: true, ..variant }, &BRIEFLY);
@@ -104,7 +104,7 @@ fn starrocks() {
         delicate: (&["demo-fe-0", "demo-fe-1", "demo-fe-2"], 3),
         added: "demo-be-1",
         trimmed: "Deployment/demo-fe-proxy",
-        stateless: "StatefulSet/demo-be",
+        drifting: "StatefulSet/demo-be",
     });
     assert!(!were_created_together(&install, "statefulsets"));
     let first = install.iter().find(|request| request.is_real_write()).unwrap();
@@ -117,10 +117,10 @@ fn ytsaurus() {
     life_of(&System {
         name: "ytsaurus",
         spec: specs::ytsaurus,
-        delicate: (&["ms-"], 3),
+        delicate: (&["dnd-"], 3),
         added: "hp-1",
         trimmed: "StatefulSet/rp",
-        stateless: "StatefulSet/ds",
+        drifting: "StatefulSet/ds",
     });
 }
 
@@ -132,8 +132,8 @@ fn dolphinscheduler() {
         spec: specs::dolphinscheduler,
         delicate: (&["ds-master-"], 3),
         added: "ds-worker-1",
-        trimmed: "Deployment/ds-api",
-        stateless: "StatefulSet/ds-worker",
+        trimmed: "Deployment/ds-api-deployment",
+        drifting: "Deployment/ds-alert-deployment",
     });
 }
 
@@ -146,7 +146,25 @@ fn elasticsearch() {
         delicate: (&["logs-dm-aaaa-"], 3),
         added: "logs-c-bbbb-1",
         trimmed: "StatefulSet/logs-c-cccc",
-        stateless: "StatefulSet/logs-c-bbbb",
+        drifting: "StatefulSet/logs-c-bbbb",
     });
     assert!(were_created_together(&install, "deployments"));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn arangodb() {
+    life_of(&System {
+        name: "arangodb",
+        spec: specs::arangodb,
+        delicate: (&["graph-agent-", "graph-dbserver-00000000", "graph-dbserver-00000001"], 5),
+        added: "graph-dbserver-00000002",
+        trimmed: "Service/graph-ea",
+        drifting: "Deployment/graph-coordinator-00000000",
+    });
+    let site = Site { namespace: "life-arangodb".to_owned() };
+    super::secrets::assert_signed(
+        &site.get("secret/graph-dbserver-00000002-tls-keyfile"),
+        &site.get("secret/graph-ca"),
+    );
 }

@@ -52,6 +52,9 @@ mod cli;
 #[cfg(test)]
 mod every_field;
 
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
+
 pub use api::{Refused, Rendered, render};
 #[doc(hidden)]
 pub use cli::run as run_command_line;

@@ -95,6 +95,7 @@ codes! {
     NO_REQUEST: Warning = "autoscaler-without-request";
     AUTOSCALER_TARGET: Warning = "autoscaler-target";
     UNSERVED_API: Warning = "unserved-api";
+    FEATURE_GATE: Warning = "feature-gate";
     NODE_PORT_RANGE: Warning = "node-port-range";
     FLUX_DROPPED: Warning = "flux-dropped";
     FLUX_PATH: Warning = "flux-path";

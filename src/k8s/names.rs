@@ -95,6 +95,20 @@ pub(crate) const RELATIVE_PATH: Rule = Rule {
     hint: "use a relative path with no `..`",
 };
 
+pub(crate) const ABSOLUTE_PATH: Rule = Rule {
+    accepts: |path| path.starts_with('/') && !path.split('/').any(|part| part == ".."),
+    hint: "use an absolute path with no `..`",
+};
+
+/// In a resolver's search list, a part may start with `_`, and the whole may end in `.`.
+pub(crate) const SEARCH_DOMAIN: Rule = Rule {
+    accepts: |domain| {
+        let is_part = |part: &str| is_label(part.strip_prefix('_').unwrap_or(part).replace('_', "-"));
+        domain == "." || (domain.len() <= 253 && domain.strip_suffix('.').unwrap_or(domain).split('.').all(is_part))
+    },
+    hint: "write a domain in lower case, such as `corp.example.com`",
+};
+
 fn is_label(name: impl AsRef<[u8]>) -> bool {
     let name = name.as_ref();
     name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
@@ -150,6 +164,8 @@ mod tests {
             (DATA_KEY, ".hidden", "..data"),
             (SYSCTL_NAME, "net.ipv4.tcp_keepalive_time", "Net.core"),
             (CIDR, "::1/128", "10.0.0.0/33"),
+            (ABSOLUTE_PATH, "/a/..b", "/a/../b"),
+            (SEARCH_DOMAIN, "_a.b_c.", "a..b"),
             (RELATIVE_PATH, "a/..b", "a/../b"),
         ] {
             assert!((rule.accepts)(good), "{good}");

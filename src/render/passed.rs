@@ -1,5 +1,7 @@
 //! Documents that we do not render: what is checked of them, and how they are tidied for printing.
 
+use std::collections::HashSet;
+
 use crate::diagnostic::{Problem, codes, quoted};
 use crate::input::{Data, Document, Entry, Node, Value};
 use crate::k8s::names::{
@@ -24,9 +26,13 @@ const SERVER_METADATA: [&str; 8] = [
 /// The kinds that we look for in the input. With a slip in its name, one would seem to be absent.
 const LOOKED_FOR: [&str; 5] = ["ConfigMap", "PersistentVolumeClaim", "Secret", "Service", "ServiceAccount"];
 
-/// The metadata, which has the same rules for every kind.
+/// The metadata, which has the same rules for every kind, and the whole of a ConfigMap.
 pub(super) fn check(document: &Document, report: &mut Report) {
     check_kind(document, report);
+    // Not so a Secret that no pod of ours reads: it may hold placeholders for a later tool to fill.
+    if document.is("", "ConfigMap") {
+        check_data(document, report);
+    }
     let metadata = document.place().key("metadata");
     let mut follow = |rule: Rule, what: &str, text: &str, span| {
         if !(rule.accepts)(text) && !text.starts_with("ENC[") {
@@ -59,6 +65,14 @@ pub(super) fn check(document: &Document, report: &mut Report) {
 }
 
 fn check_kind(document: &Document, report: &mut Report) {
+    for (key, text, marks) in [("kind", &document.kind, "-"), ("apiVersion", &document.api_version, "-./")] {
+        if !text.chars().all(|it| it.is_ascii_alphanumeric() || marks.contains(it)) || text.ends_with(['-', '.', '/']) {
+            let message = format!("`{key}` cannot be {}", quoted(text));
+            let hint = "write it in ASCII letters and digits, with no space or stop after it";
+            return report
+                .add(document, Problem::new(codes::INVALID_NAME, document.place().key(key).span, message, hint));
+        }
+    }
     if !document.group().is_empty() {
         return;
     }
@@ -79,7 +93,7 @@ fn check_kind(document: &Document, report: &mut Report) {
     }
 }
 
-/// A ConfigMap or Secret that generated pods read: a mistake in it would change them in silence.
+/// A ConfigMap, or a Secret that generated pods read: a mistake in it would change them in silence.
 pub(super) fn check_data(document: &Document, report: &mut Report) {
     let mut size = 0;
     for &(path, is_base64) in Data::fields(document) {
@@ -107,6 +121,7 @@ pub(super) fn check_data(document: &Document, report: &mut Report) {
         let message = format!("{} holds more than 1 MiB", document.title());
         report.add(document, Problem::new(codes::INVALID_VALUE, document.name_span(), message, "split it"));
     }
+    check_keys(document, report);
     let data = || Data::fields(document).iter().map(|(path, _)| path[0]);
     let is_known = |key: &str| {
         ["apiVersion", "kind", "metadata", "immutable", "type", "sops"].contains(&key)
@@ -116,6 +131,29 @@ pub(super) fn check_data(document: &Document, report: &mut Report) {
         let message = format!("unknown field {} in {}", quoted(&entry.key), document.title());
         let hint = format!("its contents go under {}, indented", crate::diagnostic::choices(data()));
         report.add(document, Problem::new(codes::UNKNOWN_FIELD, entry.key_span, message, hint));
+    }
+}
+
+/// The rules that take in more than one field.
+fn check_keys(document: &Document, report: &mut Report) {
+    let at = document.place();
+    let mut refuse = |span, complaint: String, hint: &str| {
+        report
+            .add(document, Problem::new(codes::INVALID_VALUE, span, format!("{} {complaint}", document.title()), hint))
+    };
+    let secret_type = document.root.text_at(&["type"]).filter(|_| document.kind == "Secret").unwrap_or_default();
+    let has = |key: &&str| Data::fields(document).iter().any(|(path, _)| at.key(path[0]).key(key).node.is_some());
+    for wanted in super::checks::keys_for(secret_type).iter().filter(|wanted| !wanted.iter().any(has)) {
+        refuse(
+            at.key("type").span,
+            format!("lacks the key `{}`, which its type needs", wanted[0]),
+            "add it, or use `Opaque`",
+        );
+    }
+    let keys = |field| at.key(field).node.map_or(&[][..], Node::entries).iter().filter(|entry| !entry.node.is_null());
+    let as_text: HashSet<&str> = keys("data").map(|entry| entry.key.as_str()).collect();
+    for entry in keys("binaryData").filter(|entry| as_text.contains(entry.key.as_str())) {
+        refuse(entry.key_span, format!("has {} in `data` too", quoted(&entry.key)), "keep one of them");
     }
 }
 

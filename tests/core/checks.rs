@@ -60,7 +60,7 @@ const MISTAKES: &[&str] = &[
     "storageVolumes: [{name: d, mountPath: /d, storageSize: 1Gi}, {name: ^d, mountPath: /e, storageSize: 1Gi}]",
     "storageVolumes: [{name: d, mountPath: /d, storageSize: 1Gi}, {name: e, mountPath: ^/d, storageSize: 1Gi}]",
     "storageVolumes: [{name: d, mountPath: /d, hostPath: {path: /mnt, type: ^Folder}}]",
-    "service: {type: ^Loadbalancer}",
+    "service: {type: ^Loadbalancer, loadBalancerSourceRanges: [10.0.0.0/8]}",
     "service: {ports: [{name: query, nodePort: ^30001}]}",
     "service: {ports: [{name: query, port: ^8030}]}",
     "service: {type: NodePort, ports: [{name: http, nodePort: 30001}, {name: query, nodePort: ^30001}]}",
@@ -84,11 +84,27 @@ const POD_PATCH_MISTAKES: &[&str] = &[
     "resources: {requests: {cpu: ^2}, limits: {cpu: 1}}",
     "securityContext: {supplementalGroupsPolicy: ^strict}",
     "hostNetwork: true, securityContext: {sysctls: [{name: ^net.core.somaxconn, value: '1'}]}",
+    "dnsConfig: {searches: [^A..b]}",
+    "runtimeClassName: ^''",
+    "hostUsers: ^false, hostPID: true",
+    "schedulingGates: [{name: ^a b}]",
+    "resourceClaims: [^{name: gpu}]",
+    "resources: {limits: {ephemeral-storage: ^1Gi}}",
+    "volumes: [{name: v, nfs: {server: a, path: ^exports}}]",
+    "volumes: [{name: v, ^gitRepo: {repository: a}}]",
+    "volumes: [{name: v, csi: {driver: ^a/b}}]",
+    "volumes: [{name: v, downwardAPI: {items: [{path: a, fieldRef: {fieldPath: ^status.podIP}}]}}]",
+    "volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: t, expirationSeconds: ^60}}]}}]",
+    "volumes: [{name: v, projected: {sources: [{secret: {name: s, items: [{key: a, path: ^..a}]}}]}}]",
+    "containers: [{name: fe, env: [{name: A, valueFrom: {fileKeyRef: {volumeName: ^none, path: a, key: A}}}]}]",
     "dnsConfig: {options: [^{value: '2'}]}",
 ];
 
 const SPEC_PATCH_MISTAKES: &[(&str, &str)] = &[
     ("StatefulSet/c-fe", "serviceName: ^a.b"),
+    ("StatefulSet/c-fe", "selector: {matchExpressions: [{key: ^team, operator: Exists}]}"),
+    ("Service/c-fe-service", "externalIPs: [^127.0.0.1]"),
+    ("Service/c-fe-service", "ports: [{port: 8030, appProtocol: ^a b}]"),
     ("Service/c-fe-service", "selector: {a: ^b c}"),
     ("Service/c-fe-service", "clusterIP: ^none"),
     ("Service/c-fe-service", "allocateLoadBalancerNodePorts: ^false"),
@@ -118,7 +134,8 @@ fn each_mistake_is_one_error_at_its_own_text() {
             marked.lines().zip(1..).find_map(|(text, line)| Some((line, text.find('^')? + 1))).unwrap();
         let input = marked.replace('^', "");
         let report: Json = serde_json::from_str(&offprint(&["check", "--format", "json", "-"], &input).stdout).unwrap();
-        let first = &report["diagnostics"][0];
+        let first = report["diagnostics"].as_array().unwrap().iter().find(|it| it["severity"] == "error");
+        let first = first.unwrap_or(&Json::Null);
         let is_right = report["errors"] == 1 && first["line"] == line && first["column"] == column;
         (!is_right).then(|| format!("{}\n{}", marked.lines().last().unwrap(), render(input).stderr))
     });
@@ -193,4 +210,24 @@ fn a_node_port_is_not_free_if_a_given_service_has_it() {
     assert_eq!(beside("nodePort: 30001").codes(), ["duplicate"]);
     assert_eq!(beside("nodePort: 30001").refusal().matches("<stdin>:").count(), 2);
     assert_eq!(beside("nodePort: 30001, protocol: UDP").stderr, "");
+}
+
+#[test]
+fn a_given_config_map_or_secret_has_the_keys_that_the_api_server_wants() {
+    let reader = cluster("configMaps: [{name: a, mountPath: /a}], secrets: [{name: s, mountPath: /s}]");
+    for (given, complaint) in [
+        (object("ConfigMap", "a", "data: {k: v}\nbinaryData: {k: dg==}"), "has `k` in `data` too"),
+        (object("Secret", "s", "type: kubernetes.io/tls\nstringData: {tls.crt: a}"), "lacks the key `tls.key`"),
+    ] {
+        let run = render(reader.clone() + &given);
+        assert!(run.refusal().contains(complaint), "{}", run.stderr);
+    }
+    assert!(render(object("ConfigMap", "unread", "binaryData: {k: '*'}")).refusal().contains("is not base64"));
+}
+
+#[test]
+fn a_field_behind_a_feature_gate_draws_a_warning() {
+    let run =
+        render(with_spec_patch("StatefulSet/c-fe", "template: {spec: {volumes: [{name: v, image: {reference: a}}]}}"));
+    assert_eq!((run.status, run.codes()), (Some(0), vec!["feature-gate"]));
 }

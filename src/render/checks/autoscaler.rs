@@ -1,7 +1,8 @@
 //! An autoscaler's bounds, metrics and behaviour.
 
 use k8s_openapi::api::autoscaling::v2::{
-    HPAScalingRules, HorizontalPodAutoscalerSpec, MetricIdentifier, MetricSpec, MetricTarget,
+    CrossVersionObjectReference, HPAScalingRules, HorizontalPodAutoscalerSpec, MetricIdentifier, MetricSpec,
+    MetricTarget,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
@@ -13,6 +14,7 @@ pub(super) fn autoscaler(check: &mut Checker<'_>, spec: &HorizontalPodAutoscaler
     check.at_least("minReplicas", spec.min_replicas, 1);
     let least = spec.min_replicas.unwrap_or(1).max(1);
     check.that(spec.max_replicas >= least, "maxReplicas", "is below `minReplicas`", &format!("use {least} or more"));
+    check.enter("scaleTargetRef", |check| reference(check, &spec.scale_target_ref, true));
     check.each("metrics", &spec.metrics, metric);
     check.within("behavior", &spec.behavior, |check, behavior| {
         check.within("scaleUp", &behavior.scale_up, rules);
@@ -62,10 +64,7 @@ fn metric(check: &mut Checker<'_>, metric: &MetricSpec) {
     });
     check.within("object", &metric.object, |check, it| {
         identifier(check, &it.metric);
-        check.enter("describedObject", |check| {
-            path_segment(check, "kind", &it.described_object.kind);
-            path_segment(check, "name", &it.described_object.name);
-        });
+        check.enter("describedObject", |check| reference(check, &it.described_object, false));
         // An object may have both.
         let by_value = it.target.value.is_some();
         target(
@@ -82,6 +81,15 @@ fn metric(check: &mut Checker<'_>, metric: &MetricSpec) {
             &[("value", it.target.value.is_some()), ("averageValue", it.target.average_value.is_some())],
         );
     });
+}
+
+fn reference(check: &mut Checker<'_>, it: &CrossVersionObjectReference, is_scaled: bool) {
+    path_segment(check, "kind", &it.kind);
+    path_segment(check, "name", &it.name);
+    let version = it.api_version.as_deref().unwrap_or_default();
+    let has_group = version.split_once('/').is_some_and(|(group, _)| !group.is_empty());
+    let is_sound = version.matches('/').count() <= 1 && (has_group || !is_scaled || it.kind == "ReplicationController");
+    check.that(is_sound, "apiVersion", "is not a group and a version", "write it like `apps/v1`");
 }
 
 fn path_segment(check: &mut Checker<'_>, key: &str, text: &str) {
@@ -120,6 +128,7 @@ fn rules(check: &mut Checker<'_>, rules: &HPAScalingRules) {
     check.between("stabilizationWindowSeconds", rules.stabilization_window_seconds, 0..=3600);
     check.within("selectPolicy", &rules.select_policy, |check, it| check.one_of("", it, &["Max", "Min", "Disabled"]));
     check.that(nanos(&rules.tolerance).is_none_or(|it| it >= 0), "tolerance", "is negative", "use 0 or more");
+    check.gated(rules.tolerance.is_some(), "tolerance", "HPAConfigurableTolerance");
     check.each("policies", &rules.policies, |check, policy| {
         check.one_of("type", &policy.type_, &["Pods", "Percent"]);
         check.at_least("value", Some(policy.value), 1);

@@ -111,6 +111,39 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// For a field that Go holds as a pointer, where an empty string is a value like any other.
+    pub fn one_of_if_set(&mut self, key: &str, text: &Option<String>, allowed: &[&str]) {
+        if let Some(text) = text {
+            self.one_of(key, text, allowed);
+        }
+    }
+
+    /// Likewise.
+    pub fn name_if_set(&mut self, key: &str, text: &Option<String>, rule: Rule) {
+        if let Some(text) = text {
+            self.name(key, text, rule);
+        }
+    }
+
+    pub fn filled(&mut self, key: &str, text: &str) {
+        self.that(!text.is_empty(), key, "is empty", "give it a value");
+    }
+
+    /// `is_set` and the field `key` must not go with what `other` describes.
+    pub fn not_with(&mut self, is_set: bool, key: &str, other: &str) {
+        if is_set {
+            self.flag(codes::INVALID_VALUE, key, &format!("cannot go with {other}"), "remove or change one of them");
+        }
+    }
+
+    /// The field is valid, but only where Kubernetes has `gate` on.
+    pub fn gated(&mut self, is_set: bool, key: &str, gate: &str) {
+        if is_set {
+            let hint = "Kubernetes 1.34 has it off by default, and then drops the field or refuses the object";
+            self.flag(codes::FEATURE_GATE, key, &format!("needs the feature gate `{gate}`"), hint);
+        }
+    }
+
     pub fn between(&mut self, key: &str, number: Option<impl Into<i64>>, range: RangeInclusive<i64>) {
         if let Some(number) = number.map(Into::into).filter(|number| !range.contains(number)) {
             let hint = match range.into_inner() {

@@ -1,17 +1,15 @@
-//! A container: its image, ports, resources, mounts and privileges.
+//! A container: its image, ports, mounts and devices.
 
 use std::collections::HashSet;
 
-use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements, SecurityContext, VolumeMount};
+use k8s_openapi::api::core::v1::{Container, PodSpec, VolumeMount};
 
-use super::Checker;
 use super::env::variables;
-use super::pod::{IDS, profile, seccomp};
 use super::probes::{hook, probe};
 use super::service::{PORTS, PROTOCOLS};
+use super::{Checker, resources, security};
 use crate::diagnostic::{choices, closest, codes, quoted};
-use crate::k8s::names::{DNS_LABEL, LABEL_KEY, PORT_NAME, RELATIVE_PATH};
-use crate::k8s::quantity::Amount;
+use crate::k8s::names::{ABSOLUTE_PATH, DNS_LABEL, PORT_NAME, RELATIVE_PATH};
 use crate::k8s::{given, image, items};
 
 /// What the containers of one pod share.
@@ -34,27 +32,43 @@ pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init:
         &["File", "FallbackToLogsOnError"],
     );
     ports(check, it, is_init, around);
-    variables(check, it);
-    check.within("resources", &it.resources, |check, it| resources(check, it, around.pod));
+    variables(check, it, around.pod);
+    check.within("resources", &it.resources, |check, it| resources::resources(check, it, around.pod));
     let mut paths = HashSet::new();
     check.each("volumeMounts", &it.volume_mounts, |check, one| {
         check.first("mountPath", one.mount_path.as_str(), &mut paths);
         mount(check, one, it, &around.volumes);
     });
+    let mut used: HashSet<&str> = items(&it.volume_mounts).iter().map(|mount| mount.name.as_str()).collect();
     check.each("volumeDevices", &it.volume_devices, |check, device| {
+        check.first("name", device.name.as_str(), &mut used);
+        check.name("devicePath", &device.device_path, ABSOLUTE_PATH);
+        check.first("devicePath", device.device_path.as_str(), &mut paths);
+        check.not_with(around.pod.host_users == Some(false), "", "`hostUsers: false`");
         // With no volume of that name, it is a claim template's.
         let volume = items(&around.pod.volumes).iter().find(|volume| volume.name == device.name);
         let is_claim = volume.is_none_or(|it| it.persistent_volume_claim.is_some() || it.ephemeral.is_some());
         let is_device = is_claim && around.volumes.contains(device.name.as_str());
         check.that(is_device, "name", "is not a claim of the pod", "only a claim can be a device");
     });
+    let mut resized = HashSet::new();
     check.each("resizePolicy", &it.resize_policy, |check, policy| {
+        check.first("resourceName", policy.resource_name.as_str(), &mut resized);
+        let never = given(&around.pod.restart_policy) == Some("Never") || (is_init && it.restart_policy.is_none());
+        check.not_with(
+            never && policy.restart_policy == "RestartContainer",
+            "restartPolicy",
+            "a container that runs once",
+        );
         check.one_of("resourceName", &policy.resource_name, &["cpu", "memory"]);
         check.one_of("restartPolicy", &policy.restart_policy, &["NotRequired", "RestartContainer"]);
     });
-    check.within("securityContext", &it.security_context, |check, context| security(check, context, around.pod));
+    check.within("securityContext", &it.security_context, |check, context| {
+        security::of_container(check, context, around.pod)
+    });
 
-    check.optional_one_of("restartPolicy", &it.restart_policy, &["Always"]);
+    check.gated(!items(&it.restart_policy_rules).is_empty(), "restartPolicyRules", "ContainerRestartRules");
+    check.one_of_if_set("restartPolicy", &it.restart_policy, &["Always"]);
     check.that(is_init || it.restart_policy.is_none(), "restartPolicy", "is only for an init container", "remove it");
     let runs_once = is_init && it.restart_policy.is_none();
     let only_for_servers = |check: &mut Checker<'_>| {
@@ -71,6 +85,7 @@ pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init:
         });
     }
     check.within("lifecycle", &it.lifecycle, |check, lifecycle| {
+        check.gated(lifecycle.stop_signal.is_some(), "stopSignal", "ContainerStopSignals");
         for (key, value) in [("postStart", &lifecycle.post_start), ("preStop", &lifecycle.pre_stop)] {
             check.within(key, value, |check, value| {
                 only_for_servers(check);
@@ -90,7 +105,8 @@ fn ports(check: &mut Checker<'_>, container: &Container, is_init: bool, around: 
         check.between("containerPort", Some(port.container_port), PORTS);
         check.optional_one_of("protocol", &port.protocol, PROTOCOLS);
         let protocol = given(&port.protocol).unwrap_or("TCP");
-        if !numbers.insert((port.container_port, protocol)) {
+        let is_new = numbers.insert((port.container_port, protocol));
+        if !is_new {
             check.flag(
                 codes::DUPLICATE,
                 "containerPort",
@@ -98,7 +114,9 @@ fn ports(check: &mut Checker<'_>, container: &Container, is_init: bool, around: 
                 "give each port a number of its own",
             );
         }
-        if let Some(host_port) = port.host_port.filter(|number| *number != 0) {
+        // On the node's network, each port of a container is one of the node's.
+        let implied = Some(port.container_port).filter(|_| around.pod.host_network == Some(true));
+        if let Some(host_port) = port.host_port.filter(|number| *number != 0).or(implied.filter(|_| is_new)) {
             check.between("hostPort", Some(host_port), PORTS);
             let is_moved = around.pod.host_network == Some(true) && host_port != port.container_port;
             check.that(!is_moved, "hostPort", "must equal `containerPort` under `hostNetwork`", "remove it");
@@ -111,66 +129,6 @@ fn ports(check: &mut Checker<'_>, container: &Container, is_init: bool, around: 
             }
         }
     });
-}
-
-pub(super) fn is_built_in(resource: &str) -> bool {
-    matches!(resource, "cpu" | "memory" | "ephemeral-storage") || resource.starts_with("hugepages-")
-}
-
-pub(super) fn resources(check: &mut Checker<'_>, resources: &ResourceRequirements, pod: &PodSpec) {
-    for (side, list) in [("limits", &resources.limits), ("requests", &resources.requests)] {
-        for (name, quantity) in list.iter().flatten() {
-            let Some(amount) = Amount::of(quantity) else { continue };
-            let limit = resources.limits.as_ref().and_then(|limits| limits.get(name)).and_then(Amount::of);
-            let is_qualified = name.contains('/') && (LABEL_KEY.accepts)(name) && !name.starts_with("requests.");
-            // Under `kubernetes.io/`, a resource can be split and overcommitted like CPU.
-            let is_extended = is_qualified && !name.contains("kubernetes.io/");
-            check.enter(side, |check| {
-                if !is_qualified && !is_built_in(name) {
-                    check.one_of(name, name, &["cpu", "memory", "ephemeral-storage"]);
-                }
-                check.that(amount.nanos >= 0, name, "is negative", "use 0 or more");
-                check.that(
-                    !is_extended || amount.is_whole(),
-                    name,
-                    "must be a whole number",
-                    "a device cannot be split",
-                );
-                if let Some(size) = name.strip_prefix("hugepages-") {
-                    huge_pages(check, name, size, amount, resources);
-                }
-                if is_extended || name.starts_with("hugepages-") {
-                    check.that(
-                        limit.is_some_and(|limit| limit.nanos == amount.nanos),
-                        name,
-                        "must equal its limit",
-                        "set both to the same",
-                    );
-                } else if let Some(limit) = limit.filter(|limit| limit.nanos < amount.nanos) {
-                    check.that(
-                        false,
-                        name,
-                        &format!("is above its limit of {limit}"),
-                        "lower the request, or raise the limit",
-                    );
-                }
-            });
-        }
-    }
-    check.each("claims", &resources.claims, |check, claim| {
-        if !items(&pod.resource_claims).iter().any(|declared| declared.name == claim.name) {
-            let hint = "remove it, or add it to the pod's `resourceClaims` with `offprint.dev/patches`";
-            check.flag(codes::MISSING_REFERENCE, "name", "names a claim that the pod does not declare", hint);
-        }
-    });
-}
-
-fn huge_pages(check: &mut Checker<'_>, name: &str, size: &str, amount: Amount, all: &ResourceRequirements) {
-    let is_whole = Amount::parse(size).is_some_and(|page| page.nanos > 0 && amount.nanos % page.nanos == 0);
-    check.that(is_whole, name, "is not a whole number of pages", "write it like `hugepages-2Mi: 512Mi`");
-    let mut names = all.limits.iter().chain(&all.requests).flat_map(|list| list.keys());
-    let has_base = names.any(|name| name == "cpu" || name == "memory");
-    check.that(has_base, name, "needs `cpu` or `memory` beside it", "add one of them");
 }
 
 fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, volumes: &HashSet<&str>) {
@@ -194,10 +152,12 @@ fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, vo
     check.optional_name("subPathExpr", &mount.sub_path_expr, RELATIVE_PATH);
     let has_both = given(&mount.sub_path).is_some() && given(&mount.sub_path_expr).is_some();
     check.that(!has_both, "subPathExpr", "cannot go with `subPath`", "remove one of them");
-    check.optional_one_of("recursiveReadOnly", &mount.recursive_read_only, &["Disabled", "IfPossible", "Enabled"]);
+    check.one_of_if_set("recursiveReadOnly", &mount.recursive_read_only, &["Disabled", "IfPossible", "Enabled"]);
     let is_recursive = matches!(given(&mount.recursive_read_only), Some("IfPossible" | "Enabled"));
     check.that(!is_recursive || mount.read_only == Some(true), "recursiveReadOnly", "needs `readOnly: true`", "add it");
-    check.optional_one_of("mountPropagation", &mount.mount_propagation, &["None", "HostToContainer", "Bidirectional"]);
+    check.one_of_if_set("mountPropagation", &mount.mount_propagation, &["None", "HostToContainer", "Bidirectional"]);
+    let propagates = given(&mount.mount_propagation).is_some_and(|mode| mode != "None");
+    check.not_with(is_recursive && propagates, "recursiveReadOnly", "`mountPropagation`");
     let is_privileged = container.security_context.as_ref().is_some_and(|context| context.privileged == Some(true));
     let is_both_ways = given(&mount.mount_propagation) == Some("Bidirectional");
     check.that(
@@ -206,37 +166,4 @@ fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, vo
         "needs a privileged container",
         "use `HostToContainer`",
     );
-}
-
-fn security(check: &mut Checker<'_>, context: &SecurityContext, pod: &PodSpec) {
-    check.optional_one_of("procMount", &context.proc_mount, &["Default", "Unmasked"]);
-    let is_unmasked = given(&context.proc_mount) == Some("Unmasked");
-    check.that(
-        !is_unmasked || pod.host_users == Some(false),
-        "procMount",
-        "needs `hostUsers: false` on the pod",
-        "remove it",
-    );
-    check.between("runAsUser", context.run_as_user, IDS);
-    check.between("runAsGroup", context.run_as_group, IDS);
-    let contradicts = context.run_as_non_root == Some(true) && context.run_as_user == Some(0);
-    check.that(
-        !contradicts,
-        "runAsUser",
-        "is root under `runAsNonRoot`",
-        "the kubelet would never start it: change one of them",
-    );
-    check.within("seccompProfile", &context.seccomp_profile, seccomp);
-    check.within("appArmorProfile", &context.app_armor_profile, |check, it| {
-        profile(check, &it.type_, &it.localhost_profile)
-    });
-    if context.allow_privilege_escalation == Some(false) {
-        let complaint = "cannot go with `allowPrivilegeEscalation: false`";
-        check.that(context.privileged != Some(true), "privileged", complaint, "change one of them");
-        check.within("capabilities", &context.capabilities, |check, capabilities| {
-            check.each("add", &capabilities.add, |check, name| {
-                check.that(name != "CAP_SYS_ADMIN", "", complaint, "write `SYS_ADMIN`")
-            });
-        });
-    }
 }

@@ -1,11 +1,13 @@
 //! Names, labels, annotations and label selectors.
 
+use std::collections::HashSet;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 
 use super::Checker;
 use crate::diagnostic::codes;
 use crate::k8s::names::{ANNOTATION_KEY, DNS_LABEL, LABEL_KEY, LABEL_VALUE, Rule};
-use crate::k8s::{Strings, items};
+use crate::k8s::{Strings, given, items};
 use crate::model::annotations::IGNORE_KEYS;
 use crate::render::annotations::is_meant_for_us;
 
@@ -15,6 +17,19 @@ pub(super) fn of_object(check: &mut Checker<'_>, metadata: &ObjectMeta, name_rul
     check.enter("metadata", |check| {
         check.name("name", metadata.name.as_deref().unwrap_or_default(), name_rule);
         check.optional_name("namespace", &metadata.namespace, DNS_LABEL);
+        check.not_with(given(&metadata.generate_name).is_some(), "generateName", "`name`");
+        for (key, is_set) in [
+            ("uid", metadata.uid.is_some()),
+            ("resourceVersion", metadata.resource_version.is_some()),
+            ("generation", metadata.generation.is_some()),
+            ("deletionTimestamp", metadata.deletion_timestamp.is_some()),
+            ("deletionGracePeriodSeconds", metadata.deletion_grace_period_seconds.is_some()),
+            ("managedFields", !items(&metadata.managed_fields).is_empty()),
+        ] {
+            check.that(!is_set, key, "is set by the API server", "remove it");
+        }
+        let hint = "remove it: an owner is named by its `uid`, which no file can know";
+        check.that(items(&metadata.owner_references).is_empty(), "ownerReferences", "cannot be set here", hint);
         // The name is in the labels too, and would be reported again.
         if metadata.name.as_deref().is_some_and(name_rule.accepts) {
             labels_and_annotations(check, metadata);
@@ -23,6 +38,13 @@ pub(super) fn of_object(check: &mut Checker<'_>, metadata: &ObjectMeta, name_rul
 }
 
 pub(super) fn labels_and_annotations(check: &mut Checker<'_>, metadata: &ObjectMeta) {
+    let mut finalizers = HashSet::new();
+    check.each("finalizers", &metadata.finalizers, |check, name| {
+        let is_own = matches!(name.as_str(), "kubernetes" | "orphan" | "foregroundDeletion");
+        let is_name = is_own || (name.contains('/') && (LABEL_KEY.accepts)(name));
+        check.that(is_name, "", "is not the name of a finalizer", "write it like `example.com/cleanup`");
+        check.first("", name.as_str(), &mut finalizers);
+    });
     check.within("labels", &metadata.labels, labels);
     check.within("annotations", &metadata.annotations, |check, annotations| {
         for key in annotations.keys() {

@@ -3,15 +3,20 @@
 
 mod autoscaler;
 mod checker;
+mod claims;
 mod container;
+mod data;
 mod env;
 mod job;
 mod metadata;
 mod pod;
 mod probes;
+mod projections;
 mod rbac;
+mod resources;
 mod schedule;
 mod scheduling;
+mod security;
 mod service;
 mod volumes;
 mod workload;
@@ -19,16 +24,15 @@ mod workload;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use k8s_openapi::api::core::v1::ConfigMap;
-
 use super::Generated;
 use crate::diagnostic::{Problem, Span, codes};
 use crate::input::Document;
 use crate::k8s::Resource;
-use crate::k8s::names::{CRON_JOB_NAME, DATA_KEY, DNS_SUBDOMAIN, JOB_NAME, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
+use crate::k8s::names::{CRON_JOB_NAME, DNS_SUBDOMAIN, JOB_NAME, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
 use crate::model::Report;
 use crate::parallel;
 use checker::Checker;
+pub(super) use data::keys_for;
 
 /// The most that a ConfigMap or a Secret holds.
 pub(super) const MOST_DATA: usize = 1 << 20;
@@ -65,16 +69,18 @@ fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports
     };
     metadata::of_object(check, resource.metadata(), name_rule);
     match resource {
-        Resource::ConfigMap(it) => config_map(check, it),
+        Resource::ConfigMap(it) => data::config_map(check, it),
         Resource::DaemonSet(it) => check.within("spec", &it.spec, workload::daemon_set),
         Resource::Job(it) => check.within("spec", &it.spec, job::job),
         Resource::Pod(it) => workload::pod_of(check, Some(&it.metadata), &it.spec, resource),
         Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
         Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
-        Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, volumes::claim),
+        Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, claims::claim),
         Resource::PodDisruptionBudget(it) => check.within("spec", &it.spec, workload::budget),
         Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),
-        Resource::Role(_) | Resource::Secret(_) | Resource::ServiceAccount(_) => {}
+        Resource::Role(it) => check.each("rules", &it.rules, rbac::rule),
+        Resource::Secret(it) => data::secret(check, it),
+        Resource::ServiceAccount(it) => rbac::account(check, it),
         Resource::Route(it) => check.enter("spec", |check| check.optional_name("host", &it.spec.host, DNS_SUBDOMAIN)),
         // Their rules are their owners', and change with their versions.
         Resource::ConsoleExternalLogLink(_)
@@ -90,12 +96,6 @@ fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports
         Resource::StatefulSet(it) => check.within("spec", &it.spec, workload::stateful_set),
     }
     workload::pods(check, resource);
-}
-
-fn config_map(check: &mut Checker<'_>, map: &ConfigMap) {
-    check.within("data", &map.data, |check, data| data.keys().for_each(|key| check.name(key, key, DATA_KEY)));
-    let size: usize = map.data.iter().flatten().map(|(_, value)| value.len()).sum();
-    check.that(size <= MOST_DATA, "data", "is more than 1 MiB", "a ConfigMap holds no more");
 }
 
 /// Of two objects with one name, Argo CD would apply one and drop the other.

@@ -2,15 +2,12 @@
 
 use std::collections::HashSet;
 
-use k8s_openapi::api::core::v1::{PodSecurityContext, PodSpec, SeccompProfile};
+use k8s_openapi::api::core::v1::PodSpec;
 
 use super::container::{self, Around};
-use super::{Checker, scheduling, volumes};
-use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_KEY, RELATIVE_PATH, SYSCTL_NAME};
+use super::{Checker, resources, scheduling, security, volumes};
+use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_KEY, SEARCH_DOMAIN};
 use crate::k8s::{Resource, given, items};
-
-/// User and group IDs.
-pub(super) const IDS: std::ops::RangeInclusive<i64> = 0..=i32::MAX as i64;
 
 pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) {
     let mut volume_names = HashSet::new();
@@ -34,10 +31,10 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
 
     if matches!(workload, Resource::CronJob(_) | Resource::Job(_)) {
         check.one_of("restartPolicy", given(&spec.restart_policy).unwrap_or("Always"), &["OnFailure", "Never"]);
-        check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 1);
+        check.between("activeDeadlineSeconds", spec.active_deadline_seconds, 1..=i32::MAX.into());
     } else if let Resource::Pod(_) = workload {
         check.optional_one_of("restartPolicy", &spec.restart_policy, &["Always", "OnFailure", "Never"]);
-        check.at_least("activeDeadlineSeconds", spec.active_deadline_seconds, 1);
+        check.between("activeDeadlineSeconds", spec.active_deadline_seconds, 1..=i32::MAX.into());
     } else {
         check.optional_one_of("restartPolicy", &spec.restart_policy, &["Always"]);
         check.that(
@@ -50,19 +47,28 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
     check.at_least("terminationGracePeriodSeconds", spec.termination_grace_period_seconds, 0);
     check.optional_name("serviceAccountName", &spec.service_account_name, DNS_SUBDOMAIN);
     check.optional_name("priorityClassName", &spec.priority_class_name, DNS_SUBDOMAIN);
-    check.optional_name("runtimeClassName", &spec.runtime_class_name, DNS_SUBDOMAIN);
+    check.optional_name("serviceAccount", &spec.service_account, DNS_SUBDOMAIN);
+    check.name_if_set("runtimeClassName", &spec.runtime_class_name, DNS_SUBDOMAIN);
     check.optional_name("hostname", &spec.hostname, DNS_LABEL);
     check.optional_name("subdomain", &spec.subdomain, DNS_LABEL);
     let shares_twice = spec.share_process_namespace == Some(true) && spec.host_pid == Some(true);
     check.that(!shares_twice, "shareProcessNamespace", "cannot go with `hostPID`", "remove one of them");
+    let shares_node = [spec.host_network, spec.host_pid, spec.host_ipc].contains(&Some(true));
+    check.not_with(spec.host_users == Some(false) && shares_node, "hostUsers", "`hostNetwork`, `hostPID` or `hostIPC`");
+    check.gated(spec.hostname_override.is_some(), "hostnameOverride", "HostnameOverride");
     check.optional_name("nodeName", &spec.node_name, DNS_SUBDOMAIN);
-    check.optional_one_of("preemptionPolicy", &spec.preemption_policy, &["PreemptLowerPriority", "Never"]);
+    check.one_of_if_set("preemptionPolicy", &spec.preemption_policy, &["PreemptLowerPriority", "Never"]);
     check.within("os", &spec.os, |check, os| check.one_of("name", &os.name, &["linux", "windows"]));
+    let for_linux = [spec.host_pid, spec.host_ipc].contains(&Some(true))
+        || spec.host_users.or(spec.share_process_namespace).is_some()
+        || spec.resources.is_some();
+    let fields = "`hostPID`, `hostIPC`, `hostUsers`, `shareProcessNamespace` or `resources`";
+    check.not_with(for_linux && security::system(spec) == Some("windows"), "os", fields);
     check.each("readinessGates", &spec.readiness_gates, |check, it| {
         check.name("conditionType", &it.condition_type, LABEL_KEY)
     });
-    check.within("resources", &spec.resources, |check, it| container::resources(check, it, spec));
-    check.within("securityContext", &spec.security_context, |check, context| security(check, context, spec));
+    resources::of_pod(check, spec);
+    check.within("securityContext", &spec.security_context, |check, context| security::of_pod(check, context, spec));
     name_resolution(check, spec);
     scheduling::scheduling(check, spec);
 }
@@ -83,6 +89,10 @@ fn name_resolution(check: &mut Checker<'_>, spec: &PodSpec) {
     check.enter("dnsConfig", |check| {
         check.that(servers.len() <= 3, "nameservers", "has more than 3", "a resolver takes no more");
         check.each_of("nameservers", servers, |check, server| check.name("", server, IP_ADDRESS));
+        let searches = spec.dns_config.as_ref().map_or(&[][..], |config| items(&config.searches));
+        let fits = searches.len() <= 32 && searches.join(" ").len() <= 2048;
+        check.that(fits, "searches", "has more than 32 domains or 2048 characters", "a resolver takes no more");
+        check.each_of("searches", searches, |check, domain| check.name("", domain, SEARCH_DOMAIN));
         let options = spec.dns_config.as_ref().map_or(&[][..], |config| items(&config.options));
         check.each_of("options", options, |check, it| check.present(given(&it.name).is_some(), "name", "add `name`"));
     });
@@ -90,40 +100,4 @@ fn name_resolution(check: &mut Checker<'_>, spec: &PodSpec) {
         check.name("ip", &alias.ip, IP_ADDRESS);
         check.each("hostnames", &alias.hostnames, |check, name| check.name("", name, DNS_SUBDOMAIN));
     });
-}
-
-fn security(check: &mut Checker<'_>, context: &PodSecurityContext, pod: &PodSpec) {
-    check.optional_one_of("supplementalGroupsPolicy", &context.supplemental_groups_policy, &["Merge", "Strict"]);
-    check.between("runAsUser", context.run_as_user, IDS);
-    check.between("runAsGroup", context.run_as_group, IDS);
-    check.between("fsGroup", context.fs_group, IDS);
-    check.each("supplementalGroups", &context.supplemental_groups, |check, id| check.between("", Some(*id), IDS));
-    check.optional_one_of("fsGroupChangePolicy", &context.fs_group_change_policy, &["OnRootMismatch", "Always"]);
-    check.within("seccompProfile", &context.seccomp_profile, seccomp);
-    check.within("appArmorProfile", &context.app_armor_profile, |check, it| {
-        profile(check, &it.type_, &it.localhost_profile)
-    });
-    let mut names = HashSet::new();
-    check.each("sysctls", &context.sysctls, |check, sysctl| {
-        check.name("name", &sysctl.name, SYSCTL_NAME);
-        check.first("name", sysctl.name.as_str(), &mut names);
-        let is_of_node = pod.host_network == Some(true) && sysctl.name.split(['.', '/']).next() == Some("net");
-        check.that(!is_of_node, "name", "cannot be set under `hostNetwork`", "set it on the nodes");
-    });
-}
-
-pub(super) fn seccomp(check: &mut Checker<'_>, it: &SeccompProfile) {
-    profile(check, &it.type_, &it.localhost_profile);
-    check.optional_name("localhostProfile", &it.localhost_profile, RELATIVE_PATH);
-}
-
-/// Of seccomp or AppArmor.
-pub(super) fn profile(check: &mut Checker<'_>, kind: &str, local: &Option<String>) {
-    check.one_of("type", kind, &["RuntimeDefault", "Localhost", "Unconfined"]);
-    check.that(
-        (kind == "Localhost") == local.is_some(),
-        "localhostProfile",
-        "must be set exactly when `type` is `Localhost`",
-        "change one of them",
-    );
 }

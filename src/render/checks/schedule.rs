@@ -19,7 +19,9 @@ pub(super) fn cron_job(check: &mut Checker<'_>, spec: &CronJobSpec) {
     check.optional_one_of("concurrencyPolicy", &spec.concurrency_policy, &["Allow", "Forbid", "Replace"]);
     let is_zone = |zone: &str| {
         let is_part = |part: &str| {
-            !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c))
+            (2..=14).contains(&part.len())
+                && part.starts_with(|first: char| first.is_ascii_uppercase())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c))
         };
         !zone.eq_ignore_ascii_case("local") && zone.split('/').all(is_part)
     };

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use k8s_openapi::api::core::v1::{
     Affinity, NodeSelectorTerm, PodAffinityTerm, PodSpec, Toleration, TopologySpreadConstraint, WeightedPodAffinityTerm,
 };
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::{Checker, metadata};
 use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE};
@@ -18,6 +19,12 @@ pub(super) fn scheduling(check: &mut Checker<'_>, spec: &PodSpec) {
     check.within("nodeSelector", &spec.node_selector, metadata::labels);
     check.within("affinity", &spec.affinity, affinity);
     check.each("tolerations", &spec.tolerations, toleration);
+    let mut gates = HashSet::new();
+    check.each("schedulingGates", &spec.scheduling_gates, |check, gate| {
+        check.name("name", &gate.name, LABEL_KEY);
+        check.first("name", gate.name.as_str(), &mut gates);
+        check.not_with(given(&spec.node_name).is_some(), "", "`nodeName`");
+    });
     let mut pairs = HashSet::new();
     check.each("topologySpreadConstraints", &spec.topology_spread_constraints, |check, it| {
         check.first("topologyKey", format!("{}, {}", it.topology_key, it.when_unsatisfiable), &mut pairs);
@@ -92,17 +99,25 @@ fn pod_term(check: &mut Checker<'_>, term: &PodAffinityTerm) {
     check.within("labelSelector", &term.label_selector, metadata::selector);
     check.within("namespaceSelector", &term.namespace_selector, metadata::selector);
     check.each("namespaces", &term.namespaces, |check, name| check.name("", name, DNS_LABEL));
-    label_keys(check, "matchLabelKeys", &term.match_label_keys, term.label_selector.is_some());
-    label_keys(check, "mismatchLabelKeys", &term.mismatch_label_keys, term.label_selector.is_some());
+    label_keys(check, "matchLabelKeys", &term.match_label_keys, &term.label_selector);
+    label_keys(check, "mismatchLabelKeys", &term.mismatch_label_keys, &term.label_selector);
     let matched: HashSet<&String> = items(&term.match_label_keys).iter().collect();
     check.each("mismatchLabelKeys", &term.mismatch_label_keys, |check, key| {
         check.that(!matched.contains(key), "", "is in `matchLabelKeys` too", "remove one of them")
     });
 }
 
-fn label_keys(check: &mut Checker<'_>, field: &str, keys: &Option<Vec<String>>, has_selector: bool) {
-    check.that(has_selector || items(keys).is_empty(), field, "needs a `labelSelector` beside it", "add one");
-    check.each(field, keys, |check, key| check.name("", key, LABEL_KEY));
+fn label_keys(check: &mut Checker<'_>, field: &str, keys: &Option<Vec<String>>, selector: &Option<LabelSelector>) {
+    check.that(selector.is_some() || items(keys).is_empty(), field, "needs a `labelSelector` beside it", "add one");
+    let mut seen = HashSet::new();
+    if let Some(selector) = selector.as_ref().filter(|_| field == "matchLabelKeys") {
+        seen.extend(selector.match_labels.iter().flat_map(|labels| labels.keys()));
+        seen.extend(items(&selector.match_expressions).iter().map(|it| &it.key));
+    }
+    check.each(field, keys, |check, key| {
+        check.name("", key, LABEL_KEY);
+        check.first("", key, &mut seen);
+    });
 }
 
 fn toleration(check: &mut Checker<'_>, it: &Toleration) {
@@ -138,8 +153,8 @@ fn spread(check: &mut Checker<'_>, it: &TopologySpreadConstraint) {
         "needs `DoNotSchedule`",
         "remove it, or change `whenUnsatisfiable`",
     );
-    check.optional_one_of("nodeAffinityPolicy", &it.node_affinity_policy, &["Honor", "Ignore"]);
-    check.optional_one_of("nodeTaintsPolicy", &it.node_taints_policy, &["Honor", "Ignore"]);
+    check.one_of_if_set("nodeAffinityPolicy", &it.node_affinity_policy, &["Honor", "Ignore"]);
+    check.one_of_if_set("nodeTaintsPolicy", &it.node_taints_policy, &["Honor", "Ignore"]);
     check.within("labelSelector", &it.label_selector, metadata::selector);
-    label_keys(check, "matchLabelKeys", &it.match_label_keys, it.label_selector.is_some());
+    label_keys(check, "matchLabelKeys", &it.match_label_keys, &it.label_selector);
 }

@@ -1,25 +1,35 @@
-//! Volumes and claims.
+//! A pod's volumes.
 
-use k8s_openapi::api::core::v1::{KeyToPath, PersistentVolumeClaimSpec, Volume};
+use k8s_openapi::api::core::v1::{ISCSIVolumeSource, Volume};
 
-use super::{Checker, metadata};
+use super::{Checker, claims, metadata, projections};
 use crate::input::encode;
-use crate::k8s::items;
-use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, RELATIVE_PATH};
+use crate::k8s::names::{ABSOLUTE_PATH, DNS_LABEL, DNS_SUBDOMAIN};
 use crate::k8s::quantity::Amount;
+use crate::k8s::{given, items};
+
+/// The API has them still, or had them lately, and no kubelet mounts them.
+const REMOVED: [&str; 9] =
+    ["cephfs", "flocker", "gitRepo", "glusterfs", "photonPersistentDisk", "quobyte", "rbd", "scaleIO", "storageos"];
 
 pub(super) fn volume(check: &mut Checker<'_>, volume: &Volume) {
     check.name("name", &volume.name, DNS_LABEL);
     // The name, and one of some thirty sources. With none, it is an emptyDir.
+    let tree = encode(volume);
     check.that(
-        encode(volume).entries().len() <= 2,
+        tree.entries().len() <= 2,
         "",
         "has more than one source",
         "keep one; in a patch, set the other to `null`",
     );
+    for entry in tree.entries().iter().filter(|entry| REMOVED.contains(&entry.key.as_str())) {
+        check.that(false, &entry.key, "is a kind of volume that Kubernetes no longer mounts", "use a claim instead");
+    }
+    check.gated(volume.image.is_some(), "image", "ImageVolume");
+    projections::of(check, volume);
+    remote(check, volume);
     check.within("hostPath", &volume.host_path, |check, it| {
-        let is_plain = it.path.starts_with('/') && !it.path.split('/').any(|part| part == "..");
-        check.that(is_plain, "path", "must be absolute, with no `..`", "write it like `/mnt/data`");
+        check.name("path", &it.path, ABSOLUTE_PATH);
         let types = ["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"];
         check.optional_one_of("type", &it.type_, &types);
     });
@@ -34,63 +44,85 @@ pub(super) fn volume(check: &mut Checker<'_>, volume: &Volume) {
     check.within("persistentVolumeClaim", &volume.persistent_volume_claim, |check, it| {
         check.name("claimName", &it.claim_name, DNS_SUBDOMAIN)
     });
-    check.within("configMap", &volume.config_map, |check, it| {
-        check.name("name", &it.name, DNS_SUBDOMAIN);
-        files(check, it.default_mode, &it.items);
-    });
-    check.within("secret", &volume.secret, |check, it| {
-        check.name("secretName", it.secret_name.as_deref().unwrap_or_default(), DNS_SUBDOMAIN);
-        files(check, it.default_mode, &it.items);
-    });
-    check.within("projected", &volume.projected, |check, it| {
-        files(check, it.default_mode, &None);
-        check.each("sources", &it.sources, |check, source| {
-            check.within("configMap", &source.config_map, |check, it| files(check, None, &it.items));
-            check.within("secret", &source.secret, |check, it| files(check, None, &it.items));
-        });
-    });
     check.within("ephemeral", &volume.ephemeral, |check, it| {
         check.present(it.volume_claim_template.is_some(), "volumeClaimTemplate", "add `volumeClaimTemplate`");
         check.within("volumeClaimTemplate", &it.volume_claim_template, |check, it| {
-            check.enter("spec", |check| claim(check, &it.spec))
+            check.within("metadata", &it.metadata, |check, it| {
+                metadata::labels_and_annotations(check, it);
+                for entry in encode(it).entries().iter().filter(|it| it.key != "labels" && it.key != "annotations") {
+                    check.that(false, &entry.key, "cannot be set here", "keep `labels` and `annotations` alone");
+                }
+            });
+            check.enter("spec", |check| claims::claim(check, &it.spec))
         });
     });
 }
 
-fn files(check: &mut Checker<'_>, default_mode: Option<i32>, listed: &Option<Vec<KeyToPath>>) {
-    let mode = |check: &mut Checker<'_>, key, mode: Option<i32>| {
-        check.that(
-            mode.is_none_or(|mode| (0..=0o777).contains(&mode)),
-            key,
-            "is not a file mode",
-            "write it in octal with a leading 0, such as `0644`",
-        );
-    };
-    mode(check, "defaultMode", default_mode);
-    check.each("items", listed, |check, item| {
-        check.present(!item.path.is_empty(), "path", "add `path`");
-        check.name("path", &item.path, RELATIVE_PATH);
-        mode(check, "mode", item.mode);
+/// Storage that is reached with no claim.
+fn remote(check: &mut Checker<'_>, volume: &Volume) {
+    check.within("nfs", &volume.nfs, |check, it| {
+        check.filled("server", &it.server);
+        check.that(it.path.starts_with('/'), "path", "must be absolute", "write it like `/exports/data`");
     });
-}
-
-pub(super) fn claim(check: &mut Checker<'_>, spec: &PersistentVolumeClaimSpec) {
-    check.present(!items(&spec.access_modes).is_empty(), "accessModes", "add `accessModes: [ReadWriteOnce]`");
-    let modes = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
-    check.each("accessModes", &spec.access_modes, |check, mode| check.one_of("", mode, &modes));
-    check.optional_name("storageClassName", &spec.storage_class_name, DNS_SUBDOMAIN);
-    check.optional_one_of("volumeMode", &spec.volume_mode, &["Filesystem", "Block"]);
-    check.within("selector", &spec.selector, metadata::selector);
-    let size = spec.resources.as_ref().and_then(|resources| resources.requests.as_ref()?.get("storage"));
-    check.enter("resources", |check| {
-        check.enter("requests", |check| {
-            check.present(size.is_some(), "storage", "a claim needs a size, such as `10Gi`");
-            check.that(
-                size.and_then(Amount::of).is_none_or(|size| size.nanos > 0),
-                "storage",
-                "must be above 0",
-                "give the claim a size",
-            );
+    check.within("csi", &volume.csi, |check, it| {
+        let is_driver = it.driver.len() <= 63 && (DNS_SUBDOMAIN.accepts)(&it.driver.to_ascii_lowercase());
+        check.that(is_driver, "driver", "is not the name of a driver", "write it like `secrets-store.csi.k8s.io`");
+        check.within("nodePublishSecretRef", &it.node_publish_secret_ref, |check, it| {
+            check.name("name", &it.name, DNS_SUBDOMAIN)
         });
     });
+    check.within("iscsi", &volume.iscsi, iscsi);
+    check.within("fc", &volume.fc, |check, it| {
+        let by_target = !items(&it.target_wwns).is_empty();
+        check.exactly_one(&[("targetWWNs", by_target), ("wwids", !items(&it.wwids).is_empty())]);
+        check.present(!by_target || it.lun.is_some(), "lun", "`targetWWNs` needs it");
+        check.between("lun", it.lun, 0..=255);
+    });
+    check.within("flexVolume", &volume.flex_volume, |check, it| {
+        check.filled("driver", &it.driver);
+        check.within("options", &it.options, |check, options| {
+            for key in options.keys() {
+                let domain = format!(".{}", key.split('/').next().unwrap_or_default().to_ascii_lowercase());
+                let is_reserved = domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io");
+                check.that(!is_reserved, key, "is reserved for Kubernetes", "use another key");
+            }
+        });
+    });
+    check.within("awsElasticBlockStore", &volume.aws_elastic_block_store, |check, it| {
+        check.filled("volumeID", &it.volume_id);
+        check.between("partition", it.partition, 0..=255);
+    });
+    check.within("gcePersistentDisk", &volume.gce_persistent_disk, |check, it| {
+        check.filled("pdName", &it.pd_name);
+        check.between("partition", it.partition, 0..=255);
+    });
+    check.within("azureDisk", &volume.azure_disk, |check, it| {
+        check.filled("diskName", &it.disk_name);
+        check.one_of_if_set("cachingMode", &it.caching_mode, &["None", "ReadOnly", "ReadWrite"]);
+        check.one_of_if_set("kind", &it.kind, &["Shared", "Dedicated", "Managed"]);
+        let start = if given(&it.kind) == Some("Managed") { "/subscriptions/" } else { "https://" };
+        let hint = format!("for this `kind`, it starts with `{start}`");
+        check.that(it.disk_uri.starts_with(start), "diskURI", "is not the address of a disk", &hint);
+    });
+    check.within("azureFile", &volume.azure_file, |check, it| {
+        check.filled("secretName", &it.secret_name);
+        check.filled("shareName", &it.share_name);
+    });
+    check.within("cinder", &volume.cinder, |check, it| {
+        check.filled("volumeID", &it.volume_id);
+        check.within("secretRef", &it.secret_ref, |check, it| check.filled("name", &it.name));
+    });
+    check.within("portworxVolume", &volume.portworx_volume, |check, it| check.filled("volumeID", &it.volume_id));
+    check.within("vsphereVolume", &volume.vsphere_volume, |check, it| check.filled("volumePath", &it.volume_path));
+}
+
+fn iscsi(check: &mut Checker<'_>, it: &ISCSIVolumeSource) {
+    check.filled("targetPortal", &it.target_portal);
+    check.between("lun", Some(it.lun), 0..=255);
+    for (key, name) in [("iqn", Some(&it.iqn)), ("initiatorName", it.initiator_name.as_ref())] {
+        let is_name = name.is_none_or(|name| ["iqn.", "eui.", "naa."].iter().any(|start| name.starts_with(start)));
+        check.that(is_name, key, "is not an iSCSI name", "write it like `iqn.2001-04.com.example:disk`");
+    }
+    let logs_in = [it.chap_auth_discovery, it.chap_auth_session].contains(&Some(true));
+    check.present(!logs_in || it.secret_ref.is_some(), "secretRef", "CHAP takes its password from a Secret");
 }

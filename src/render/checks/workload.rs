@@ -8,7 +8,7 @@ use k8s_openapi::api::policy::v1::PodDisruptionBudgetSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{Checker, metadata, pod, volumes};
+use super::{Checker, claims, metadata, pod};
 use crate::diagnostic::{codes, quoted};
 use crate::k8s::names::{DNS_LABEL, LABEL_VALUE};
 use crate::k8s::{self, Resource, Strings, given, items};
@@ -57,7 +57,7 @@ pub(super) fn stateful_set(check: &mut Checker<'_>, spec: &StatefulSetSpec) {
             metadata::labels_and_annotations(check, &template.metadata);
         });
         check.present(template.spec.is_some(), "spec", "a claim needs `accessModes` and a size");
-        check.within("spec", &template.spec, volumes::claim);
+        check.within("spec", &template.spec, claims::claim);
     });
 }
 
@@ -98,6 +98,7 @@ pub(super) fn deployment(check: &mut Checker<'_>, spec: &DeploymentSpec) {
 
 pub(super) fn daemon_set(check: &mut Checker<'_>, spec: &DaemonSetSpec) {
     check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
+    check.at_least("revisionHistoryLimit", spec.revision_history_limit, 0);
     check.within("updateStrategy", &spec.update_strategy, |check, strategy| {
         check.optional_one_of("type", &strategy.type_, &["RollingUpdate", "OnDelete"]);
         check.within("rollingUpdate", &strategy.rolling_update, |check, rolling| {
@@ -115,7 +116,7 @@ pub(super) fn budget(check: &mut Checker<'_>, spec: &PodDisruptionBudgetSpec) {
     let hint = "keep one; in a patch, set the other to `null`";
     check.that(shares.contains(&None), "maxUnavailable", "cannot go with `minAvailable`", hint);
     let policies = ["IfHealthyBudget", "AlwaysAllow"];
-    check.optional_one_of("unhealthyPodEvictionPolicy", &spec.unhealthy_pod_eviction_policy, &policies);
+    check.one_of_if_set("unhealthyPodEvictionPolicy", &spec.unhealthy_pod_eviction_policy, &policies);
     check.within("selector", &spec.selector, metadata::selector);
 }
 
@@ -198,6 +199,9 @@ fn pod_annotations(check: &mut Checker<'_>, annotations: &Strings, resource: &Re
         if let Some(name) = key.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
             let exists = resource.pod().into_iter().flat_map(k8s::pod::containers).any(|it| it.name == name);
             check.that(exists, key, "names no container of the pod", "end the key with a container's name");
+            let is_profile =
+                matches!(value.as_str(), "" | "runtime/default" | "unconfined") || value.starts_with("localhost/");
+            check.that(is_profile, key, "is not a profile", "use `runtime/default`, `unconfined` or `localhost/NAME`");
         } else if key == "controller.kubernetes.io/pod-deletion-cost" {
             check.that(value.parse::<i32>().is_ok(), key, "is not a whole number", "write one, in quotes");
         }

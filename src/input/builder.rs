@@ -35,6 +35,8 @@ pub(super) struct Builder {
     anchors: HashMap<usize, (Node, Weight)>,
     pub root: Option<Node>,
     pub problems: Vec<Problem>,
+    /// Set for the later documents of a long stream, which keep fewer of their problems.
+    pub is_brief: bool,
 }
 
 impl Builder {
@@ -52,7 +54,7 @@ impl Builder {
             Event::Alias { anchor_id, .. } => {
                 let (node, weight) = self.anchors.get(&anchor_id).cloned().unwrap_or_else(|| {
                     let hint = "define the anchor earlier in the same document, and not around its own alias";
-                    self.problems.push(Problem::new(codes::SYNTAX, span, "this alias has no finished anchor", hint));
+                    self.report(Problem::new(codes::SYNTAX, span, "this alias has no finished anchor", hint));
                     (Value::Null.into(), Weight::default())
                 });
                 budget.spend(weight.nodes, weight.bytes)?;
@@ -66,7 +68,15 @@ impl Builder {
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span),
             _ => {}
         }
-        Ok(())
+        if self.anchors.len() > limits::ANCHORS { Err(Limit::Anchors) } else { Ok(()) }
+    }
+
+    /// Millions would fill the memory, and no more than this are shown. Warnings leave room for an error.
+    fn report(&mut self, problem: Problem) {
+        let most = if self.is_brief { 10 } else { 1000 };
+        if self.problems.len() < most + usize::from(problem.is_error()) {
+            self.problems.push(problem);
+        }
     }
 
     fn begin(&mut self, is_map: bool, anchor: usize, span: Span, budget: &mut Budget) -> Result<(), Limit> {
@@ -117,7 +127,7 @@ impl Builder {
                 Some(_) => (None, "a value that starts with `!` is a tag: quote it"),
             };
         value.filter(|value| !matches!(value, Value::Float(float) if !float.is_finite())).unwrap_or_else(|| {
-            self.problems.push(Problem::new(codes::SYNTAX, span, "Kubernetes has no value like this", hint));
+            self.report(Problem::new(codes::SYNTAX, span, "Kubernetes has no value like this", hint));
             string()
         })
     }
@@ -151,7 +161,7 @@ impl Builder {
             other => {
                 let message = format!("a key must be a string, but this is {}", other.description());
                 let hint = "quote it; `{{ ... }}` is a template that must be filled in first";
-                self.problems.push(Problem::new(codes::SYNTAX, span, message, hint));
+                self.report(Problem::new(codes::SYNTAX, span, message, hint));
                 None
             }
         }
@@ -173,8 +183,9 @@ impl Builder {
                 _ => "keep one of them",
             };
             let message = format!("duplicate key {}", quoted(&entry.key));
-            self.problems
-                .push(Problem::new(codes::DUPLICATE_KEY, entry.key_span, message, hint).also(first, "first set here"));
+            self.report(
+                Problem::new(codes::DUPLICATE_KEY, entry.key_span, message, hint).also(first, "first set here"),
+            );
             false
         });
     }
@@ -188,12 +199,7 @@ impl Builder {
             for map in maps {
                 if !map.is_map() {
                     let hint = "write `<<: *anchor`, where the anchor is on a map";
-                    self.problems.push(Problem::new(
-                        codes::SYNTAX,
-                        map.span,
-                        "`<<` merges maps and nothing else",
-                        hint,
-                    ));
+                    self.report(Problem::new(codes::SYNTAX, map.span, "`<<` merges maps and nothing else", hint));
                 }
                 for entry in map.entries() {
                     let (index, set_at) = *keys.entry(entry.key.clone()).or_insert((entries.len(), node.span));
@@ -206,7 +212,7 @@ impl Builder {
                         );
                         let hint =
                             "offprint keeps this one; write one `<<`, before the other keys, and all readers agree";
-                        self.problems.push(Problem::new(codes::AMBIGUOUS_MERGE, set_at, message, hint));
+                        self.report(Problem::new(codes::AMBIGUOUS_MERGE, set_at, message, hint));
                     }
                 }
             }

@@ -6,6 +6,8 @@ pub(crate) const BYTES: usize = 64 << 20;
 pub(crate) const DOCUMENTS: usize = 50_000;
 pub(crate) const DEPTH: usize = 100;
 pub(crate) const NODES: usize = 5_000_000;
+/// In one document. Each costs several times what a node does.
+pub(crate) const ANCHORS: usize = 100_000;
 /// In one custom resource, where each member is an object of its own.
 pub(crate) const MEMBERS: usize = 1_000;
 
@@ -16,6 +18,7 @@ pub(crate) enum Limit {
     Documents,
     Depth,
     Nodes,
+    Anchors,
     Members,
 }
 
@@ -32,6 +35,7 @@ impl Limit {
                 "with its aliases expanded, the input is over the limit of 5 million nodes",
                 "use fewer aliases, or render it in parts",
             ),
+            Limit::Anchors => ("the document is over the limit of 100,000 anchors", "remove those with no alias"),
             Limit::Members => {
                 ("the cluster is over the limit of 1,000 members", "each is an object of its own: check the counts")
             }

@@ -9,6 +9,8 @@ use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
 use crate::parallel;
 
+const LONGEST_NAME: usize = 1000;
+
 impl Input {
     /// Documents that name no namespace get `namespace`.
     pub fn load(sources: Vec<Source>, namespace: &str) -> (Input, Vec<Problem>) {
@@ -139,6 +141,13 @@ impl Loader<'_> {
             Some(_) => required_text(metadata, at, "namespace")?,
             None => self.namespace,
         };
+        for (key, text) in [("name", name), ("namespace", namespace)] {
+            // Each is copied into every object that is made, before any of those is checked.
+            if text.len() > LONGEST_NAME {
+                let message = format!("this `{key}` is over the limit of 1,000 bytes");
+                return Err(Problem::new(codes::LIMIT, metadata.place().key(key).span, message, "shorten it"));
+            }
+        }
         let (api_version, kind, name, namespace) = (api_version.into(), kind.into(), name.into(), namespace.into());
         let mut document = Document { root: root.clone(), bookkeeping: Vec::new(), api_version, kind, name, namespace };
         if !document.is_encrypted() {

@@ -40,12 +40,24 @@ impl Input {
                 // The parser quotes the character that it stopped at.
                 problem.message.truncate(problem.message.find(": `").unwrap_or(problem.message.len()));
             }
+            if problem.is_error() && self.is_near_invisible(problem.span, problem.code) {
+                problem.hint += "; there is a no-break or zero-width space here, as pasting leaves: type it afresh";
+            }
             Diagnostic {
                 related: Vec::from_iter(related),
                 ..Diagnostic::new(problem.code, problem.message, problem.hint, location)
             }
         };
         problems.into_iter().map(diagnostic).collect()
+    }
+
+    /// On the line of `span`, or for a syntax error on the one before, which the parser reads on from.
+    fn is_near_invisible(&self, span: Span, code: Code) -> bool {
+        let Some(file) = self.file_at(span) else { return false };
+        let line = |at: usize| line_around(&file.text, boundary(&file.text, at), SNIPPET_REACH);
+        let own = line(file.range_of(span).start);
+        let start = if code == codes::SYNTAX { line(own.start.saturating_sub(2)).start } else { own.start };
+        file.text[start..own.end].contains(['\u{a0}', '\u{200b}', '\u{202f}', '\u{3000}'])
     }
 
     /// Drops the snippet where the text is not in a tree, and may be secret for all that we know.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Event, Parser, ScanError};
 
 use super::builder::Builder;
-use super::limits::{Budget, Limit};
+use super::limits::{self, Budget, Limit};
 use super::{Input, Node, Value};
 use crate::diagnostic::{Problem, Span, codes};
 
@@ -19,7 +19,8 @@ pub(super) struct Parsed {
 /// The documents of `text`, which starts at offset `base`. The error is a limit, and ends all reading.
 pub(super) fn parse(text: &str, base: usize, budget: &mut Budget) -> Result<Vec<Parsed>, Problem> {
     let mut documents = Vec::new();
-    for range in json_values(text).unwrap_or_else(|| std::iter::once(0..text.len()).collect()) {
+    let ranges = json_values(text).transpose().map_err(|limit| limit.passed(Span::new(base, base)))?;
+    for range in ranges.unwrap_or_else(|| std::iter::once(0..text.len()).collect()) {
         parse_stream(&text[range.clone()], base + range.start, budget, &mut documents)?;
     }
     Ok(documents)
@@ -66,7 +67,7 @@ pub(crate) fn parse_text(text: &str) -> Option<Node> {
 }
 
 /// Several JSON objects in a row, as `jq` prints them and kubectl reads them, are not YAML.
-fn json_values(text: &str) -> Option<Vec<Range<usize>>> {
+fn json_values(text: &str) -> Option<Result<Vec<Range<usize>>, Limit>> {
     if !text.trim_start().starts_with('{') {
         return None;
     }
@@ -74,9 +75,12 @@ fn json_values(text: &str) -> Option<Vec<Range<usize>>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
     while let Some(value) = values.next() {
         value.ok()?;
+        if ranges.len() > limits::DOCUMENTS {
+            return Some(Err(Limit::Documents));
+        }
         ranges.push(ranges.last().map_or(0, |last| last.end)..values.byte_offset());
     }
-    Some(ranges)
+    Some(Ok(ranges))
 }
 
 fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Vec<Parsed>) -> Result<(), Problem> {
@@ -106,6 +110,7 @@ fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Ve
                 documents.push(Parsed { root: Some(root), problems });
             }
         } else {
+            builder.is_brief = documents.len() > 100;
             builder.take(event, span, budget).map_err(|limit| limit.passed(span))?;
         }
     }
@@ -129,8 +134,15 @@ fn syntax_problem(error: &ScanError, text: &str, base: usize) -> Result<Problem,
     let before = text.get(..offset).unwrap_or_default();
     let from_line_start = &text[before.rfind('\n').map_or(0, |end| end + 1)..];
     let line = from_line_start.lines().next().unwrap_or_default();
+    // Such a line may be far from where the parser gives up. The window keeps many errors from taking long.
+    let around = &text.as_bytes()[offset.saturating_sub(4096)..text.len().min(offset + 4096)];
+    let has_line = |start: &str| around.split(|byte| *byte == b'\n').any(|line| line.starts_with(start.as_bytes()));
     let hint = if line.trim_start_matches(' ').starts_with('\t') {
         "indent with spaces, not tabs"
+    } else if has_line("```") {
+        "remove the lines of backticks, and any prose around them: they are Markdown"
+    } else if has_line("<<<<<<< ") {
+        "the file has the markers of a merge conflict: resolve it"
     } else if line.contains("{{") {
         "this looks like a template: fill it in first, as with `helm template CHART | offprint render -`"
     } else {

@@ -79,3 +79,49 @@ fn nothing_to_render_is_an_error() {
     assert!(absent.refusal().contains("b.yaml"));
     assert_eq!(absent.codes(), ["unreadable", "unreadable"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_read_is_an_error_that_names_it() {
+    use std::os::unix::fs::symlink;
+    type Make = fn(&std::path::Path);
+    let pipe: Make = |path| drop(run(std::process::Command::new("mkfifo").arg(path), "").success().to_owned());
+    let to_itself: Make = |path| symlink(path, path).unwrap();
+    let to_nothing: Make = |path| symlink("gone", path).unwrap();
+    let to_device: Make = |path| symlink("/dev/zero", path).unwrap();
+    for (name, make, why) in [
+        ("pipe.yaml", pipe, "not a regular file"),
+        ("zero.yaml", to_device, "not a regular file"),
+        ("loop.yaml", to_itself, "symbolic links"),
+        ("loop", to_itself, "symbolic links"),
+        ("broken.yaml", to_nothing, "No such file"),
+    ] {
+        let folder = folder(&[("cluster.yaml", &cluster(""))]);
+        make(&folder.path().join(name));
+        let run = render_in(&folder, &["."]);
+        assert!(run.refusal().contains(name) && run.stderr.contains(why), "{}", run.stderr);
+        assert_eq!(run.codes(), ["unreadable"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_or_folder_without_permission_is_an_error() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    let folder = folder(&[("in/cluster.yaml", &cluster("")), ("in/file.yaml", ""), ("in/folder/a.yaml", "")]);
+    let permit = |name, mode| fs::set_permissions(folder.path().join(name), fs::Permissions::from_mode(mode)).unwrap();
+    [(".", 0o755), ("in/file.yaml", 0), ("in/folder", 0)].into_iter().for_each(|(name, mode)| permit(name, mode));
+    let mut command = binary();
+    // Root reads anything, and another user may not reach the binary where it was built.
+    if folder.path().metadata().unwrap().uid() == 0 {
+        let copy = folder.path().join("offprint");
+        run(std::process::Command::new("cp").arg(command.get_program()).arg(&copy), "").success();
+        command = std::process::Command::new(copy);
+        command.env_clear().uid(65534);
+    }
+    let run = run(command.current_dir(folder.path()).args(["render", "in"]), "");
+    permit("in/folder", 0o755);
+    assert_eq!(run.codes(), ["unreadable", "unreadable"]);
+    assert_eq!(run.refusal().matches("check its permissions").count(), 2, "{}", run.stderr);
+}

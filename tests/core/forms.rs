@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{cluster, object};
-use crate::support::{documents, edited, fixture, offprint, render};
+use crate::support::{documents, edited, fixture, good_fixtures, offprint, render, systems};
 
 #[test]
 fn encodings_and_line_ends_change_nothing() {
@@ -113,6 +113,33 @@ fn input_cut_off_anywhere_is_rendered_or_refused() {
     let refusals: Vec<String> = verdicts.filter_map(Result::err).map(|refused| refused.to_string()).collect();
     assert!(refusals.len() > text.len() / 2);
     assert!(refusals.iter().all(|message| message.starts_with("error[") || message.starts_with("warning[")));
+}
+
+#[test]
+fn the_smallest_fixture_of_each_system_can_be_cut_off_anywhere() {
+    for system in systems() {
+        let of_system = good_fixtures().into_iter().filter(|path| path.parent().unwrap().ends_with(&system));
+        let bytes = of_system.map(|path| std::fs::read(path).unwrap()).min_by_key(Vec::len).unwrap();
+        let verdict = |end| offprint::render([offprint::Source::new("cut", &bytes[..end])], &Default::default());
+        let refusals: Vec<String> = (0..bytes.len()).filter_map(|end| Some(verdict(end).err()?.to_string())).collect();
+        assert!(refusals.len() > 50 && refusals.iter().all(|message| message.contains("error[")), "{system}");
+    }
+}
+
+#[test]
+fn what_pasting_and_merging_leave_behind_is_named() {
+    let spec = cluster("") + "  waitForFullRollout: true\n";
+    for (input, cause) in [
+        (format!("Here it is:\n\n```yaml\n{spec}```\n"), "Markdown"),
+        (edited(&spec, "  waitFor", "<<<<<<< HEAD\n=======\n>>>>>>> theirs\n  waitFor"), "merge conflict"),
+        (edited(&spec, "apiVersion: ", "apiVersion:\u{a0}"), "no-break"),
+        (edited(&spec, "  waitFor", "\u{a0}\u{a0}waitFor"), "no-break"),
+        (edited(&spec, "true", "true\u{a0}"), "no-break"),
+        (spec.clone() + &object("Ｓｅｃｒｅｔ", "s", ""), "ASCII"),
+        (spec.clone() + &object("apps/v1. Deployment", "d", ""), "ASCII"),
+    ] {
+        assert!(render(&input).refusal().contains(cause), "{input}");
+    }
 }
 
 #[test]

@@ -1,13 +1,22 @@
 //! Each limit is refused by a short message that names it, and input just within it renders.
 
+use std::process::Command;
+
 use offprint::Source;
 
 use super::object;
-use crate::support::render;
+use crate::support::{Run, render, run};
+
+/// With 1 GiB of address space, where the system can cap that.
+fn capped(input: impl AsRef<[u8]>) -> Run {
+    let cap = if cfg!(target_os = "linux") { "ulimit -v 1048576 && " } else { "" };
+    let script = format!("{cap}exec \"$0\" render -");
+    run(Command::new("/bin/sh").env_clear().args(["-c", &script, env!("CARGO_BIN_EXE_offprint")]), input)
+}
 
 #[track_caller]
 fn assert_over(input: impl AsRef<[u8]>, value: &str) {
-    let run = render(input);
+    let run = capped(input);
     assert_eq!(run.codes(), ["limit"]);
     assert!(run.refusal().contains(&format!("limit of {value}")) && run.stderr.len() < 300, "{}", run.stderr);
 }
@@ -20,7 +29,9 @@ fn nested(levels: usize) -> String {
 fn depth() {
     assert!(render(nested(100)).success().contains("[]"));
     assert_over(nested(101), "100");
-    assert_over("[".repeat(100_000), "100");
+    for opening in ["[", "- ", "? ", "{\"a\":"] {
+        assert_over(opening.repeat(200_000), "100");
+    }
     let links: String = (1..=100).map(|level| format!("k{level}: &a{level} [*a{}]\n", level - 1)).collect();
     assert_over(format!("k0: &a0 x\n{links}"), "100");
 }
@@ -42,6 +53,25 @@ fn bytes_before_and_after_aliases() {
 fn documents_and_the_items_of_a_list() {
     assert_over("--- a\n".repeat(50_001), "50,000");
     assert_over(format!("{{kind: List, items: [{}]}}", "a,".repeat(50_001)), "50,000");
+    assert_over("{}".repeat(31 << 20), "50,000");
+}
+
+#[test]
+fn anchors() {
+    assert_over(format!("a: [{}]", "&a a,".repeat(100_001)), "100,000");
+}
+
+#[test]
+fn a_name_is_refused_before_it_is_copied_into_every_object() {
+    for key in ["name: ", "name: c\n  namespace: "] {
+        assert_over(super::cluster("").replace("name: c", &format!("{key}{}", "c".repeat(2 << 20))), "1,000");
+    }
+}
+
+#[test]
+fn a_document_that_is_wrong_all_over_keeps_its_first_mistakes() {
+    let run = capped(object("example.com/v1 Tagged", "t", &format!("spec:\n{}", "- !x a\n".repeat(3000))));
+    assert!(run.refusal().contains("1 more diagnostics are not shown"), "{}", &run.stderr[run.stderr.len() - 300..]);
 }
 
 #[test]

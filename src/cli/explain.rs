@@ -1,9 +1,13 @@
 //! `offprint explain`
 
+use std::collections::HashSet;
+
 use clap::Args;
 
-use super::{Exit, streams};
+use super::{Exit, krm, streams};
 use crate::diagnostic::{Code, Diagnostic, closest, codes, quoted};
+use crate::model::Kind;
+use crate::model::annotations::{PREFIX, SHARED};
 use crate::output::manual::{self, NoField};
 use crate::systems;
 
@@ -12,14 +16,15 @@ Examples:
   offprint explain
   offprint explain StarRocksCluster
   offprint explain StarRocksCluster.spec.starRocksFeSpec.storageVolumes
+  offprint explain offprint.dev/patches
   offprint explain missing-secret";
 
-/// Describes a kind, one of its fields, or the code of a diagnostic
+/// Describes a kind, one of its fields, an annotation, or the code of a diagnostic
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Explain {
-    /// What to describe [default: lists every kind and code]
-    #[arg(value_name = "KIND[.FIELD]|CODE")]
+    /// What to describe [default: lists every kind, annotation and code]
+    #[arg(value_name = "KIND[.FIELD]|ANNOTATION|CODE")]
     topic: Option<String>,
 }
 
@@ -29,11 +34,14 @@ impl Explain {
         if let Some(code) = systems::all_codes().find(|code| code.name.eq_ignore_ascii_case(topic)) {
             return streams::print(&manual::code(code, systems::explanation(code).unwrap_or_default()));
         }
+        if topic.starts_with(PREFIX) {
+            return annotation(topic);
+        }
         // A diagnostic writes an item of a list as `volumes[0]`.
         let mut parts = topic.trim_end_matches('.').split('.').map(|part| part.split('[').next().unwrap_or(part));
         let (first, path): (&str, Vec<&str>) = (parts.next().unwrap_or_default(), parts.collect());
-        let Some(kind) = systems::kinds().find(|kind| kind.name.eq_ignore_ascii_case(first)) else {
-            let known = systems::kinds().map(|kind| kind.name).chain(systems::all_codes().map(|code| code.name));
+        let Some(kind) = kinds().find(|kind| kind.name.eq_ignore_ascii_case(first)) else {
+            let known = kinds().map(|kind| kind.name).chain(systems::all_codes().map(|code| code.name));
             let hint = closest(first, known)
                 .map_or_else(|| "`offprint explain` lists them".to_owned(), |it| format!("did you mean `{it}`?"));
             let code = if first.starts_with(char::is_uppercase) { codes::UNKNOWN_KIND } else { codes::UNKNOWN_CODE };
@@ -44,13 +52,39 @@ impl Explain {
     }
 }
 
+fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
+    systems::kinds().chain([&krm::RENDER])
+}
+
+/// The shared ones, then each system's.
+fn annotations() -> Vec<&'static str> {
+    let mut seen = HashSet::new();
+    let own = systems::kinds().flat_map(|kind| kind.annotations);
+    SHARED.iter().chain(own).copied().filter(|name| seen.insert(*name)).collect()
+}
+
+fn annotation(name: &str) -> Result<(), Exit> {
+    if !annotations().contains(&name) {
+        let short = annotations().into_iter().map(|known| &known[PREFIX.len()..]);
+        let hint = closest(&name[PREFIX.len()..], short)
+            .map_or_else(|| "`offprint explain` lists them".to_owned(), |it| format!("did you mean `{PREFIX}{it}`?"));
+        return Err(unknown(codes::UNKNOWN_ANNOTATION, format!("unknown annotation {}", quoted(name)), hint));
+    }
+    let takes = |kind: &&Kind| kind.annotations.contains(&name);
+    let pages =
+        systems::all().filter(|system| system.kinds.iter().any(|kind| takes(&kind))).map(|system| system.manual);
+    let kinds: Vec<&str> = systems::kinds().filter(takes).map(|kind| kind.name).collect();
+    streams::print(&manual::annotation(name, &kinds, pages.chain([include_str!("../../docs/commands.md")])))
+}
+
 fn unknown(code: Code, message: String, hint: String) -> Exit {
     streams::report(&[Diagnostic::new(code, message, hint, None)]);
     Exit::Usage
 }
 
 fn index() -> String {
-    let kinds: String = systems::kinds().map(|kind| format!("  {}\n", kind.name)).collect();
+    let kinds: String = kinds().map(|kind| format!("  {}\n", kind.name)).collect();
     let codes: String = systems::all_codes().map(|code| format!("  {}\n", code.name)).collect();
-    format!("Kinds:\n{kinds}\nCodes:\n{codes}")
+    let annotations: String = annotations().iter().map(|name| format!("  {name}\n")).collect();
+    format!("Kinds:\n{kinds}\nAnnotations:\n{annotations}\nCodes:\n{codes}")
 }

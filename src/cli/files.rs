@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use super::tree::{LIST_NAME, List};
 use crate::api::Refused;
 use crate::diagnostic::{Code, Diagnostic, Location, Span, codes};
 use crate::input::Source;
@@ -27,7 +28,7 @@ pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>
         }
     }
     reader.seen.extend(skipped.iter().cloned());
-    folders.into_iter().for_each(|path| reader.folder(path));
+    folders.into_iter().for_each(|path| reader.folder(path, 0));
     if reader.failures.is_empty() { Ok(reader.sources) } else { Err(Refused::new(reader.failures)) }
 }
 
@@ -60,7 +61,8 @@ struct Reader {
 }
 
 impl Reader {
-    fn folder(&mut self, folder: &Path) {
+    /// `depth` is how far it is below a folder that was named.
+    fn folder(&mut self, folder: &Path, depth: usize) {
         let real_folder = real(folder);
         if !self.seen.insert(real_folder.clone()) {
             return;
@@ -81,6 +83,9 @@ impl Reader {
                 hint,
             );
         }
+        if depth > 0 && names.iter().any(|name| name == LIST_NAME) {
+            self.pass_over_output(&real_folder, depth);
+        }
         names.sort();
         for name in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")) {
             let path = folder.join(name);
@@ -92,7 +97,7 @@ impl Reader {
                 false => Ok((metadata, real_folder.join(name))),
             });
             match found {
-                Ok((metadata, _)) if metadata.is_dir() => self.folder(&path),
+                Ok((metadata, _)) if metadata.is_dir() => self.folder(&path, depth + 1),
                 Ok((metadata, real)) if is_manifest && metadata.is_file() => {
                     if self.seen.insert(real) {
                         self.take(&path, File::open(&path), true);
@@ -108,6 +113,13 @@ impl Reader {
                 _ => {}
             }
         }
+    }
+
+    /// A tree that was rendered from a folder around it, which is being read, holds the same objects again.
+    /// Any other tree is input, and leaving it out would shrink the output.
+    fn pass_over_output(&mut self, real_folder: &Path, depth: usize) {
+        let list = List::read(real_folder).ok().flatten().filter(|it| it.input_above.is_some_and(|up| up <= depth));
+        self.seen.extend(list.iter().flat_map(|list| &list.files).map(|file| real_folder.join(file)));
     }
 
     fn file(&mut self, path: &Path) {

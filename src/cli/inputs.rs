@@ -1,6 +1,6 @@
 //! The paths and flags that every command that renders takes, to the rendered objects.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -38,9 +38,8 @@ impl Inputs {
         self.flags.namespace.clone().unwrap_or_else(|| crate::Options::default().namespace)
     }
 
-    /// Whether `folder` is one of the paths, however it is spelt.
-    pub fn names(&self, folder: &Path) -> bool {
-        let real = folder.canonicalize().ok();
-        real.is_some() && self.paths.iter().any(|path| path.canonicalize().ok() == real)
+    /// The paths that exist, with their links resolved.
+    pub fn real_paths(&self) -> Vec<PathBuf> {
+        self.paths.iter().filter_map(|path| path.canonicalize().ok()).collect()
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -13,6 +14,7 @@ use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
 use crate::diagnostic::{Problem, Span, codes};
 use crate::input::{Input, Node, Path, Source, decode};
+use crate::model::Kind;
 use crate::output::yaml;
 
 const EXAMPLES: &str = "\
@@ -43,26 +45,47 @@ pub(super) struct Krm {
     flags: Flags,
 }
 
-#[derive(Deserialize)]
+/// For `explain`. It is read here, and makes no objects.
+pub(super) const RENDER: Kind = Kind {
+    group: GROUP,
+    versions: &["v1"],
+    name: KIND,
+    annotations: &[],
+    render: |_| Vec::new(),
+    schema: Render::json_schema,
+};
+
+/// Has kustomize run `offprint krm`, when it is listed under `transformers`.
+#[derive(Deserialize, JsonSchema)]
 struct Render {
     #[serde(rename = "apiVersion")]
+    #[schemars(with = "String")]
     _api_version: IgnoredAny,
     #[serde(rename = "kind")]
+    #[schemars(with = "String")]
     _kind: IgnoredAny,
     #[serde(rename = "metadata")]
     _metadata: Option<ObjectMeta>,
+    /// The flags that every command that renders takes. They win over those on the command line.
     spec: Option<RenderSpec>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct RenderSpec {
+    /// The namespace of documents that name none.
     namespace: Option<String>,
+    /// The cluster's DNS domain.
     cluster_domain: Option<String>,
+    /// The APIs that the cluster serves. Optional objects of other APIs are left out.
     api_versions: Option<Vec<String>>,
+    /// Images that an operator takes from its own settings, by name.
     image: Option<BTreeMap<String, String>>,
+    /// Prefixes of image names to replace, and what to put in their place.
     registry: Option<BTreeMap<String, String>>,
+    /// Kinds of the operators' API groups to pass through and not render.
     pass: Option<Vec<String>>,
+    /// A file whose contents make the hash of Secrets an HMAC.
     hash_key_file: Option<String>,
 }
 

@@ -81,7 +81,8 @@ impl Render {
     }
 
     fn write(mut self, folder: &Path) -> Result<(), Exit> {
-        if self.inputs.names(folder) {
+        let inputs = self.inputs.real_paths();
+        if folder.canonicalize().is_ok_and(|real| inputs.contains(&real)) {
             return Err(wrong_usage("`--output-dir` is also the input", "write to a folder of its own"));
         }
         let failed = |failure: Box<Diagnostic>| {
@@ -110,7 +111,7 @@ impl Render {
                 let hint = "if that is not meant, render again with `--layout flux` before you commit";
                 streams::report(&[Diagnostic::new(codes::FLUX_DROPPED, message.to_owned(), hint.to_owned(), None)]);
             }
-            return tree::write(folder, &flat(&rendered.items, syntax), None).map_err(failed);
+            return tree::write(folder, &flat(&rendered.items, syntax), None, &inputs).map_err(failed);
         }
 
         let (flux, mut diagnostics) = self.flux.settle(folder, old.as_ref());
@@ -122,7 +123,7 @@ impl Render {
         if diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return Err(Exit::Failure);
         }
-        tree::write(folder, &flux.tree(&rendered.items, syntax), Some(&flux)).map_err(failed)
+        tree::write(folder, &flux.tree(&rendered.items, syntax), Some(&flux), &inputs).map_err(failed)
     }
 }
 

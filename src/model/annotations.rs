@@ -12,6 +12,8 @@ pub(crate) const FACTS: &str = "offprint.dev/facts";
 pub(crate) const WARNINGS: &str = "offprint.dev/warnings";
 pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
+/// Those that are no one system's.
+pub(crate) const SHARED: [&str; 7] = [ALLOW, PATCHES, IGNORE_KEYS, FACTS, WARNINGS, CONFIG_HASH, SECRET_HASH];
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// On live objects only: a digest of what was last applied, and the mark of a rollout under way.

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use super::schema;
 use crate::diagnostic::{Code, choices, closest, quoted};
 use crate::model::Kind;
+use crate::model::annotations::PREFIX;
 
 const WIDTH: usize = 100;
 
@@ -20,6 +21,28 @@ pub(crate) struct NoField {
 pub(crate) fn code(code: Code, cell: &str) -> String {
     let paragraphs: String = cell.replace("\\|", "|").split("<br>").map(|paragraph| wrapped(paragraph, 2)).collect();
     format!("{}: {}\n\n{paragraphs}", code.name, code.class.name())
+}
+
+/// The last cell of the first row in `pages` that names the annotation in its first. It is for `kinds`, or
+/// else the row's second cell says for what.
+pub(crate) fn annotation<'a>(name: &str, kinds: &[&str], pages: impl Iterator<Item = &'a str>) -> String {
+    let is_named = |code: &str| code.trim_start_matches(PREFIX).split(':').next() == name.strip_prefix(PREFIX);
+    let rows = pages.flat_map(str::lines).filter_map(|line| line.strip_prefix("| ")?.strip_suffix(" |"));
+    let rows = rows.map(|row| row.split(" | ").collect::<Vec<_>>());
+    let cells = rows.filter(|cells| cells[0].split('`').skip(1).step_by(2).any(is_named));
+    // A row that starts with it is about it, and another may only mention it.
+    let cells = cells.min_by_key(|cells| !cells[0].starts_with('`')).unwrap_or_default();
+    let on = if kinds.is_empty() { cells.get(1).unwrap_or(&"").to_string() } else { kinds.join(", ") };
+    let form = cells.first().filter(|cell| cell.contains(": ")).map(|cell| wrapped(cell, 2));
+    let about = wrapped(&without_links(cells.last().unwrap_or(&"")).replace("\\|", "|"), 2);
+    format!("{name}: annotation on {on}\n\n{}{about}", form.unwrap_or_default())
+}
+
+/// `[text](page.md)` becomes `text (docs/page.md)`.
+fn without_links(cell: &str) -> String {
+    let Some((before, after)) = cell.split_once("](") else { return cell.to_owned() };
+    let (start, text) = before.rsplit_once('[').unwrap_or(("", before));
+    format!("{start}{text} (docs/{}", without_links(after))
 }
 
 /// The field at `path` of a kind, and the fields under it. `spec` may be left off the path.

@@ -4,11 +4,11 @@ fn explain(topic: &str) -> String {
     offprint(&["explain", topic], "").success().to_owned()
 }
 
-/// The kinds, then the codes.
-fn index() -> [Vec<String>; 2] {
+/// The kinds, the annotations and the codes.
+fn index() -> [Vec<String>; 3] {
     let run = offprint(&["explain"], "");
-    let (kinds, codes) = run.success().split_once("\n\n").unwrap();
-    [kinds, codes].map(|part| part.lines().skip(1).map(|line| line.trim().to_owned()).collect())
+    let parts: [&str; 3] = run.success().split("\n\n").collect::<Vec<_>>().try_into().unwrap();
+    parts.map(|part| part.lines().skip(1).map(|line| line.trim().to_owned()).collect())
 }
 
 #[test]
@@ -40,7 +40,7 @@ Fields:
 
 #[test]
 fn each_kind_describes_every_field_of_its_spec() {
-    let [kinds, _] = index();
+    let [kinds, ..] = index();
     for kind in &kinds {
         assert!(explain(kind).contains("  spec: object"), "{kind}");
         let spec = explain(&format!("{kind}.spec"));
@@ -64,7 +64,7 @@ fn each_code_is_explained_in_the_words_of_the_docs() {
     let pages = std::fs::read_dir(crate::support::root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let docs: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
     let squeezed = |text: &str| text.replace("<br>", " ").replace("\\|", "|").split_whitespace().collect::<String>();
-    let (docs, [_, codes]) = (squeezed(&docs), index());
+    let (docs, [.., codes]) = (squeezed(&docs), index());
     assert!(codes.len() > 40);
     for code in codes {
         let text = explain(&code);
@@ -75,6 +75,21 @@ fn each_code_is_explained_in_the_words_of_the_docs() {
 }
 
 #[test]
+fn each_annotation_is_explained_in_the_words_of_the_docs() {
+    let [kinds, annotations, _] = index();
+    assert!(kinds.contains(&"Render".to_owned()) && annotations.len() > 12);
+    for name in annotations {
+        let text = explain(&name);
+        assert!(text.split_once("\n\n").unwrap().1.len() > 20, "its system's page has no table row for it: {text}");
+    }
+    let patches =
+        "offprint.dev/patches: annotation on a custom resource\n\n  Changes the generated objects (docs/patches.md)\n";
+    assert_eq!(explain("offprint.dev/patches"), patches);
+    let text = explain("offprint.dev/schema-repository");
+    assert!(text.contains("annotation on DSMaster\n") && text.contains("upgrade-schema.sh"), "{text}");
+}
+
+#[test]
 fn a_slip_is_wrong_usage_and_gets_a_suggestion() {
     for (topic, expected) in [
         ("StarRockCluster", "did you mean `StarRocksCluster`?"),
@@ -82,6 +97,7 @@ fn a_slip_is_wrong_usage_and_gets_a_suggestion() {
         ("StarRocksCluster.spec.starRocksFeSpec.replcas", "did you mean `replicas`?"),
         ("StarRocksCluster.spec.starRocksFeSpec.replicas.x", "it is `integer`"),
         ("StarRocksCluster.metdata", "did you mean `metadata`?"),
+        ("offprint.dev/pathces", "did you mean `offprint.dev/patches`?"),
         ("", "neither a kind nor a code"),
     ] {
         let run = offprint(&["explain", topic], "");

@@ -242,3 +242,11 @@ spec:
         assert_eq!(config, std::fs::read_to_string(root().join(plugin)).ok());
     }
 }
+
+#[test]
+fn an_empty_file_is_an_error_since_the_sync_would_prune_what_it_held() {
+    let folder = app(&fixture("starrocks/minimal"));
+    put(folder.path(), "specs/lost.yaml", "");
+    let run = generate(PLUGINS[0], folder.path(), &[], &[]);
+    assert!(run.refusal().contains("error[empty-file]") && run.stderr.contains("lost.yaml"), "{}", run.stderr);
+}

@@ -58,7 +58,7 @@ fn no_name_leaves_the_folder_or_meets_another() {
     let home = tempdir().unwrap();
     let long = "n".repeat(400);
     let awkward = ["../../escape", "/etc/x", "a:b", "a;b", "A", "a", "a_2", "é\n", &long, &format!("{long}x")];
-    let role = |metadata| json!({"apiVersion": "example.com/v1", "kind": "../Role", "metadata": metadata}).to_string();
+    let role = |metadata| json!({"apiVersion": "example.com/v1", "kind": "Role", "metadata": metadata}).to_string();
     let named = awkward.iter().map(|name| role(json!({"name": name})));
     let input: String = named.chain((0..2).map(|_| role(json!({"generateName": "a"})))).collect();
     write(home.path(), &input).success();
@@ -172,6 +172,22 @@ fn a_tree_inside_the_input_is_not_read_back_into_itself() {
     write(&[".", "--output-dir", "./out/"]).success();
     assert_eq!(write(&["out/", "--output-dir", "./out"]).status, Some(2));
     assert_eq!(contents(home.path()), first);
+}
+
+#[test]
+fn a_tree_is_left_out_of_the_input_that_it_was_made_from_and_of_no_other() {
+    let home = tempdir().unwrap();
+    let (spec, other) = (fixture("starrocks/minimal"), config_map("a", "1"));
+    put(home.path(), "app/cluster.yaml", &spec);
+    let within = |arguments: &[&str], stdin: &str| run(binary().current_dir(home.path()).args(arguments), stdin);
+    for layout in ["flat", "flux"] {
+        within(&["render", "app", "--output-dir", "app/rendered/prod", "--layout", layout], "").success();
+        for path in ["app", ".", "app/rendered", "app/rendered/prod"] {
+            assert_eq!(within(&["render", path], "").success(), render(&spec).success(), "{path}");
+        }
+    }
+    within(&["render", "-", "--output-dir", "app/other"], &other).success();
+    assert_eq!(within(&["render", "app"], "").success(), render(format!("{spec}---\n{other}")).success());
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::model::annotations::FACTS;
 use crate::output::flux::Flux;
 use crate::output::json;
 
-pub(super) const NAME: &str = ".offprint-files";
+pub(in crate::cli) const NAME: &str = ".offprint-files";
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
@@ -26,13 +26,16 @@ pub(in crate::cli) struct List {
     /// Where those are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flux_namespace: Option<String>,
+    /// How many levels above the tree a folder of its input is, if one is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_above: Option<usize>,
     pub files: BTreeSet<String>,
 }
 
 impl List {
-    pub(super) fn new(flux: Option<&Flux>, files: BTreeSet<String>) -> List {
+    pub(super) fn new(flux: Option<&Flux>, input_above: Option<usize>, files: BTreeSet<String>) -> List {
         let (flux_name, flux_namespace) = flux.map(|flux| (flux.name.clone(), flux.namespace.clone())).unzip();
-        List { format: FORMAT, flux_name, flux_namespace, files }
+        List { format: FORMAT, flux_name, flux_namespace, input_above, files }
     }
 
     /// Whether a workload that we generated is among the files in `folder`.

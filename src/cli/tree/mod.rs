@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-pub(super) use list::List;
+pub(super) use list::{List, NAME as LIST_NAME};
 
 use crate::diagnostic::{Diagnostic, codes};
 use crate::output::flux::Flux;
@@ -24,21 +24,25 @@ struct Plan<'a> {
 }
 
 /// Leaves the folder as it was if anything is in the way, or the disk is full.
-pub(super) fn write(folder: &Path, tree: &Tree, flux: Option<&Flux>) -> Result<(), Failure> {
+/// `inputs` are the real paths that the tree was rendered from.
+pub(super) fn write(folder: &Path, tree: &Tree, flux: Option<&Flux>, inputs: &[PathBuf]) -> Result<(), Failure> {
     let absent = |path: &&Path| !path.as_os_str().is_empty() && fs::symlink_metadata(path).is_err();
     let created: Vec<&Path> = folder.ancestors().take_while(absent).collect();
-    let outcome = fs::create_dir_all(folder).map_err(unwritable(folder)).and_then(|()| update(folder, tree, flux));
+    let outcome =
+        fs::create_dir_all(folder).map_err(unwritable(folder)).and_then(|()| update(folder, tree, flux, inputs));
     if outcome.is_err() {
         created.iter().for_each(|path| drop(fs::remove_dir(path)));
     }
     outcome
 }
 
-fn update(folder: &Path, tree: &Tree, flux: Option<&Flux>) -> Result<(), Failure> {
+fn update(folder: &Path, tree: &Tree, flux: Option<&Flux>, inputs: &[PathBuf]) -> Result<(), Failure> {
     // Two runs take turns. Where a folder cannot be locked, one run alone is still safe.
     let _lock = File::open(folder).and_then(|handle| handle.lock().map(|()| handle));
     let old = List::read(folder)?;
-    let new = List::new(flux, tree.keys().cloned().collect());
+    let real = folder.canonicalize().map_err(unwritable(folder))?;
+    let input_above = real.ancestors().position(|above| inputs.iter().any(|input| input == above));
+    let new = List::new(flux, input_above, tree.keys().cloned().collect());
     let plan = plan(folder, tree, old.as_ref())?;
     swap::run(folder, tree, &plan, old.as_ref(), &new)
 }

@@ -10,6 +10,7 @@ mod dolphinscheduler;
 mod elasticsearch;
 mod minted;
 mod pipelines;
+mod robustness;
 mod snapshots;
 mod starrocks;
 mod support;

@@ -61,10 +61,16 @@ pub fn render(stdin: impl AsRef<[u8]>) -> Run {
 }
 
 /// kubectl, aimed at the throwaway cluster that `OFFPRINT_TEST_KUBECONFIG` names and never at any other.
-pub fn kubectl(arguments: &[&str], stdin: &str) -> Run {
+pub fn kubectl_command() -> Command {
     let kubeconfig = std::env::var_os("OFFPRINT_TEST_KUBECONFIG").filter(|path| !path.is_empty());
     let kubeconfig = kubeconfig.expect("OFFPRINT_TEST_KUBECONFIG names a throwaway cluster");
-    run(Command::new("kubectl").arg("--kubeconfig").arg(kubeconfig).args(arguments), stdin)
+    let mut command = Command::new("kubectl");
+    command.arg("--kubeconfig").arg(kubeconfig);
+    command
+}
+
+pub fn kubectl(arguments: &[&str], stdin: &str) -> Run {
+    run(kubectl_command().args(arguments), stdin)
 }
 
 /// Any program. One that is missing fails the test.

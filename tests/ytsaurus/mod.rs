@@ -1,5 +1,5 @@
 //! YTsaurus.
 
 mod config;
-mod jobs;
+pub mod jobs;
 mod objects;

@@ -7,7 +7,7 @@ mod objects;
 mod proxy;
 mod reruns;
 mod scripts;
-mod yson;
+pub mod yson;
 
 use std::collections::BTreeMap;
 

@@ -26,13 +26,9 @@ const SERVER_METADATA: [&str; 8] = [
 /// The kinds that we look for in the input. With a slip in its name, one would seem to be absent.
 const LOOKED_FOR: [&str; 5] = ["ConfigMap", "PersistentVolumeClaim", "Secret", "Service", "ServiceAccount"];
 
-/// The metadata, which has the same rules for every kind, and the whole of a ConfigMap.
+/// The metadata, which has the same rules for every kind.
 pub(super) fn check(document: &Document, report: &mut Report) {
     check_kind(document, report);
-    // Not so a Secret that no pod of ours reads: it may hold placeholders for a later tool to fill.
-    if document.is("", "ConfigMap") {
-        check_data(document, report);
-    }
     let metadata = document.place().key("metadata");
     let mut follow = |rule: Rule, what: &str, text: &str, span| {
         if !(rule.accepts)(text) && !text.starts_with("ENC[") {
@@ -93,7 +89,7 @@ fn check_kind(document: &Document, report: &mut Report) {
     }
 }
 
-/// A ConfigMap, or a Secret that generated pods read: a mistake in it would change them in silence.
+/// A ConfigMap or Secret that generated pods read: a mistake in it would change them in silence.
 pub(super) fn check_data(document: &Document, report: &mut Report) {
     let mut size = 0;
     for &(path, is_base64) in Data::fields(document) {

@@ -43,9 +43,7 @@ impl<'a> Holder<'a> {
     }
 
     fn given(Data { document, values }: Data<'a>, report: &mut Report) -> Holder<'a> {
-        if !document.is("", "ConfigMap") {
-            passed::check_data(document, report);
-        }
+        passed::check_data(document, report);
         let list = document.annotation(IGNORE_KEYS);
         for (key, _) in words(list.and_then(|list| list.text()).unwrap_or_default()) {
             if let Some(list) = list.filter(|_| key != "*" && !values.contains_key(key)) {

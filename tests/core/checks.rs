@@ -222,7 +222,6 @@ fn a_given_config_map_or_secret_has_the_keys_that_the_api_server_wants() {
         let run = render(reader.clone() + &given);
         assert!(run.refusal().contains(complaint), "{}", run.stderr);
     }
-    assert!(render(object("ConfigMap", "unread", "binaryData: {k: '*'}")).refusal().contains("is not base64"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::judge::Judge;
 use super::mutator::Mutator;
 use super::schema::{Schemas, Type};
-use super::{Case, objects};
+use super::{Case, objects, strings, template};
 use crate::support::{documents, systems, title};
 
 /// Another cluster may take these, and so we warn at most.
@@ -71,16 +71,19 @@ fn part<'a>(document: &Json, of: Type<'a>, mutator: &mut Mutator) -> (String, Ty
 /// Changes a document of `input`, or has a custom resource patch one of the objects `made`. Returns what it did.
 fn mutate(input: &mut [Json], made: &[Json], schemas: &Schemas, mutator: &mut Mutator) -> Option<String> {
     let is_patch = mutator.below(2) == 0;
-    let is_wanted = |document: &Json| {
-        schemas.of_resource(document).is_some()
-            || (!is_patch && ["ConfigMap", "Secret"].iter().any(|it| document["kind"] == *it))
+    // Of the other documents, we promise to check only those that our pods read.
+    let is_read = |document: &Json| {
+        let names = |pods| strings(pods).iter().any(|(_, text)| document["metadata"]["name"] == *text);
+        ["ConfigMap", "Secret"].iter().any(|kind| document["kind"] == *kind)
+            && made.iter().filter_map(template).any(names)
     };
+    let is_wanted = |document: &Json| schemas.of_resource(document).is_some() || (!is_patch && is_read(document));
     let positions: Vec<usize> = (0..input.len()).filter(|at| is_wanted(&input[*at])).collect();
     let document = &mut input[*positions.get(mutator.below(positions.len().max(1)))?];
     if !is_patch {
         let of = schemas.of_resource(document).or_else(|| built_in(schemas, document))?;
         let (pointer, of) = part(document, of, mutator);
-        // Of a document that passes through, we promise to check no other metadata.
+        // And of their metadata, only this much.
         let is_checked = ["name", "labels", "annotations"].iter().any(|key| pointer.ends_with(key));
         if schemas.of_resource(document).is_none() && pointer.starts_with("/metadata") && !is_checked {
             return None;
@@ -90,7 +93,7 @@ fn mutate(input: &mut [Json], made: &[Json], schemas: &Schemas, mutator: &mut Mu
         return Some(format!("{}: {operation}", title(document)));
     }
     // Workloads have the most to get wrong.
-    let turns = |object: &Json| if super::template(object).is_some() { 3 } else { 1 };
+    let turns = |object: &Json| if template(object).is_some() { 3 } else { 1 };
     let weighted = made.iter().filter(|object| built_in(schemas, object).is_some());
     let weighted: Vec<&Json> = weighted.flat_map(|object| std::iter::repeat_n(object, turns(object))).collect();
     let mut object = (*weighted.get(mutator.below(weighted.len().max(1)))?).clone();

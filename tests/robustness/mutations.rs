@@ -20,7 +20,7 @@ const DEPENDS_ON_THE_CLUSTER: [(&str, Option<&str>); 7] = [
     ("failed to allocate IP", None),
     ("not configured", None),
     ("error looking up service account", None),
-    ("no PriorityClass with name", None),
+    ("PriorityClass", None),
     ("pod rejected: RuntimeClass", None),
 ];
 

@@ -1,5 +1,5 @@
-# One image for Argo CD's sidecar and for running offprint by itself. It has not been built or run in CI, which
-# has no container engine.
+# One image for Argo CD's sidecar, for `offprint watch` (deploy/watcher) and for running offprint by itself. It has
+# not been built or run in CI, which has no container engine.
 FROM rust:1-alpine AS build
 RUN apk add --no-cache musl-dev
 WORKDIR /source

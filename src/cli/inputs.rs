@@ -7,12 +7,13 @@ use clap::Args;
 use super::flags::Flags;
 use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
+use crate::model::Options;
 
 #[derive(Args)]
 pub(super) struct Inputs {
     /// A file, a folder (read recursively), or `-` for stdin
     #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
 
     #[command(flatten)]
     flags: Flags,
@@ -25,17 +26,21 @@ pub(super) struct Inputs {
 impl Inputs {
     /// The outer error is wrong usage, and is already reported.
     pub fn render(self) -> Result<Result<Rendered, Refused>, Exit> {
-        let options = self.flags.options().map_err(|unusable| {
+        Ok(self.options()?.and_then(|options| api::render(files::read(&self.paths, &self.skipped)?, &options)))
+    }
+
+    /// Likewise.
+    pub fn options(&self) -> Result<Result<Options, Refused>, Exit> {
+        self.flags.clone().options().map_err(|unusable| {
             streams::report(unusable.diagnostics());
             Exit::Usage
-        })?;
-        Ok(options.and_then(|options| api::render(files::read(&self.paths, &self.skipped)?, &options)))
+        })
     }
 
     /// That of documents that name none.
     #[cfg(feature = "cluster")]
     pub fn namespace(&self) -> String {
-        self.flags.namespace.clone().unwrap_or_else(|| crate::Options::default().namespace)
+        self.flags.namespace.clone().unwrap_or_else(|| Options::default().namespace)
     }
 
     /// The paths that exist, with their links resolved.

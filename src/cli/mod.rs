@@ -24,6 +24,8 @@ mod schema;
 mod secrets;
 mod streams;
 mod tree;
+#[cfg(feature = "cluster")]
+mod watch;
 
 use std::process::ExitCode;
 
@@ -53,6 +55,8 @@ enum Command {
     Secrets(secrets::Secrets),
     #[cfg(feature = "cluster")]
     Apply(apply::Apply),
+    #[cfg(feature = "cluster")]
+    Watch(watch::Watch),
     Init(init::Init),
     Explain(explain::Explain),
     Schema(schema::Schema),
@@ -80,6 +84,8 @@ pub fn run() -> ExitCode {
         Command::Secrets(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Apply(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Watch(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Schema(command) => command.run(),

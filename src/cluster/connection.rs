@@ -68,6 +68,11 @@ impl Connection {
         Ok(Connection { client, discovered: Rc::default(), in_flight, stop: Stop::default() })
     }
 
+    /// For watches and Leases, which keep their own time.
+    pub(super) fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
     /// The same connection, whose requests and pauses end at `stop`. A request in flight finishes.
     pub fn until(&self, stop: Stop) -> Connection {
         Connection { stop, ..self.clone() }

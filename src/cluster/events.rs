@@ -59,10 +59,13 @@ pub(crate) enum Event<'a> {
     },
 }
 
-/// The two hooks are called for each workload, changed or not, and never in a dry run. An error
+/// The two async hooks are called for each workload, changed or not, and never in a dry run. An error
 /// from one fails the workload's step.
 pub(crate) trait Observer {
     fn event(&self, event: Event<'_>);
+
+    /// A step has failed, while other clusters may go on for long. The outcome has the error too.
+    fn failed(&self, _error: &Error) {}
 
     /// It is written, and not yet awaited.
     fn applied<'a>(&'a self, _workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {

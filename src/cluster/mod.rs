@@ -28,6 +28,7 @@ mod steps;
 mod stop;
 mod wait;
 mod walk;
+pub(crate) mod watch;
 mod write;
 
 pub(crate) use apply::{Outcome, Settings, apply};

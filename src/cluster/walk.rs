@@ -34,6 +34,7 @@ impl Run<'_> {
                     }
                 }
                 let errors = Box::pin(self.step(step, steps, lacks)).await.err().unwrap_or_default();
+                errors.iter().for_each(|error| self.observer.failed(error));
                 let is_ready = errors.is_empty();
                 self.outcome.borrow_mut().errors.extend(errors);
                 is_ready

@@ -74,6 +74,7 @@ codes! {
     UNWRITABLE: Error = "unwritable";
     FOREIGN_FILE: Error = "foreign-file";
     FLUX_RENAME: Error = "flux-rename";
+    UNFINISHED_FILE: Error = "unfinished-file";
     KUBECONFIG: Error = "kubeconfig";
     UNREACHABLE: Error = "unreachable";
     REJECTED: Error = "rejected";

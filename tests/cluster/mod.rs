@@ -3,6 +3,7 @@
 mod apply;
 pub mod history;
 pub mod proxy;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

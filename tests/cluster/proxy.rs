@@ -2,7 +2,7 @@
 //! faults that a healthy server does not. `kubectl proxy` does the TLS for it.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
@@ -25,10 +25,18 @@ impl Request {
     pub fn is_real_write(&self) -> bool {
         self.method != "GET" && !self.path.contains("dryRun=")
     }
+
+    pub fn is_watch(&self) -> bool {
+        self.path.contains("watch=true")
+    }
 }
 
 pub enum Verdict {
     Pass,
+    /// It is held until this returns.
+    PassAfter(Box<dyn FnOnce() + Send>),
+    /// The server never sees it, and the client gets these bytes and is hung up on.
+    Raw(String),
     /// The server never sees it, and the client gets this status and message.
     Answer(u16, String),
     /// The server never sees it, and the client gets no answer.
@@ -42,6 +50,7 @@ type Judge = Box<dyn FnMut(&Request) -> Verdict + Send>;
 struct State {
     judge: Judge,
     seen: Vec<Request>,
+    watches: Vec<TcpStream>,
 }
 
 pub struct Proxy {
@@ -71,7 +80,8 @@ impl Proxy {
         });
         std::fs::write(&kubeconfig, config.to_string()).unwrap();
 
-        let state = Arc::new(Mutex::new(State { judge: Box::new(|_| Verdict::Pass), seen: Vec::new() }));
+        let state =
+            Arc::new(Mutex::new(State { judge: Box::new(|_| Verdict::Pass), seen: Vec::new(), watches: Vec::new() }));
         let shared = state.clone();
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
@@ -88,6 +98,11 @@ impl Proxy {
 
     pub fn intercept(&self, judge: impl FnMut(&Request) -> Verdict + Send + 'static) {
         self.state.lock().unwrap().judge = Box::new(judge);
+    }
+
+    /// Hangs up on every watch that is open.
+    pub fn cut_watches(&self) {
+        self.state.lock().unwrap().watches.drain(..).for_each(|client| drop(client.shutdown(Shutdown::Both)));
     }
 
     /// Every request since this or `writes` was last called.
@@ -118,7 +133,11 @@ fn serve(mut client: TcpStream, port: u16, state: &Mutex<State>) -> io::Result<(
     let verdict = {
         let mut state = state.lock().unwrap();
         state.seen.push(request.clone());
-        (state.judge)(&request)
+        let verdict = (state.judge)(&request);
+        if request.is_watch() && matches!(verdict, Verdict::Pass) {
+            state.watches.push(client.try_clone()?);
+        }
+        verdict
     };
     let forward = || {
         let mut server = TcpStream::connect(("127.0.0.1", port))?;
@@ -127,6 +146,11 @@ fn serve(mut client: TcpStream, port: u16, state: &Mutex<State>) -> io::Result<(
     };
     match verdict {
         Verdict::Pass => return io::copy(&mut forward()?, &mut client).map(drop),
+        Verdict::PassAfter(wait) => {
+            wait();
+            return io::copy(&mut forward()?, &mut client).map(drop);
+        }
+        Verdict::Raw(text) => return client.write_all(text.as_bytes()),
         Verdict::Answer(code, message) => {
             let status = json!({"kind": "Status", "status": "Failure", "code": code, "message": message}).to_string();
             return write!(

@@ -1,0 +1,78 @@
+# All that the watcher may do. Take out the rules of the systems that you do not run, and add one for each
+# other kind that your input passes through.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: offprint
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: offprint
+rules:
+# Every system.
+- apiGroups: [""]
+  resources: [configmaps, secrets, services]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [apps]
+  resources: [deployments, statefulsets]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, create, patch, delete]
+# To tell why a rollout is stuck, and to replace a pod that a reverted change left behind.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, delete]
+- apiGroups: [events.k8s.io]
+  resources: [events]
+  verbs: [create]
+# `--leader-elect`. The Lease is named for the set, and Kubernetes cannot limit `create` by name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [offprint-databases]
+  verbs: [get, update]
+# ArangoDB, DolphinScheduler and Elasticsearch. A claim is never deleted.
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get, list, watch, create, patch]
+# DolphinScheduler and StarRocks.
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [get, list, watch, create, patch, delete]
+# YTsaurus's image heaters.
+- apiGroups: [apps]
+  resources: [daemonsets]
+  verbs: [get, list, watch, create, patch, delete]
+# DolphinScheduler and Elasticsearch. Without `bind` and `escalate`, it can grant only what it holds.
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [roles, rolebindings]
+  verbs: [get, list, watch, create, patch, delete]
+# ArangoDB and Elasticsearch.
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [monitoring.coreos.com]
+  resources: [prometheusrules, servicemonitors]
+  verbs: [get, list, watch, create, patch, delete]
+# ArangoDB: its budgets, and the Pod of an ArangoSchedulerPod.
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [watch, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: offprint
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: offprint}
+subjects:
+- {kind: ServiceAccount, name: offprint}

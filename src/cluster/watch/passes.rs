@@ -1,0 +1,189 @@
+//! The loop: apply the last good input, wait for a reason to do so again, and back off after a failure.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::select;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until};
+use tracing::{debug, info};
+
+use super::backoff::{Backoff, jittered};
+use super::drift::{Lookout, News};
+use super::follow::Latest;
+use super::health::{Ending, Health};
+use super::report::{Pass, Reporter};
+use crate::cluster::error::Class;
+use crate::cluster::{Connection, Desired, Error, Observer, Outcome, Set, Settings, Stop, apply};
+use crate::diagnostic::codes;
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
+/// Gathers a burst of changes into one pass, and paces a fight with another controller.
+const BREATH: Duration = Duration::from_secs(1);
+
+pub(super) struct Passes<'a> {
+    pub connection: &'a Connection,
+    pub set: &'a Set,
+    pub settings: &'a Settings,
+    pub resync: Duration,
+    pub input: watch::Receiver<Latest>,
+    pub lookout: Lookout,
+    pub reporter: &'a Reporter<'a>,
+    pub health: &'a Health,
+    pub stop: &'a Stop,
+}
+
+/// A pass's outcome, and how far it got.
+struct Ended {
+    outcome: Outcome,
+    has_waited: bool,
+}
+
+impl Ended {
+    fn is_interrupted(&self) -> bool {
+        self.outcome.errors.iter().any(|error| error.class == Class::Stopped)
+    }
+
+    /// Whether the cluster may now be on its way to this version.
+    fn was_taken_up(&self) -> bool {
+        self.has_waited || self.outcome.errors.is_empty() || !self.outcome.done.is_empty()
+    }
+}
+
+/// Whether the API server will not take the input, so that the version before it should stay in force.
+/// Not so for a danger: a person may be following its procedure, and must not have each step undone.
+fn is_unusable(error: &Error) -> bool {
+    matches!(error.class, Class::Refused | Class::Unserved) && error.diagnostic.code != codes::DANGEROUS_CHANGE.name
+}
+
+impl Passes<'_> {
+    /// Until `stop`.
+    pub async fn run(mut self) {
+        let mut backoff = Backoff::up_to(LONGEST_BACKOFF);
+        let mut in_force: Option<Arc<Desired>> = None;
+        let mut newest = None;
+        loop {
+            select! {
+                biased;
+                () = self.stop.raised() => return,
+                found = self.input_other_than(newest.as_ref()) => {
+                    backoff.reset();
+                    newest = Some(found);
+                }
+                () = std::future::ready(()), if newest.is_some() => {}
+            }
+            let Some(desired) = &newest else { continue };
+            self.lookout.follow(in_force.iter().chain([desired]).map(Arc::as_ref));
+            self.lookout.forget(News::Drift);
+            if in_force.as_ref().is_none_or(|it| !Arc::ptr_eq(it, desired)) {
+                self.health.synced.set(0);
+            }
+            let begun = Instant::now();
+            let ended = self.pass(desired, desired, None, &mut backoff).await;
+            if ended.was_taken_up() {
+                in_force = Some(desired.clone());
+            }
+            let Some(next) = self.conclude(desired, &ended, begun, &mut backoff) else { continue };
+
+            let earlier = in_force.as_ref().filter(|it| !Arc::ptr_eq(it, desired));
+            if let Some(earlier) = earlier.filter(|_| ended.outcome.errors.iter().all(is_unusable)) {
+                debug!("keeping the version before in force");
+                if self.pass(earlier, desired, Some(next), &mut backoff).await.is_interrupted() {
+                    continue;
+                }
+            }
+            if !ended.outcome.errors.is_empty() {
+                // Its own writes are no reason to cut the backoff short.
+                self.lookout.forget(News::Look);
+            }
+            select! {
+                () = self.stop.raised() => {}
+                _ = self.input_other_than(Some(desired)) => {}
+                () = async { self.lookout.hears(News::Look).await; sleep(BREATH).await } => {}
+                () = sleep_until(next) => {}
+            }
+        }
+    }
+
+    async fn input_other_than(&self, known: Option<&Arc<Desired>>) -> Arc<Desired> {
+        let mut input = self.input.clone();
+        loop {
+            let desired = input.borrow_and_update().desired.clone();
+            if let Some(desired) = desired.filter(|it| known.is_none_or(|known| !Arc::ptr_eq(it, known))) {
+                return desired;
+            }
+            if input.changed().await.is_err() {
+                // The watcher as a whole is about to end.
+                std::future::pending::<()>().await;
+            }
+        }
+    }
+
+    /// Applies `desired`. An input other than `newest` ends that between two requests. So do drift, a step's passing
+    /// failure and `until`, but only once it has come to wait, or a stream of them would keep it from getting anywhere.
+    async fn pass(
+        &self,
+        desired: &Desired,
+        newest: &Arc<Desired>,
+        until: Option<Instant>,
+        backoff: &mut Backoff,
+    ) -> Ended {
+        let observer = Pass::new(self.reporter, desired);
+        let interrupt = Stop::default();
+        let connection = self.connection.until(interrupt.clone());
+        let while_waiting = async {
+            observer.waits.raised().await;
+            let why = select! {
+                () = self.lookout.hears(News::Drift) => "drift",
+                // The other clusters go on through the backoff.
+                () = async { observer.has_stumbled.raised().await; sleep(backoff.wait()).await } => "a step is tried again",
+                () = sleep_until(until.unwrap_or_else(Instant::now)), if until.is_some() => "the newer input is tried again",
+            };
+            sleep(BREATH).await;
+            why
+        };
+        let interruption = async {
+            let why = select! {
+                () = self.stop.raised() => "stopping",
+                _ = self.input_other_than(Some(newest)) => "the input has changed",
+                why = while_waiting => why,
+            };
+            info!(why, "pass interrupted");
+            interrupt.raise();
+            std::future::pending().await
+        };
+        let outcome = select! {
+            biased;
+            never = interruption => never,
+            outcome = apply(&connection, self.set, desired, self.settings, &observer) => outcome,
+        };
+        outcome.errors.iter().for_each(|error| observer.failed(error));
+        Ended { outcome, has_waited: observer.waits.is_raised() }
+    }
+
+    /// Reports it. Returns when the next pass is due if nothing happens, or nothing if that is now.
+    fn conclude(&self, desired: &Desired, ended: &Ended, begun: Instant, backoff: &mut Backoff) -> Option<Instant> {
+        let (Outcome { done, errors, .. }, took) = (&ended.outcome, begun.elapsed());
+        if ended.is_interrupted() {
+            self.health.count_pass(Ending::Interrupted, took);
+            return None;
+        }
+        let wait = if errors.is_empty() {
+            // Only a pass that did something, or that ends a failure, is news.
+            if self.health.synced.get() == 0 || !done.is_empty() {
+                info!(written = done.len(), "synced");
+            }
+            self.reporter.synced(desired);
+            self.health.count_pass(Ending::Synced, took);
+            backoff.reset();
+            jittered(self.resync)
+        } else {
+            let wait = backoff.wait();
+            self.reporter.still_fails(errors);
+            self.health.count_pass(Ending::Failed, took);
+            info!(seconds = wait.as_millis() as f64 / 1e3, "backing off");
+            wait
+        };
+        Some(Instant::now() + wait)
+    }
+}

@@ -1,0 +1,169 @@
+//! What a pass does, to log lines, metrics and Events.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use tokio::sync::mpsc;
+use tracing::{error, info, warn};
+
+use super::MOST_TOLD;
+use super::health::Health;
+use super::notices::Notice;
+use super::outline::hash;
+use crate::cluster::desired::Wanted;
+use crate::cluster::error::Class;
+use crate::cluster::{Action, Desired, Error, Event, Id, Observer, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::diff;
+
+/// It outlives each pass, as a rollout does, and so tells nothing twice.
+pub(super) struct Reporter<'a> {
+    health: &'a Health,
+    notices: mpsc::Sender<Notice>,
+    parent: Id,
+    rolling: RefCell<BTreeSet<Id>>,
+    by_hand: RefCell<BTreeSet<Id>>,
+    /// The hash of the last comparison.
+    compared: Cell<u64>,
+    failures: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(health: &'a Health, notices: mpsc::Sender<Notice>, parent: Id) -> Reporter<'a> {
+        let (rolling, by_hand, compared, failures) = Default::default();
+        Reporter { health, notices, parent, rolling, by_hand, compared, failures }
+    }
+
+    fn notice(&self, regarding: &Id, reason: &'static str, is_warning: bool, note: String) {
+        if self.notices.try_send(Notice { regarding: regarding.clone(), reason, is_warning, note }).is_err() {
+            warn!(reason, error = "too many are waiting", "cannot record an Event");
+        }
+    }
+
+    pub fn passed_over(&self, errors: &[Diagnostic]) {
+        if let Some(first) = errors.first() {
+            self.notice(&self.parent, "InvalidInput", true, format!("{first}; {}", first.hint));
+        }
+    }
+
+    /// A failure that an earlier pass had too is logged again, and gets no second Event.
+    fn failed(&self, error: &Error, reason: &'static str) {
+        let Diagnostic { code, message, hint, .. } = &*error.diagnostic;
+        error!(code, error = message, hint, "pass failed");
+        if self.failures.borrow_mut().insert(error.to_string()) {
+            self.notice(&self.parent, reason, true, format!("{error}; {hint}"));
+        }
+    }
+
+    /// What a whole pass has not met with is over.
+    pub fn still_fails(&self, errors: &[Error]) {
+        self.failures.replace(errors.iter().map(Error::to_string).collect());
+    }
+
+    pub fn synced(&self, desired: &Desired) {
+        self.compared.set(0);
+        self.rolling.borrow_mut().clear();
+        let note = format!("{} objects are applied and ready", desired.objects.len());
+        if !self.failures.take().is_empty() {
+            self.notice(&self.parent, "Recovered", false, note);
+        }
+    }
+
+    fn begin_rollout(&self, workload: &Id, how: &str) {
+        if self.rolling.borrow_mut().insert(workload.clone()) {
+            self.by_hand.borrow_mut().remove(workload);
+            self.health.rollouts.inc();
+            self.notice(workload, "RolloutStarted", false, format!("{} was {how}", workload.title()));
+        }
+    }
+}
+
+/// The observer of one pass.
+pub(super) struct Pass<'a> {
+    reporter: &'a Reporter<'a>,
+    desired: &'a Desired,
+    /// Raised once it has come to wait for something.
+    pub waits: Stop,
+    /// Raised once a step has failed in a way that may pass.
+    pub has_stumbled: Stop,
+    told: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(reporter: &'a Reporter<'a>, desired: &'a Desired) -> Pass<'a> {
+        Pass { reporter, desired, waits: Stop::default(), has_stumbled: Stop::default(), told: RefCell::default() }
+    }
+}
+
+macro_rules! of {
+    ($id:expr, $($rest:tt)*) => { info!(object = $id.title(), namespace = $id.namespace.as_str(), $($rest)*) };
+}
+
+impl Observer for Pass<'_> {
+    fn event(&self, event: Event<'_>) {
+        let reporter = self.reporter;
+        match event {
+            Event::Compared(comparison) => {
+                let changes = diff::print::text(comparison, false);
+                if reporter.compared.replace(hash(&changes)) != hash(&changes) {
+                    info!(changes = changes.trim_end(), "compared");
+                }
+            }
+            Event::Done(id, action) => {
+                of!(id, "{action}");
+                reporter.health.writes.inc();
+                match action {
+                    Action::Pruned => reporter.notice(&reporter.parent, "Pruned", false, format!("{id} was pruned")),
+                    _ if self.desired.get(id).is_some_and(Wanted::is_workload) => {
+                        reporter.begin_rollout(id, &action.to_string());
+                    }
+                    Action::Repaired => {
+                        reporter.notice(&reporter.parent, "Repaired", false, format!("{id} had drifted"))
+                    }
+                    _ => {}
+                }
+            }
+            Event::Restarting { workload, pod } => {
+                of!(workload, pod, "restarting");
+                reporter.begin_rollout(workload, "found halfway through a rollout");
+            }
+            Event::Waiting { workload, why } => {
+                of!(workload, why, "waiting");
+                self.waits.raise();
+            }
+            Event::Ready(id) => of!(id, "ready"),
+            Event::ByHand { workload, why } => {
+                reporter.rolling.borrow_mut().remove(workload);
+                if reporter.by_hand.borrow_mut().insert(workload.clone()) {
+                    of!(workload, why, "waiting for a person");
+                    reporter.notice(workload, "RestartByHand", true, why.to_owned());
+                }
+            }
+        }
+    }
+
+    fn failed(&self, error: &Error) {
+        let reason = match error.class {
+            Class::Refused => "Refused",
+            Class::Unserved => "WaitingForAPI",
+            Class::NotReady => "RolloutFailed",
+            Class::Retry => "RequestFailed",
+            Class::Stopped => return,
+        };
+        if error.class == Class::Retry {
+            self.has_stumbled.raise();
+        }
+        if self.told.borrow_mut().insert(error.to_string()) && self.told.borrow().len() <= MOST_TOLD {
+            self.reporter.failed(error, reason);
+        }
+    }
+
+    fn ready<'a>(&'a self, workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {
+        if self.reporter.rolling.borrow_mut().remove(&workload.id) {
+            self.reporter.notice(&workload.id, "RolloutFinished", false, format!("{} is ready", workload.id.title()));
+        }
+        std::future::ready(Ok(())).boxed_local()
+    }
+}

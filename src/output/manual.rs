@@ -52,8 +52,12 @@ pub(crate) fn field(kind: &Kind, path: &[&str]) -> Result<String, NoField> {
     let mut title = kind.name.to_owned();
     let is_slip = |first: &str| field.children().any(|(name, _)| strsim::osa_distance(name, first) <= 1);
     let lacks_spec = path.first().is_some_and(|first| !is_slip(first));
-    for key in lacks_spec.then_some("spec").into_iter().chain(path.iter().copied()) {
+    let mut keys = lacks_spec.then_some("spec").into_iter().chain(path.iter().copied()).peekable();
+    while let Some(key) = keys.next() {
         let names = || field.children().map(|(name, _)| name);
+        // A field's own name may have a dot.
+        let dotted = keys.peek().and_then(|next| names().find(|name| name.split_once('.') == Some((key, *next))));
+        let key = dotted.inspect(|_| _ = keys.next()).unwrap_or(key);
         let Some((_, child)) = field.children().find(|(name, _)| *name == key) else {
             let hint = match closest(key, names()) {
                 Some(name) => format!("did you mean `{name}`?"),

@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 
 use crate::support::{Run, binary, edited, run};
 
-fn diff(old: &str, new: &str, flags: &[&str]) -> Run {
+pub fn diff(old: &str, new: &str, flags: &[&str]) -> Run {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [("old.yaml", old), ("new.yaml", new)] {
         std::fs::write(folder.path().join(name), text).unwrap();
@@ -30,7 +30,7 @@ pub fn all<'a>(report: &'a Json, key: &str) -> Vec<&'a Json> {
 
 /// `edits` is `FROM => TO`, or several of those joined by ` && `. With `=>>`, every `FROM` is replaced.
 #[track_caller]
-fn with(text: &str, edits: &str) -> String {
+pub fn with(text: &str, edits: &str) -> String {
     edits.split(" && ").filter(|edit| !edit.is_empty()).fold(text.to_owned(), |text, edit| {
         match edit.split_once(" =>> ") {
             Some((from, to)) => {

@@ -3,6 +3,7 @@
 use super::members::Member;
 use super::names::Role;
 use super::resolve::{Cluster, Group};
+use super::secrets::{KEYFILE, TOKEN};
 use super::spec::{Mode, Protocol, UpgradeMode};
 use super::volumes::{DATA_PATH, ENCRYPTION_PATH, JWT_PATH, KEYFILE_PATH, SNI_PATH};
 
@@ -39,16 +40,16 @@ pub(super) fn of_group(cluster: &Cluster<'_>, group: &Group<'_>) -> Options {
     add("server.authentication", &cluster.jwt.is_some().to_string());
     match cluster.jwt {
         Some(_) if cluster.image.is_enterprise => add("server.jwt-secret-folder", JWT_PATH),
-        Some(_) => add("server.jwt-secret-keyfile", &format!("{JWT_PATH}/token")),
+        Some(_) => add("server.jwt-secret-keyfile", &format!("{JWT_PATH}/{TOKEN}")),
         None => {}
     }
     if cluster.ca.is_some() {
-        add("ssl.keyfile", &format!("{KEYFILE_PATH}/tls.keyfile"));
+        add("ssl.keyfile", &format!("{KEYFILE_PATH}/{KEYFILE}"));
         add("ssl.ecdh-curve", "");
     }
     for (secret, hosts) in spec.tls.sni.mapping.iter().filter(|_| cluster.has_sni() && role.serves_clients()) {
         for host in hosts {
-            add("ssl.server-name-indication", &format!("{host}={SNI_PATH}/{secret}/tls.keyfile"));
+            add("ssl.server-name-indication", &format!("{host}={SNI_PATH}/{secret}/{KEYFILE}"));
         }
     }
     if cluster.encryption_key.is_some() {

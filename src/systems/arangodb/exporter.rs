@@ -5,6 +5,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::names::{EXPORTER, EXPORTER_PORT, Role, TOOL};
 use super::resolve::{Cluster, Group};
+use super::secrets::{KEYFILE, TOKEN};
 use super::volumes::{EXPORTER_TOKEN_PATH, KEYFILE_PATH, exporter_mounts};
 use super::{args, containers, marks, probes, resources};
 use crate::diagnostic::{codes, quoted};
@@ -57,8 +58,8 @@ fn options(cluster: &Cluster<'_>, group: &Group<'_>, port: u16) -> args::Options
         // Never the internal port, as in `createInternalExporterArgs`.
         options.push(endpoint(group.port(), "usage-metrics"));
     }
-    options.extend(cluster.jwt.as_ref().map(|_| ("arangodb.jwt-file", format!("{EXPORTER_TOKEN_PATH}/token"))));
-    options.extend(speaks_https(cluster).then(|| ("ssl.keyfile", format!("{KEYFILE_PATH}/tls.keyfile"))));
+    options.extend(cluster.jwt.as_ref().map(|_| ("arangodb.jwt-file", format!("{EXPORTER_TOKEN_PATH}/{TOKEN}"))));
+    options.extend(speaks_https(cluster).then(|| ("ssl.keyfile", format!("{KEYFILE_PATH}/{KEYFILE}"))));
     options.extend((port != EXPORTER_PORT).then(|| ("server.address", format!(":{port}"))));
     options
 }

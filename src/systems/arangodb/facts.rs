@@ -13,7 +13,7 @@ use crate::input::{Input, Store};
 use crate::k8s::given;
 use crate::model::{Fact, Rule};
 
-/// Enough to tell that a key has changed, and too little to confirm a guess at it.
+/// Enough to tell that a key has changed. It shows far less of it than the pods' hash does.
 const FINGERPRINT_BYTES: usize = 3;
 
 /// What holds for every member.
@@ -77,11 +77,15 @@ pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, unprotected: &Option<Fa
     facts
 }
 
-/// Of the Secret's `key`, if the input has it. That of a ciphertext is not compared with that of a value.
+/// Of the Secret's `key`, if the input has it. Each way of making one has its own name, so that only like ones are compared.
 fn fingerprint(input: &Input, cluster: &Cluster<'_>, code: Code, secret: &str, key: &str) -> Option<Fact> {
     let data = input.data(Store::Secret, cluster.names.namespace, secret)?;
-    let salt = format!("{}/{}", cluster.names.namespace, cluster.names.deployment);
-    let mac = Hmac::<Sha256>::new_from_slice(salt.as_bytes()).ok()?.chain_update(data.values.get(key)?);
-    let what = if data.is_readable() { "the value's fingerprint" } else { "the ciphertext's fingerprint" };
+    let (what, hash_key) = match (data.is_readable(), cluster.options.hash_key.as_deref()) {
+        (false, _) => ("the ciphertext's fingerprint", &[][..]),
+        (true, None) => ("the value's fingerprint", &[][..]),
+        (true, Some(hash_key)) => ("the value's keyed fingerprint", hash_key),
+    };
+    let salt = format!("{}/{}/", cluster.names.namespace, cluster.names.deployment);
+    let mac = Hmac::<Sha256>::new_from_slice(hash_key).ok()?.chain_update(salt).chain_update(data.values.get(key)?);
     Some(Fact::fixed(code, what, hex(&mac.finalize().into_bytes()[..FINGERPRINT_BYTES])))
 }

@@ -1,5 +1,5 @@
 //! Warnings for the fields that are set to act and cannot: only a running operator acts on them, or
-//! another setting leaves them nothing to do. What an export holds by default draws none.
+//! another setting leaves them nothing to do.
 
 use super::codes;
 use super::names::Role;
@@ -130,6 +130,8 @@ fn unless(cx: &mut Context<'_, '_>, is_off: bool, parent: Place<'_>, paths: &[&s
 
 fn switched_off(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     let (spec, at) = (&cluster.spec, cluster.at);
+    unless(cx, !spec.idle.gateway.enabled, at, &["gateway"], "unless it is `enabled`");
+    unless(cx, !spec.idle.topology.is_on(), at, &["topology"], "unless it is `enabled` and has `zones`");
     unless(cx, cluster.ca.is_none(), at, &["tls.altNames", "tls.sni"], "without TLS");
     unless(cx, cluster.ca.is_some() && !cluster.has_sni(), at, &["tls.sni"], "in the community edition");
     unless(cx, !spec.upgrade.auto_upgrade, at, &["upgrade.debugLog"], "without `autoUpgrade`");

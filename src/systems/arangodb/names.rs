@@ -29,7 +29,7 @@ pub(super) const EXPORTER: &str = "exporter";
 pub(super) const SERVER_PORT: u16 = 8529;
 pub(super) const EXPORTER_PORT: u16 = 9101;
 
-const LONGEST_LABEL: usize = 63;
+pub(super) const LONGEST_LABEL: usize = 63;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {

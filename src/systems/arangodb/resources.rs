@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
-use super::inert;
+use super::{inert, scheduler};
 use crate::diagnostic::{codes, quoted};
 use crate::input::Place;
 use crate::k8s::quantity::Amount;
@@ -59,13 +59,7 @@ pub(super) fn raised(
         raise(&mut own.limits, &server.limits);
         raise(&mut own.requests, &server.requests);
     }
-    for (name, limit) in own.limits.iter_mut().flatten().filter(|(_, limit)| nanos(limit) != 0) {
-        if let Some(request) = own.requests.as_ref().and_then(|all| all.get(name)).filter(|it| nanos(it) > nanos(limit))
-        {
-            limit.clone_from(request);
-        }
-    }
-    Some(own)
+    Some(scheduler::raised(own))
 }
 
 /// The limit on `name`, rounded up to whole units.

@@ -2,15 +2,16 @@
 
 use k8s_openapi::api::core::v1::{
     Affinity, Capabilities, LocalObjectReference, NodeAffinity, NodeSelector, NodeSelectorRequirement,
-    NodeSelectorTerm, PodAffinity, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, SecurityContext,
-    Sysctl, Toleration, WeightedPodAffinityTerm,
+    NodeSelectorTerm, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, SecurityContext, Sysctl,
+    Toleration, WeightedPodAffinityTerm,
 };
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::names::Role;
 use super::resolve::{Cluster, Group};
+use super::scheduler;
 use super::spec::{Architecture, Mode, Network, Processes, Security};
-use crate::k8s::{given, items, list, selector, text};
+use crate::k8s::{given, list, selector, text};
 
 const ARCHITECTURE: &str = "kubernetes.io/arch";
 
@@ -19,12 +20,12 @@ pub(super) fn beside(cluster: &Cluster<'_>, group: &Group<'_>) -> PodSpec {
     let spec = &group.spec;
     let pull_secrets = cluster.spec.image_pull_secrets.iter().map(|name| LocalObjectReference { name: name.clone() });
     PodSpec {
-        affinity: Some(Affinity { node_affinity: Some(nodes(cluster, group)), ..Affinity::default() }),
+        affinity: nodes(cluster, group),
         image_pull_secrets: list(pull_secrets),
         node_selector: Some(spec.node_selector.clone()).filter(|labels| !labels.is_empty()),
         security_context: of_pod(&spec.security_context),
         service_account_name: given(&spec.service_account_name).and_then(text),
-        tolerations: Some(tolerations(cluster, group)),
+        tolerations: tolerations(cluster, group),
         ..PodSpec::default()
     }
 }
@@ -43,14 +44,14 @@ pub(super) fn of_members(cluster: &Cluster<'_>, group: &Group<'_>) -> PodSpec {
         termination_grace_period_seconds: Some(spec.termination_grace_period_seconds.unwrap_or(grace)),
         ..beside(cluster, group)
     };
-    let affinity = pod.affinity.get_or_insert_default();
-    affinity.pod_affinity = near(&spec.affinity);
-    affinity.pod_anti_affinity = Some(apart(cluster, group));
-    pod
+    let built_in =
+        Affinity { pod_anti_affinity: Some(apart(cluster, group)), ..pod.affinity.take().unwrap_or_default() };
+    let (near, far) = (spec.affinity.clone(), spec.anti_affinity.clone());
+    let own = Affinity { pod_affinity: Some(near), pod_anti_affinity: Some(far), node_affinity: None };
+    PodSpec { affinity: scheduler::affinity(built_in, own), ..pod }
 }
 
-fn nodes(cluster: &Cluster<'_>, group: &Group<'_>) -> NodeAffinity {
-    let own = &group.spec.node_affinity;
+fn nodes(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Affinity> {
     let processor = match cluster.spec.architecture.first() {
         Some(Architecture::Arm64) => "arm64",
         Some(Architecture::Amd64) | None => "amd64",
@@ -60,22 +61,13 @@ fn nodes(cluster: &Cluster<'_>, group: &Group<'_>) -> NodeAffinity {
         operator: "In".to_owned(),
         values: Some(vec![processor.to_owned()]),
     };
-    let joined = |term: &NodeSelectorTerm| NodeSelectorTerm {
-        match_expressions: list([&processor].into_iter().chain(items(&term.match_expressions)).cloned()),
-        match_fields: list(items(&term.match_fields).to_vec()),
-    };
-    let terms = own.required_during_scheduling_ignored_during_execution.iter().flat_map(|it| &it.node_selector_terms);
-    let node_selector_terms = list(terms.map(joined)).unwrap_or_else(|| vec![joined(&NodeSelectorTerm::default())]);
-    NodeAffinity {
+    let node_selector_terms = vec![NodeSelectorTerm { match_expressions: list([processor]), match_fields: None }];
+    let built_in = NodeAffinity {
         required_during_scheduling_ignored_during_execution: Some(NodeSelector { node_selector_terms }),
-        ..own.clone()
-    }
-}
-
-fn near(own: &PodAffinity) -> Option<PodAffinity> {
-    let is_empty = items(&own.required_during_scheduling_ignored_during_execution).is_empty()
-        && items(&own.preferred_during_scheduling_ignored_during_execution).is_empty();
-    (!is_empty).then(|| own.clone())
+        ..NodeAffinity::default()
+    };
+    let whole = |nodes| Affinity { node_affinity: Some(nodes), ..Affinity::default() };
+    scheduler::affinity(whole(built_in), whole(group.spec.node_affinity.clone()))
 }
 
 fn apart(cluster: &Cluster<'_>, group: &Group<'_>) -> PodAntiAffinity {
@@ -84,17 +76,17 @@ fn apart(cluster: &Cluster<'_>, group: &Group<'_>) -> PodAntiAffinity {
         topology_key: "kubernetes.io/hostname".to_owned(),
         ..PodAffinityTerm::default()
     };
-    let mut all = group.spec.anti_affinity.clone();
+    let mut apart = PodAntiAffinity::default();
     if cluster.is_production() {
-        all.required_during_scheduling_ignored_during_execution.get_or_insert_default().insert(0, term);
+        apart.required_during_scheduling_ignored_during_execution = list([term]);
     } else {
         let term = WeightedPodAffinityTerm { pod_affinity_term: term, weight: 1 };
-        all.preferred_during_scheduling_ignored_during_execution.get_or_insert_default().insert(0, term);
+        apart.preferred_during_scheduling_ignored_during_execution = list([term]);
     }
-    all
+    apart
 }
 
-fn tolerations(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Toleration> {
+fn tolerations(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Vec<Toleration>> {
     // How long a member waits for its node to come back.
     let seconds = match group.role {
         Role::Agent => None,
@@ -109,21 +101,13 @@ fn tolerations(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Toleration> {
         toleration_seconds,
         value: None,
     };
-    let mut all = vec![
+    let mut all = list([
         any("node.kubernetes.io/not-ready", "NoExecute", seconds),
         any("node.kubernetes.io/unreachable", "NoExecute", seconds),
         any("node.alpha.kubernetes.io/unreachable", "NoExecute", seconds),
         any(ARCHITECTURE, "NoSchedule", None),
-    ];
-    fn identity(it: &Toleration) -> [Option<&str>; 4] {
-        [&it.key, &it.effect, &it.operator, &it.value].map(given)
-    }
-    for own in &group.spec.tolerations {
-        match all.iter_mut().find(|other| identity(other) == identity(own)) {
-            Some(other) => other.clone_from(own),
-            None => all.push(own.clone()),
-        }
-    }
+    ]);
+    scheduler::upsert(&mut all, &group.spec.tolerations, scheduler::toleration_key);
     all
 }
 

@@ -2,12 +2,12 @@
 
 use k8s_openapi::api::core::v1::VolumeMount;
 
-use super::names::{EXPORTER, SERVER, SERVER_PORT};
+use super::names::{EXPORTER, LONGEST_LABEL, SERVER, SERVER_PORT};
 use super::resolve::{Cluster, Group};
 use super::spec::{Addressing, Mode};
 use super::{codes, marks, volumes};
-use crate::diagnostic::{closest, codes as shared, quoted};
-use crate::input::{Place, Store, Value};
+use crate::diagnostic::{Problem, closest, codes as shared, quoted};
+use crate::input::{Place, Store};
 use crate::k8s::names::{DNS_SUBDOMAIN, IP_ADDRESS};
 use crate::k8s::{given, items};
 use crate::model::Context;
@@ -42,6 +42,7 @@ const ENCRYPTION_KEY_BYTES: usize = 32;
 
 pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     let (spec, at) = (&cluster.spec, cluster.at);
+    name(cx, cluster);
     needs_the_operator(cx, cluster);
     if spec.mode == Mode::ActiveFailover && cluster.image.is_from(3, 12) {
         let message = format!("ArangoDB {} has no mode `ActiveFailover`", cluster.image.version);
@@ -82,32 +83,42 @@ pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     }
 }
 
+/// A member's name is cut to fit, and those of the other Services are not.
+fn name(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
+    let suffixes = cluster.groups.iter().map(|group| group.role.name());
+    let suffix = suffixes.chain(cluster.spec.metrics.enabled.then_some(EXPORTER)).max_by_key(|it| it.len());
+    let suffix = suffix.unwrap_or_default();
+    let (length, room) = (cluster.names.deployment.len(), LONGEST_LABEL - 1 - suffix.len());
+    if length > room {
+        let message = format!("the name has {length} characters, too many for the Service `NAME-{suffix}`");
+        cx.add(Problem::new(shared::INVALID_NAME, cx.document.name_span(), message, format!("use at most {room}")));
+    }
+}
+
 fn needs_the_operator(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
-    let at = cluster.at;
-    let is_on = |key| at.key(key).key("enabled").node.is_some_and(|node| node.value == Value::Bool(true));
-    let has_zones = at.key("topology").key("zones").node.is_some_and(|it| matches!(it.value, Value::Int(1..)));
+    let (idle, at) = (&cluster.spec.idle, cluster.at);
     for (key, is_set, message, hint) in [
         (
             "gateway",
-            is_on("gateway"),
+            idle.gateway.enabled,
             "the `gateway` gets its configuration from the running operator",
             "use `externalAccess`, or an Ingress of your own in front of the Service",
         ),
         (
             "sync",
-            is_on("sync"),
+            idle.sync.as_ref().is_some_and(|sync| sync.enabled),
             "`sync` is enabled, and the operator has dropped replication between data centres",
             "remove it, and copy the data with `arangodump`",
         ),
         (
             "topology",
-            is_on("topology") && has_zones,
+            idle.topology.is_on(),
             "`topology` needs the operator, which picks each member's zone from where the others run",
             "spread a group over zones with its `antiAffinity`",
         ),
         (
             "restoreFrom",
-            at.key("restoreFrom").node.is_some_and(|node| !node.is_blank()),
+            given(&idle.restore_from).is_some(),
             "`restoreFrom` needs the operator, which carries out the restore",
             "remove it, and restore with `arangobackup` or `arangorestore`",
         ),

@@ -8,7 +8,7 @@ use k8s_openapi::api::core::v1::{Toleration, VolumeMount};
 use crate::k8s::{items, list};
 
 /// Each of `added` takes the place of the first item that has its key, or else goes last.
-pub(super) fn upsert<T: Clone, K: Eq + Hash>(base: &mut Option<Vec<T>>, added: &Option<Vec<T>>, key: fn(&T) -> K) {
+pub(crate) fn upsert<T: Clone, K: Eq + Hash>(base: &mut Option<Vec<T>>, added: &Option<Vec<T>>, key: fn(&T) -> K) {
     if items(added).is_empty() {
         return;
     }
@@ -38,6 +38,6 @@ pub(super) fn mount_key(mount: &VolumeMount) -> (String, String) {
 }
 
 /// All but its seconds.
-pub(super) fn toleration_key(it: &Toleration) -> [String; 4] {
+pub(crate) fn toleration_key(it: &Toleration) -> [String; 4] {
     [&it.key, &it.effect, &it.operator, &it.value].map(|text| text.clone().unwrap_or_default())
 }

@@ -7,6 +7,10 @@ mod profiles;
 mod spec;
 mod stack;
 
+// The operator merges a group's settings into a member's pod in the same ways.
+pub(super) use lists::{toleration_key, upsert};
+pub(super) use stack::{affinity, raised};
+
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
 use k8s_openapi::api::batch::v1::{CronJob, CronJobSpec, Job, JobSpec};
 use k8s_openapi::api::core::v1::{Pod, PodSpec, PodTemplateSpec};

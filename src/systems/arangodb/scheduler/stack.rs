@@ -140,7 +140,7 @@ fn combine<T>(old: &mut Option<T>, new: Option<T>, both: impl FnOnce(T, T) -> Op
 }
 
 /// Each limit is raised to the request beside it, unless it is the 0 that removes it.
-pub(super) fn raised(mut resources: ResourceRequirements) -> ResourceRequirements {
+pub(crate) fn raised(mut resources: ResourceRequirements) -> ResourceRequirements {
     let nanos = |quantity: &_| Amount::of(quantity).map_or(0, |amount| amount.nanos);
     for (name, limit) in resources.limits.iter_mut().flatten() {
         let request = resources.requests.as_ref().and_then(|all| all.get(name));
@@ -187,7 +187,7 @@ fn node_terms(affinity: &Option<Affinity>) -> usize {
 }
 
 /// The terms of both. A part with no term is left out.
-fn affinity(mut old: Affinity, new: Affinity) -> Option<Affinity> {
+pub(crate) fn affinity(mut old: Affinity, new: Affinity) -> Option<Affinity> {
     macro_rules! to_pods {
         ($($part:ident),*) => {$(
             combine(&mut old.$part, new.$part, |mut old, new| {

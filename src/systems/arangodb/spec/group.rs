@@ -89,7 +89,7 @@ pub(crate) struct GroupSpec {
     /// Pods to avoid, beside the group's own.
     pub anti_affinity: PodAntiAffinity,
     /// More tolerations. One replaces a built-in one that differs only in its seconds.
-    pub tolerations: Vec<Toleration>,
+    pub tolerations: Option<Vec<Toleration>>,
     /// For the group's pods and claims.
     #[serde(rename = "...marks")]
     #[schemars(flatten)]

@@ -1,5 +1,5 @@
-//! The fields that shape no object. They are decoded so that a typo is found, and `inert.rs` reports those
-//! that are set to act.
+//! The fields that shape no object. They are decoded so that a typo is found. `inert.rs` warns of those
+//! that are set to act, and `validate.rs` refuses those that the database cannot do without.
 
 use k8s_openapi::api::core::v1::{
     ContainerPort, EnvFromSource, EnvVar, Lifecycle, NodeAffinity, PodAffinity, PodAntiAffinity, Probe,
@@ -378,6 +378,12 @@ pub(crate) struct Topology {
     pub zones: i32,
     /// The label that names a node's zone.
     pub label: Option<String>,
+}
+
+impl Topology {
+    pub fn is_on(&self) -> bool {
+        self.enabled && self.zones > 0
+    }
 }
 
 /// The Envoy in front of the database.

@@ -37,7 +37,7 @@ pub(crate) struct DatabaseSpec {
     pub disable_ipv6: bool,
     /// By which name the members call each other. It cannot change later.
     pub communication_method: Option<Addressing>,
-    /// Appended to those names. It cannot change later.
+    /// Appended to the names by which the members call each other. It cannot change later.
     #[serde(rename = "ClusterDomain")]
     pub cluster_domain: Option<String>,
     /// For the pods, claims, budgets, Secrets and shared Services.
@@ -154,7 +154,7 @@ pub(crate) struct Marks {
     pub annotations: Strings,
     /// How far the annotations reach.
     pub annotations_mode: Option<MarkMode>,
-    /// Not needed: an apply leaves the annotations of others alone.
+    /// No effect: an apply leaves the annotations of others alone.
     pub annotations_ignore_list: Vec<String>,
 }
 

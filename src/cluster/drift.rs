@@ -31,7 +31,7 @@ pub(crate) fn standing(wanted: &Wanted, live: &LiveObject, set: &Set) -> Standin
     remove(&mut sent, "", &["apiVersion", "kind", "status"]);
     remove(&mut sent, "/metadata", &["name", "namespace", "generateName"]);
     let mut values = sent["data"].as_object().filter(|_| wanted.id.is("", "Secret")).into_iter().flatten();
-    if !Owned::of(&live, MANAGER).covers(&sent) {
+    if !Owned::of(&live, MANAGER).covers(&sent, &live) {
         Standing::Drifted
     } else if values.any(|(key, value)| bytes(value) != bytes(&live["data"][key])) {
         Standing::Changed

@@ -40,18 +40,23 @@ impl<'a> Owned<'a> {
         entries.collect()
     }
 
-    /// Whether it owns all that `wanted` sets.
-    pub fn covers(self, wanted: &Value) -> bool {
+    /// Whether it owns all that `wanted` sets. A free-form map that has lost all its keys is recorded
+    /// like one that is owned whole, and only `live` tells them apart.
+    pub fn covers(self, wanted: &Value, live: &Value) -> bool {
         match wanted {
             Value::Null => true,
+            Value::Object(fields) if self.is_whole() => {
+                !is_zero(live) || fields.values().all(|it| it.is_null() || is_zero(it))
+            }
             _ if self.is_whole() => true,
             Value::Array(items) => {
                 let owned = self.items();
-                items
-                    .iter()
-                    .all(|item| owned.iter().any(|(identity, owned)| fits(item, identity) && owned.covers(item)))
+                let is_owned = |item| owned.iter().any(|(identity, it)| fits(item, identity) && it.covers(item, item));
+                items.iter().all(is_owned)
             }
-            Value::Object(fields) => self.0.is_some() && fields.iter().all(|(key, it)| self.key(key).covers(it)),
+            Value::Object(fields) => {
+                self.0.is_some() && fields.iter().all(|(key, value)| self.key(key).covers(value, &live[key]))
+            }
             _ => self.0.is_some(),
         }
     }
@@ -137,7 +142,7 @@ mod tests {
     #[test]
     fn covers_what_was_applied_and_not_what_was_taken() {
         let live = live();
-        let covers = |spec: Value| Owned::of(&live, "us").covers(&json!({"spec": spec}));
+        let covers = |spec: Value| Owned::of(&live, "us").covers(&json!({"spec": spec}), &live);
         assert!(covers(json!({"paused": false, "selector": {"a": "1"}, "ports": [{"port": 80}], "none": []})));
         assert!(!covers(json!({"replicas": 5})));
         assert!(!covers(json!({"ports": [{"port": 81}]})));

@@ -7,10 +7,10 @@ use k8s_openapi::api::core::v1::PodSpec;
 use serde_json::{Value, json};
 
 use super::inventory::PART_OF;
-use super::live::{Live, LiveObject};
+use super::live::{Live, LiveObject, find};
 use super::{Action, Connection, Desired, Error, Id, Set};
 use crate::input::{Path, decode, encode};
-use crate::k8s::items;
+use crate::k8s::{items, scope};
 use crate::model::Rule;
 use crate::model::annotations::{APPLIED, ARGO_SYNC_OPTIONS, ARGO_WAVE, FLUX_PRUNE};
 use crate::render::{rank_of_kind, reads};
@@ -115,11 +115,25 @@ pub(super) async fn remove(
 ) -> Result<Option<Action>, Error> {
     let fresh = connection.get(&object.id).await?;
     let Some(fresh) = fresh.filter(|it| it.uid == object.uid && it.is_member_of(set)) else { return Ok(None) };
-    if planned == Action::Left || is_protected(&fresh, desired) {
+    if planned == Action::Left || is_protected(&fresh, desired) || owns_data(connection, desired, &fresh).await? {
         let metadata = json!({"uid": fresh.uid, "labels": {PART_OF: null}, "annotations": {APPLIED: null}});
         connection.merge(&fresh.id, &json!({"metadata": metadata})).await?;
         return Ok(Some(Action::Left));
     }
     connection.delete(&fresh.id, &fresh.uid, false).await?;
     Ok(Some(Action::Pruned))
+}
+
+/// Whether Kubernetes would delete a claim, or a Secret that a system needs, along with this custom resource.
+async fn owns_data(connection: &Connection, desired: &Desired, object: &LiveObject) -> Result<bool, Error> {
+    if scope::is_built_in(&object.id.group) {
+        return Ok(false);
+    }
+    let namespace = object.id.namespace.as_str();
+    let needed = desired.secrets.involved().filter(|(other, _)| namespace.is_empty() || *other == namespace);
+    let needed: Vec<Id> = needed.map(|(namespace, name)| Id::new("", "Secret", namespace, name)).collect();
+    let secrets = find(connection, &needed).await?;
+    let claims = connection.list("", "PersistentVolumeClaim", namespace, "").await?;
+    let mut owners = claims.iter().chain(secrets.values()).flat_map(|it| it.metadata().owner_references);
+    Ok(owners.any(|owner| owner.uid == object.uid))
 }

@@ -8,7 +8,7 @@ mod secrets;
 mod specs;
 mod systems;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::cluster::Site;
 use crate::cluster::proxy::Proxy;
@@ -62,4 +62,22 @@ fn note(name: &str, text: &str) -> String {
 
 fn joined(documents: &[&str]) -> String {
     documents.join("\n---\n")
+}
+
+/// The CRD of a namespaced kind that takes any fields.
+fn definition(kind: &str, group: &str) -> String {
+    let plural = format!("{}s", kind.to_lowercase());
+    format!(
+        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: {plural}.{group}}},
+          spec: {{group: {group}, scope: Namespaced, names: {{kind: {kind}, plural: {plural}}}, versions: [{{name: v1,
+          served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}]}}}}"
+    )
+}
+
+/// Makes `owner` the owner of the object `KIND/NAME`, as its controller would.
+fn give(site: &Site, object: &str, owner: &Json) {
+    let (name, uid) = (&owner["metadata"]["name"], &owner["metadata"]["uid"]);
+    let reference = json!({"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name, "uid": uid});
+    site.kubectl(&["patch", object, "-p", &json!({"metadata": {"ownerReferences": [reference]}}).to_string()])
+        .success();
 }

@@ -1,7 +1,7 @@
 //! What is pruned and when, and what never is.
 
 use super::specs::{self, Variant};
-use super::{apply_through, database, failure, joined, note};
+use super::{apply_through, database, definition, failure, give, joined, note};
 use crate::cluster::proxy::Proxy;
 use crate::cluster::{Site, kubeconfig};
 use crate::support::{binary, edited, flags_of, offprint, run, title};
@@ -129,4 +129,24 @@ spec:
     let subjects: Vec<_> = binding["subjects"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
     assert_eq!(subjects, ["one", "two"], "{}", title(&binding));
     assert!(binding["metadata"]["labels"][PART_OF].is_null());
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_custom_resource_is_repaired_and_pruned_unless_it_owns_a_claim() {
+    let site = Site::new("prune-custom");
+    let store = |name: &str| {
+        format!(
+            "{{apiVersion: example.org/v1, kind: Store, metadata: {{name: {name}}}, spec: {{disk: {{size: 1}}, zones: [a]}}}}"
+        )
+    };
+    let all = joined(&[&definition("Store", "example.org"), &store("empty"), &store("full"), &database("db:1", "")]);
+    site.apply(&all, &[]).success();
+    assert_eq!(site.apply(&all, &[]).stderr, "Done: nothing changed.\n");
+    site.kubectl(&["patch", "store/empty", "--type=merge", "-p", r#"{"spec":{"disk":{"size":null}}}"#]).success();
+    assert!(site.apply(&all, &[]).stderr.contains("Store/empty in prune-custom: repaired"));
+
+    give(&site, "persistentvolumeclaim/data-db-0", &site.get("store/full"));
+    site.apply(&database("db:1", ""), &[]).success();
+    assert_eq!(Vec::from_iter(site.uids("stores").into_keys()), ["full"]);
 }

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value as Json;
 
 use super::specs;
-use super::{apply_through, failure, joined};
+use super::{apply_through, definition, failure, give, joined};
 use crate::cluster::proxy::{Proxy, Verdict};
 use crate::cluster::{Site, eventually};
 use crate::minted::{mounted, openssl};
@@ -43,15 +43,12 @@ fn one_that_exists_is_never_overwritten_and_one_that_is_lost_stops_the_run() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_source_that_a_controller_makes_is_waited_for() {
-    let definition = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
-      metadata: {name: externalsecrets.external-secrets.io}, spec: {group: external-secrets.io, scope: Namespaced,
-      names: {kind: ExternalSecret, plural: externalsecrets}, versions: [{name: v1, served: true, storage: true,
-      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}";
+    let definition = definition("ExternalSecret", "external-secrets.io");
     let promise = "{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: graph-ca}, spec: {}}";
     let (site, spec) = (Site::new("secrets-promised"), specs::arangodb_in("Single"));
     let minted = offprint(&["secrets", "-", "-n", &site.namespace], &spec);
     std::thread::scope(|scope| {
-        let applying = scope.spawn(|| site.apply(&joined(&[&spec, promise, definition]), &[]));
+        let applying = scope.spawn(|| site.apply(&joined(&[&spec, promise, &definition]), &[]));
         eventually("the promise is applied", || {
             applying.is_finished() || site.kubectl(&["get", "externalsecret/graph-ca"]).status == Some(0)
         });
@@ -61,6 +58,9 @@ fn a_source_that_a_controller_makes_is_waited_for() {
     });
     let keyfile = site.list("secrets").into_iter().find(|secret| title(secret).ends_with("-tls-keyfile")).unwrap();
     assert_signed(&keyfile, &minted.object("Secret/graph-ca"));
+
+    give(&site, "secret/graph-ca", &site.get("externalsecret/graph-ca"));
+    assert!(site.apply(&spec, &[]).stderr.contains("ExternalSecret/graph-ca in secrets-promised: left in place"));
 }
 
 #[test]

@@ -115,7 +115,7 @@ spec:
     );
     resource("DSMaster", "ds-master", &master)
         + &resource("DSWorker", "ds-worker", &format!("replicas: {}", variant.count(1)))
-        + &resource("DSAlert", "ds-alert", "replicas: 1")
+        + &resource("DSAlert", "ds-alert", "replicas: 1").replace("  zookeeper_connect: zookeeper:2181\n", "")
         + variant.part(&resource("DSApi", "ds-api", "replicas: 1"))
 }
 

@@ -83,7 +83,7 @@ impl fmt::Display for Amount {
         if self.nanos == 0 {
             return out.write_str("0");
         }
-        if self.notation == Notation::Binary && self.is_whole() && self.nanos.abs() >= 1024 * NANO {
+        if self.notation == Notation::Binary && self.nanos % (1024 * NANO) == 0 {
             let (value, index) = reduce(self.nanos / NANO, 1024, BINARY_SUFFIXES.len() - 1);
             return write!(out, "{value}{}", BINARY_SUFFIXES[index]);
         }
@@ -113,6 +113,9 @@ mod tests {
             ("1024Gi", "1Ti"),
             ("1.5Gi", "1536Mi"),
             ("0.5Ki", "512"),
+            ("1.5Ki", "1536"),
+            ("50437.5Ki", "51648k"),
+            ("-62.5Ki", "-64k"),
             ("0.1Gi", "107374182400m"),
             ("1e3", "1e3"),
             ("15e2", "1500"),

@@ -103,6 +103,10 @@ const POD_PATCH_MISTAKES: &[&str] = &[
 const SPEC_PATCH_MISTAKES: &[(&str, &str)] = &[
     ("StatefulSet/c-fe", "serviceName: ^a.b"),
     ("StatefulSet/c-fe", "selector: {matchExpressions: [{key: ^team, operator: Exists}]}"),
+    (
+        "StatefulSet/c-fe",
+        "template: {metadata: {ownerReferences: [{$patch: replace}, {apiVersion: v1, kind: A, name: a, uid: u}, {apiVersion: v1, kind: B, name: b, uid: ^u}]}}",
+    ),
     ("Service/c-fe-service", "externalIPs: [^127.0.0.1]"),
     ("Service/c-fe-service", "ports: [{port: 8030, appProtocol: ^a b}]"),
     ("Service/c-fe-service", "selector: {a: ^b c}"),
@@ -229,4 +233,16 @@ fn a_field_behind_a_feature_gate_draws_a_warning() {
     let run =
         render(with_spec_patch("StatefulSet/c-fe", "template: {spec: {volumes: [{name: v, image: {reference: a}}]}}"));
     assert_eq!((run.status, run.codes()), (Some(0), vec!["feature-gate"]));
+}
+
+#[test]
+fn an_indexed_job_in_a_cron_job_needs_its_count() {
+    let with = |more: &str| {
+        let pod = "template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}";
+        let spec =
+            format!("spec: {{schedule: '@daily', jobTemplate: {{spec: {{completionMode: Indexed, {pod}, {more}}}}}}}");
+        render(object("scheduler.arangodb.com/v1beta1 ArangoSchedulerCronJob", "c", &spec))
+    };
+    assert!(with("").refusal().contains("needs `completions`"));
+    assert_eq!(with("completions: 2").status, Some(0));
 }

@@ -38,6 +38,8 @@ pub(super) fn of_object(check: &mut Checker<'_>, metadata: &ObjectMeta, name_rul
 }
 
 pub(super) fn labels_and_annotations(check: &mut Checker<'_>, metadata: &ObjectMeta) {
+    let mut owners = HashSet::new();
+    check.each("ownerReferences", &metadata.owner_references, |check, it| check.first("uid", &it.uid, &mut owners));
     let mut finalizers = HashSet::new();
     check.each("finalizers", &metadata.finalizers, |check, name| {
         let is_own = matches!(name.as_str(), "kubernetes" | "orphan" | "foregroundDeletion");

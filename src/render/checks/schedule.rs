@@ -36,6 +36,15 @@ pub(super) fn cron_job(check: &mut Checker<'_>, spec: &CronJobSpec) {
         check.within("spec", &spec.job_template.spec, |check, spec| {
             let hint = "each Job gets a selector of its own: remove it";
             check.that(spec.manual_selector != Some(true), "manualSelector", "cannot be set in a CronJob", hint);
+            // In a Job of its own, `completions` has a default.
+            let is_uncounted = spec.completions.or(spec.parallelism).is_none();
+            let is_indexed = spec.completion_mode.as_deref() == Some("Indexed");
+            check.that(
+                !(is_indexed && is_uncounted),
+                "completionMode",
+                "needs `completions`",
+                "say how many indexes there are",
+            );
             job::job(check, spec);
         });
     });

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
 use crate::input::{Input, Source};
 use crate::model::Options;
 use crate::output;
@@ -59,6 +59,17 @@ impl Rendered {
     /// What is probably not as its author meant, in the order of the input.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// For where nobody sees a warning before the sync, which would prune what an empty file held.
+    pub(crate) fn unless_a_file_is_empty(mut self) -> Result<Rendered, Refused> {
+        let empty = self.warnings.iter_mut().filter(|warning| warning.code == codes::EMPTY_FILE.name);
+        empty.for_each(|warning| warning.severity = Severity::Error);
+        if self.warnings.iter().any(|it| it.severity == Severity::Error) {
+            Err(Refused::new(self.warnings))
+        } else {
+            Ok(self)
+        }
     }
 }
 

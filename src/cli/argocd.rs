@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::flags::{Flags, pair};
 use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
-use crate::diagnostic::{Diagnostic, Severity, choices, closest, codes, quoted};
+use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
 use crate::render::{self, Item};
 use crate::systems;
 
@@ -70,13 +70,7 @@ impl Generate {
         let parameters = variable("ARGOCD_APP_PARAMETERS").map_or(Ok(Flags::default()), |json| parameters(&json))?;
         let options = parameters.or(self.flags).or(destination).options()??;
         let rendered = api::render_then(files::read(&self.paths, &[])?, &options, render::annotate_warnings)?;
-        // Nobody sees a warning before the sync, which would prune what the file held.
-        let is_empty = |warning: &Diagnostic| warning.code == codes::EMPTY_FILE.name;
-        if rendered.warnings().iter().any(is_empty) {
-            let mut diagnostics = rendered.warnings().to_vec();
-            diagnostics.iter_mut().filter(|it| is_empty(it)).for_each(|it| it.severity = Severity::Error);
-            return Err(Refused::new(diagnostics));
-        }
+        let rendered = rendered.unless_a_file_is_empty()?;
         if rendered.items.iter().any(Item::is_generated) {
             return Ok(rendered);
         }

@@ -8,6 +8,7 @@ use super::fields::Owned;
 use super::inventory::PART_OF;
 use super::live::LiveObject;
 use super::write::MANAGER;
+use crate::k8s::scope::is_built_in;
 use crate::model::annotations::{APPLIED, ROLLING};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +32,9 @@ pub(crate) fn standing(wanted: &Wanted, live: &LiveObject, set: &Set) -> Standin
     remove(&mut sent, "", &["apiVersion", "kind", "status"]);
     remove(&mut sent, "/metadata", &["name", "namespace", "generateName"]);
     let mut values = sent["data"].as_object().filter(|_| wanted.id.is("", "Secret")).into_iter().flatten();
-    if !Owned::of(&live, MANAGER).covers(&sent, &live) {
+    let ours = Owned::of(&live, MANAGER);
+    let is_hollow = || !is_built_in(&wanted.id.group) && ours.is_hollow(&Owned::all(&live), &live, &sent);
+    if !ours.covers(&sent, &live) || is_hollow() {
         Standing::Drifted
     } else if values.any(|(key, value)| bytes(value) != bytes(&live["data"][key])) {
         Standing::Changed

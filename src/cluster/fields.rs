@@ -17,6 +17,12 @@ impl<'a> Owned<'a> {
         Owned(applied.find(|entry| entry["manager"] == manager).and_then(|entry| entry["fieldsV1"].as_object()))
     }
 
+    /// What each manager owns of `object`.
+    pub fn all(object: &'a Value) -> Vec<Owned<'a>> {
+        let entries = object["metadata"]["managedFields"].as_array().into_iter().flatten();
+        entries.map(|entry| Owned(entry["fieldsV1"].as_object())).collect()
+    }
+
     /// Whether it owns anything at `keys`.
     pub fn has(self, keys: &[&str]) -> bool {
         keys.iter().fold(self, |owned, key| owned.key(key)).0.is_some()
@@ -59,6 +65,20 @@ impl<'a> Owned<'a> {
             }
             _ => self.0.is_some(),
         }
+    }
+
+    /// Where a CRD has no schema, a map whose last field was taken from us looks like one that we own whole.
+    /// It is told apart by a field of `wanted` that is gone from `live`, or that one of `all` owns by itself.
+    pub fn is_hollow(self, all: &[Owned<'_>], live: &Value, wanted: &Value) -> bool {
+        let mut fields = wanted.as_object().into_iter().flatten().filter(|(_, it)| !it.is_null() && !is_zero(it));
+        fields.any(|(key, value)| {
+            let all = Vec::from_iter(all.iter().filter(|it| !it.is_whole()).map(|it| it.key(key)));
+            if self.is_whole() {
+                live[key].is_null() || all.iter().any(|it| it.0.is_some())
+            } else {
+                self.key(key).is_hollow(&all, &live[key], value)
+            }
+        })
     }
 
     /// The part of `live` that applying `wanted` bears on: what is owned, and what would come to be.

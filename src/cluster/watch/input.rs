@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::outline::{Outline, hash};
 use crate::api::{self, Refused, Rendered};
-use crate::diagnostic::{Diagnostic, Location, Severity, codes};
+use crate::diagnostic::{Diagnostic, Location, codes};
 use crate::input::Source;
 use crate::model::Options;
 
@@ -110,12 +110,10 @@ impl Follower {
             unfinished.extend(self.unfinished(source, &outline));
             outlines.insert(source.name.clone(), (self.seen[&source.name].contents, outline));
         }
-        let rendered = api::render(sources, &self.options).map_err(|refused| refused.diagnostics)?;
-        // `render` only warns of an empty file among others. Here it would prune what the file held.
-        let empty = rendered.warnings().iter().filter(|warning| warning.code == codes::EMPTY_FILE.name);
-        let empty: Vec<_> = empty.map(|it| Diagnostic { severity: Severity::Error, ..it.clone() }).collect();
-        if let Some(errors) = [empty, unfinished].into_iter().find(|errors| !errors.is_empty()) {
-            return Err(errors);
+        let rendered = api::render(sources, &self.options).and_then(Rendered::unless_a_file_is_empty);
+        let rendered = rendered.map_err(|refused| refused.diagnostics)?;
+        if !unfinished.is_empty() {
+            return Err(unfinished);
         }
         self.good = outlines;
         Ok(rendered)

@@ -62,18 +62,19 @@ impl Passes<'_> {
         let mut backoff = Backoff::up_to(LONGEST_BACKOFF);
         let mut in_force: Option<Arc<Desired>> = None;
         let mut newest = None;
+        let mut fallback: Option<Arc<Desired>> = None;
         loop {
             select! {
                 biased;
                 () = self.stop.raised() => return,
                 found = self.input_other_than(newest.as_ref()) => {
                     backoff.reset();
-                    newest = Some(found);
+                    (newest, fallback) = (Some(found), None);
                 }
                 () = std::future::ready(()), if newest.is_some() => {}
             }
             let Some(desired) = &newest else { continue };
-            self.lookout.follow(in_force.iter().chain([desired]).map(Arc::as_ref));
+            self.lookout.follow(fallback.iter().chain([desired]).map(Arc::as_ref));
             self.lookout.forget(News::Drift);
             if in_force.as_ref().is_none_or(|it| !Arc::ptr_eq(it, desired)) {
                 self.health.synced.set(0);
@@ -85,9 +86,11 @@ impl Passes<'_> {
             }
             let Some(next) = self.conclude(desired, &ended, begun, &mut backoff) else { continue };
 
-            let earlier = in_force.as_ref().filter(|it| !Arc::ptr_eq(it, desired));
-            if let Some(earlier) = earlier.filter(|_| ended.outcome.errors.iter().all(is_unusable)) {
+            fallback =
+                in_force.clone().filter(|it| !Arc::ptr_eq(it, desired) && ended.outcome.errors.iter().all(is_unusable));
+            if let Some(earlier) = &fallback {
                 debug!("keeping the version before in force");
+                self.lookout.follow([&**earlier, &**desired]);
                 if self.pass(earlier, desired, Some(next), &mut backoff).await.is_interrupted() {
                     continue;
                 }

@@ -10,7 +10,7 @@ use crate::support::put;
 
 /// Points `link` at `target` in one step.
 fn swap(link: &Path, target: &str) {
-    let next = link.with_extension("next");
+    let next = link.with_file_name(".next");
     symlink(target, &next).unwrap();
     fs::rename(next, link).unwrap();
 }
@@ -47,6 +47,7 @@ fn it_follows_the_symlink_swaps_of_git_sync_and_of_the_kubelet() {
     watcher.expect("created", "ConfigMap/c");
     watcher.expect("synced", "");
     assert_eq!([bench.value("a"), bench.value("c")], ["three", "three"]);
+    assert_eq!(watcher.metric("drifts_total"), 0.0);
     bench.expect_events(&[["Pruned", "offprint-databases", "ConfigMap/b"]]);
 }
 
@@ -113,4 +114,6 @@ fn an_api_that_is_not_served_yet_is_waited_for() {
     bench.kubectl(&["patch", "widget", "w", "--type", "merge", "-p", r#"{"spec": {"size": 2}}"#]);
     watcher.expect("repaired", "Widget/w");
     assert_eq!(bench.site.get("widget/w")["spec"]["size"], 1);
+    bench.kubectl(&["patch", "widget", "w", "--type", "merge", "-p", r#"{"spec": {"size": null}}"#]);
+    watcher.expect("repaired", "Widget/w");
 }

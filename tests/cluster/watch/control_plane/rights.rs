@@ -17,7 +17,13 @@ metadata:
   name: graph
   annotations:
     offprint.dev/patches: '[{target: Deployment/*, patch: {spec: {minReadySeconds: 0}}}]'
-spec: {mode: Cluster, environment: Production, image: 'arangodb:3.12.4', dbservers: {count: 2}, coordinators: {count: 2}}
+spec:
+  mode: Cluster
+  environment: Production
+  image: arangodb:3.12.4
+  bootstrap: {passwordSecretNames: {root: Auto}}
+  dbservers: {count: 2}
+  coordinators: {count: 2}
 ";
 
 /// For each system, what makes it print as many kinds as it can.
@@ -25,7 +31,15 @@ fn input_of(system: &str) -> String {
     match system {
         "arangodb" => format!("{ARANGO}---\n{}", fixture("arangodb/scheduler")),
         "dolphinscheduler" => fixture("dolphinscheduler/cluster"),
-        "elasticsearch" => fixture("elasticsearch/openshift").replacen("name: logs", "name: elasticsearch", 1),
+        "elasticsearch" => {
+            // Minting its keys would take long, and needs no right that ArangoDB's do not.
+            let minting = r#"logging.openshift.io/elasticsearch-cert-management: "true""#;
+            let quick = ["Deployment", "StatefulSet"]
+                .map(|kind| format!("{{target: {kind}/*, patch: {{spec: {{minReadySeconds: 0}}}}}}"));
+            let patches = format!("offprint.dev/patches: '[{}]'", quick.join(", "));
+            let spec = edited(&fixture("elasticsearch/openshift"), minting, &patches);
+            edited(&spec, "name: logs", "name: elasticsearch")
+        }
         "starrocks" => fixture("starrocks/complete").replace("namespace: olap", ""),
         "ytsaurus" => {
             let spec = edited(&fixture("ytsaurus/minimal"), ", namespace: yt", "");
@@ -43,10 +57,10 @@ fn assert_never_forbidden(watcher: &Watcher) {
 
 /// Waits for the next `synced`, and does not wait on after a failure.
 #[track_caller]
-fn sync(watcher: &mut Watcher, passes: usize) {
+fn sync(watcher: &Watcher, passes: usize) {
     eventually("it is synced", || {
         assert_never_forbidden(watcher);
-        assert_eq!(watcher.all("input passed over"), [Json::Null; 0]);
+        assert_eq!([watcher.all("input passed over"), watcher.all("pass failed")].concat(), [Json::Null; 0]);
         watcher.all("synced").len() > passes
     });
 }
@@ -66,15 +80,21 @@ fn the_shipped_rbac_installs_watches_and_prunes_every_system() {
         let components: &[&str] = if system == "elasticsearch" { &["elasticsearch", "openshift"] } else { &[] };
         let (bench, input) = (Bench::with(&format!("watch-rbac-{system}"), components), input_of(system));
         bench.write("a.yaml", &input);
-        let mut watcher = bench.start(&["--leader-elect", "--lease-duration", "60s", "--allow", "data-removed"]);
-        sync(&mut watcher, 0);
+        let last = config_map("last", "one") + "...\n";
+        let removal = offprint(&["diff", "--format", "json", bench.specs().to_str().unwrap(), "-"], &last);
+        let removal: Json = serde_json::from_str(removal.success()).unwrap();
+        let dangers = removal["clusters"].as_array().unwrap().iter().flat_map(|it| it["dangers"].as_array().unwrap());
+        let mut flags = vec!["--leader-elect", "--lease-duration", "60s"];
+        flags.extend(dangers.flat_map(|danger| ["--allow", danger["code"].as_str().unwrap()]));
+        let mut watcher = bench.start(&flags);
+        sync(&watcher, 0);
         let rendered = offprint(&["render", "-"], &input).objects();
         assert_eq!(watcher.all("created").len(), rendered.len(), "{system}");
 
         // Only claims and Secrets stay behind.
         let passes = watcher.all("synced").len();
-        bench.write("a.yaml", &(config_map("last", "one") + "...\n"));
-        sync(&mut watcher, passes);
+        bench.write("a.yaml", &last);
+        sync(&watcher, passes);
         assert!(watcher.all("pruned").len() > rendered.len() / 2, "{system}");
         watcher.terminate();
         assert_never_forbidden(&watcher);

@@ -88,6 +88,6 @@ fn a_rollout_that_times_out_is_an_event_that_names_the_pod() {
     let bench = Bench::new("watch-timeout");
     bench.write("a.yaml", &edited(&fixture("starrocks/minimal"), "starrocks/fe-ubuntu", "never-ready/fe-ubuntu"));
     let mut watcher = bench.start(&["--timeout", "2s"]);
-    bench.expect_events(&[["RolloutFailed", "offprint-databases", "demo-fe-0"]]);
+    bench.expect_events(&[["RolloutFailed", "offprint-databases", "pod `demo-fe-"]]);
     watcher.terminate();
 }

@@ -115,6 +115,11 @@ impl Change {
         Change { file: None, path, fate, old: None, new: None }
     }
 
+    /// From one image of a container to another.
+    pub fn is_image(&self) -> bool {
+        self.fate == Fate::Changed && self.path.ends_with("].image")
+    }
+
     /// A restart hash. It is never the cause that we give.
     pub fn is_hash(&self) -> bool {
         self.path.ends_with(CONFIG_HASH) || self.path.ends_with(SECRET_HASH)

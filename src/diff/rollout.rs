@@ -15,6 +15,11 @@ pub(super) struct Rollout {
 impl Rollout {
     /// `None` if no pod that lives through the change has to take another template.
     pub fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'_>) -> Option<Rollout> {
+        // The kubelet restarts a container whose image changes.
+        if new.id.is("", "Pod") && changes.iter().any(|change| change.is_under("spec.containers") && change.is_image())
+        {
+            return Some(Rollout { replaced: Some(sides.new.pods(new)), waiting: None });
+        }
         let (before, after) = (sides.old.pods(old), sides.new.pods(new));
         let pods = Pods { least: before.least.min(after.least), most: before.most.min(after.most) };
         let pods = some(pods).filter(|_| new.runs_pods())?;

@@ -47,6 +47,12 @@ fn diff_names_the_changes_that_a_job_or_pod_cannot_take() {
 }
 
 #[test]
+fn diff_counts_a_pods_new_image_as_a_restart() {
+    let report = report(&input(), &edited(&input(), "3.12.4\", command: [sleep", "3.12.5\", command: [sleep"));
+    assert_eq!(Vec::from_iter(all(&report, "restarts").iter().map(|it| &it["workload"])), ["Pod/console"]);
+}
+
+#[test]
 fn a_patch_comes_after_the_profiles_and_offprints_annotations_stay_behind() {
     let patch = "offprint.dev/patches: '[{target: Pod/console, patch: {metadata: {labels: {team: mine}}}}]'";
     let applied = "kubectl.kubernetes.io/last-applied-configuration: '{}'";

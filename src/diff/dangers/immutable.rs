@@ -85,9 +85,7 @@ fn is_refused(change: &Change, old: &Object, new: &Object) -> bool {
             "spec.backoffLimitPerIndex",
             "spec.managedBy",
         ]),
-        ("", "Pod") if under(&["spec.containers", "spec.initContainers"]) => {
-            change.fate != Fate::Changed || !change.path.ends_with("].image")
-        }
+        ("", "Pod") if under(&["spec.containers", "spec.initContainers"]) => !change.is_image(),
         ("", "Pod") if under(&["spec.tolerations"]) => {
             change.fate != Fate::Added && !change.path.ends_with(".tolerationSeconds")
         }

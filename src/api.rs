@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
 use crate::input::{Input, Source};
-use crate::model::Options;
+use crate::model::{Declared, Options};
 use crate::output;
 use crate::render::{self, Item, Secrets};
 
@@ -35,13 +35,18 @@ pub(crate) fn render_then(
         last_pass(&mut items, &problems);
     }
     let diagnostics = input.diagnose(problems);
-    if failed { Err(Refused { diagnostics }) } else { Ok(Rendered { items, secrets, warnings: diagnostics }) }
+    if failed {
+        return Err(Refused { diagnostics });
+    }
+    Ok(Rendered { items, secrets, resources: render::declared(&input, options), warnings: diagnostics })
 }
 
 /// The objects, in the order to apply them in.
 pub struct Rendered {
     pub(crate) items: Vec<Item>,
     pub(crate) secrets: Secrets,
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+    pub(crate) resources: Vec<Declared>,
     warnings: Vec<Diagnostic>,
 }
 

@@ -6,7 +6,7 @@ use super::Exit;
 use super::connection::{Applying, Target, block_on, desired, fail};
 use super::inputs::Inputs;
 use super::progress::Progress;
-use crate::cluster::{self, Settings, Stop};
+use crate::cluster::{self, Connection, Outcome, Settings, Stop};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,16 +42,27 @@ impl Apply {
         let set = self.target.set(&self.inputs.namespace());
         let desired = desired(self.inputs)?;
         let settings = Settings { dry_run: self.dry_run, ..self.applying.settings()? };
-        block_on(async {
-            let stop = Stop::default();
-            let connection = self.target.connect().await.map_err(|error| fail(&[error]))?.until(stop.clone());
-            let progress = Progress::new(self.dry_run);
-            tokio::select! {
-                outcome = cluster::apply(&connection, &set, &desired, &settings, &progress) => progress.finish(&outcome),
-                () = interrupted_twice(&stop) => Err(Exit::Failure),
-            }
-        })?
+        attended(&self.target, self.dry_run, async |connection, progress| {
+            cluster::apply(connection, &set, &desired, &settings, progress).await
+        })
     }
+}
+
+/// Connects and does `work`, for a person who watches its progress and may interrupt it.
+pub(super) fn attended(
+    target: &Target,
+    dry_run: bool,
+    work: impl AsyncFnOnce(&Connection, &Progress) -> Outcome,
+) -> Result<(), Exit> {
+    block_on(async {
+        let stop = Stop::default();
+        let connection = target.connect().await.map_err(|error| fail(&[error]))?.until(stop.clone());
+        let progress = Progress::new(dry_run);
+        tokio::select! {
+            outcome = work(&connection, &progress) => progress.finish(&outcome),
+            () = interrupted_twice(&stop) => Err(Exit::Failure),
+        }
+    })?
 }
 
 /// The first Ctrl-C lets the requests in flight finish, so that the summary is true.

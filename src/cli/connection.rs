@@ -12,6 +12,7 @@ use crate::api::Rendered;
 use crate::cluster::{Connection, Desired, Error, Set, Settings};
 use crate::diagnostic::{Class, Diagnostic, closest, codes, visible};
 use crate::k8s::names::DNS_LABEL;
+use crate::render::Item;
 use crate::systems;
 
 /// A wait may be as long as it likes, but a clock must be able to add it.
@@ -126,7 +127,12 @@ pub(super) fn duration(text: &str) -> Result<Duration, String> {
 
 /// Renders, and reports the warnings.
 pub(super) fn desired(inputs: Inputs) -> Result<Desired, Exit> {
-    let rendered = inputs.render()?.or_else(|refused| streams::accepted(Err(refused)))?;
+    desired_where(inputs, |_| true)
+}
+
+pub(super) fn desired_where(inputs: Inputs, is_kept: impl Fn(&Item) -> bool) -> Result<Desired, Exit> {
+    let mut rendered = inputs.render()?.or_else(|refused| streams::accepted(Err(refused)))?;
+    rendered.items.retain(is_kept);
     streams::report(&warnings(&rendered));
     Desired::new(rendered).map_err(|errors| fail(&errors))
 }

@@ -1,6 +1,8 @@
 //! The command line: the only place for arguments, files, the environment, stdout and exit codes.
 
 #[cfg(feature = "cluster")]
+mod adopt;
+#[cfg(feature = "cluster")]
 mod apply;
 mod argocd;
 mod check;
@@ -22,6 +24,8 @@ mod render;
 mod revision;
 mod schema;
 mod secrets;
+#[cfg(feature = "cluster")]
+mod status;
 mod streams;
 mod tree;
 #[cfg(feature = "cluster")]
@@ -56,6 +60,10 @@ enum Command {
     #[cfg(feature = "cluster")]
     Apply(apply::Apply),
     #[cfg(feature = "cluster")]
+    Status(status::Status),
+    #[cfg(feature = "cluster")]
+    Adopt(adopt::Adopt),
+    #[cfg(feature = "cluster")]
     Watch(watch::Watch),
     Init(init::Init),
     Explain(explain::Explain),
@@ -84,6 +92,10 @@ pub fn run() -> ExitCode {
         Command::Secrets(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Apply(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Status(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Adopt(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Watch(command) => command.run(),
         Command::Init(command) => command.run(),

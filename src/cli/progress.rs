@@ -78,6 +78,7 @@ impl Observer for Progress {
             Event::Compared(comparison) => {
                 let _ = streams::print(&print::text(comparison, streams::wants_colour(io::stdout().is_terminal())));
             }
+            Event::Planned(plan) => drop(streams::print(plan)),
             Event::Done(id, action) if self.dry_run => self.line(&format!("{id}: would be {action}")),
             Event::Done(id, action) => self.line(&format!("{id}: {action}")),
             Event::Restarting { workload, pod } => self.line(&format!("{workload}: restarting pod `{pod}`")),

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, SystemTime};
 
+use super::adopt::unadopted;
 use super::desired::put;
 use super::error::{Class, said};
 use super::inventory::Inventory;
@@ -23,8 +24,7 @@ pub(crate) struct Settings {
     pub allow: Vec<String>,
     /// For each pod or Job, and not for the whole run.
     pub timeout: Duration,
-    /// The objects come from an operator: an owner is no reason to refuse one, and a missing member
-    /// may be running as a bare pod, so each is created in its own step.
+    /// The objects come from an operator: their fields are taken, and bare pods are no reason to refuse.
     pub takes_over: bool,
     pub random: fn(&mut [u8]),
     pub now: fn() -> SystemTime,
@@ -60,10 +60,21 @@ pub(crate) async fn apply(
     settings: &Settings,
     observer: &dyn Observer,
 ) -> Outcome {
-    let live = &match Live::read(connection, set, desired).await {
-        Ok(live) => live,
-        Err(error) => return Outcome { errors: vec![error], ..Outcome::default() },
-    };
+    match Live::read(connection, set, desired).await {
+        Ok(live) => apply_over(connection, set, desired, settings, observer, &live).await,
+        Err(error) => Outcome { errors: vec![error], ..Outcome::default() },
+    }
+}
+
+/// `live` is what the plan is made from.
+pub(super) async fn apply_over(
+    connection: &Connection,
+    set: &Set,
+    desired: &Desired,
+    settings: &Settings,
+    observer: &dyn Observer,
+    live: &Live,
+) -> Outcome {
     let (plan, begun, outcome) = (Plan::new(set, desired, live), RefCell::default(), RefCell::default());
     let run = Run { connection, set, desired, settings, observer, live, plan, begun, outcome };
     let mut errors = run.all().await.err().unwrap_or_default();
@@ -81,6 +92,8 @@ impl Run<'_> {
         if !refused.is_empty() {
             return Err(refused);
         }
+        let created = self.plan.writes.values().filter(|write| write.action == Action::Created);
+        unadopted(self.connection, self.desired, created.map(|write| write.wanted), self.settings).await?;
         if !self.plan.is_empty() {
             let comparison = self.plan.compare(self.desired, self.settings);
             self.observer.event(Event::Compared(&comparison));

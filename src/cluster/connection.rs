@@ -52,6 +52,8 @@ pub(crate) struct Connection {
     pub(super) discovered: Rc<RefCell<Discovered>>,
     in_flight: Rc<Semaphore>,
     stop: Stop,
+    /// Its merge patches and deletions are dry runs.
+    rehearses: bool,
 }
 
 impl Connection {
@@ -65,7 +67,7 @@ impl Connection {
             Error::refused(codes::KUBECONFIG, message, "check that kubectl works with it")
         })?;
         let in_flight = Rc::new(Semaphore::new(MOST_IN_FLIGHT));
-        Ok(Connection { client, discovered: Rc::default(), in_flight, stop: Stop::default() })
+        Ok(Connection { client, discovered: Rc::default(), in_flight, stop: Stop::default(), rehearses: false })
     }
 
     /// For watches and Leases, which keep their own time.
@@ -76,6 +78,11 @@ impl Connection {
     /// The same connection, whose requests and pauses end at `stop`. A request in flight finishes.
     pub fn until(&self, stop: Stop) -> Connection {
         Connection { stop, ..self.clone() }
+    }
+
+    /// The same connection, whose merge patches and deletions the server only checks.
+    pub(super) fn rehearsing(&self) -> Connection {
+        Connection { rehearses: true, ..self.clone() }
     }
 
     pub async fn pause(&self, length: Duration) -> Result<(), Error> {
@@ -167,7 +174,12 @@ impl Connection {
 
     /// A JSON merge patch. A `resourceVersion` or `uid` in it is a precondition.
     pub async fn merge(&self, id: &Id, patch: &Value) -> Result<(), Error> {
-        let path = format!("{}?fieldManager={}", self.path_of(id).await?, super::write::MANAGER);
+        self.merge_into(id, "", patch).await
+    }
+
+    pub(super) async fn merge_into(&self, id: &Id, subresource: &str, patch: &Value) -> Result<(), Error> {
+        let dry_run = if self.rehearses { "&dryRun=All" } else { "" };
+        let path = format!("{}{subresource}?fieldManager={}{dry_run}", self.path_of(id).await?, super::write::MANAGER);
         let request =
             Request { content_type: "application/merge-patch+json", ..Request::with(Method::PATCH, path, patch) };
         let answer = self.send(&request).await?;
@@ -177,7 +189,10 @@ impl Connection {
     /// Deletes the object with this `uid`, and no successor of it. What it owns goes too, unless `orphan`.
     pub async fn delete(&self, id: &Id, uid: &str, orphan: bool) -> Result<(), Error> {
         let policy = if orphan { "Orphan" } else { "Background" };
-        let options = json!({"preconditions": {"uid": uid}, "propagationPolicy": policy});
+        let mut options = json!({"preconditions": {"uid": uid}, "propagationPolicy": policy});
+        if self.rehearses {
+            options["dryRun"] = json!(["All"]);
+        }
         match self.send(&Request::with(Method::DELETE, self.path_of(id).await?, &options)).await? {
             Err(status) if !matches!(status.code, 404 | 409) => {
                 Err(Error::answered(&format!("delete {id}"), &status, &said(&status)))

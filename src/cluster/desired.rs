@@ -15,13 +15,15 @@ use crate::diagnostic::{Span, codes};
 use crate::formats::hex;
 use crate::input::{Data, Node};
 use crate::model::annotations::{APPLIED, FACTS, ROLLING};
-use crate::model::{Rule, Stated};
+use crate::model::{Declared, Rule, Stated};
 use crate::render::{Item, Secrets};
 
 pub(crate) struct Desired {
     /// In the order to apply them in.
     pub objects: Vec<Wanted>,
     pub secrets: Secrets,
+    /// The custom resources that they were made from.
+    pub resources: Vec<Declared>,
     index: HashMap<Id, usize>,
 }
 
@@ -49,7 +51,7 @@ impl Desired {
         }
         let objects: Vec<Wanted> = rendered.items.into_iter().map(|item| Wanted::new(&item)).collect();
         let index = objects.iter().enumerate().map(|(index, wanted)| (wanted.id.clone(), index)).collect();
-        Ok(Desired { objects, secrets: rendered.secrets, index })
+        Ok(Desired { objects, secrets: rendered.secrets, resources: rendered.resources, index })
     }
 
     pub fn get(&self, id: &Id) -> Option<&Wanted> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use kube::core::Status;
 
-use crate::diagnostic::{Code, Diagnostic, codes, visible};
+use crate::diagnostic::{Code, Diagnostic, Severity, codes, visible};
 
 /// A longer message of the server's is cut.
 const LONGEST_MESSAGE: usize = 600;
@@ -31,7 +31,9 @@ pub(crate) struct Error {
 
 impl Error {
     pub fn new(class: Class, code: Code, message: impl Into<String>, hint: impl Into<String>) -> Error {
-        Error { class, diagnostic: Box::new(Diagnostic::new(code, message.into(), hint.into(), None)) }
+        // The code of a danger that nothing accepts is an error too.
+        let diagnostic = Diagnostic::new(code, message.into(), hint.into(), None);
+        Error { class, diagnostic: Box::new(Diagnostic { severity: Severity::Error, ..diagnostic }) }
     }
 
     pub fn refused(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Error {

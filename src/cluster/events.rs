@@ -11,6 +11,10 @@ use crate::diff::Comparison;
 /// What was done to an object or, in a dry run, would be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Action {
+    /// It has lost its operator's owners and finalizers.
+    Freed,
+    /// A custom resource or a bare pod that is no longer needed.
+    Deleted,
     Created,
     Changed,
     /// Its input is the same, and someone else had changed it.
@@ -25,6 +29,8 @@ pub(crate) enum Action {
 impl fmt::Display for Action {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
+            Action::Freed => "freed",
+            Action::Deleted => "deleted",
             Action::Created => "created",
             Action::Changed => "changed",
             Action::Repaired => "repaired",
@@ -37,6 +43,8 @@ impl fmt::Display for Action {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Event<'a> {
+    /// What an adoption is about to do, in words.
+    Planned(&'a str),
     /// The live objects against the input, if anything is to be written. Nothing has been yet.
     Compared(&'a Comparison),
     Done(&'a Id, Action),
@@ -59,13 +67,18 @@ pub(crate) enum Event<'a> {
     },
 }
 
-/// The two async hooks are called for each workload, changed or not, and never in a dry run. An error
+/// `applied` and `ready` are called for each workload, changed or not, and never in a dry run. An error
 /// from one fails the workload's step.
 pub(crate) trait Observer {
     fn event(&self, event: Event<'_>);
 
     /// A step has failed, while other clusters may go on for long. The outcome has the error too.
     fn failed(&self, _error: &Error) {}
+
+    /// Whether something else does the work of this missing member, so that it must wait for its step.
+    fn is_stood_in_for(&self, _workload: &Wanted) -> bool {
+        false
+    }
 
     /// It is written, and not yet awaited.
     fn applied<'a>(&'a self, _workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {

@@ -44,7 +44,7 @@ impl Run<'_> {
         let mut mended = Vec::new();
         for &(step, member) in due {
             match found.get(&member.id) {
-                None if !self.settings.takes_over => {}
+                None if !self.observer.is_stood_in_for(member) => {}
                 Some(live) if may_go_first(member, live) => mended.push(member),
                 _ => continue,
             }

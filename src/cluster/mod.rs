@@ -4,6 +4,7 @@
 //! An apply reads what is there (`live`), works out and vets what to write (`plan`, `rehearsal`),
 //! walks the steps (`walk`, `wait`, `rolling`), and prunes (`prune`).
 
+mod adopt;
 mod apply;
 mod connection;
 mod desired;
@@ -24,6 +25,7 @@ mod readiness;
 mod refusals;
 mod rehearsal;
 mod rolling;
+mod status;
 mod steps;
 mod stop;
 mod wait;
@@ -31,6 +33,7 @@ mod walk;
 pub(crate) mod watch;
 mod write;
 
+pub(crate) use adopt::{Goal, adopt};
 pub(crate) use apply::{Outcome, Settings, apply};
 pub(crate) use connection::Connection;
 pub(crate) use desired::Desired;
@@ -38,4 +41,5 @@ pub(crate) use error::Error;
 pub(crate) use events::{Action, Event, Observer};
 pub(crate) use id::Id;
 pub(crate) use inventory::Set;
+pub(crate) use status::status;
 pub(crate) use stop::Stop;

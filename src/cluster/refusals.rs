@@ -8,7 +8,7 @@ use super::{Desired, Error, Set, Settings};
 use crate::diagnostic::{codes, quoted, visible};
 
 /// How the tools that would write an object back mark it, by a label or an annotation.
-const TOOLS: [(&str, &str); 4] = [
+pub(super) const TOOLS: [(&str, &str); 4] = [
     ("argocd.argoproj.io/tracking-id", "Argo CD"),
     ("kustomize.toolkit.fluxcd.io/name", "Flux"),
     ("helm.toolkit.fluxcd.io/name", "Flux"),
@@ -60,9 +60,6 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
             visible(other)
         );
         return foreign(format!("{id} is part of another set"), &hint);
-    }
-    if settings.takes_over {
-        return None;
     }
     // An owner that the input itself names is no stranger.
     if let Some(owner) = metadata.owner_references.iter().find(|owner| !wanted.text.contains(&owner.uid)) {

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::apply::Run;
 use super::desired::{Wanted, put};
+use super::drift::remove;
 use super::error::{Class, is_passing};
 use super::minting::Lack;
 use super::plan::Write;
@@ -36,7 +37,11 @@ impl Run<'_> {
     }
 
     async fn try_write(&self, write: &Write<'_>) -> Result<(), Error> {
-        let (wanted, object) = (write.wanted, write.object(self.set, write.live));
+        let (wanted, mut object) = (write.wanted, write.object(self.set, write.live));
+        // `adopt` switches to it by a patch of its own, which has not been made yet.
+        if self.settings.takes_over && object["spec"]["updateStrategy"]["type"] == "OnDelete" {
+            remove(&mut object, "/spec", &["updateStrategy"]);
+        }
         let outcome = if write.is_recreated || self.lacks_namespace(&wanted.id) {
             self.try_creation(wanted, object).await
         } else {

@@ -12,7 +12,7 @@ use super::pods::{culprit, runs_unready};
 use super::readiness::{Readiness, Workload, readiness};
 use super::rolling::Turn;
 use super::steps::Step;
-use super::{Connection, Error, Event, Id};
+use super::{Connection, Desired, Error, Event, Id};
 use crate::diagnostic::{codes, quoted};
 use crate::formats::shell::word;
 use crate::model::Rule;
@@ -105,7 +105,9 @@ impl Run<'_> {
                     patience.pause(self.connection).await?;
                     continue;
                 }
-                (Turn::None, Readiness::Waiting(_)) if self.stands_by(wanted, &live, step).await? => {
+                (Turn::None, Readiness::Waiting(_))
+                    if stands_by(self.connection, self.desired, wanted, &live, step).await? =>
+                {
                     return Ok(Readiness::Ready);
                 }
                 (Turn::Held(why), _) | (Turn::None, Readiness::Waiting(why)) => why,
@@ -129,16 +131,6 @@ impl Run<'_> {
         Ok(Some((live, turn)))
     }
 
-    /// Of a pair with failover only the leader is ever ready. The other has done its part once it runs.
-    async fn stands_by(&self, wanted: &Wanted, live: &LiveObject, step: &Step) -> Result<bool, Error> {
-        let is_standby = |wanted: &&Wanted| wanted.has(|rule| *rule == Rule::Standby);
-        if !is_standby(&wanted) || !runs_unready(self.connection, live).await? {
-            return Ok(false);
-        }
-        let pair = find(self.connection, self.objects_of(step).filter(is_standby).map(|it| &it.id)).await?;
-        Ok(pair.values().any(|it| readiness(it) == Readiness::Ready))
-    }
-
     /// `why`, and the pod that is at fault if one can be found.
     pub(super) async fn blamed(&self, why: String, workload: &LiveObject) -> String {
         match culprit(self.connection, workload).await {
@@ -146,6 +138,23 @@ impl Run<'_> {
             _ => why,
         }
     }
+}
+
+/// Of a pair with failover only the leader is ever ready. The other has done its part once it runs.
+pub(super) async fn stands_by(
+    connection: &Connection,
+    desired: &Desired,
+    wanted: &Wanted,
+    live: &LiveObject,
+    step: &Step,
+) -> Result<bool, Error> {
+    let is_standby = |wanted: &&Wanted| wanted.has(|rule| *rule == Rule::Standby);
+    if !is_standby(&wanted) || !runs_unready(connection, live).await? {
+        return Ok(false);
+    }
+    let peers = step.objects.iter().map(|&index| &desired.objects[index]).filter(is_standby);
+    let pair = find(connection, peers.map(|it| &it.id)).await?;
+    Ok(pair.values().any(|it| readiness(it) == Readiness::Ready))
 }
 
 /// A Job that Kubernetes deletes once it has finished.

@@ -85,6 +85,10 @@ codes! {
     DANGEROUS_CHANGE: Error = "dangerous-change";
     LOST_SECRET: Error = "lost-secret";
     STOPPED: Error = "stopped";
+    NOTHING_TO_ADOPT: Error = "nothing-to-adopt";
+    UNKNOWN_MEMBER: Error = "unknown-member";
+    CLAIM_UNMOUNTED: Error = "claim-unmounted";
+    BEING_DELETED: Error = "being-deleted";
 
     EMPTY_FILE: Warning = "empty-file";
     AMBIGUOUS_MERGE: Warning = "ambiguous-merge";
@@ -105,4 +109,6 @@ codes! {
     DATA_REMOVED: Danger = "data-removed";
     CLAIMS_DELETED: Danger = "claims-deleted";
     REPLICAS_HANDOVER: Danger = "replicas-handover";
+    OPERATOR_RUNNING: Danger = "operator-running";
+    SECRET_REPLACED: Danger = "secret-replaced";
 }

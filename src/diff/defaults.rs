@@ -12,6 +12,14 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
             ("spec", "restartPolicy") => text == "Always",
             ("spec", "schedulerName") => text == "default-scheduler",
             ("spec", "podManagementPolicy") => text == "OrderedReady",
+            ("spec", "type") => text == "ClusterIP",
+            ("spec", "sessionAffinity") => text == "None",
+            ("spec", "internalTrafficPolicy" | "externalTrafficPolicy") => text == "Cluster",
+            ("persistentVolumeClaimRetentionPolicy", "whenDeleted" | "whenScaled") => text == "Retain",
+            // Only a Deployment can have both.
+            ("rollingUpdate", "maxSurge" | "maxUnavailable") => {
+                ["maxSurge", "maxUnavailable"].iter().all(|key| map.text_at(&[key]) == Some("25%"))
+            }
             ("spec", "volumeMode") => text == "Filesystem",
             ("volumeClaimTemplates", "apiVersion" | "kind") | ("status", "phase") => true,
             ("containers" | "initContainers", "terminationMessagePath") => text == "/dev/termination-log",
@@ -29,6 +37,7 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
         Value::Int(number) => match key {
             "terminationGracePeriodSeconds" => holder == "spec" && *number == 30,
             "revisionHistoryLimit" => *number == 10,
+            "progressDeadlineSeconds" => *number == 600,
             "defaultMode" => *number == 0o644,
             "initialDelaySeconds" => is_probe && *number == 0,
             "timeoutSeconds" | "successThreshold" => is_probe && *number == 1,

@@ -8,6 +8,7 @@ mod options;
 mod report;
 mod secret;
 mod system;
+mod takeover;
 
 pub(crate) use context::Context;
 pub(crate) use facts::{Fact, Facts, Rule, Stated};
@@ -16,3 +17,4 @@ pub use options::Options;
 pub(crate) use report::Report;
 pub(crate) use secret::{NeededSecret, Random, SecretData};
 pub(crate) use system::{CustomResource, Kind, Refusal, System};
+pub(crate) use takeover::{Declared, Identities, Lease, Takeover};

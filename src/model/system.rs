@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Context, Object};
+use super::{Context, Object, Takeover};
 use crate::diagnostic::Code;
 
 /// One operator that offprint stands in for.
@@ -22,6 +22,7 @@ pub(crate) struct System {
     /// The names that `--image` may set.
     pub images: &'static [&'static str],
     pub codes: &'static [Code],
+    pub takeover: &'static Takeover,
     /// Its page of the manual, which has a table row for each code.
     pub manual: &'static str,
 }

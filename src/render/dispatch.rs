@@ -2,13 +2,28 @@
 //! `apiVersion` or `kind` must not pass a cluster through unrendered.
 
 use crate::diagnostic::{Problem, choices, closest, codes, quoted};
-use crate::input::Document;
-use crate::model::{Kind, Options};
+use crate::input::{Document, Input};
+use crate::model::{Declared, Kind, Options};
 use crate::systems;
 
 pub(super) enum Route {
     Render(&'static Kind),
     Pass,
+}
+
+/// The custom resources that are rendered, of an input that has no error.
+pub(crate) fn declared(input: &Input, options: &Options) -> Vec<Declared> {
+    let rendered = input.documents().iter().filter(|document| !options.pass.contains(document.kind.as_str()));
+    let each = rendered.filter_map(|document| {
+        Some(Declared {
+            takeover: systems::of_kind(&document.kind)?.takeover,
+            api_version: document.api_version.to_string(),
+            kind: document.kind.to_string(),
+            namespace: document.namespace.to_string(),
+            name: document.name.to_string(),
+        })
+    });
+    each.collect()
 }
 
 pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Problem> {

@@ -23,6 +23,7 @@ mod trace;
 mod warnings;
 mod waves;
 
+pub(crate) use dispatch::declared;
 pub(crate) use item::Item;
 #[cfg(feature = "cluster")]
 pub(crate) use item::rank_of_kind;

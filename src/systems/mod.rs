@@ -26,7 +26,11 @@ pub(crate) fn refusals() -> impl Iterator<Item = &'static Refusal> + Clone {
 
 /// The name of the system that renders `kind`.
 pub(crate) fn name_for(kind: &str) -> Option<&'static str> {
-    all().find(|system| system.kinds.iter().any(|known| known.name == kind)).map(|system| system.name)
+    of_kind(kind).map(|system| system.name)
+}
+
+pub(crate) fn of_kind(kind: &str) -> Option<&'static System> {
+    all().find(|system| system.kinds.iter().any(|known| known.name == kind))
 }
 
 /// The names that `--image` may set.

@@ -1,8 +1,10 @@
 //! The cluster commands, against the throwaway control plane that `OFFPRINT_TEST_KUBECONFIG` names.
 
+mod adopt;
 mod apply;
 pub mod history;
 pub mod proxy;
+mod status;
 mod watch;
 
 use std::collections::BTreeMap;

@@ -23,7 +23,7 @@ pub struct Request {
 impl Request {
     /// Whether it changes the cluster.
     pub fn is_real_write(&self) -> bool {
-        self.method != "GET" && !self.path.contains("dryRun=")
+        self.method != "GET" && !self.path.contains("dryRun=") && !self.body.contains(r#""dryRun":["All"]"#)
     }
 
     pub fn is_watch(&self) -> bool {

@@ -134,6 +134,7 @@ impl Observer for Pass<'_> {
                 self.waits.raise();
             }
             Event::Ready(id) => of!(id, "ready"),
+            Event::Planned(plan) => info!(plan, "planned"),
             Event::ByHand { workload, why } => {
                 reporter.rolling.borrow_mut().remove(workload);
                 if reporter.by_hand.borrow_mut().insert(workload.clone()) {

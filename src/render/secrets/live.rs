@@ -20,6 +20,11 @@ impl Secrets {
         })
     }
 
+    /// Whether a running cluster can take a new value for it.
+    pub fn is_renewable(&self, namespace: &str, name: &str) -> bool {
+        self.needed.get(&(namespace.to_owned(), name.to_owned())).is_some_and(|secret| secret.renewable)
+    }
+
     /// Those of one namespace, with the `live` ones as given. What the input has in the clear is
     /// about to replace its live namesake, and so counts in its place.
     pub fn beside(&self, namespace: &str, live: BTreeMap<String, SecretData>) -> Secrets {

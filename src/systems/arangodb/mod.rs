@@ -28,6 +28,7 @@ mod scheduling;
 mod secrets;
 mod services;
 mod spec;
+mod takeover;
 mod validate;
 mod volumes;
 mod workloads;
@@ -53,4 +54,5 @@ pub(super) const SYSTEM: System = System {
     refused: refused::ALL,
     images: &[names::OPERATOR_IMAGE],
     codes: codes::ALL,
+    takeover: &takeover::TAKEOVER,
 };

@@ -18,6 +18,7 @@ mod resolve;
 mod schema;
 mod services;
 mod spec;
+mod takeover;
 mod workloads;
 
 use schemars::JsonSchema;
@@ -40,6 +41,7 @@ pub(super) const SYSTEM: System = System {
     refused: &[],
     images: &[],
     codes: codes::ALL,
+    takeover: &takeover::TAKEOVER,
     manual: include_str!("../../../docs/dolphinscheduler.md"),
 };
 

@@ -21,6 +21,7 @@ mod resources;
 mod services;
 mod setup;
 mod spec;
+mod takeover;
 mod time;
 
 use crate::model::{Context, CustomResource, Kind, Object, System};
@@ -62,6 +63,7 @@ pub(super) const SYSTEM: System = System {
         names::OAUTH_PROXY_IMAGE.name,
     ],
     codes: codes::ALL,
+    takeover: &takeover::TAKEOVER,
 };
 
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {

@@ -13,6 +13,8 @@ pub(super) const PROXY_PORT: i32 = 60000;
 pub(super) const METRICS_PORT: i32 = 60001;
 
 pub(super) const CLUSTER_LABEL: &str = "cluster-name";
+pub(super) const NODE_LABEL: &str = "node-name";
+const DATA_LABEL: &str = "es-node-data";
 pub(super) const CLIENT_LABEL: &str = "es-node-client";
 pub(super) const MASTER_LABEL: &str = "es-node-master";
 
@@ -67,12 +69,17 @@ impl Roles {
         Roles { client: has(Role::Client), data: has(Role::Data), master: has(Role::Master) }
     }
 
-    /// Each role's label, and whether the nodes have the role.
-    pub fn labels(self) -> [(&'static str, bool); 3] {
-        [(CLIENT_LABEL, self.client), ("es-node-data", self.data), (MASTER_LABEL, self.master)]
+    pub fn labelled(labels: &Strings) -> Roles {
+        let has = |label: &str| labels.get(label).is_some_and(|value| value == "true");
+        Roles { client: has(CLIENT_LABEL), data: has(DATA_LABEL), master: has(MASTER_LABEL) }
     }
 
-    fn letters(self) -> String {
+    /// Each role's label, and whether the nodes have the role.
+    pub fn labels(self) -> [(&'static str, bool); 3] {
+        [(CLIENT_LABEL, self.client), (DATA_LABEL, self.data), (MASTER_LABEL, self.master)]
+    }
+
+    pub fn letters(self) -> String {
         let all = [('c', self.client), ('d', self.data), ('m', self.master)];
         all.into_iter().filter(|(_, has)| *has).map(|(letter, _)| letter).collect()
     }
@@ -124,7 +131,7 @@ impl Names<'_> {
     }
 
     pub fn node_selector(self, node: &str, roles: Roles) -> Strings {
-        let mut labels = strings([(CLUSTER_LABEL, self.cluster), ("node-name", node)]);
+        let mut labels = strings([(CLUSTER_LABEL, self.cluster), (NODE_LABEL, node)]);
         labels.extend(roles.labels().map(|(label, has)| (label.to_owned(), has.to_string())));
         labels
     }

@@ -14,6 +14,7 @@ mod server;
 mod services;
 mod spec;
 mod storage;
+mod takeover;
 mod version;
 
 use crate::diagnostic::codes as shared;
@@ -52,6 +53,7 @@ pub(super) const SYSTEM: System = System {
     refused: &[],
     images: &[proxy::IMAGE_NAME],
     codes: codes::ALL,
+    takeover: &takeover::TAKEOVER,
     manual: include_str!("../../../docs/starrocks.md"),
 };
 

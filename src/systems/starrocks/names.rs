@@ -6,6 +6,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use crate::k8s::{self, Strings};
 use crate::model::Step;
 
+pub(super) const OWNER_LABEL: &str = "app.starrocks.ownerreference/name";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Fe,
@@ -85,5 +87,5 @@ impl Names {
 }
 
 fn labels(component: &str, owner: &str) -> Strings {
-    k8s::strings([("app.kubernetes.io/component", component), ("app.starrocks.ownerreference/name", owner)])
+    k8s::strings([("app.kubernetes.io/component", component), (OWNER_LABEL, owner)])
 }

@@ -14,6 +14,7 @@ mod resolve;
 mod server;
 mod spec;
 mod steps;
+mod takeover;
 mod workloads;
 
 use schemars::JsonSchema;
@@ -54,6 +55,7 @@ pub(super) const SYSTEM: System = System {
     refused: &[],
     images: &[],
     codes: codes::ALL,
+    takeover: &takeover::TAKEOVER,
     manual: concat!(
         include_str!("../../../docs/ytsaurus.md"),
         include_str!("../../../docs/ytsaurus-config.md"),

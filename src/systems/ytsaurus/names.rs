@@ -8,6 +8,8 @@ use crate::k8s::{self, Strings};
 /// The name or role of a group that adds nothing to its objects' names.
 pub(super) const DEFAULT_GROUP: &str = "default";
 
+pub(super) const CLUSTER_LABEL: &str = "ytsaurus.tech/cluster-name";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Component {
     BundleController,
@@ -214,7 +216,7 @@ impl Names<'_> {
             ("app.kubernetes.io/component", &label),
             ("app.kubernetes.io/part-of", &format!("yt-{}", self.base.cluster)),
             ("app.kubernetes.io/managed-by", "ytsaurus-k8s-operator"),
-            ("ytsaurus.tech/cluster-name", self.base.cluster),
+            (CLUSTER_LABEL, self.base.cluster),
             ("yt_component", &format!("{}-{label}{suffix}", self.base.resource)),
         ])
     }

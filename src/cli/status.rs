@@ -1,0 +1,52 @@
+//! `offprint status`
+
+use std::time::SystemTime;
+
+use clap::{Args, ValueEnum};
+
+use super::connection::{Target, block_on, desired, fail};
+use super::inputs::Inputs;
+use super::{Exit, streams};
+use crate::{cluster, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  offprint status specs/ --name prod -n olap
+  offprint status specs/ --name prod -n olap --format json | jq -e .ready";
+
+/// Tells how each component of a set stands against the input, and changes nothing
+///
+/// A component is ready, updating, unready, failed, blocked on a step, waiting for a manual restart,
+/// drifted or missing. Certificates that expire within 30 days are listed too.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Status {
+    /// How to print it
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+
+    #[command(flatten)]
+    inputs: Inputs,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+impl Status {
+    pub fn run(self) -> Result<(), Exit> {
+        let set = self.target.set(&self.inputs.namespace());
+        let desired = desired(self.inputs)?;
+        let read = async { cluster::status(&self.target.connect().await?, &set, &desired, SystemTime::now()).await };
+        let report = block_on(read)?.map_err(|error| fail(&[error]))?;
+        streams::print(&match self.format {
+            Format::Table => report.table(),
+            Format::Json => output::json::pretty(&report),
+        })
+    }
+}

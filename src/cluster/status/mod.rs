@@ -1,0 +1,140 @@
+//! A set to how each of its components stands. It only reads, so a role that may `get` and `list` will do.
+
+mod certificates;
+mod state;
+mod table;
+
+use std::time::SystemTime;
+
+use futures::future::join_all;
+use serde::Serialize;
+
+use super::error::Class;
+use super::live::{Live, find};
+use super::pods::culprit;
+use super::steps::{Step, steps};
+use super::wait::stands_by;
+use super::{Connection, Desired, Error, Id, Set, prune};
+use certificates::Certificate;
+use state::State;
+
+/// The version of the JSON form.
+const FORMAT: u32 = 1;
+
+/// It holds no secret, and serialises to the documented JSON.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Report {
+    format: u32,
+    /// Whether every component is.
+    ready: bool,
+    components: Vec<Component>,
+    /// Those that are near their end, or past it.
+    certificates: Vec<Certificate>,
+    /// Why the Secrets could not be read, if so.
+    secrets_unread: Option<String>,
+}
+
+/// A workload, or any other object that is not as it should be.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Component {
+    namespace: String,
+    /// `KIND/NAME` of the custom resource.
+    resource: Option<String>,
+    /// `KIND/NAME`
+    object: String,
+    step: Option<String>,
+    state: State,
+    /// The step that holds it up.
+    blocked_on: Option<String>,
+    detail: String,
+}
+
+impl Component {
+    fn new(id: &Id, step: Option<&Step>, state: State, detail: String) -> Component {
+        let (resource, step) = (step.and_then(|step| step.owner.clone()), step.map(|step| step.name.clone()));
+        Component {
+            namespace: id.namespace.to_string(),
+            resource,
+            object: id.title(),
+            step,
+            state,
+            blocked_on: None,
+            detail,
+        }
+    }
+}
+
+pub(crate) async fn status(
+    connection: &Connection,
+    set: &Set,
+    desired: &Desired,
+    now: SystemTime,
+) -> Result<Report, Error> {
+    let live = &Live::read(connection, set, desired).await?;
+    let mut components = of_steps(connection, set, desired, live).await;
+    for (object, _) in prune::sort_out(set, desired, live).going {
+        let detail = "it has left the input, and is still in the set".to_owned();
+        components.push(Component::new(&object.id, None, State::Drifted, detail));
+    }
+
+    let (certificates, secrets_unread) = match find(connection, &certificates::secrets_of(desired)).await {
+        Ok(secrets) => {
+            let needed = desired.secrets.absent().map(|(namespace, name)| Id::new("", "Secret", namespace, name));
+            let missing = needed.filter(|id| !secrets.contains_key(id));
+            let detail = "neither the input nor the cluster has it";
+            components.extend(missing.map(|id| Component::new(&id, None, State::Missing, detail.to_owned())));
+            (secrets.values().flat_map(|secret| certificates::near_expiry(secret, now)).collect(), None)
+        }
+        Err(error) if error.class == Class::Refused => (Vec::new(), Some(error.diagnostic.message)),
+        Err(error) => return Err(error),
+    };
+    components.sort_by(|one, other| (&one.namespace, &one.resource).cmp(&(&other.namespace, &other.resource)));
+    let ready = components.iter().all(|component| component.state == State::Ready);
+    Ok(Report { format: FORMAT, ready, components, certificates, secrets_unread })
+}
+
+/// In the order of the steps.
+async fn of_steps(connection: &Connection, set: &Set, desired: &Desired, live: &Live) -> Vec<Component> {
+    let steps = steps(desired);
+    let mut components = Vec::new();
+    // For each step, the first workload up to and in it that an apply would wait for.
+    let mut holdups: Vec<Option<(&Step, &Id)>> = Vec::new();
+    for step in &steps {
+        let earlier = step.after.iter().find_map(|&index| holdups[index]);
+        let mut holdup = earlier;
+        for wanted in step.objects.iter().map(|&index| &desired.objects[index]) {
+            let found = live.objects.get(&wanted.id);
+            let (mut state, mut detail, is_due) = state::of(wanted, found, set);
+            if let Some(workload) = found.filter(|_| state.is_awaited())
+                && let Ok(true) = stands_by(connection, desired, wanted, workload, step).await
+            {
+                (state, detail) = (State::Ready, "it stands by, and only the leader's pod is Ready".to_owned());
+            }
+            let mut component = Component::new(&wanted.id, Some(step), state, detail);
+            if let Some((step, workload)) = earlier.filter(|_| is_due) {
+                component.state = State::Blocked;
+                component.blocked_on = Some(step.name.clone());
+                component.detail = format!("on step `{}`, where {} is not ready", step.name, workload.title());
+            }
+            if state.is_awaited() {
+                holdup.get_or_insert((step, &wanted.id));
+            }
+            if state != State::Ready || wanted.is_workload() || wanted.facts.is_some() {
+                components.push((component, found.filter(|_| state.is_awaited())));
+            }
+        }
+        holdups.push(holdup);
+    }
+    let blamed = components.into_iter().map(async |(mut component, awaited)| {
+        // The state stands even if the pods may not be listed.
+        if let Some(workload) = awaited
+            && let Ok(Some(pod)) = culprit(connection, workload).await
+        {
+            component.detail = format!("{}; {pod}", component.detail);
+        }
+        component
+    });
+    join_all(blamed).await
+}

@@ -1,0 +1,110 @@
+//! A desired object and the live one, to its state and the reason for it.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::cluster::Set;
+use crate::cluster::desired::Wanted;
+use crate::cluster::drift::{Standing, as_input, standing};
+use crate::cluster::live::LiveObject;
+use crate::cluster::readiness::{Readiness, Workload, readiness};
+
+/// A detail names this many fields.
+const MOST_FIELDS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&'static str")]
+pub(super) enum State {
+    Ready,
+    Updating,
+    /// Its pods have the right template, and not all of them are up.
+    Unready,
+    Failed,
+    Blocked,
+    ManualRestart,
+    Drifted,
+    Missing,
+}
+
+impl From<State> for &'static str {
+    fn from(state: State) -> &'static str {
+        match state {
+            State::Ready => "ready",
+            State::Updating => "updating",
+            State::Unready => "unready",
+            State::Failed => "failed",
+            State::Blocked => "blocked",
+            State::ManualRestart => "manual-restart",
+            State::Drifted => "drifted",
+            State::Missing => "missing",
+        }
+    }
+}
+
+impl State {
+    /// Whether later steps wait for it.
+    pub fn is_awaited(self) -> bool {
+        matches!(self, State::Updating | State::Unready | State::Failed)
+    }
+}
+
+/// The last is whether the input has a change for it, which an earlier step may be holding up.
+pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (State, String, bool) {
+    let Some(live) = live else { return (State::Missing, String::new(), true) };
+    let (state, detail) = match (standing(wanted, live, set), readiness(live)) {
+        (Standing::Changed, _) if !wanted.is_shared && !live.is_member_of(set) => {
+            (State::Drifted, "this set has never applied it".to_owned())
+        }
+        (Standing::Changed, _) => return (State::Drifted, differences("the input has changed", wanted, live), true),
+        (Standing::Drifted, _) => (State::Drifted, differences("it was changed in the cluster", wanted, live)),
+        (_, Readiness::Failed(why)) => (State::Failed, why),
+        (Standing::Rolling, Readiness::Waiting(why)) => (State::Updating, why),
+        (Standing::Rolling, _) => {
+            (State::Updating, "`apply` restarts its pods one at a time, and has not ended".to_owned())
+        }
+        (_, Readiness::Waiting(why)) if is_rolled_out(live) => (State::Unready, why),
+        (_, Readiness::Waiting(why)) => (State::Updating, why),
+        (_, Readiness::ByHand(why)) => (State::ManualRestart, why),
+        (_, Readiness::Ready) => (State::Ready, String::new()),
+    };
+    (state, detail, false)
+}
+
+fn is_rolled_out(live: &LiveObject) -> bool {
+    let workload = Workload::of(live);
+    let is_complete = match live.id.kind.as_str() {
+        "StatefulSet" => workload.status.current_revision == workload.status.update_revision,
+        _ => workload.condition("Progressing").is_some_and(|it| it.reason == "NewReplicaSetAvailable"),
+    };
+    is_complete && workload.is_observed()
+}
+
+/// `what`, and where. No value is shown, so none needs to be hidden.
+fn differences(what: &str, wanted: &Wanted, live: &LiveObject) -> String {
+    let (wanted, mut paths) = (wanted.json(), Vec::new());
+    differing(&wanted, &as_input(live, &wanted), "", &mut paths);
+    // A changed fact or hash comes with the change that caused it.
+    paths.sort_by_key(|path| path.contains(".annotations."));
+    let more = paths.len().saturating_sub(MOST_FIELDS);
+    paths.truncate(MOST_FIELDS);
+    paths.extend((more > 0).then(|| format!("and {more} more")));
+    if paths.is_empty() { what.to_owned() } else { format!("{what}: {}", paths.join(", ")) }
+}
+
+fn differing(wanted: &Json, live: &Json, path: &str, found: &mut Vec<String>) {
+    match (wanted, live) {
+        // What only the live object has may be a default.
+        (Json::Object(fields), Json::Object(_)) => {
+            for key in fields.keys() {
+                let dot = if path.is_empty() { "" } else { "." };
+                differing(&wanted[key], &live[key], &format!("{path}{dot}{key}"), found);
+            }
+        }
+        (Json::Array(items), Json::Array(others)) if items.len() == others.len() => {
+            for (index, (item, other)) in items.iter().zip(others).enumerate() {
+                differing(item, other, &format!("{path}[{index}]"), found);
+            }
+        }
+        _ => found.extend((wanted != live).then(|| path.to_owned())),
+    }
+}

@@ -1,0 +1,77 @@
+//! An adoption that is killed after every single write, and so passes through each state in between.
+
+use std::process::Stdio;
+use std::sync::mpsc;
+
+use crate::cluster::adopt::stand_in::{Operated, Recording, with_input};
+use crate::cluster::proxy::{Proxy, Request, Verdict};
+use crate::cluster::{Background, eventually};
+
+/// The writes that were carried out, one by each run but the last.
+fn adopt_by_crashing(cluster: &Operated, flags: &[&str]) -> Vec<Request> {
+    let (proxy, mut writes) = (Proxy::start(&cluster.site), Vec::<Request>::new());
+    let input = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&input, cluster.text()).unwrap();
+    loop {
+        let (sender, written) = mpsc::channel();
+        let (mut sender, made) = (Some(sender), writes.clone());
+        proxy.intercept(move |request| {
+            // An owner is deleted again for as long as it is there, to be sure that it is with `orphan`.
+            if !request.is_real_write() || made.contains(request) {
+                return Verdict::Pass;
+            }
+            let (Some(sender), request) = (sender.take(), request.clone()) else { return Verdict::Hang };
+            Verdict::Swallow(Box::new(move || sender.send(request).unwrap()))
+        });
+        let errors = tempfile::NamedTempFile::new().unwrap();
+        let mut command = cluster.site.command_through("adopt", proxy.kubeconfig());
+        with_input(&mut command).args(flags).stdin(input.reopen().unwrap());
+        let mut adopt = Background(command.stdout(Stdio::null()).stderr(errors.reopen().unwrap()).spawn().unwrap());
+        let mut write = None;
+        eventually("it writes or ends", || {
+            write = written.try_recv().ok();
+            write.is_some() || adopt.0.try_wait().unwrap().is_some()
+        });
+        let Some(write) = write else {
+            assert!(adopt.0.wait().unwrap().success(), "{}", std::fs::read_to_string(&errors).unwrap());
+            return writes;
+        };
+        writes.push(write);
+        assert!(writes.len() < 60, "it gets no further than {:?}", writes.last());
+    }
+}
+
+#[test]
+#[ignore = "needs kubectl, a control plane and the recordings"]
+fn a_member_with_owners_in_between_finalizers_and_a_bare_pod_is_adopted_all_the_same() {
+    let cluster = Recording::of("arangodb/single-server").hurried().start("adopt-crashes");
+    let before = cluster.lasting();
+    let writes = adopt_by_crashing(&cluster, &["--allow", "arangodb-open-database"]);
+    cluster.assert_adopted(&before);
+
+    let deletions: Vec<&Request> = writes.iter().filter(|write| write.method == "DELETE").collect();
+    let kinds: Vec<&str> = deletions.iter().filter_map(|write| write.path.rsplit('/').nth(1)).collect();
+    assert_eq!(kinds, ["arangomembers", "arangodeployments", "pods"]);
+    assert!(deletions[..2].iter().all(|write| write.body.contains("Orphan")));
+}
+
+#[test]
+#[ignore = "needs kubectl, a control plane and the recordings"]
+fn a_deletion_that_a_person_began_takes_nothing_with_it() {
+    // With `background`, only the operator's finalizer still stands between the garbage collector and the claim.
+    for cascade in ["background", "orphan"] {
+        let cluster = Recording::of("arangodb/single-server").hurried().start(&format!("adopt-after-{cascade}"));
+        let before = cluster.lasting();
+        cluster
+            .site
+            .kubectl(&["delete", "arangodeployments", "--all", "--wait=false", &format!("--cascade={cascade}")])
+            .success();
+        if cascade == "orphan" {
+            eventually("the member is an orphan", || {
+                cluster.site.list("arangomembers")[0]["metadata"]["ownerReferences"].is_null()
+            });
+        }
+        cluster.adopt(&["--allow", "arangodb-open-database"]).success();
+        cluster.assert_adopted(&before);
+    }
+}

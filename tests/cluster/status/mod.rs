@@ -1,0 +1,3 @@
+//! `status`, on a set that `apply` made.
+
+mod control_plane;

@@ -87,13 +87,21 @@ fn stated_owner(wanted: &Wanted) -> Option<&str> {
     wanted.facts.as_ref().map(|stated| stated.owner.as_str())
 }
 
-/// The owner of a workload in the same wave that names `object`, such as a claim.
+/// The owner of a workload in the same wave that names `object`, such as a claim, or whose pods it selects.
 fn user_of<'a>(object: &Wanted, owners: &Owners<'a>) -> Option<&'a str> {
     let name = format!("\"{}\"", object.id.name);
+    let json = object.json();
+    let selector = json["spec"]["selector"].as_object().filter(|labels| !labels.is_empty());
+    let selects = |workload: &Wanted| {
+        selector.is_some_and(|wanted| {
+            let labels = &workload.json()["spec"]["template"]["metadata"]["labels"];
+            wanted.iter().all(|(key, value)| labels[key] == *value)
+        })
+    };
     let uses = |workload: &&Wanted| {
         let is_its_claim = object.id.is("", "PersistentVolumeClaim")
             && object.id.name.rsplit_once('-').is_some_and(|(stem, _)| stem.ends_with(workload.id.name.as_str()));
-        workload.wave == object.wave && (is_its_claim || workload.text.contains(&name))
+        workload.wave == object.wave && (is_its_claim || workload.text.contains(&name) || selects(workload))
     };
     let mut beside = owners.iter().filter(|((namespace, _), _)| *namespace == object.id.namespace);
     beside.find(|(_, workloads)| workloads.iter().any(uses)).map(|((_, owner), _)| *owner)

@@ -138,7 +138,8 @@ fn ctrl_c_ends_a_wait_and_says_what_was_done() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn the_other_systems_are_installed_and_changed_through_every_crash() {
-    let systems: [(_, fn(Variant) -> String, _); 3] = [
+    type Spec = fn(Variant) -> String;
+    let systems: [(_, Spec, _); 3] = [
         ("ytsaurus", specs::ytsaurus, "dnd-"),
         ("dolphinscheduler", specs::dolphinscheduler, "ds-master-"),
         ("elasticsearch", specs::elasticsearch, "logs-dm-"),

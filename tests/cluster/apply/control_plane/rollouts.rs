@@ -133,6 +133,7 @@ fn a_cluster_that_is_stuck_holds_up_no_other() {
     let run = site.apply(rendered.success(), &BRIEFLY);
     assert!(failure(&run, &["not-ready"]).contains("StatefulSet/a-stuck-one-fe in roll-apart (step `frontends`)"));
     assert_eq!(Vec::from_iter(site.uids("statefulsets").into_keys()), ["a-stuck-one-fe", "demo-be", "demo-fe"]);
+    site.get("service/demo-be-service");
 }
 
 #[test]

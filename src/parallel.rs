@@ -14,13 +14,24 @@ pub(crate) fn map<I: Send, R: Send>(
     run: usize,
     work: impl Fn(I) -> R + Sync,
 ) -> Vec<R> {
-    let (count, most_threads) = (items.len(), items.len() / (2 * run));
+    let most_threads = items.len() / (2 * run);
     if most_threads < 2 {
         return items.map(work).collect();
     }
+    map_on(most_threads.min(*CORES), items, run, work)
+}
+
+/// As [`map`], on up to `threads` threads however many cores there are: for a few long tasks, or ones that wait.
+pub(crate) fn map_on<I: Send, R: Send>(
+    threads: usize,
+    items: impl ExactSizeIterator<Item = I> + Send,
+    run: usize,
+    work: impl Fn(I) -> R + Sync,
+) -> Vec<R> {
+    let count = items.len();
     let queue = Mutex::new((0, items));
     let done = Mutex::new(Vec::new());
-    on_threads(most_threads.min(*CORES), &|| {
+    on_threads(threads.min(count), &|| {
         loop {
             let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
             let (number, taken): (usize, Vec<I>) = (queue.0, queue.1.by_ref().take(run).collect());
@@ -49,4 +60,20 @@ fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
         }
         work();
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    #[test]
+    fn results_keep_their_order_when_threads_take_turns() {
+        // No thread gets past an item until the two others have one, so none can take two in a row.
+        let together = Barrier::new(3);
+        let results = super::map_on(3, 0..60_u32, 1, |item| {
+            together.wait();
+            item * 2
+        });
+        assert_eq!(results, Vec::from_iter((0..120).step_by(2)));
+    }
 }

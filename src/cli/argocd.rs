@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::flags::{Flags, pair};
 use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
-use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
+use crate::diagnostic::{Diagnostic, choices, codes, instead_of, quoted};
 use crate::render::{self, Item};
 use crate::systems;
 
@@ -132,11 +132,7 @@ impl Parameter {
             "registry" => flags.registry = self.pairs()?,
             "pass" => flags.pass = self.list()?,
             "hash-key-file" => flags.hash_key_file = self.text()?.map(PathBuf::from),
-            name => {
-                let hint = closest(name, PARAMETERS)
-                    .map_or_else(|| format!("use {}", choices(PARAMETERS)), |it| format!("did you mean `{it}`?"));
-                return Err((format!("unknown parameter {}", quoted(name)), hint));
-            }
+            name => return Err((format!("unknown parameter {}", quoted(name)), instead_of(name, PARAMETERS))),
         }
         Ok(())
     }

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::flags::Flags;
-use super::{Exit, files, revision, streams};
+use super::revision::{self, Side};
+use super::{Exit, files, streams};
 use crate::api::{self, Refused};
 use crate::diagnostic::codes;
 use crate::diff::{self, Verdict, print};
-use crate::input::{Node, Source};
+use crate::input::Node;
 use crate::model::Options;
 
 const EXAMPLES: &str = "\
@@ -67,9 +68,6 @@ enum Level {
     Danger,
 }
 
-/// `None` for a side that does not exist.
-type Read = Result<Option<Vec<Source>>, Refused>;
-
 impl Diff {
     pub fn run(self) -> Result<(), Exit> {
         let usage = |message: &str| {
@@ -84,7 +82,7 @@ impl Diff {
         let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
         let named =
             |path: &PathBuf| (path.display().to_string(), files::read(std::slice::from_ref(path), &[]).map(Some));
-        let [(old_name, old), (new_name, new)]: [(String, Read); 2] = match (&self.base, self.paths.as_slice()) {
+        let [(old_name, old), (new_name, new)]: [(String, Side); 2] = match (&self.base, self.paths.as_slice()) {
             (Some(_), paths) if paths.iter().any(is_stdin) => return Err(usage("with `--base`, a path cannot be `-`")),
             (Some(revision), paths) => {
                 let (old, new) = revision::read(revision, paths).map_err(|refused| fail(&refused, None))?;
@@ -123,7 +121,7 @@ impl Diff {
 }
 
 /// The old side's warnings are of no use any more.
-fn objects(read: Read, options: &Options, with_warnings: bool) -> Result<Vec<Node>, Refused> {
+fn objects(read: Side, options: &Options, with_warnings: bool) -> Result<Vec<Node>, Refused> {
     let Some(sources) = read? else { return Ok(Vec::new()) };
     let rendered = api::render(sources, options)?;
     if with_warnings {

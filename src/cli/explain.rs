@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use clap::Args;
 
 use super::{Exit, krm, streams};
-use crate::diagnostic::{Code, Diagnostic, closest, codes, quoted};
+use crate::diagnostic::{Code, Diagnostic, closest, codes, quoted, suggestion};
 use crate::model::Kind;
 use crate::model::annotations::{PREFIX, SHARED};
 use crate::output::manual::{self, NoField};
@@ -42,8 +42,7 @@ impl Explain {
         let (first, path): (&str, Vec<&str>) = (parts.next().unwrap_or_default(), parts.collect());
         let Some(kind) = kinds().find(|kind| kind.name.eq_ignore_ascii_case(first)) else {
             let known = kinds().map(|kind| kind.name).chain(systems::all_codes().map(|code| code.name));
-            let hint = closest(first, known)
-                .map_or_else(|| "`offprint explain` lists them".to_owned(), |it| format!("did you mean `{it}`?"));
+            let hint = suggestion(first, known).unwrap_or_else(|| "`offprint explain` lists them".to_owned());
             let code = if first.starts_with(char::is_uppercase) { codes::UNKNOWN_KIND } else { codes::UNKNOWN_CODE };
             return Err(unknown(code, format!("{} is neither a kind nor a code", quoted(first)), hint));
         };

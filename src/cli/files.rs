@@ -99,7 +99,8 @@ impl Reader {
             match found {
                 Ok((metadata, _)) if metadata.is_dir() => self.folder(&path, depth + 1),
                 Ok((metadata, real)) if is_manifest && metadata.is_file() => {
-                    if self.seen.insert(real) {
+                    let is_new = self.seen.insert(real);
+                    if is_new {
                         self.take(&path, File::open(&path), true);
                     }
                 }

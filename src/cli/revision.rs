@@ -12,9 +12,10 @@ use crate::api::Refused;
 use crate::diagnostic::{Diagnostic, codes, quoted};
 use crate::input::Source;
 
-type Side = Result<Option<Vec<Source>>, Refused>;
+/// `None` for a side that does not exist.
+pub(super) type Side = Result<Option<Vec<Source>>, Refused>;
 
-/// The paths at `revision`, and in the work tree. A side that has none of them is `None`.
+/// The paths at `revision`, and in the work tree.
 pub(super) fn read(revision: &str, paths: &[PathBuf]) -> Result<(Side, Side), Refused> {
     let scratch = tempfile::tempdir()
         .map_err(|error| failure(format!("cannot make a temporary folder: {error}"), "check TMPDIR"))?;

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::{Exit, streams};
-use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
+use crate::diagnostic::{Diagnostic, codes, instead_of, quoted};
 use crate::model::Kind;
 use crate::output::{json, schema};
 use crate::systems;
@@ -26,9 +26,7 @@ impl Schema {
         let is_wanted = |kind: &&Kind| self.kind.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(kind.name));
         let kinds: Vec<&Kind> = systems::kinds().filter(is_wanted).collect();
         if let Some(typed) = self.kind.as_ref().filter(|_| kinds.is_empty()) {
-            let names = || systems::kinds().map(|kind| kind.name);
-            let hint = closest(typed, names())
-                .map_or_else(|| format!("use {}", choices(names())), |it| format!("did you mean `{it}`?"));
+            let hint = instead_of(typed, systems::kinds().map(|kind| kind.name));
             let message = format!("offprint does not render the kind {}", quoted(typed));
             streams::report(&[Diagnostic::new(codes::UNKNOWN_KIND, message, hint, None)]);
             return Err(Exit::Usage);

@@ -155,8 +155,7 @@ pub(super) fn put(object: &mut Value, keys: &[&str], value: Value) {
 
 /// The workload that an autoscaler scales.
 pub(super) fn scale_target(id: &Id, object: impl FnOnce() -> Value) -> Option<Id> {
-    let is_autoscaler = id.is("autoscaling", "HorizontalPodAutoscaler") || id.is("keda.sh", "ScaledObject");
-    let object = is_autoscaler.then(object)?;
+    let object = id.is_autoscaler().then(object)?;
     let target = &object["spec"]["scaleTargetRef"];
     Some(id.beside("apps", target["kind"].as_str().unwrap_or("Deployment"), target["name"].as_str()?))
 }

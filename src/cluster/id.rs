@@ -1,39 +1,11 @@
-//! What tells one object from all others.
+//! What the cluster commands add to an object's identity.
 
 use std::fmt;
 
-use compact_str::CompactString;
-
 use crate::diagnostic::visible;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Id {
-    pub group: CompactString,
-    pub kind: CompactString,
-    /// Empty for an object of the whole cluster.
-    pub namespace: CompactString,
-    pub name: CompactString,
-}
+pub(crate) use crate::k8s::Id;
 
 impl Id {
-    pub fn new(group: &str, kind: &str, namespace: &str, name: &str) -> Id {
-        Id { group: group.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
-    }
-
-    /// Another object of the same namespace.
-    pub fn beside(&self, group: &str, kind: &str, name: &str) -> Id {
-        Id::new(group, kind, &self.namespace, name)
-    }
-
-    pub fn is(&self, group: &str, kind: &str) -> bool {
-        self.kind == kind && self.group == group
-    }
-
-    /// `KIND/NAME`
-    pub fn title(&self) -> String {
-        format!("{}/{}", self.kind, self.name)
-    }
-
     /// Whether it has pods to wait for.
     pub fn is_workload(&self) -> bool {
         matches!(

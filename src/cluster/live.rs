@@ -11,6 +11,7 @@ use super::discovery::Served;
 use super::error::Class;
 use super::inventory::{Inventory, PART_OF};
 use super::{Connection, Desired, Error, Id, Set};
+use crate::k8s::group_of;
 use crate::model::annotations::APPLIED;
 
 /// More objects of a kind than this are listed, and more namespaces than this are listed at once.
@@ -53,7 +54,7 @@ impl LiveObject {
 
     pub fn from_json(object: Value) -> LiveObject {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
-        let group = text("/apiVersion").split_once('/').map_or("", |(group, _)| group);
+        let group = group_of(text("/apiVersion"));
         LiveObject {
             id: Id::new(group, text("/kind"), text("/metadata/namespace"), text("/metadata/name")),
             uid: text("/metadata/uid").to_owned(),

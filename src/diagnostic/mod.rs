@@ -12,4 +12,4 @@ pub(crate) use codes::{Class, Code};
 pub(crate) use located::Snippet;
 pub use located::{Diagnostic, Location, Severity};
 pub(crate) use problem::{Problem, Span};
-pub(crate) use wording::{choices, closest, quoted, visible};
+pub(crate) use wording::{choices, closest, instead_of, quoted, suggestion, visible};

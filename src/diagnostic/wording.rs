@@ -53,6 +53,17 @@ pub(crate) fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
     known.into_iter().filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
 }
 
+/// "did you mean `name`?", if `typed` is likely a slip for one of `known`.
+pub(crate) fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    closest(typed, known).map(|name| format!("did you mean {}?", quoted(name)))
+}
+
+/// The hint for what is none of `known`: a suggestion, or else all of them.
+pub(crate) fn instead_of<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known = Vec::from_iter(known);
+    suggestion(typed, known.iter().copied()).unwrap_or_else(|| format!("use {}", choices(known)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::comparison::Change;
-use super::side::{Id, Object, Side};
+use super::side::{Object, Side};
 use super::{Sides, files};
 use crate::diagnostic::visible;
 use crate::input::Store;
-use crate::model::annotations::{CONFIG_HASH, IGNORE_KEYS, SECRET_HASH, words};
+use crate::k8s::Id;
+use crate::model::annotations::{CONFIG_HASH, IGNORE_KEYS, SECRET_HASH, ignores};
 use crate::render::reads::{Keys, reads};
 
 /// `changes` are the workload's own.
@@ -80,8 +81,7 @@ fn behind_hash(store: Store, old: &Object, new: &Object, sides: &Sides<'_>) -> V
             causes.push(format!("{title}: {IGNORE_KEYS} changed"));
         }
         let counts = |key: &str| {
-            keys.iter().any(|read| read.as_deref().is_none_or(|read| read == key))
-                && !words(ignored).any(|(word, _)| word == key || word == "*")
+            keys.iter().any(|read| read.as_deref().is_none_or(|read| read == key)) && !ignores(ignored, key)
         };
         let changes = files::of_holder(Some(before), Some(after), counts, &sides.mask);
         causes.extend(

@@ -74,7 +74,7 @@ impl Mask {
 
     fn learn_secret(&mut self, secret: &Node) {
         for (field, is_base64) in [("data", true), ("stringData", false)] {
-            for entry in secret.get(field).map_or(&[][..], Node::entries) {
+            for entry in secret.entries_at(&[field]) {
                 let text = entry.node.text().unwrap_or_default();
                 let bytes = if is_base64 { Data::from_base64(text) } else { Some(text.into()) };
                 let value = bytes.and_then(|bytes| String::from_utf8(bytes).ok());

@@ -23,12 +23,13 @@ pub(crate) use comparison::{Comparison, Verdict};
 pub(crate) use dangers::is_recreated;
 
 use crate::input::Node;
+use crate::k8s::Id;
 use crate::model::Rule;
 use clusters::{ClusterId, Clusters};
 use comparison::{Change, Cluster, Fate, ObjectChange, Restart};
 use masking::Mask;
 use rollout::Rollout;
-use side::{Id, Object, Side};
+use side::{Object, Side};
 
 /// Both sides, and what is needed to speak of them.
 struct Sides<'a> {

@@ -8,6 +8,7 @@ use super::comparison::{Cluster, Total};
 use super::fields::amount;
 use super::side::Object;
 use crate::input::Node;
+use crate::k8s::quantity::NANO;
 
 /// An autoscaled workload counts at its minimum. Jobs pass, and a DaemonSet's size is not known, so neither counts.
 pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &mut BTreeMap<ClusterId, Cluster>) {
@@ -22,12 +23,12 @@ pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &
                 let sum = i128::from(*total).saturating_add(nanos.saturating_mul(count.into()) / unit);
                 *total = i64::try_from(sum).unwrap_or(i64::MAX);
             };
-            add(&mut requests.cpu_millicores, of_pod(object, "cpu"), 1_000_000);
-            add(&mut requests.memory_bytes, of_pod(object, "memory"), 1_000_000_000);
+            add(&mut requests.cpu_millicores, of_pod(object, "cpu"), NANO / 1000);
+            add(&mut requests.memory_bytes, of_pod(object, "memory"), NANO);
             add(
                 &mut requests.disk_bytes,
                 object.claim_templates().iter().chain([&object.tree]).filter_map(size).sum(),
-                1_000_000_000,
+                NANO,
             );
         }
     }

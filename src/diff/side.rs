@@ -2,37 +2,13 @@
 
 use std::collections::HashMap;
 
-use compact_str::CompactString;
 use k8s_openapi::api::core::v1::PodSpec;
 
 use super::comparison::Pods;
 use crate::input::{Node, Path, Value, decode};
+use crate::k8s::{Id, group_of};
 use crate::model::annotations::{ALLOW, ARGO_WAVE, FACTS, words};
 use crate::model::{Rule, Stated};
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Id {
-    pub group: CompactString,
-    pub kind: CompactString,
-    pub namespace: CompactString,
-    pub name: CompactString,
-}
-
-impl Id {
-    /// `KIND/NAME`
-    pub fn title(&self) -> String {
-        format!("{}/{}", self.kind, self.name)
-    }
-
-    /// Another object of the same namespace.
-    pub fn beside(&self, group: &str, kind: &str, name: &str) -> Id {
-        Id { group: group.into(), kind: kind.into(), namespace: self.namespace.clone(), name: name.into() }
-    }
-
-    pub fn is(&self, group: &str, kind: &str) -> bool {
-        self.kind == kind && self.group == group
-    }
-}
 
 pub(super) struct Object {
     pub id: Id,
@@ -44,10 +20,9 @@ pub(super) struct Object {
 impl Object {
     fn new(tree: Node) -> Object {
         let text = |path: &[&str]| tree.text_at(path).unwrap_or_default();
-        let group = text(&["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
+        let group = group_of(text(&["apiVersion"]));
         let name = tree.text_at(&["metadata", "name"]).unwrap_or(text(&["metadata", "generateName"]));
-        let (kind, namespace) = (text(&["kind"]).into(), text(&["metadata", "namespace"]).into());
-        let id = Id { group: group.into(), kind, namespace, name: name.into() };
+        let id = Id::new(group, text(&["kind"]), text(&["metadata", "namespace"]), name);
         Object { id, facts: Stated::read(text(&["metadata", "annotations", FACTS])), tree }
     }
 
@@ -171,8 +146,6 @@ impl Side {
 
 /// The workload that an autoscaler scales.
 pub(super) fn scale_target(object: &Object) -> Option<Id> {
-    let is_autoscaler =
-        object.id.is("autoscaling", "HorizontalPodAutoscaler") || object.id.is("keda.sh", "ScaledObject");
-    let target = object.tree.at(&["spec", "scaleTargetRef"]).filter(|_| is_autoscaler)?;
+    let target = object.tree.at(&["spec", "scaleTargetRef"]).filter(|_| object.id.is_autoscaler())?;
     Some(object.id.beside("apps", target.text_at(&["kind"]).unwrap_or("Deployment"), target.text_at(&["name"])?))
 }

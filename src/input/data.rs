@@ -81,7 +81,7 @@ impl<'a> Data<'a> {
     pub fn values_in(root: &'a Node, group: &str, kind: &str) -> BTreeMap<&'a str, Cow<'a, [u8]>> {
         let mut values = BTreeMap::new();
         for &(path, is_base64) in Data::fields_of(group, kind) {
-            for entry in root.at(path).map_or(&[][..], Node::entries) {
+            for entry in root.entries_at(path) {
                 let Some(text) = entry.node.text() else { continue };
                 let decoded = if is_base64 { Data::from_base64(text) } else { None };
                 values.insert(entry.key.as_str(), decoded.map_or(Cow::Borrowed(text.as_bytes()), Cow::Owned));

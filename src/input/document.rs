@@ -8,6 +8,7 @@ use super::secrecy::Secrecy;
 use super::source::File;
 use super::{Entry, Node, Place};
 use crate::diagnostic::{Span, quoted};
+use crate::k8s::group_of;
 
 /// One object of the input, still untyped.
 #[derive(Debug)]
@@ -25,7 +26,7 @@ pub(crate) struct Document {
 
 impl Document {
     pub fn group(&self) -> &str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        group_of(&self.api_version)
     }
 
     pub fn version(&self) -> &str {
@@ -50,7 +51,7 @@ impl Document {
     }
 
     pub fn annotations(&self) -> &[Entry] {
-        self.root.at(&["metadata", "annotations"]).map_or(&[], Node::entries)
+        self.root.entries_at(&["metadata", "annotations"])
     }
 
     pub fn annotation(&self, key: &str) -> Option<&Node> {

@@ -1,4 +1,4 @@
-//! Spans to files, lines, columns and snippets, and places inside a string to places in its file.
+//! Problems and their spans to diagnostics with files, lines, columns and snippets.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -111,7 +111,7 @@ impl Input {
         locations
     }
 
-    fn file_at(&self, span: Span) -> Option<&File> {
+    pub(super) fn file_at(&self, span: Span) -> Option<&File> {
         let files = &self.files[..self.files.partition_point(|file| file.base <= span.start as usize)];
         files.last().filter(|_| span != Span::NOWHERE)
     }
@@ -125,44 +125,6 @@ impl Input {
         }
         let marked = range.start - shown.start..range.end.min(shown.end) - shown.start;
         Some(Snippet { text: file.text[shown].to_owned(), marked }).filter(|snippet| !snippet.text.is_empty())
-    }
-
-    /// For pointing into the text of the string `holder`.
-    pub fn inside<'a>(&'a self, holder: &'a Node) -> Inside<'a> {
-        let text = holder.text().unwrap_or_default();
-        let written =
-            self.file_at(holder.span).and_then(|file| file.text.get(file.range_of(holder.span))).unwrap_or_default();
-        // Each line of a block, or the whole of a one-line string, stands in the file as it is.
-        let mut lines = Vec::new();
-        let (mut offset, mut searched) = (0, 0);
-        for line in text.split('\n') {
-            let content = line.trim_start_matches(' ');
-            let Some(found) = written[searched..].find(content) else { break };
-            lines.push((offset + line.len() - content.len(), searched + found, content.len()));
-            searched += found + content.len();
-            offset += line.len() + 1;
-        }
-        Inside { holder, lines, known: offset }
-    }
-}
-
-/// Where the lines of a string stand in its file.
-pub(crate) struct Inside<'a> {
-    holder: &'a Node,
-    /// For each line less its indent: its offset in the string, in what was written, and its length.
-    lines: Vec<(usize, usize, usize)>,
-    /// From here on the string is written with escapes, and is pointed at as a whole.
-    known: usize,
-}
-
-impl Inside<'_> {
-    pub fn span(&self, range: Range<usize>) -> Span {
-        let line = self.lines[..self.lines.partition_point(|(start, ..)| *start <= range.start)].last();
-        let Some(&(start, written, length)) = line.filter(|_| range.start < self.known) else {
-            return self.holder.span;
-        };
-        let offset = |at: usize| self.holder.span.start as usize + written + (at - start).min(length);
-        Span::new(offset(range.start), offset(range.end))
     }
 }
 

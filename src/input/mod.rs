@@ -7,6 +7,7 @@ mod data;
 mod decode;
 mod document;
 mod encode;
+mod inside;
 pub(crate) mod limits;
 mod load;
 mod locate;

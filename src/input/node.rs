@@ -142,6 +142,16 @@ impl Node {
         self.at(keys)?.text()
     }
 
+    /// Empty unless there is a list at `keys`.
+    pub fn items_at(&self, keys: &[&str]) -> &[Node] {
+        self.at(keys).map_or(&[], Node::items)
+    }
+
+    /// Empty unless there is a map at `keys`.
+    pub fn entries_at(&self, keys: &[&str]) -> &[Entry] {
+        self.at(keys).map_or(&[], Node::entries)
+    }
+
     pub fn child(&self, step: Step<'_>) -> Option<&Node> {
         match step {
             Step::Key(key) => self.get(key),

@@ -3,6 +3,7 @@
 
 pub(crate) mod autoscaler;
 pub(crate) mod custom;
+mod id;
 pub(crate) mod image;
 pub(crate) mod names;
 pub(crate) mod pod;
@@ -14,8 +15,10 @@ pub(crate) mod service;
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 
+pub(crate) use id::Id;
 pub(crate) use resource::Resource;
 
 /// Labels, annotations and other maps of text.
@@ -24,6 +27,11 @@ pub(crate) type Strings = BTreeMap<String, String>;
 /// A list as Kubernetes structs hold it: absent when empty.
 pub(crate) fn list<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|all| !all.is_empty())
+}
+
+/// A command, its arguments, or any other list of strings.
+pub(crate) fn words<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<Vec<String>> {
+    list(words.into_iter().map(str::to_owned))
 }
 
 /// The items of a list that may be absent.
@@ -61,6 +69,15 @@ pub(crate) fn metadata(name: &str, namespace: &str, labels: Strings) -> ObjectMe
         labels: Some(labels),
         ..ObjectMeta::default()
     }
+}
+
+pub(crate) fn config_map(metadata: ObjectMeta, data: Strings) -> ConfigMap {
+    ConfigMap { metadata, data: Some(data), ..ConfigMap::default() }
+}
+
+/// The group of an `apiVersion`. The core API's is empty.
+pub(crate) fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 pub(crate) fn selector(labels: Strings) -> LabelSelector {

@@ -10,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{Strings, items, text};
+use super::{Strings, items, text, words};
 
 pub(crate) fn template(labels: Option<Strings>, annotations: Option<Strings>, pod: PodSpec) -> PodTemplateSpec {
     PodTemplateSpec { metadata: Some(ObjectMeta { labels, annotations, ..ObjectMeta::default() }), spec: Some(pod) }
@@ -69,8 +69,13 @@ pub(crate) fn tcp_probe(port: i32) -> Probe {
     Probe { tcp_socket: Some(TCPSocketAction { port: IntOrString::Int(port), host: None }), ..Probe::default() }
 }
 
+/// Text for a command. The kubelet would expand its `$(NAME)`, in quotes too, and turns `$$` into `$`.
+pub(crate) fn unexpanded(text: &str) -> String {
+    text.replace('$', "$$")
+}
+
 pub(crate) fn exec_hook(command: &[&str]) -> LifecycleHandler {
-    let command = Some(command.iter().map(|&word| word.to_owned()).collect());
+    let command = words(command.iter().copied());
     LifecycleHandler { exec: Some(ExecAction { command }), ..LifecycleHandler::default() }
 }
 
@@ -82,6 +87,10 @@ pub(crate) fn mount(volume: &str, path: &str, sub_path: &str) -> VolumeMount {
         sub_path: text(sub_path),
         ..VolumeMount::default()
     }
+}
+
+pub(crate) fn read_only(volume: &str, path: &str) -> VolumeMount {
+    VolumeMount { read_only: Some(true), ..mount(volume, path, "") }
 }
 
 /// A volume that has no source yet.

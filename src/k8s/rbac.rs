@@ -2,13 +2,13 @@
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
-use super::list;
+use super::words;
 
 /// The core API's `group` is empty.
 pub(crate) fn rule(group: &str, resource: &str, verbs: &[&str]) -> PolicyRule {
     PolicyRule {
-        api_groups: list([group.to_owned()]),
-        resources: list([resource.to_owned()]),
+        api_groups: words([group]),
+        resources: words([resource]),
         verbs: verbs.iter().map(|&verb| verb.to_owned()).collect(),
         ..PolicyRule::default()
     }

@@ -35,6 +35,11 @@ pub(crate) fn words(list: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
     })
 }
 
+/// Whether `list`, the value of [`IGNORE_KEYS`], takes in `key`.
+pub(crate) fn ignores(list: &str, key: &str) -> bool {
+    words(list).any(|(word, _)| word == key || word == "*")
+}
+
 /// The codes that a document accepts.
 pub(crate) fn allowed(document: &Document) -> impl Iterator<Item = &str> {
     words(document.annotation(ALLOW).and_then(|list| list.text()).unwrap_or_default()).map(|(word, _)| word)

@@ -129,7 +129,6 @@ impl Facts<'_> {
 #[derive(Deserialize)]
 pub(crate) struct Stated {
     pub owner: String,
-    #[cfg(feature = "cluster")]
     #[serde(default)]
     pub step: String,
     #[serde(default)]

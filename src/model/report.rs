@@ -57,6 +57,12 @@ impl Report {
         decoded.value
     }
 
+    /// Takes the problems, and returns the value only if there were none.
+    pub fn sound<T>(&mut self, document: &Document, decoded: Decoded<T>) -> Option<T> {
+        let is_sound = decoded.problems.is_empty();
+        self.decoded(document, decoded).filter(|_| is_sound)
+    }
+
     /// Takes over the report on other documents.
     pub fn absorb(&mut self, other: Report) {
         self.problems.extend(other.problems);

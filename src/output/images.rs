@@ -16,7 +16,7 @@ pub(crate) fn list(items: &[Item]) -> String {
 
 /// A pod's spec is known by its shape, so that one inside any kind of workload is found.
 fn find(node: &Node, images: &mut BTreeSet<String>) {
-    let list = |key| node.get(key).map_or(&[][..], Node::items).iter();
+    let list = |key| node.items_at(&[key]).iter();
     let containers = list("initContainers").chain(list("containers")).filter_map(|it| it.text_at(&["image"]));
     let volumes = list("volumes").filter_map(|it| it.text_at(&["image", "reference"]));
     images.extend(containers.chain(volumes).filter(|image| !image.is_empty()).map(str::to_owned));

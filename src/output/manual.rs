@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use serde_json::Value as Json;
 
 use super::schema;
-use crate::diagnostic::{Code, choices, closest, quoted};
+use crate::diagnostic::{Code, choices, quoted, suggestion};
 use crate::model::Kind;
 use crate::model::annotations::PREFIX;
 
@@ -59,8 +59,8 @@ pub(crate) fn field(kind: &Kind, path: &[&str]) -> Result<String, NoField> {
         let dotted = keys.peek().and_then(|next| names().find(|name| name.split_once('.') == Some((key, *next))));
         let key = dotted.inspect(|_| _ = keys.next()).unwrap_or(key);
         let Some((_, child)) = field.children().find(|(name, _)| *name == key) else {
-            let hint = match closest(key, names()) {
-                Some(name) => format!("did you mean `{name}`?"),
+            let hint = match suggestion(key, names()) {
+                Some(hint) => hint,
                 None if names().next().is_none() => {
                     format!("it is {}, with no fields of its own", quoted(&field.type_name()))
                 }

@@ -1,7 +1,7 @@
 //! Checks a document's `offprint.dev/` annotations: one that is misspelt or misplaced would
 //! otherwise do nothing, in silence.
 
-use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted};
+use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted, suggestion};
 use crate::input::{Data, Document, Input, Node};
 use crate::model::annotations::{ALLOW, APPLIED, FACTS, IGNORE_KEYS, PATCHES, PREFIX, ROLLING, WARNINGS, words};
 use crate::model::{Kind, Report};
@@ -38,7 +38,7 @@ pub(super) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
         let message = format!("unknown annotation {} on {}", quoted(&entry.key), document.title());
         report.add(document, Problem::new(codes::UNKNOWN_ANNOTATION, entry.key_span, message, hint));
     }
-    let labels = document.root.at(&["metadata", "labels"]).map_or(&[][..], Node::entries);
+    let labels = document.root.entries_at(&["metadata", "labels"]);
     for entry in labels.iter().filter(|entry| [ALLOW, PATCHES, IGNORE_KEYS].contains(&entry.key.as_str())) {
         let message = format!("`{}` is an annotation, not a label", entry.key);
         report.add(
@@ -61,7 +61,7 @@ fn check_allowed(document: &Document, list: &Node, input: &Input, report: &mut R
             (format!("`{word}` is an error, and cannot be allowed"), "only warnings and dangers can".to_owned())
         } else {
             let otherwise = || "a code stands in brackets after `warning`".to_owned();
-            let hint = closest(word, allowable()).map_or_else(otherwise, |name| format!("did you mean `{name}`?"));
+            let hint = suggestion(word, allowable()).unwrap_or_else(otherwise);
             (format!("no warning or danger has the code {}", quoted(word)), hint)
         };
         report.add(document, Problem::new(codes::UNKNOWN_CODE, inside.span(range), message, hint));

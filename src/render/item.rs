@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use compact_str::CompactString;
 use k8s_openapi::api::core::v1::Secret;
 
-use super::{Generated, passed};
+use super::Generated;
+use super::tidy::tidy;
 use crate::diagnostic::{Class, Span, quoted};
 use crate::input::{Document, Entry, Node, encode, tree_as_yaml, yaml};
 use crate::k8s::Resource;
@@ -100,7 +101,7 @@ impl Item {
     }
 
     pub(super) fn passed(document: &Document) -> Item {
-        let root = passed::tidy(document);
+        let root = tidy(document);
         let policy = root.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]);
         let guarded = document.is("apps", "StatefulSet") && policy == Some("Delete");
         let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };

@@ -19,6 +19,7 @@ mod repeats;
 mod secrets;
 mod shared;
 mod stages;
+mod tidy;
 mod trace;
 mod warnings;
 mod waves;

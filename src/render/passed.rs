@@ -1,27 +1,13 @@
-//! Documents that we do not render: what is checked of them, and how they are tidied for printing.
+//! What is checked of the documents that we do not render.
 
 use std::collections::HashSet;
 
 use crate::diagnostic::{Problem, codes, quoted};
-use crate::input::{Data, Document, Entry, Node, Value};
+use crate::input::{Data, Document, Node};
 use crate::k8s::names::{
     ANNOTATION_KEY, DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, Rule, SERVICE_NAME,
 };
-use crate::k8s::scope;
 use crate::model::Report;
-use crate::model::annotations::LAST_APPLIED;
-
-/// What `kubectl get` adds. Applying some of these again fails, and the rest is noise.
-const SERVER_METADATA: [&str; 8] = [
-    "creationTimestamp",
-    "deletionGracePeriodSeconds",
-    "deletionTimestamp",
-    "generation",
-    "managedFields",
-    "resourceVersion",
-    "selfLink",
-    "uid",
-];
 
 /// The kinds that we look for in the input. With a slip in its name, one would seem to be absent.
 const LOOKED_FOR: [&str; 5] = ["ConfigMap", "PersistentVolumeClaim", "Secret", "Service", "ServiceAccount"];
@@ -94,7 +80,7 @@ pub(super) fn check_data(document: &Document, report: &mut Report) {
     let mut size = 0;
     for &(path, is_base64) in Data::fields(document) {
         check_strings(document, path, report);
-        for entry in document.root.at(path).map_or(&[][..], Node::entries) {
+        for entry in document.root.entries_at(path) {
             if !(DATA_KEY.accepts)(&entry.key) {
                 let message = format!("this is not a valid key for {}", document.title());
                 report.add(document, Problem::new(codes::INVALID_NAME, entry.key_span, message, DATA_KEY.hint));
@@ -168,46 +154,5 @@ fn check_strings(document: &Document, path: &[&str], report: &mut Report) {
             entry.node.value.description()
         );
         report.add(document, Problem::new(codes::WRONG_TYPE, entry.span(), message, "put it in quotes"));
-    }
-}
-
-/// The document in its namespace, with its keys in order, less what an export adds.
-pub(super) fn tidy(document: &Document) -> Node {
-    let mut root = document.root.clone();
-    if document.is_encrypted() {
-        // SOPS authenticates every value, in the order that they stand in.
-        return root;
-    }
-    root.entries_mut().retain(|entry| entry.key != "status" && !entry.node.is_null());
-    let metadata = root.reach(&["metadata"]);
-    if !document.namespace.is_empty() {
-        *metadata.reach(&["namespace"]) = document.namespace.as_str().into();
-    }
-    for entry in &document.bookkeeping {
-        *metadata.reach(&["annotations", &entry.key]) = entry.node.clone();
-    }
-    if metadata.at(&["annotations", LAST_APPLIED]).is_some() {
-        metadata.reach(&["annotations"]).entries_mut().retain(|entry| entry.key != LAST_APPLIED);
-    }
-    metadata.rewrite(&mut drop_nulls);
-    let is_empty_map = |entry: &Entry| entry.node.is_map() && entry.node.entries().is_empty();
-    metadata.entries_mut().retain(|entry| !SERVER_METADATA.contains(&entry.key.as_str()) && !is_empty_map(entry));
-
-    // In a custom resource a null may mean something, as in a HelmRelease's values.
-    let is_built_in = scope::is_built_in(document.group());
-    root.rewrite(&mut |node| {
-        if is_built_in {
-            drop_nulls(node);
-        }
-        if let Value::Map(_) = node.value {
-            Entry::sort(node.entries_mut());
-        }
-    });
-    root
-}
-
-fn drop_nulls(node: &mut Node) {
-    if node.is_map() {
-        node.entries_mut().retain(|entry| !entry.node.is_null());
     }
 }

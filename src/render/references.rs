@@ -6,12 +6,12 @@ use sha2::{Digest, Sha256};
 
 use super::reads::{Keys, Read, reads};
 use super::{Generated, Secrets, passed, trace};
-use crate::diagnostic::{Problem, closest, codes, quoted};
+use crate::diagnostic::{Problem, codes, quoted, suggestion};
 use crate::input::{Data, Input, Store};
 use crate::k8s::Resource;
 use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::model::Report;
-use crate::model::annotations::{IGNORE_KEYS, words};
+use crate::model::annotations::{IGNORE_KEYS, ignores, words};
 use crate::parallel;
 
 pub(super) type ValueDigest = [u8; 32];
@@ -52,10 +52,6 @@ impl<'a> Holder<'a> {
             }
         }
         Holder::new(values, list.and_then(|list| list.text()))
-    }
-
-    fn ignores(&self, key: &str) -> bool {
-        words(self.ignored).any(|(word, _)| word == key || word == "*")
     }
 }
 
@@ -103,7 +99,10 @@ pub(super) fn resolve<'a>(
             if let Some(problem) = absent_key(one, &read, holder).filter(|_| chosen.is_empty()) {
                 report.add(one.document, problem);
             }
-            consumed.entry(identity).or_default().extend(chosen.into_iter().filter(|(key, _)| !holder.ignores(key)));
+            consumed
+                .entry(identity)
+                .or_default()
+                .extend(chosen.into_iter().filter(|(key, _)| !ignores(holder.ignored, key)));
         }
         consumed
     };
@@ -117,8 +116,7 @@ fn serving_secret<'a>(one: &'a Generated<'_>) -> Option<(&'a str, &'a str)> {
 }
 
 fn suggest<'a>(key: &str, keys: impl Iterator<Item = &'a &'a str>) -> String {
-    closest(key, keys.copied())
-        .map_or("add the key, or name one that it has".to_owned(), |it| format!("did you mean {}?", quoted(it)))
+    suggestion(key, keys.copied()).unwrap_or_else(|| "add the key, or name one that it has".to_owned())
 }
 
 fn absent(one: &Generated<'_>, read: &Read<'_>, input: &Input) -> Problem {

@@ -5,13 +5,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::Deserialize;
-
 use super::item::{Body, Origin};
 use super::{Item, waves};
 use crate::k8s::names::DNS_LABEL;
-use crate::model::Step;
 use crate::model::annotations::FACTS;
+use crate::model::{Stated, Step};
 use crate::systems;
 
 pub(crate) struct Stage<'a> {
@@ -106,15 +104,10 @@ fn generated_step(item: &Item) -> Option<Slot<'_>> {
 
 /// The step that an earlier render put in a workload's facts.
 fn printed_step(item: &Item) -> Option<Slot<'_>> {
-    #[derive(Deserialize)]
-    struct Printed {
-        owner: String,
-        step: String,
-    }
     if item.is_generated() {
         return None;
     }
-    let Printed { owner, step } = serde_json::from_str(item.annotation(FACTS)?).ok()?;
+    let Stated { owner, step, .. } = Stated::read(item.annotation(FACTS)?)?;
     let system = systems::name_for(owner.split_once('/')?.0)?;
     let is_named = ![Step::Config.name(), Step::Last.name()].contains(&step.as_str());
     (is_named && (DNS_LABEL.accepts)(&step)).then(|| Slot::of_step(&item.namespace, system, &step, item.wave()))

@@ -87,7 +87,7 @@ fn claims_of(item: &Item) -> BTreeSet<Claim> {
             claims.extend(sources.map(|source| Claim::Named(source.claim_name.clone())));
         }
         Body::Passed(root) | Body::Encrypted(root) => {
-            let templates = root.at(&["spec", "volumeClaimTemplates"]).map_or(&[][..], Node::items);
+            let templates = root.items_at(&["spec", "volumeClaimTemplates"]);
             claims.extend(
                 templates.iter().filter_map(|template| template.text_at(&["metadata", "name"])).map(of_each_pod),
             );

@@ -7,11 +7,11 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use super::list::{self, List};
 use super::{Failure, Plan, parents, unwritable};
 use crate::output::tree::Tree;
+use crate::parallel;
 
 /// Its files have no ending, so that no tool takes them for manifests.
 const STAGING: &str = ".offprint-staging";
@@ -117,15 +117,6 @@ fn create(path: &Path, text: &str, is_private: bool) -> io::Result<()> {
 /// Some file systems report a full disk only when a file is flushed.
 fn flush(folder: &Path) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<PathBuf>>>()?;
-    let each =
-        |share: &[PathBuf]| share.iter().try_for_each(|path| OpenOptions::new().write(true).open(path)?.sync_data());
-    thread::scope(|scope| {
-        let shares = paths.chunks(paths.len().div_ceil(FLUSHES_AT_ONCE).max(1));
-        let started: Vec<_> =
-            shares.map(|share| (share, thread::Builder::new().spawn_scoped(scope, move || each(share)))).collect();
-        // A process may be allowed no more threads.
-        started
-            .into_iter()
-            .try_for_each(|(share, it)| it.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| each(share)))
-    })
+    let flush = |path: PathBuf| OpenOptions::new().write(true).open(path)?.sync_data();
+    parallel::map_on(FLUSHES_AT_ONCE, paths.into_iter(), 1, flush).into_iter().collect()
 }

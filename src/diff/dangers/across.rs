@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::facts::minor;
 use super::{Findings, spanned};
 use crate::diff::clusters::ClusterId;
-use crate::diff::side::{Id, Object, Side};
+use crate::diff::side::{Object, Side};
 use crate::diff::{Pair, Sides};
 use crate::input::Node;
+use crate::k8s::Id;
 use crate::model::Rule;
 
 pub(super) fn check(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::pem;
 use crate::formats::Random;
+use crate::parallel;
 
 const RSA_BITS: usize = 4096;
 const NO_KEY: &str = "no key could be generated";
@@ -44,15 +45,10 @@ impl Key {
 
     /// Each takes seconds, so each has a thread.
     pub fn generate_rsa(count: usize, random: Random<'_>) -> Result<Vec<Key>, String> {
-        let keys: Option<Vec<Key>> = std::thread::scope(|scope| {
-            let start = |_| {
-                let mut seed = [0; 32];
-                random(&mut seed);
-                scope.spawn(move || Key::rsa(rsa::PrivateKey::new(&mut ChaCha20Rng::from_seed(seed), RSA_BITS).ok()?))
-            };
-            let threads: Vec<_> = (0..count).map(start).collect();
-            threads.into_iter().map(|thread| thread.join().ok()?).collect()
-        });
+        let mut seeds = vec![[0_u8; 32]; count];
+        seeds.iter_mut().for_each(|seed| random(seed));
+        let generate = |seed| Key::rsa(rsa::PrivateKey::new(&mut ChaCha20Rng::from_seed(seed), RSA_BITS).ok()?);
+        let keys: Option<Vec<Key>> = parallel::map_on(count, seeds.into_iter(), 1, generate).into_iter().collect();
         keys.ok_or_else(|| NO_KEY.to_owned())
     }
 

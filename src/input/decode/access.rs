@@ -6,7 +6,7 @@ use serde::de::{DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess};
 
 use super::decoder::Decoder;
 use super::notes::Failure;
-use crate::diagnostic::{Problem, choices, closest, codes, quoted};
+use crate::diagnostic::{Problem, choices, closest, codes, quoted, suggestion};
 use crate::input::Entry;
 use crate::input::required::required_fields;
 
@@ -155,8 +155,8 @@ impl<'a> Fields<'a> {
             map.node.entries().iter().filter(|entry| !is_own(&entry.key) && !others.contains(&entry.key.as_str()))
         {
             let known: Vec<&str> = own.clone().chain(others.iter().copied()).collect();
-            let hint = match closest(&entry.key, known.iter().copied()) {
-                Some(field) => format!("did you mean `{field}`?"),
+            let hint = match suggestion(&entry.key, known.iter().copied()) {
+                Some(hint) => hint,
                 None if (1..=MOST_LISTED).contains(&known.len()) => format!("use {}", choices(known)),
                 None => "check its indentation; `offprint schema KIND` lists the fields".to_owned(),
             };

@@ -6,7 +6,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 
 use super::access::{Fields, Items, Pairs};
 use super::notes::{Failure, Lesson, Notes};
-use crate::diagnostic::{Code, Problem, Span, choices, closest, codes, quoted};
+use crate::diagnostic::{Code, Problem, Span, codes, instead_of, quoted};
 use crate::input::{Node, Path, Value};
 use crate::k8s::quantity::Amount;
 
@@ -115,9 +115,7 @@ impl<'a> Decoder<'a> {
         let fallback = variants.first().copied().unwrap_or_default();
         let Some(text) = self.text() else { return fallback };
         variants.iter().copied().find(|variant| *variant == text).unwrap_or_else(|| {
-            let named = || variants.iter().copied().filter(|variant| !variant.is_empty());
-            let hint = closest(text, named())
-                .map_or_else(|| format!("use {}", choices(named())), |it| format!("did you mean `{it}`?"));
+            let hint = instead_of(text, variants.iter().copied().filter(|variant| !variant.is_empty()));
             self.report(codes::INVALID_VALUE, &format!("cannot be {}", quoted(text)), &hint);
             fallback
         })

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use compact_str::CompactString;
 
-use crate::diagnostic::{Code, Problem, Span, choices, closest, codes, quoted};
+use crate::diagnostic::{Code, Problem, Span, choices, codes, instead_of, quoted};
 use crate::input::{Node, Step, encode};
 use crate::k8s::names::Rule;
 use crate::k8s::{given, items};
@@ -97,9 +97,7 @@ impl<'a> Checker<'a> {
 
     pub fn one_of(&mut self, key: &str, text: &str, allowed: &[&str]) {
         if !allowed.contains(&text) {
-            let otherwise = || format!("use {}", choices(allowed.iter().copied()));
-            let hint =
-                closest(text, allowed.iter().copied()).map_or_else(otherwise, |it| format!("did you mean `{it}`?"));
+            let hint = instead_of(text, allowed.iter().copied());
             self.flag(codes::INVALID_VALUE, key, &format!("cannot be {}", quoted(text)), &hint);
         }
     }

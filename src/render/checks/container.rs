@@ -8,7 +8,7 @@ use super::env::variables;
 use super::probes::{hook, probe};
 use super::service::{PORTS, PROTOCOLS};
 use super::{Checker, resources, security};
-use crate::diagnostic::{choices, closest, codes, quoted};
+use crate::diagnostic::{choices, codes, quoted, suggestion};
 use crate::k8s::names::{ABSOLUTE_PATH, DNS_LABEL, PORT_NAME, RELATIVE_PATH};
 use crate::k8s::{given, image, items};
 
@@ -135,8 +135,8 @@ fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, vo
     if !volumes.contains(mount.name.as_str()) {
         let mut names: Vec<&str> = volumes.iter().copied().collect();
         names.sort_unstable();
-        let hint = match closest(&mount.name, names.iter().copied()) {
-            Some(name) => format!("did you mean {}?", quoted(name)),
+        let hint = match suggestion(&mount.name, names.iter().copied()) {
+            Some(hint) => hint,
             None if names.is_empty() => "the pod has no volumes".to_owned(),
             None => format!("use {}", choices(names.into_iter().take(12))),
         };

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Generated;
-use crate::diagnostic::{Problem, Span, choices, closest, codes, quoted};
+use crate::diagnostic::{Problem, Span, choices, codes, quoted, suggestion};
 use crate::input::{Document, Input, Node, Path, Value, decode, encode, parse_embedded};
 use crate::k8s::resource::Maker;
 use crate::model::Report;
@@ -65,8 +65,7 @@ fn read(annotation: &Node, document: &Document, input: &Input, report: &mut Repo
     };
     let Some(list) = parse(annotation, report).filter(|list| !list.is_null()) else { return Vec::new() };
     let decoded = decode::<Vec<Written>>(&list, &Path::ROOT.key(PATCHES));
-    let is_sound = decoded.problems.is_empty();
-    let written = report.decoded(document, decoded).filter(|_| is_sound).unwrap_or_default();
+    let written = report.sound(document, decoded).unwrap_or_default();
 
     let mut patches = Vec::new();
     for (Written { target, .. }, item) in written.into_iter().zip(list.items()) {
@@ -117,8 +116,8 @@ impl Patch {
             .iter()
             .map(|one| format!("{}/{}", one.object.resource.kind(), one.object.resource.name()))
             .collect();
-        let hint = match closest(&target, names.iter().map(String::as_str)) {
-            Some(name) => format!("did you mean `{name}`?"),
+        let hint = match suggestion(&target, names.iter().map(String::as_str)) {
+            Some(hint) => hint,
             None if names.is_empty() => "this resource makes no objects".to_owned(),
             None => format!("this resource makes, for example, {}", choices(names.iter().take(12).map(String::as_str))),
         };
@@ -171,9 +170,7 @@ struct Strictly<'a> {
 
 impl Maker for Strictly<'_> {
     fn make<T: DeserializeOwned>(self) -> Option<T> {
-        let decoded = decode(self.tree, &Path::ROOT);
-        let is_sound = decoded.problems.is_empty();
-        self.report.decoded(self.document, decoded).filter(|_| is_sound)
+        self.report.sound(self.document, decode(self.tree, &Path::ROOT))
     }
 }
 

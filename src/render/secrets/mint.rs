@@ -7,7 +7,7 @@ use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{Identity, Provided, Secrets, identity};
-use crate::diagnostic::{Diagnostic, choices, closest, codes, quoted};
+use crate::diagnostic::{Diagnostic, choices, codes, quoted, suggestion};
 use crate::model::{NeededSecret, Random, SecretData};
 use crate::render::Item;
 
@@ -70,7 +70,7 @@ impl Secrets {
             }
             [] => Err((
                 format!("the input calls for no Secret {} to be minted", quoted(typed)),
-                closest(typed, names()).map_or_else(others, |name| format!("did you mean `{name}`?")),
+                suggestion(typed, names()).unwrap_or_else(others),
             )),
             [((namespace, name), _), ..] => Err((
                 format!("more than one namespace has a Secret {}", quoted(typed)),

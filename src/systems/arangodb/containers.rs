@@ -9,7 +9,7 @@ use super::resolve::{Cluster, Group};
 use super::volumes::{DATA_PATH, TOOLS_PATH, data_mount, server_mounts, tools_mount};
 use super::{args, exporter, license, password, probes, resources, scheduling};
 use crate::k8s::pod::{container, env, field_env, tcp_port};
-use crate::k8s::{given, items, list, text};
+use crate::k8s::{given, items, list, text, words};
 use crate::model::Context;
 
 /// The operator's program, in its own image.
@@ -104,10 +104,6 @@ impl Containers {
             ..container("wait-alone", cluster.operator_image)
         }
     }
-}
-
-fn words<'w>(words: impl IntoIterator<Item = &'w str>) -> Option<Vec<String>> {
-    list(words.into_iter().map(str::to_owned))
 }
 
 /// The command that runs `script`. Its comments are left out, so that rewording one restarts nothing.

@@ -8,7 +8,7 @@ use super::names;
 use super::resolve::{Cluster, Group};
 use super::spec::ExtraVolume;
 use crate::formats::hex;
-use crate::k8s::pod::{claim_volume, empty_dir, mount, secret_volume, volume};
+use crate::k8s::pod::{claim_volume, empty_dir, mount, read_only, secret_volume, volume};
 
 pub(super) const DATA: &str = "arangod-data";
 const TOOLS: &str = "lifecycle";
@@ -45,10 +45,6 @@ pub(super) fn jwt(cluster: &Cluster<'_>) -> Option<Volume> {
     let secret = cluster.jwt.as_ref()?;
     let folder = cluster.image.is_enterprise.then(|| cluster.names.jwt_folder());
     Some(secret_volume(JWT, folder.as_ref().unwrap_or(secret)))
-}
-
-fn read_only(volume: &str, path: &str) -> VolumeMount {
-    VolumeMount { read_only: Some(true), ..mount(volume, path, "") }
 }
 
 fn keyfile_mount(cluster: &Cluster<'_>) -> Option<VolumeMount> {

@@ -9,7 +9,7 @@ use super::{autoscaler, codes, namespace};
 use crate::diagnostic::Problem;
 use crate::input::Node;
 use crate::k8s::given;
-use crate::k8s::pod::{claim_volume, empty_dir, mount};
+use crate::k8s::pod::{claim_volume, empty_dir, mount, read_only};
 use crate::model::Context;
 
 pub(super) const LOG_FOLDER: &str = "/opt/dolphinscheduler/logs";
@@ -32,7 +32,7 @@ pub(super) fn folders<'s>(server: &Server<'_, 's>, lib_claim: Option<&'s str>) -
         key: LOG_KEY,
     };
     let programs = Folder {
-        mount: VolumeMount { read_only: Some(true), ..mount("ds-soft", "/opt/soft", "") },
+        mount: read_only("ds-soft", "/opt/soft"),
         claim: lib_claim,
         modes: &["ReadWriteMany", "ReadOnlyMany"],
         key: "lib_pvc_name",

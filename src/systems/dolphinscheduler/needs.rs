@@ -7,7 +7,7 @@ use super::names::{ALERT_PORT, Role};
 use super::resolve::Server;
 use super::{codes, image, jdbc, namespace};
 use crate::diagnostic::Problem;
-use crate::input::{Document, Node, Place};
+use crate::input::{Document, Place};
 use crate::model::Context;
 
 const PROFILES: &str = "SPRING_PROFILES_ACTIVE";
@@ -53,7 +53,7 @@ fn registry(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
 /// The servers that another resource names, if they are fit to paste between quotes.
 fn zookeeper_of(document: &Document, role: Role) -> Option<&str> {
     let spec = document.root.get("spec")?;
-    let envs = spec.at(&[role.policy_key(), "envs"]).map_or(&[][..], Node::items);
+    let envs = spec.items_at(&[role.policy_key(), "envs"]);
     let servers = match envs.iter().rfind(|entry| entry.text_at(&["name"]) == Some(REGISTRY)) {
         Some(entry) => entry.text_at(&["value"])?,
         None => spec.text_at(&["zookeeper_connect"])?,

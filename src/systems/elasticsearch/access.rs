@@ -5,11 +5,10 @@ use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, PolicyRule, Role, RoleBindi
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::names::{Names, cluster_wide};
-use super::pod::words;
 use super::resolve::Cluster;
 use crate::k8s::custom::openshift::{SecurityContextConstraints, Strategy};
 use crate::k8s::rbac::{self, role_ref, rule};
-use crate::k8s::{Resource, Strings, list, strings};
+use crate::k8s::{Resource, Strings, list, strings, words};
 use crate::model::{Object, Step};
 
 /// No server has this group: the proxy only asks whether an account may use it.

@@ -1,12 +1,10 @@
 //! A cluster to the ConfigMap that its nodes mount.
 
-use k8s_openapi::api::core::v1::ConfigMap;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use minijinja::context;
 
 use super::resolve::Cluster;
 use crate::formats::template::Template;
-use crate::k8s::{Strings, metadata, strings};
+use crate::k8s::{config_map, metadata, strings};
 use crate::model::{Object, Step};
 
 const SETTINGS: &str = "elasticsearch.yml";
@@ -40,8 +38,4 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 1] {
     ]);
     let map = config_map(metadata(names.cluster, names.namespace, cluster.labels.clone()), data);
     [Object::new(map, Step::Config, cluster.at)]
-}
-
-pub(super) fn config_map(metadata: ObjectMeta, data: Strings) -> ConfigMap {
-    ConfigMap { metadata, data: Some(data), ..ConfigMap::default() }
 }

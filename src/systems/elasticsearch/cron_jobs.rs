@@ -10,9 +10,9 @@ use k8s_openapi::api::core::v1::{Container, EnvVar, PodSpec};
 use super::names::{self, REST_PORT};
 use super::policies::{Policy, Prune, Series};
 use super::resolve::Cluster;
-use super::{config, facts, pod, resources};
-use crate::k8s::pod::{config_map_volume, env, mount, secret_volume, template};
-use crate::k8s::{Strings, list, metadata, strings, text};
+use super::{facts, pod, resources};
+use crate::k8s::pod::{config_map_volume, env, mount, read_only, secret_volume, template};
+use crate::k8s::{Strings, config_map, list, metadata, strings, text, words};
 use crate::model::{Object, Step};
 
 const SCRIPTS: &str = "indexmanagement-scripts";
@@ -36,7 +36,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
     let Some(all) = &cluster.series else { return Vec::new() };
     let mut data = strings([CLIENT, MANAGE]);
     data.extend(COMMANDS.map(|it| (it.to_owned(), format!("#!/bin/bash\nexec python3 -B {} {it}\n", MANAGE.0))));
-    let scripts = config::config_map(metadata(SCRIPTS, cluster.names.namespace, labels()), data);
+    let scripts = config_map(metadata(SCRIPTS, cluster.names.namespace, labels()), data);
     let mut objects = vec![Object { shared: true, ..Object::new(scripts, Step::Config, cluster.at) }];
 
     for (series, policy) in all.iter().filter_map(|series| Some((series, series.policy.as_ref()?))) {
@@ -91,8 +91,8 @@ fn namespace_specs(prune: &Prune) -> String {
 
 fn cron_job(cluster: &Cluster<'_>, name: &str, schedule: &str, command: &str, variables: Vec<EnvVar>) -> CronJob {
     let container = Container {
-        command: pod::words(["bash"]),
-        args: pod::words(["-c", &format!("./{command}")]),
+        command: words(["bash"]),
+        args: words(["-c", &format!("./{command}")]),
         ..script_container(cluster, "indexmanagement", variables)
     };
     let pod =
@@ -121,7 +121,7 @@ pub(super) fn script_container(cluster: &Cluster<'_>, name: &str, mut variables:
     variables.push(env("ES_SERVICE", &format!("https://{}:{REST_PORT}", cluster.names.cluster)));
     Container {
         env: Some(variables),
-        volume_mounts: list([pod::read_only("certs", "/etc/indexmanagement/keys"), mount("scripts", SCRIPTS_PATH, "")]),
+        volume_mounts: list([read_only("certs", "/etc/indexmanagement/keys"), mount("scripts", SCRIPTS_PATH, "")]),
         working_dir: Some(SCRIPTS_PATH.to_owned()),
         ..pod::container(name, names::CURATOR_IMAGE.of(cluster.options), resources::modest("32Mi", false))
     }

@@ -4,12 +4,12 @@ use k8s_openapi::api::core::v1::{ConfigMapKeySelector, SecretKeySelector};
 
 use super::names::{CA_KEY, CLUSTER_LABEL};
 use super::resolve::Cluster;
-use super::{config, pod, services};
+use super::services;
 use crate::k8s::custom::monitoring::{
     AlertRule, Endpoint, KeySource, NamespaceSelector, PrometheusRule, PrometheusRuleSpec, RuleGroup, ServiceMonitor,
     ServiceMonitorSpec, TlsConfig,
 };
-use crate::k8s::{Resource, Strings, metadata, selector, strings};
+use crate::k8s::{Resource, Strings, config_map, metadata, selector, strings, words};
 use crate::model::{Object, Step};
 
 /// In an expression, `@` stands for the labels that pick this cluster's series.
@@ -111,7 +111,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
 fn ca_bundle(cluster: &Cluster<'_>) -> Resource {
     let mut metadata = metadata(&cluster.names.ca_bundle(), cluster.names.namespace, cluster.labels.clone());
     metadata.annotations = Some(strings([("service.beta.openshift.io/inject-cabundle", "true")]));
-    config::config_map(metadata, Strings::new()).into()
+    config_map(metadata, Strings::new()).into()
 }
 
 fn labels(cluster: &Cluster<'_>) -> Strings {
@@ -146,7 +146,7 @@ fn monitor(cluster: &Cluster<'_>) -> ServiceMonitor {
     let spec = ServiceMonitorSpec {
         endpoints: vec![endpoint("/metrics"), endpoint("/_prometheus/metrics")],
         job_label: Some("monitor-elasticsearch".to_owned()),
-        namespace_selector: Some(NamespaceSelector { match_names: pod::words([names.namespace]), any: None }),
+        namespace_selector: Some(NamespaceSelector { match_names: words([names.namespace]), any: None }),
         selector: selector(services::scraped(cluster)),
         ..ServiceMonitorSpec::default()
     };

@@ -11,10 +11,10 @@ use super::names::{self, METRICS_PORT, PROXY_PORT, REST_PORT, TRANSPORT_PORT};
 use super::resolve::Cluster;
 use super::{config, facts, pod};
 use crate::k8s::pod::{
-    claim_template, claim_volume, config_map_volume, empty_dir, env, field_env, mount, secret_volume, tcp_port,
-    template,
+    claim_template, claim_volume, config_map_volume, empty_dir, env, field_env, mount, read_only, secret_volume,
+    tcp_port, template,
 };
-use crate::k8s::{Resource, list, metadata, selector, strings};
+use crate::k8s::{Resource, list, metadata, selector, strings, words};
 use crate::model::{Object, Step};
 
 pub(super) const DATA_PATH: &str = "/elasticsearch/persistent";
@@ -154,7 +154,7 @@ fn proxy(cluster: &Cluster<'_>, group: &Group<'_>) -> Container {
         )
     };
     let mut container = Container {
-        args: pod::words([
+        args: words([
             &format!("--listening-address=:{PROXY_PORT}"),
             "--tls-cert=/etc/proxy/elasticsearch/logging-es.crt",
             "--tls-key=/etc/proxy/elasticsearch/logging-es.key",
@@ -175,8 +175,8 @@ fn proxy(cluster: &Cluster<'_>, group: &Group<'_>) -> Container {
         env: list([env("LOG_LEVEL", &cluster.logging.security_level)]),
         ports: list([tcp_port("restapi", PROXY_PORT), tcp_port("metrics", METRICS_PORT)]),
         volume_mounts: list([
-            pod::read_only(&cluster.names.metrics(), "/etc/proxy/secrets"),
-            pod::read_only(CERTIFICATES, "/etc/proxy/elasticsearch"),
+            read_only(&cluster.names.metrics(), "/etc/proxy/secrets"),
+            read_only(CERTIFICATES, "/etc/proxy/elasticsearch"),
         ]),
         ..pod::container("proxy", names::PROXY_IMAGE.of(cluster.options), group.proxy_resources.clone())
     };

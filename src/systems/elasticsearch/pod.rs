@@ -2,11 +2,11 @@
 
 use k8s_openapi::api::core::v1::{
     Affinity, Capabilities, Container, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, Probe,
-    ResourceRequirements, SecurityContext, Toleration, VolumeMount, WeightedPodAffinityTerm,
+    ResourceRequirements, SecurityContext, Toleration, WeightedPodAffinityTerm,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
-use crate::k8s::{Strings, list, pod};
+use crate::k8s::{Strings, list, pod, words};
 
 pub(super) fn container(name: &str, image: &str, resources: ResourceRequirements) -> Container {
     let security = SecurityContext {
@@ -69,12 +69,4 @@ pub(super) fn readiness(command: &[&str], delay: i32, timeout: i32) -> Probe {
         timeout_seconds: Some(timeout),
         ..Probe::default()
     }
-}
-
-pub(super) fn read_only(volume: &str, path: &str) -> VolumeMount {
-    VolumeMount { read_only: Some(true), ..pod::mount(volume, path, "") }
-}
-
-pub(super) fn words<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<Vec<String>> {
-    list(words.into_iter().map(str::to_owned))
 }

@@ -7,7 +7,7 @@ use super::codes;
 use super::names::Names;
 use super::spec::{self, IndexManagement, Mapping};
 use super::time::Time;
-use crate::diagnostic::{Problem, Span, choices, closest, codes as shared, quoted};
+use crate::diagnostic::{Problem, Span, choices, codes as shared, quoted, suggestion};
 use crate::input::Place;
 use crate::input::limits::{self, Limit};
 use crate::k8s::names::{CRON_JOB_NAME, Rule};
@@ -97,8 +97,8 @@ pub(super) fn resolve<'a>(
     for (index, mapping) in mappings.iter().enumerate() {
         let at = at.key("mappings").index(index);
         let policy = policies.get(mapping.policy_ref.as_str()).cloned().unwrap_or_else(|| {
-            let hint = match closest(&mapping.policy_ref, policies.keys().copied()) {
-                Some(name) => format!("did you mean {}?", quoted(name)),
+            let hint = match suggestion(&mapping.policy_ref, policies.keys().copied()) {
+                Some(hint) => hint,
                 None if policies.is_empty() => "add it under `policies`".to_owned(),
                 None => format!("use {}", choices(policies.keys().copied().take(8))),
             };

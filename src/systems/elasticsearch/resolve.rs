@@ -144,8 +144,7 @@ pub(super) fn refuse_unmanaged(cx: &mut Context<'_, '_>, state: ManagementState,
 pub(super) fn certificate_in(input: &Input, namespace: &str, secret: &str, key: &str) -> Option<String> {
     let data = input.data(Store::Secret, namespace, secret)?;
     let text = std::str::from_utf8(data.values.get(key)?).ok()?;
-    let is_readable = data.document.is("", "Secret") && !data.document.is_encrypted();
-    (is_readable && !text.is_empty() && !text.contains("PRIVATE KEY")).then(|| text.to_owned())
+    (data.is_readable() && !text.is_empty() && !text.contains("PRIVATE KEY")).then(|| text.to_owned())
 }
 
 /// An annotation of the custom resource that is not blank, and its place.
@@ -155,6 +154,6 @@ pub(super) fn annotation<'a>(document: &'a Document, key: &str) -> Option<(&'a s
 }
 
 fn labels_of(document: &Document) -> Strings {
-    let entries = document.root.at(&["metadata", "labels"]).into_iter().flat_map(|labels| labels.entries());
+    let entries = document.root.entries_at(&["metadata", "labels"]).iter();
     entries.map(|entry| (entry.key.to_string(), entry.node.text().unwrap_or_default().to_owned())).collect()
 }

@@ -8,10 +8,10 @@ use k8s_openapi::api::core::v1::{Container, PodSpec};
 use serde::Serialize;
 
 use super::cron_jobs::{CLIENT, script_container, script_pod};
+use super::names;
 use super::resolve::Cluster;
-use super::{config, names, pod};
 use crate::k8s::pod::template;
-use crate::k8s::{metadata, strings};
+use crate::k8s::{config_map, metadata, strings, words};
 use crate::model::{Object, Step};
 
 const SCRIPT: (&str, &str) = ("configure.py", include_str!("../../../templates/elasticsearch/configure.py"));
@@ -38,12 +38,10 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 2] {
     // None that a Service selects by.
     let labels = strings([("component", "elasticsearch-setup"), ("logging-cluster", cluster.names.cluster)]);
     let metadata = metadata(&name, cluster.names.namespace, labels.clone());
-    let files = config::config_map(metadata.clone(), strings([CLIENT, SCRIPT, ("plan.json", &plan)]));
+    let files = config_map(metadata.clone(), strings([CLIENT, SCRIPT, ("plan.json", &plan)]));
 
-    let container = Container {
-        command: pod::words(["python3", "-B", SCRIPT.0]),
-        ..script_container(cluster, "setup", Vec::new())
-    };
+    let container =
+        Container { command: words(["python3", "-B", SCRIPT.0]), ..script_container(cluster, "setup", Vec::new()) };
     let pod = PodSpec { automount_service_account_token: Some(false), ..script_pod(cluster, container, &name, None) };
     let spec = JobSpec { backoff_limit: Some(2), template: template(Some(labels), None, pod), ..JobSpec::default() };
     let job = Object {

@@ -3,7 +3,7 @@
 use super::codes;
 use super::names::{Names, Role};
 use super::spec::ServerSpec;
-use crate::diagnostic::{Problem, Span, closest, codes as shared, quoted};
+use crate::diagnostic::{Problem, Span, codes as shared, quoted, suggestion};
 use crate::formats::properties::{Properties, Property};
 use crate::input::{Input, Node, Place};
 use crate::k8s::{given, items};
@@ -110,10 +110,8 @@ impl<'a> Conf<'a> {
                 );
             }
             Some(document) if conf.holder.is_none() => {
-                let keys =
-                    document.root.get("data").map_or(&[][..], Node::entries).iter().map(|entry| entry.key.as_str());
-                let hint = closest(key, keys)
-                    .map_or("add it under `data`".to_owned(), |it| format!("did you mean {}?", quoted(it)));
+                let keys = document.root.entries_at(&["data"]).iter().map(|entry| entry.key.as_str());
+                let hint = suggestion(key, keys).unwrap_or_else(|| "add it under `data`".to_owned());
                 let message = format!("{} has no key {}, so every port has its default", document.title(), quoted(key));
                 cx.flag(shared::MISSING_KEY, key_at, message, hint);
             }

@@ -17,8 +17,7 @@ mod storage;
 mod takeover;
 mod version;
 
-use crate::diagnostic::codes as shared;
-use crate::diagnostic::{closest, quoted};
+use crate::diagnostic::{codes as shared, quoted, suggestion};
 use crate::model::{Context, CustomResource, Kind, Object, System};
 use conf::Conf;
 use names::{Names, Role};
@@ -105,10 +104,9 @@ fn cluster_of(cx: &mut Context<'_, '_>, name: &str, at: crate::input::Place<'_>)
     let fe = Names::new(name, namespace, Role::Fe);
     let Some(document) = input.find(GROUP, CLUSTER, namespace, name) else {
         let others = input.in_namespace(GROUP, CLUSTER, namespace).iter();
-        let hint = closest(name, others.map(|other| other.name.as_str())).map_or_else(
-            || format!("give it too, in the namespace {}: its ports come from there", quoted(namespace)),
-            |other| format!("did you mean {}?", quoted(other)),
-        );
+        let hint = suggestion(name, others.map(|other| other.name.as_str())).unwrap_or_else(|| {
+            format!("give it too, in the namespace {}: its ports come from there", quoted(namespace))
+        });
         cx.flag(shared::MISSING_REFERENCE, at, format!("the {CLUSTER} {} is not in the input", quoted(name)), hint);
         return Cluster::new(&fe, &Conf::default());
     };

@@ -2,7 +2,7 @@
 //! pod, which a client outside the cluster cannot reach; nginx follows it for them.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
-use k8s_openapi::api::core::v1::{ConfigMap, Container, SecurityContext};
+use k8s_openapi::api::core::v1::{Container, SecurityContext};
 
 use super::names::{Names, Role};
 use super::resolve::{self, Cluster};
@@ -48,7 +48,7 @@ pub(super) fn objects<'a>(
     let ports = services::overridden(cx, vec![service::port(PORT_NAME, PORT)], spec, at);
 
     let data = k8s::strings([(Role::Proxy.conf_file(), &nginx_conf(cx, proxy, cluster, at))]);
-    let config_map = ConfigMap { metadata: names.metadata(&name), data: Some(data), ..ConfigMap::default() };
+    let config_map = k8s::config_map(names.metadata(&name), data);
     [
         Object::new(deployment(names, spec, image, &storage), Role::Proxy.step(), at),
         Object::new(services::external(names, spec, ports), Role::Proxy.step(), at),

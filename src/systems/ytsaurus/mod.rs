@@ -20,8 +20,7 @@ mod workloads;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::diagnostic::codes as shared;
-use crate::diagnostic::{closest, quoted};
+use crate::diagnostic::{codes as shared, quoted, suggestion};
 use crate::input::{Document, Place};
 use crate::model::{Context, CustomResource, Kind, Object, System};
 use config::Overrides;
@@ -149,11 +148,10 @@ fn referred<'a>(cx: &mut Context<'a, '_>, kind: &str, name: &str, at: Place<'_>)
     let (input, namespace) = (cx.input, &cx.document.namespace);
     let found = input.find(GROUP, kind, namespace, name);
     if found.is_none() {
-        let others = input.of_kind(GROUP, kind).iter().filter(|other| other.namespace == namespace);
-        let hint = closest(name, others.map(|other| other.name.as_str())).map_or_else(
-            || format!("give it too, in the namespace {}: the masters' addresses come from there", quoted(namespace)),
-            |other| format!("did you mean {}?", quoted(other)),
-        );
+        let others = input.in_namespace(GROUP, kind, namespace).iter();
+        let hint = suggestion(name, others.map(|other| other.name.as_str())).unwrap_or_else(|| {
+            format!("give it too, in the namespace {}: the masters' addresses come from there", quoted(namespace))
+        });
         cx.flag(shared::MISSING_REFERENCE, at, format!("the {kind} {} is not in the input", quoted(name)), hint);
     }
     found

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{
 
 use super::paths;
 use super::spec::{CommonSpec, FileReference, FileSource, InstanceSpec, LocationType, RpcTransport, VolumeSpec};
-use crate::k8s::pod::{env, field_env, mount, secret_volume, volume};
+use crate::k8s::pod::{env, field_env, mount, read_only, secret_volume, volume};
 use crate::k8s::{self, given};
 
 /// The variables that a config's `{K8S_*}` placeholders are filled from.
@@ -16,10 +16,6 @@ pub(super) fn pod_env() -> Vec<EnvVar> {
         field_env("K8S_POD_NAMESPACE", "metadata.namespace"),
         field_env("K8S_NODE_NAME", "spec.nodeName"),
     ]
-}
-
-pub(super) fn read_only(volume: &str, path: &str) -> VolumeMount {
-    VolumeMount { read_only: Some(true), ..mount(volume, path, "") }
 }
 
 /// A volume that is mounted read-only at a fixed path, and the variables that point into it.

@@ -3,6 +3,7 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
+use crate::input::limits;
 use crate::k8s::{self, Strings};
 
 /// The name or role of a group that adds nothing to its objects' names.
@@ -230,8 +231,17 @@ impl Names<'_> {
     }
 }
 
+pub(super) const KAFKA_PORT: i32 = 9034;
+/// An RPC proxy's port for the cluster, when its usual one is kept for clients.
+pub(super) const INTERNAL_RPC_PORT: i32 = 9023;
+
+/// Where a Secret holds the token of one of the cluster's own users.
+pub(super) const TOKEN_KEY: &str = "YT_TOKEN";
+pub(super) const TIMBERTRUCK_SECRET: &str = "robot-timbertruck-secret";
+pub(super) const UPLOADER_SECRET: &str = "robot-hydra-persistence-uploader-secret";
+
 /// The most pods of a component whose addresses stand one by one in configs.
-pub(super) const MOST_MEMBERS: i32 = 1000;
+pub(super) const MOST_MEMBERS: i32 = limits::MEMBERS as i32;
 
 /// The operator draws the ID from a fixed seed, and writes the tag and the type of a master cell into it.
 pub(super) fn cell_id(tag: u16) -> String {

@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use super::spec::{ContainerPart, ProfileSpec};
 use super::stack::{MOST_NODE_TERMS, Stack};
 use super::{GROUP, PROFILE};
-use crate::diagnostic::{Problem, closest, codes, quoted};
+use crate::diagnostic::{Problem, codes, quoted, suggestion};
 use crate::input::{Document, Path, Place, decode};
 use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, Rule};
 use crate::k8s::{Strings, image, items, selects};
@@ -146,8 +146,8 @@ fn find<'a>(cx: &mut Context<'a, '_>, all: &'a [Document], name: &str, at: Place
             } else if name.ends_with("-int") || name.contains("-int-") {
                 "the operator makes it, for a sidecar that needs the operator: leave it out".to_owned()
             } else {
-                let similar = closest(name, all.iter().take(1000).map(|it| it.name.as_str()));
-                similar.map_or("add it to the input".to_owned(), |it| format!("did you mean {}?", quoted(it)))
+                let similar = suggestion(name, all.iter().take(1000).map(|it| it.name.as_str()));
+                similar.unwrap_or_else(|| "add it to the input".to_owned())
             };
             ("is not in the input", hint)
         }

@@ -102,7 +102,7 @@ fn signing(names: Names<'_>) -> String {
 fn clients<'a>(cx: &mut Context<'a, '_>, names: Names<'_>) -> BTreeMap<&'a str, (&'a str, Span)> {
     let document = cx.document;
     let own = [names.cluster.to_owned(), signing(names), names.metrics(), names.metrics_token()];
-    let has_kibana = cx.input.of_kind(super::GROUP, super::KIBANA).iter().any(|it| it.namespace == names.namespace);
+    let has_kibana = !cx.input.in_namespace(super::GROUP, super::KIBANA, names.namespace).is_empty();
     let is_taken = |name: &str| {
         own.iter().any(|it| it == name) || (has_kibana && [kibana::NAME, kibana::PROXY_SECRET].contains(&name))
     };

@@ -5,8 +5,8 @@ use k8s_openapi::api::core::v1::{Container, EnvVar, EnvVarSource, KeyToPath, Pod
 
 use super::resolve::Kibana;
 use super::{NAME, PORT_NAME, PROXY_SECRET, SERVING_SECRET, TRUSTED_CAS};
-use crate::k8s::pod::{config_map_volume, env, secret_volume, tcp_port, template};
-use crate::k8s::{list, metadata, selector, strings};
+use crate::k8s::pod::{config_map_volume, env, read_only, secret_volume, tcp_port, template};
+use crate::k8s::{list, metadata, selector, strings, words};
 use crate::systems::elasticsearch::names::{KIBANA_IMAGE, OAUTH_PROXY_IMAGE, REST_PORT};
 use crate::systems::elasticsearch::spec::KibanaSpec;
 use crate::systems::elasticsearch::{pod, resources};
@@ -47,25 +47,25 @@ fn server(kibana: &Kibana<'_>, spec: &KibanaSpec) -> Container {
     Container {
         env: list([env("ELASTICSEARCH_HOSTS", &hosts), memory_limit("KIBANA_MEMORY_LIMIT", NAME)]),
         readiness_probe: Some(pod::readiness(&["/usr/share/kibana/probe/readiness.sh"], 5, 4)),
-        volume_mounts: list([pod::read_only(NAME, "/etc/kibana/keys")]),
+        volume_mounts: list([read_only(NAME, "/etc/kibana/keys")]),
         ..pod::container(NAME, KIBANA_IMAGE.of(kibana.options), resources)
     }
 }
 
 fn proxy(kibana: &Kibana<'_>, spec: &KibanaSpec) -> Container {
     let mut mounts =
-        vec![pod::read_only(PROXY_SECRET, "/secret"), pod::read_only(TRUSTED_CAS, "/etc/pki/ca-trust/extracted/pem/")];
+        vec![read_only(PROXY_SECRET, "/secret"), read_only(TRUSTED_CAS, "/etc/pki/ca-trust/extracted/pem/")];
     // A Route with no CA trusts only OpenShift's own certificates for Services.
     let (certificate, key) = if kibana.ca.is_some() {
         ("/secret/server-cert", "/secret/server-key")
     } else {
-        mounts.push(pod::read_only(SERVING_SECRET, "/serving"));
+        mounts.push(read_only(SERVING_SECRET, "/serving"));
         ("/serving/tls.crt", "/serving/tls.key")
     };
     let proxies = kibana.proxies.iter().flat_map(|(name, value)| [env(name, value), env(&name.to_lowercase(), value)]);
     let resources = spec.proxy.as_ref().and_then(|proxy| proxy.resources.clone());
     Container {
-        args: pod::words([
+        args: words([
             &format!("--upstream-ca={ACCOUNT_PATH}/ca.crt"),
             &format!("--https-address=:{PROXY_PORT}"),
             "-provider=openshift",

@@ -7,8 +7,8 @@ mod resolve;
 use k8s_openapi::api::core::v1::ServiceAccount;
 
 use super::spec::KibanaSpec;
-use super::{certificates, config, names};
-use crate::k8s::{Strings, metadata, strings};
+use super::{certificates, names};
+use crate::k8s::{Strings, config_map, metadata, strings};
 use crate::model::{Context, Object, Step};
 pub(super) use resolve::ANNOTATIONS;
 use resolve::Kibana;
@@ -35,7 +35,7 @@ pub(super) fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     account.metadata.annotations =
         Some(strings([("serviceaccounts.openshift.io/oauth-redirectreference.first", redirect)]));
     let to_be_filled = strings([("config.openshift.io/inject-trusted-cabundle", "true")]);
-    let trusted = config::config_map(metadata(TRUSTED_CAS, kibana.cluster.namespace, to_be_filled), Strings::new());
+    let trusted = config_map(metadata(TRUSTED_CAS, kibana.cluster.namespace, to_be_filled), Strings::new());
 
     let settings = exposure::resources(&kibana).into_iter().chain([account.into(), trusted.into()]);
     let mut objects: Vec<Object> = settings.map(|resource| Object::new(resource, Step::Config, at)).collect();

@@ -100,13 +100,9 @@ fn checked<'a>(cx: &mut Context<'a, '_>, key: &str, rule: Rule) -> Option<&'a st
     Some(value)
 }
 
-fn in_namespace<'a>(cx: &Context<'a, '_>, kind: &str) -> impl Iterator<Item = &'a Document> + use<'a> {
-    let namespace = &cx.document.namespace;
-    cx.input.of_kind(GROUP, kind).iter().filter(move |other| other.namespace == namespace)
-}
-
 fn cluster_of<'a>(cx: &mut Context<'a, '_>) -> Option<&'a Document> {
-    let (mut clusters, namespace) = (in_namespace(cx, CLUSTER), quoted(&cx.document.namespace));
+    let (mut clusters, namespace) =
+        (cx.input.in_namespace(GROUP, CLUSTER, &cx.document.namespace).iter(), quoted(&cx.document.namespace));
     let at = cx.document.name_span();
     let problem = match (clusters.next(), clusters.next()) {
         (Some(only), None) => return Some(only),
@@ -126,7 +122,8 @@ fn cluster_of<'a>(cx: &mut Context<'a, '_>) -> Option<&'a Document> {
 
 /// Only those after the first are reported.
 fn is_alone(cx: &mut Context<'_, '_>) -> bool {
-    let Some(first) = in_namespace(cx, KIBANA).next().filter(|first| first.name != cx.document.name) else {
+    let all = cx.input.in_namespace(GROUP, KIBANA, &cx.document.namespace);
+    let Some(first) = all.first().filter(|first| first.name != cx.document.name) else {
         return true;
     };
     let message = format!(
@@ -139,7 +136,7 @@ fn is_alone(cx: &mut Context<'_, '_>) -> bool {
 }
 
 fn is_cluster_logging(document: &Document) -> bool {
-    let owners = document.root.at(&["metadata", "ownerReferences"]).map_or(&[][..], Node::items);
+    let owners = document.root.items_at(&["metadata", "ownerReferences"]);
     let is_instance = |owner: &Node| {
         owner.text_at(&["kind"]) == Some("ClusterLogging") && owner.text_at(&["name"]) == Some("instance")
     };

@@ -1,7 +1,7 @@
 //! Warnings for the fields that the operator reads past, or that only a running one can act on.
 
 use super::is_written;
-use crate::diagnostic::{choices, closest, codes as shared, quoted};
+use crate::diagnostic::{choices, codes as shared, instead_of, quoted};
 use crate::input::{Place, Value};
 use crate::model::Context;
 use crate::systems::ytsaurus::codes;
@@ -175,9 +175,7 @@ fn location(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, location: &Locati
     use LocationType::{ChunkCache, ChunkStore, ImageCache, Slots, Unknown};
     if location.kind == Unknown {
         let written = at.key("locationType").node.and_then(|node| node.text()).unwrap_or_default();
-        let names = || LocationType::NAMED.map(|(name, _)| name);
-        let hint = closest(written, names())
-            .map_or_else(|| format!("use {}", choices(names())), |it| format!("did you mean `{it}`?"));
+        let hint = instead_of(written, LocationType::NAMED.map(|(name, _)| name));
         let message = format!("{} is no `locationType`, so the folder is created and not used", quoted(written));
         cx.flag(shared::NO_EFFECT, at.key("locationType"), message, hint);
     }

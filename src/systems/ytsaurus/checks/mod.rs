@@ -24,7 +24,7 @@ pub(super) use masters::remote_cluster;
 /// Whether this is the first Ytsaurus of its namespace. Each later one is reported.
 pub(super) fn is_alone(cx: &mut Context<'_, '_>) -> bool {
     let document = cx.document;
-    let first = cx.input.of_kind(GROUP, CLUSTER).iter().find(|other| other.namespace == document.namespace);
+    let first = cx.input.in_namespace(GROUP, CLUSTER, &document.namespace).first();
     let Some(first) = first.filter(|first| first.name != document.name) else { return true };
     let message = format!("the namespace {} has a {CLUSTER} already", quoted(&document.namespace));
     let hint = "give each cluster a namespace of its own: their ConfigMaps, Secrets and Jobs have the same names";

@@ -1,7 +1,7 @@
 //! `updatePlan`: its mistakes, and the entries that only a running operator can follow.
 
 use super::{at_least, is_written};
-use crate::diagnostic::{choices, closest, codes as shared, quoted};
+use crate::diagnostic::{choices, codes as shared, instead_of, quoted};
 use crate::input::Place;
 use crate::model::Context;
 use crate::systems::ytsaurus::codes;
@@ -65,8 +65,7 @@ fn mistake(spec: &YtsaurusSpec, entry: &UpdateSelector) -> Option<(&'static str,
         return found("component", "an entry of `updatePlan` needs exactly one of `class` and `component`", "keep one");
     }
     if !kind.is_empty() && !TYPES.contains(&kind) {
-        let hint = closest(kind, TYPES)
-            .map_or_else(|| format!("use {}", choices(TYPES)), |it| format!("did you mean `{it}`?"));
+        let hint = instead_of(kind, TYPES);
         return found("component", &format!("`updatePlan` cannot name the type {}", quoted(kind)), &hint);
     }
     if matches!(entry.class, UpdateClass::Nothing | UpdateClass::Everything) && spec.update_plan.len() > 1 {

@@ -6,10 +6,8 @@ use std::ops::Add;
 use k8s_openapi::api::core::v1::{ResourceRequirements, VolumeMount};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
-use super::super::spec::{InstanceSpec, Location};
-use crate::k8s::quantity::Amount;
-
-const NANO: i128 = 1_000_000_000;
+use crate::k8s::quantity::{Amount, NANO};
+use crate::systems::ytsaurus::spec::{InstanceSpec, Location};
 
 /// An amount of memory or CPU, in billionths.
 #[derive(Clone, Copy, Default, PartialEq)]

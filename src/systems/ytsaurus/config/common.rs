@@ -4,9 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::spec::{CommonSpec, MetricExporter};
 use super::amounts::whole;
 use super::connection::{Addresses, Connection, Resolver};
 use super::logging::Logging;
@@ -14,6 +11,9 @@ use super::tls::{Bus, Keyring};
 use super::unless_empty;
 use crate::formats::yson::Yson;
 use crate::k8s::Strings;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{CommonSpec, MetricExporter};
 
 /// The pod fills these in before its server starts.
 pub(super) const POD_NAME: &str = "{K8S_POD_NAME}";

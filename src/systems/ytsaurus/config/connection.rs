@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use super::super::names::cell_id;
-use super::super::paths;
-use super::super::resolve::{Cell, Cluster};
-use super::super::spec::CommonSpec;
 use super::File;
 use super::logging::Logging;
 use super::tls::{Bus, Keyring};
 use crate::formats::yson::{Format, Yson};
 use crate::k8s::list;
+use crate::systems::ytsaurus::names::cell_id;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::resolve::{Cell, Cluster};
+use crate::systems::ytsaurus::spec::CommonSpec;
 
 #[derive(Serialize)]
 pub(super) struct Addresses<'c> {

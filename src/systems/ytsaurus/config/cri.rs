@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::super::codes;
-use super::super::paths;
-use super::super::server::Cri;
-use super::super::spec::CriService;
 use super::overrides::Override;
 use super::{File, unless_empty};
 use crate::formats::yson::{Format, Step, Yson};
 use crate::model::Context;
+use crate::systems::ytsaurus::codes;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::server::Cri;
+use crate::systems::ytsaurus::spec::CriService;
 
 pub(super) const POLICY_FILE: &str = "policy.json";
 pub(super) const SECCOMP_FILE: &str = "seccomp-privileged.json";

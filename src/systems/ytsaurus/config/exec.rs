@@ -2,9 +2,6 @@
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::server::{Cri, Server};
-use super::super::spec::ExecNodesSpec;
 use super::amounts::Share;
 use super::common::Common;
 use super::job_environment::SlotManager;
@@ -14,6 +11,9 @@ use super::nodes::{Chunks, Limits, MemoryLimit, MemoryLimits, NoCache, Node};
 use super::proxies::Auth;
 use super::{six_decimals, unless_empty};
 use crate::formats::yson::Yson;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::{Cri, Server};
+use crate::systems::ytsaurus::spec::ExecNodesSpec;
 
 #[derive(Serialize)]
 struct ExecNode<'c> {

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::super::paths;
-use super::super::server::{Cri, Server};
-use super::super::spec::{CommonSpec, ExecNodesSpec, InstanceSpec, LocationType};
 use super::amounts::{Room, first_mount};
 use super::nodes::Disk;
 use super::{six_decimals, unless_empty};
 use crate::k8s::list;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::server::{Cri, Server};
+use crate::systems::ytsaurus::spec::{CommonSpec, ExecNodesSpec, InstanceSpec, LocationType};
 
 #[derive(Serialize)]
 pub(super) struct SlotManager<'c> {

@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use super::super::paths;
-use super::super::resolve::Cluster;
-use super::super::server::{Cri, Server};
-use super::super::spec::{ExecNodesSpec, JobProxyLogMode, LocationType};
 use super::connection::Connection;
 use super::logging::{DEBUG, INFO, LogFiles, Logging, STDERR};
 use super::proxies::Auth;
 use super::tls::{Bus, Keyring, Pem};
 use crate::k8s::list;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::{Cri, Server};
+use crate::systems::ytsaurus::spec::{ExecNodesSpec, JobProxyLogMode, LocationType};
 
 #[derive(Serialize)]
 pub(super) struct JobProxy<'c> {

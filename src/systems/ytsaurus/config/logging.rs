@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::super::names::Component;
-use super::super::paths;
-use super::super::server::Server;
-use super::super::spec::{
+use super::amounts::whole;
+use super::unless_empty;
+use crate::systems::ytsaurus::names::Component;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{
     BaseLogger, CategoriesFilter, CommonSpec, FilterType, LocationType, LogCompression, LogFormat, LogLevel,
     StructuredLogger, TextLogger, WriterType,
 };
-use super::amounts::whole;
-use super::unless_empty;
 
 /// A logger that stands in when the spec has none.
 #[derive(Clone, Copy)]

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::spec::{LocationType, MastersSpec};
 use super::common::{Common, Io, POD_NAME};
 use super::connection::{Addresses, MasterCell};
 use super::unless_empty;
 use crate::formats::yson::Yson;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{LocationType, MastersSpec};
 
 #[derive(Serialize)]
 struct Master<'c> {

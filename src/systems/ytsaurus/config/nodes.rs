@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::spec::{Location, LocationType, NodesSpec};
 use super::amounts::{Room, Share, whole};
 use super::common::{Common, Io};
 use super::{six_decimals, unless_empty};
 use crate::formats::yson::Yson;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{Location, LocationType, NodesSpec};
 
 #[derive(Serialize)]
 pub(super) struct Node<'c> {

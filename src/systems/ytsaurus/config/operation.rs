@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::super::codes;
 use super::overrides::Override;
 use crate::diagnostic::{choices, codes as shared, quoted};
 use crate::formats::yson::{Map, Step, Yson};
 use crate::model::Context;
+use crate::systems::ytsaurus::codes;
 
 /// Steps under the path that they start from. They are applied in the order of these paths.
 pub(super) type Steps = BTreeMap<String, Vec<Operation>>;

@@ -3,15 +3,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::codes;
-use super::super::paths::{CONTAINERD_FILE, CRIO_FILE};
 use super::File;
 use super::cri::{POLICY_FILE, SECCOMP_FILE, check_mirrors};
-use crate::diagnostic::{Code, Problem, closest, codes as shared, quoted};
+use crate::diagnostic::{Code, Problem, codes as shared, quoted, suggestion};
 use crate::formats::yson::{self, Format, ReadError, Step, Yson};
 use crate::input::{Document, Entry, Node, Place};
 use crate::k8s::Strings;
 use crate::model::Context;
+use crate::systems::ytsaurus::codes;
+use crate::systems::ytsaurus::paths::{CONTAINERD_FILE, CRIO_FILE};
 
 const MOST_BYTES: usize = 1 << 20;
 
@@ -46,11 +46,10 @@ impl<'a> Overrides<'a> {
         };
         let namespace = &cx.document.namespace;
         let Some(document) = cx.input.find("", "ConfigMap", namespace, name) else {
-            let others = cx.input.of_kind("", "ConfigMap").iter().filter(|other| other.namespace == *namespace);
-            let hint = closest(name, others.map(|other| other.name.as_str())).map_or(
-                "add it to the input: its values are merged into the configs as they are rendered".to_owned(),
-                |other| format!("did you mean {}?", quoted(other)),
-            );
+            let others = cx.input.in_namespace("", "ConfigMap", namespace).iter();
+            let hint = suggestion(name, others.map(|other| other.name.as_str())).unwrap_or_else(|| {
+                "add it to the input: its values are merged into the configs as they are rendered".to_owned()
+            });
             let message = format!("the input has no ConfigMap {} in namespace {}", quoted(name), quoted(namespace));
             cx.flag(shared::MISSING_REFERENCE, at, message, hint);
             return Overrides::default();
@@ -60,7 +59,7 @@ impl<'a> Overrides<'a> {
             cx.flag(shared::ENCRYPTED, at, message, "keep it in the clear: the configs that it goes into are");
             return Overrides::default();
         }
-        let entries = entries_of(document, "data").iter().map(|entry| (entry.key.as_str(), entry)).collect();
+        let entries = document.root.entries_at(&["data"]).iter().map(|entry| (entry.key.as_str(), entry)).collect();
         Overrides { config_map: Some(document), entries, ..Overrides::default() }
     }
 
@@ -106,7 +105,7 @@ impl<'a> Overrides<'a> {
     /// After the last file: warns of each key that went into none.
     pub fn finish(mut self, cx: &mut Context<'_, '_>) {
         let Some(config_map) = self.config_map else { return };
-        for entry in entries_of(config_map, "binaryData") {
+        for entry in config_map.root.entries_at(&["binaryData"]) {
             let message = format!("the override {} is under `binaryData`, which is not read", quoted(&entry.key));
             cx.add(Problem::new(codes::UNMATCHED_OVERRIDE, entry.key_span, message, "move it to `data`"));
         }
@@ -119,29 +118,24 @@ impl<'a> Overrides<'a> {
                 continue;
             }
             let alike = self.offered.iter().filter(|other| other.contains("--") == key.contains("--"));
-            let hint = closest(key, alike.map(String::as_str)).map_or(
-                "a key is the name of a generated file, alone or after its ConfigMap's name and `--`".to_owned(),
-                |other| format!("did you mean {}?", quoted(other)),
-            );
+            let hint = suggestion(key, alike.map(String::as_str)).unwrap_or_else(|| {
+                "a key is the name of a generated file, alone or after its ConfigMap's name and `--`".to_owned()
+            });
             let message = format!("the override {} matches no generated file", quoted(key));
             cx.add(Problem::new(codes::UNMATCHED_OVERRIDE, entry.key_span, message, hint));
         }
     }
 }
 
-fn entries_of<'a>(config_map: &'a Document, field: &str) -> &'a [Entry] {
-    config_map.root.get(field).map_or(&[], Node::entries)
-}
-
 /// The files of each other resource that takes its overrides from `config_map`. `None` is for a cluster.
 fn sharers(cx: &Context<'_, '_>, config_map: &Document) -> Vec<Option<&'static [&'static str]>> {
     let shares = |other: &Document| {
         !std::ptr::eq(other, cx.document)
-            && other.namespace == config_map.namespace
             && other.root.text_at(&["spec", "configOverrides", "name"]) == Some(&config_map.name)
     };
     let kinds = REMOTE_FILES.iter().map(|(kind, files)| (*kind, Some(*files))).chain([("Ytsaurus", None)]);
-    let shared = kinds.filter(|(kind, _)| cx.input.of_kind(cx.document.group(), kind).iter().any(shares));
+    let shared = kinds
+        .filter(|(kind, _)| cx.input.in_namespace(cx.document.group(), kind, &config_map.namespace).iter().any(shares));
     shared.map(|(_, files)| files).collect()
 }
 

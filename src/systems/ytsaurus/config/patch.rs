@@ -1,14 +1,14 @@
 //! A cluster and its overrides to the Cypress patch: what is set inside YTsaurus after each change.
 
-use super::super::names::{Component, Names};
-use super::super::resolve::{Cell, Cluster};
-use super::super::server::{Role, Server};
 use super::Overrides;
 use super::connection::{MasterCell, cluster_keyring};
 use super::operation::{Op, Operation, Steps, add_override};
 use crate::formats::yson::{Format, Yson};
 use crate::k8s::{Strings, strings};
 use crate::model::Context;
+use crate::systems::ytsaurus::names::{Component, Names};
+use crate::systems::ytsaurus::resolve::{Cell, Cluster};
+use crate::systems::ytsaurus::server::{Role, Server};
 
 const FILE: &str = "cypress-patch.yson";
 const CONNECTION: &str = "//sys/@cluster_connection";
@@ -72,8 +72,7 @@ fn groups<'c, 'a, 's>(
 }
 
 fn has_heater_plan(cluster: &Cluster<'_, '_>) -> bool {
-    let mut plan = cluster.spec.iter().flat_map(|spec| &spec.update_plan);
-    plan.any(|selector| selector.component.kind == Component::ImageHeater.traits().type_name)
+    cluster.spec.iter().flat_map(|spec| &spec.update_plan).any(|entry| entry.is_heater())
 }
 
 impl Patch {

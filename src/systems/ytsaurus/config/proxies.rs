@@ -2,11 +2,6 @@
 
 use serde::Serialize;
 
-use super::super::names::DEFAULT_GROUP;
-use super::super::paths;
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::spec::{HttpProxiesSpec, KafkaProxiesSpec, OauthService, RpcProxiesSpec, TcpProxiesSpec};
 use super::amounts::Share;
 use super::common::Common;
 use super::connection::Driver;
@@ -14,6 +9,11 @@ use super::tls::{Bus, Pem};
 use super::{Empty, unless_empty};
 use crate::formats::yson::Yson;
 use crate::k8s::list;
+use crate::systems::ytsaurus::names::{DEFAULT_GROUP, INTERNAL_RPC_PORT, KAFKA_PORT};
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{HttpProxiesSpec, KafkaProxiesSpec, OauthService, RpcProxiesSpec, TcpProxiesSpec};
 
 #[derive(Clone, Serialize)]
 pub(super) struct Auth<'c> {
@@ -170,7 +170,6 @@ struct RpcProxy<'c> {
 }
 
 pub(super) fn rpc(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &RpcProxiesSpec) -> Yson {
-    const INTERNAL_PORT: i32 = 9023;
     let mut common = Common::new(cluster, server);
     let auth = Auth {
         require_authentication: oauth(cluster).map(|_| true),
@@ -182,7 +181,7 @@ pub(super) fn rpc(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &Rpc
     let mut own = RpcProxy { role: &spec.role, auth, memory_limits, public_rpc_port: None, public_bus_server: None };
     // Users keep the usual port, whether or not the cluster's own traffic has another.
     if cluster.common.features.rpc_proxy_have_public_address {
-        own.public_rpc_port = Some(std::mem::replace(&mut common.rpc_port, INTERNAL_PORT));
+        own.public_rpc_port = Some(std::mem::replace(&mut common.rpc_port, INTERNAL_RPC_PORT));
         own.public_bus_server = Some(Bus::public(&spec.transport).unwrap_or_default());
     } else {
         common.bus_server = Bus::public(&spec.transport);
@@ -207,6 +206,6 @@ struct KafkaProxy<'c> {
 }
 
 pub(super) fn kafka(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &KafkaProxiesSpec) -> Yson {
-    let own = KafkaProxy { role: &spec.role, port: 9034, auth: Auth::new(None) };
+    let own = KafkaProxy { role: &spec.role, port: KAFKA_PORT, auth: Auth::new(None) };
     Common::new(cluster, server).without_bus_server().and(own)
 }

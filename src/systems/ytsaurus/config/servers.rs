@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::super::names::Component;
-use super::super::resolve::Cluster;
-use super::super::server::{Role, Server};
 use super::common::Common;
 use super::{Empty, File, client, exec, master, nodes, proxies, yql};
 use crate::formats::yson::{Format, Yson};
+use crate::systems::ytsaurus::names::Component;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::{Role, Server};
 
 pub(in super::super) fn server(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<File> {
     let value = match server.role {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::spec::{CommonSpec, StrawberrySpec};
 use super::connection::{Resolver, cluster_keyring};
 use super::tls::Bus;
 use super::{File, unless_empty};
 use crate::formats::yson::Format;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::spec::{CommonSpec, StrawberrySpec};
 
 const ROOT: &str = "//sys/strawberry";
 const CHYT: &str = "chyt";

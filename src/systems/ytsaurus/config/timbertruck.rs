@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::server::{Delivery, Server};
-use super::super::spec::{BaseLogger, LogFormat};
 use super::File;
 use super::logging::LogFiles;
 use crate::formats::yson::Format;
 use crate::k8s::list;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::{Delivery, Server};
+use crate::systems::ytsaurus::spec::{BaseLogger, LogFormat};
 
 #[derive(Serialize)]
 struct Config<'c> {

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::super::paths;
-use super::super::spec::{CommonSpec, RpcTransport};
 use super::unless_empty;
+use crate::systems::ytsaurus::paths;
+use crate::systems::ytsaurus::spec::{CommonSpec, RpcTransport};
 
 /// Where to read a certificate or key.
 #[derive(Clone, Serialize)]

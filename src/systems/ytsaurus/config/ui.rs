@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::spec::UiSpec;
 use super::File;
 use crate::formats::yson::Format;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::spec::UiSpec;
 
 #[derive(Serialize)]
 struct Clusters<'c> {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::spec::{DqEngine, YqlAgentsSpec};
 use super::amounts::whole;
 use super::common::Common;
 use super::unless_empty;
 use crate::formats::yson::Yson;
 use crate::k8s::list;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{DqEngine, YqlAgentsSpec};
 
 const USER: &str = "yql_agent";
 const TOKEN: &str = "/var/run/secrets/yql-agent-secret/token";

@@ -2,12 +2,12 @@
 
 use minijinja::context;
 
-use super::super::names::Component;
-use super::super::spec::Bundle;
-use super::super::steps::Stage;
 use super::job::Jobs;
 use super::script::{self, body, json, map, yson};
 use crate::formats::yson::{Map, Yson};
+use crate::systems::ytsaurus::names::Component;
+use crate::systems::ytsaurus::spec::Bundle;
+use crate::systems::ytsaurus::steps::Stage;
 
 pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>) {
     let cluster = jobs.cluster;

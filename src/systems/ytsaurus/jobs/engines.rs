@@ -1,9 +1,5 @@
 //! A Chyt or a Spyt to the Jobs that install it: a user, then the image's own setup program.
 
-use super::super::names::{Component, Naming};
-use super::super::resolve::Cluster;
-use super::super::spec::{ChytSpec, SpytSpec};
-use super::super::steps::Stage;
 use super::job::{InitJob, Jobs};
 use super::script::{self, CYPRESS, USER, body, json, segment, word, yson};
 use super::{services, tokens};
@@ -13,6 +9,10 @@ use crate::input::Place;
 use crate::k8s::image;
 use crate::k8s::pod::env;
 use crate::model::{Context, Object};
+use crate::systems::ytsaurus::names::{Component, Naming};
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::spec::{ChytSpec, SpytSpec};
+use crate::systems::ytsaurus::steps::Stage;
 
 pub(in super::super) fn chyt<'a, 's>(
     cx: &mut Context<'a, '_>,

@@ -1,23 +1,20 @@
 //! One init Job to its two objects: the Job, and the ConfigMap with its script.
 
 use k8s_openapi::api::batch::v1::{Job, JobSpec};
-use k8s_openapi::api::core::v1::{
-    ConfigMap, Container, EnvFromSource, EnvVar, PodSpec, PodTemplateSpec, SecretEnvSource, Volume, VolumeMount,
-};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use k8s_openapi::api::core::v1::{Container, EnvFromSource, EnvVar, PodSpec, SecretEnvSource, Volume, VolumeMount};
 
-use super::super::mounts::{self, Attachment};
-use super::super::names::Names;
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::spec::{LocationType, PodSettings, YtsaurusSpec};
-use super::super::steps::Stage;
-use super::super::{config, paths};
 use super::script::word;
 use crate::input::Place;
-use crate::k8s::pod::{claim_volume, config_map_volume, container};
+use crate::k8s::pod::{claim_volume, config_map_volume, container, read_only, template, unexpanded};
 use crate::k8s::{self, Strings};
 use crate::model::{Object, Step};
+use crate::systems::ytsaurus::mounts::{self, Attachment};
+use crate::systems::ytsaurus::names::Names;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::spec::{LocationType, PodSettings, YtsaurusSpec};
+use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::{config, paths};
 
 const SCRIPT_VOLUME: &str = "init-script";
 
@@ -119,18 +116,11 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
     pub fn add(&mut self, job: InitJob<'c, 'a, 's>) {
         let name = job.names.job(job.name);
         let config_map = format!("{name}-config");
-        let template = PodTemplateSpec {
-            metadata: Some(ObjectMeta {
-                labels: Some(job.names.job_pod_labels()),
-                annotations: job.names.annotations(),
-                ..ObjectMeta::default()
-            }),
-            spec: Some(self.pod(&job, &config_map)),
-        };
+        let template = template(Some(job.names.job_pod_labels()), job.names.annotations(), self.pod(&job, &config_map));
         let spec = Some(JobSpec { backoff_limit: Some(BACKOFF_LIMIT), template, ..JobSpec::default() });
         let config = job.config.unwrap_or_else(|| (paths::CLIENT_FILE.to_owned(), self.client_config.clone()));
-        let data = Some(Strings::from([config, (job.script_name.to_owned(), job.script)]));
-        let files = ConfigMap { metadata: job.names.metadata(&config_map), data, ..ConfigMap::default() };
+        let data = Strings::from([config, (job.script_name.to_owned(), job.script)]);
+        let files = k8s::config_map(job.names.metadata(&config_map), data);
         self.objects.push(Object::new(files, Step::Config, job.at));
         let resource = Job { metadata: job.names.metadata(&name), spec, status: None };
         self.objects.push(Object::new(resource, job.stage.step(), job.at));
@@ -146,7 +136,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
             env_from: k8s::list(
                 job.env_from.iter().map(|it| EnvFromSource { secret_ref: secret(it), ..Default::default() }),
             ),
-            volume_mounts: Some(vec![mounts::read_only(SCRIPT_VOLUME, paths::CONFIG)]),
+            volume_mounts: Some(vec![read_only(SCRIPT_VOLUME, paths::CONFIG)]),
             termination_message_policy: Some("FallbackToLogsOnError".into()),
             ..container("ytsaurus-init", job.image)
         };
@@ -164,8 +154,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
             && let Some(location) = server.instance.first_location(LocationType::InitJobLogs)
         {
             let file = paths::join(&location.path, &format!("{}.log", job.names.job(job.name)));
-            // The kubelet would fill in `$(NAME)`, quoted or not.
-            let command = format!("exec &> >(tee -a {}); . {script}", word(&file).replace('$', "$$"));
+            let command = format!("exec &> >(tee -a {}); . {script}", unexpanded(&word(&file)));
             container.command = Some(vec!["/bin/bash".into(), "-euxc".into(), command]);
             let log_mounts = mounts::of_locations(server.instance, &[LocationType::InitJobLogs]);
             volumes.extend(log_volumes(server, &log_mounts));

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::super::names::Component;
-use super::super::server::{Role, Server};
-use super::super::steps::Stage;
 use super::job::{InitJob, Jobs};
 use super::script::{self, TABLES, USER, body, path, yson};
 use super::tokens;
 use crate::diagnostic::codes;
 use crate::model::Context;
+use crate::systems::ytsaurus::names::{Component, TIMBERTRUCK_SECRET};
+use crate::systems::ytsaurus::server::{Role, Server};
+use crate::systems::ytsaurus::steps::Stage;
 
 pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     let cluster = jobs.cluster;
     let senders = || cluster.servers.iter().filter_map(|server| Some((server, server.delivery.as_ref()?)));
     let Some(at) = senders().next().map(|(server, _)| server.at.key("structuredLoggers")) else { return };
     let names = cluster.names(Component::Timbertruck);
-    let secret = tokens::need(cx, &names, "robot-timbertruck-secret".to_owned(), at);
+    let secret = tokens::need(cx, &names, TIMBERTRUCK_SECRET.to_owned(), at);
     if jobs.spec.tablet_nodes.is_empty() {
         let message =
             "no log is delivered: its queue and timbertruck's user are made only in a cluster with `tabletNodes`";

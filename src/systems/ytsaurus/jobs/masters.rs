@@ -5,11 +5,6 @@ use std::collections::BTreeSet;
 use k8s_openapi::api::core::v1::EnvVar;
 use minijinja::context;
 
-use super::super::names::Component;
-use super::super::server::Role;
-use super::super::spec::YtsaurusSpec;
-use super::super::steps::Stage;
-use super::super::{codes, config};
 use super::job::{InitJob, Jobs};
 use super::script::{self, body, map, segment, word, yson};
 use super::tokens;
@@ -18,6 +13,11 @@ use crate::formats::yson::Yson;
 use crate::input::{Place, Store};
 use crate::k8s::pod::secret_env;
 use crate::model::Context;
+use crate::systems::ytsaurus::names::{Component, UPLOADER_SECRET};
+use crate::systems::ytsaurus::server::Role;
+use crate::systems::ytsaurus::spec::YtsaurusSpec;
+use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::{codes, config};
 
 const ADMIN_KEYS: [(&str, &str); 3] =
     [("ADMIN_LOGIN", "login"), ("ADMIN_PASSWORD", "password"), ("ADMIN_TOKEN", "token")];
@@ -33,7 +33,7 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
         .chain(cells().take(1))
         .find(|cell| matches!(cell.role, Role::Master(it) if it.hydra_persistence_uploader.is_some()));
     let uploader = uploading.map(|cell| {
-        let name = "robot-hydra-persistence-uploader-secret".to_owned();
+        let name = UPLOADER_SECRET.to_owned();
         tokens::user_token(&tokens::need(cx, &cell.names, name, cell.at.key("hydraPersistenceUploader")))
     });
     let admin = admin(cx, spec, cluster.at.key("adminCredentials").key("name"));

@@ -1,11 +1,11 @@
 //! The Cypress patch to a Job whose script has a line for each of its steps.
 
-use super::super::config::{Op, Operation};
-use super::super::names::Component;
-use super::super::steps::Stage;
 use super::job::Jobs;
 use super::script::{self, body, json, path, yson};
 use super::services;
+use crate::systems::ytsaurus::config::{Op, Operation};
+use crate::systems::ytsaurus::names::Component;
+use crate::systems::ytsaurus::steps::Stage;
 
 pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>, operations: &[Operation]) {
     let (cluster, spec) = (jobs.cluster, jobs.spec);

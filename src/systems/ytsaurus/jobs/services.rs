@@ -1,15 +1,15 @@
 //! The Jobs that give a component its user, its tables and its entry in the cluster's connection.
 
-use super::super::names::Component;
-use super::super::resolve::Cluster;
-use super::super::server::Server;
-use super::super::steps::Stage;
-use super::super::{config, paths};
 use super::job::{InitJob, Jobs};
 use super::script::{self, CONNECTION, TABLES, USER, body, segment, word, yson};
 use super::tokens::{self, user_token};
 use crate::formats::yson::Yson;
 use crate::model::Context;
+use crate::systems::ytsaurus::names::Component;
+use crate::systems::ytsaurus::resolve::Cluster;
+use crate::systems::ytsaurus::server::Server;
+use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::{config, paths};
 
 /// The script that registers a user's token and does no more.
 pub(super) fn user_script(name: &str, is_superuser: bool) -> String {

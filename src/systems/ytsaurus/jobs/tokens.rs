@@ -4,12 +4,10 @@ use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use k8s_openapi::api::core::v1::EnvVar;
 
-use super::super::names::{Component, Names};
 use crate::input::Place;
 use crate::k8s::pod::secret_env;
 use crate::model::{Context, NeededSecret, SecretData};
-
-const TOKEN_KEY: &str = "YT_TOKEN";
+use crate::systems::ytsaurus::names::{Component, Names, TOKEN_KEY};
 
 /// States that the component needs the Secret `name`, and returns that name.
 pub(super) fn need(cx: &mut Context<'_, '_>, names: &Names<'_>, name: String, at: Place<'_>) -> String {

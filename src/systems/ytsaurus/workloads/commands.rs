@@ -3,14 +3,15 @@
 //! None holds `${`, which Flux would take for a variable of its own.
 
 use crate::formats::shell;
+use crate::k8s::pod::unexpanded;
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::spec::Location;
 
 pub(super) const SHARED_BINARIES: &str = "/shared-binaries";
 
-/// One word for the shell. The kubelet reads a command first: it expands `$(NAME)`, and turns `$$` into `$`.
+/// One word for the shell, which gets its command from the kubelet.
 fn word(text: &str) -> String {
-    shell::word(text).replace('$', "$$")
+    unexpanded(&shell::word(text))
 }
 
 pub(super) fn make_folders(locations: &[Location]) -> String {

@@ -17,8 +17,7 @@ pub(super) fn read(cx: &mut Context<'_, '_>, at: Place<'_>, key: &str, written: 
         let mut tree = parsed.map_err(|problems| problems.into_iter().for_each(|it| cx.add(it))).ok()?;
         spell_out_scalars(&mut tree);
         let decoded = decode::<Container>(&tree, &Path::ROOT.key(key).index(index));
-        let is_sound = decoded.problems.is_empty();
-        let container = cx.report.decoded(cx.document, decoded).filter(|_| is_sound)?;
+        let container = cx.report.sound(cx.document, decoded)?;
         if !names.insert(container.name.clone()) {
             let message = format!("two of `{key}` are named {}", quoted(&container.name));
             cx.flag(codes::DUPLICATE, tree.place().key("name"), message, "rename one");
@@ -46,7 +45,7 @@ fn spell_out_scalars(container: &mut Node) {
         }
     }
     for (key, change) in [("command", spell as fn(&mut Node)), ("args", spell), ("env", spell_value)] {
-        let mut items = container.get(key).map_or(&[][..], Node::items).to_vec();
+        let mut items = container.items_at(&[key]).to_vec();
         if !items.is_empty() {
             items.iter_mut().for_each(change);
             container.reach(&[key]).value = Value::list(items);

@@ -6,16 +6,17 @@ use k8s_openapi::api::core::v1::{
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
-use super::pod::{CONFIG, attach, words};
+use super::configured;
+use super::pod::{CONFIG, attach};
 use super::services::{exposed, service};
-use super::{configured, template};
 use crate::k8s::pod::{
-    config_map_volume, container, env, http_probe, mount, secret_volume, tcp_port, tcp_probe, volume,
+    config_map_volume, container, env, http_probe, mount, read_only, secret_volume, tcp_port, tcp_probe, template,
+    volume,
 };
-use crate::k8s::{self, list};
+use crate::k8s::{self, list, words};
 use crate::model::{Context, Object};
 use crate::systems::ytsaurus::config::{self, Overrides};
-use crate::systems::ytsaurus::mounts::{Attachment, pod_env, read_only};
+use crate::systems::ytsaurus::mounts::{Attachment, pod_env};
 use crate::systems::ytsaurus::names::{Component, Names};
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::resolve::Cluster;
@@ -73,7 +74,7 @@ fn deployment(
     let spec = DeploymentSpec {
         replicas: Some(replicas),
         selector: k8s::selector(names.selector()),
-        template: template(names.labels(), names.base.annotations.clone(), pod),
+        template: template(Some(names.labels()), names.annotations(), pod),
         ..DeploymentSpec::default()
     };
     Deployment { metadata: names.metadata(name), spec: Some(spec), status: None }
@@ -106,13 +107,13 @@ fn ui_pod(spec: &YtsaurusSpec, ui: &UiSpec, names: &Names<'_>) -> PodSpec {
     let small = EmptyDirVolumeSource { size_limit: Some(Quantity("1Mi".to_owned())), medium: None };
     let mut pod = PodSpec {
         init_containers: list([Container {
-            command: words(&["bash", "-c", "cp /vault/yt-interface-secret.json /opt/app/secrets"]),
+            command: words(["bash", "-c", "cp /vault/yt-interface-secret.json /opt/app/secrets"]),
             env: Some(pod_env()),
             volume_mounts: Some(mounts.clone()),
             ..container("prepare-secret", image)
         }]),
         containers: vec![Container {
-            command: words(&["supervisord"]),
+            command: words(["supervisord"]),
             env: Some(variables),
             ports: list([tcp_port("http", PORT)]),
             readiness_probe: Some(http_probe("/readyz", PORT)),
@@ -137,7 +138,7 @@ fn strawberry_pod(spec: &YtsaurusSpec, strawberry: &StrawberrySpec, names: &Name
     let token = SecretEnvSource { name: names.secret(), optional: None };
     let mut pod = PodSpec {
         containers: vec![Container {
-            command: words(&command),
+            command: words(command),
             env: Some(pod_env()),
             env_from: list([EnvFromSource { secret_ref: Some(token), ..EnvFromSource::default() }]),
             ports: list([tcp_port("http", PORT)]),

@@ -7,11 +7,11 @@ use k8s_openapi::api::core::v1::{Container, EnvVar, PodSpec, ResourceRequirement
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::containers;
-use super::pod::{private_file, resources, server_mounts, words};
+use super::pod::{private_file, resources, server_mounts};
 use crate::diagnostic::{codes, quoted};
 use crate::k8s::pod::{config_map_volume, container, containers_mut, env, tcp_port};
 use crate::k8s::quantity::Amount;
-use crate::k8s::{self, list};
+use crate::k8s::{self, list, words};
 use crate::model::Context;
 use crate::systems::ytsaurus::mounts::{Attachment, pod_env};
 use crate::systems::ytsaurus::paths;
@@ -81,11 +81,11 @@ fn host_runtime(server: &Server<'_, '_>, cri: &Cri<'_>, host: &mut Container, vo
 
 fn sidecar(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, spec: &ExecNodesSpec, cri: &Cri<'_>) -> Container {
     let (program, args) = if cri.service == CriService::Crio {
-        ("crio", words(&["--config", &paths::join(paths::CRIO_CONFIG, paths::CRIO_FILE), "--config-dir", ""]))
+        ("crio", words(["--config", &paths::join(paths::CRIO_CONFIG, paths::CRIO_FILE), "--config-dir", ""]))
     } else {
-        ("containerd", words(&["--config", &paths::join(paths::CONTAINERD_CONFIG, paths::CONTAINERD_FILE)]))
+        ("containerd", words(["--config", &paths::join(paths::CONTAINERD_CONFIG, paths::CONTAINERD_FILE)]))
     };
-    let wrapper = list(cri.spec.entrypoint_wrapper.iter().cloned()).or_else(|| words(&["tini", "--"]));
+    let wrapper = list(cri.spec.entrypoint_wrapper.iter().cloned()).or_else(|| words(["tini", "--"]));
     let mut mounts = server_mounts(server);
     // The node mounts its jobs' tmpfs, and they reach the runtime by way of the host.
     for mount in mounts.iter_mut().filter(|mount| k8s::given(&mount.mount_propagation) == Some("Bidirectional")) {

@@ -7,11 +7,11 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::master::UPLOADER;
-use super::pod::{TIMBERTRUCK, words};
-use super::template;
+use super::pod::TIMBERTRUCK;
 use crate::input::Place;
 use crate::k8s;
-use crate::k8s::pod::container;
+use crate::k8s::pod::{container, template};
+use crate::k8s::words;
 use crate::model::Object;
 use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::plan;
@@ -93,7 +93,7 @@ fn sleeper(name: &str, image: &str) -> Container {
     };
     let resources = ResourceRequirements { requests: amounts("0", "0"), limits: amounts("100m", "32Mi"), claims: None };
     Container {
-        command: words(&["sleep", "inf"]),
+        command: words(["sleep", "inf"]),
         image_pull_policy: Some("Always".to_owned()),
         resources: Some(resources),
         security_context: Some(security),
@@ -116,7 +116,7 @@ fn daemon_set<'a>(cluster: &Cluster<'_, '_>, mut heater: Heater<'a>) -> Object<'
     };
     let spec = DaemonSetSpec {
         selector: k8s::selector(names.selector()),
-        template: template(labels, names.base.annotations.clone(), heater.pod),
+        template: template(Some(labels), names.annotations(), heater.pod),
         update_strategy: Some(DaemonSetUpdateStrategy {
             type_: Some("RollingUpdate".to_owned()),
             rolling_update: Some(rolling),

@@ -4,12 +4,13 @@ use k8s_openapi::api::core::v1::{
     Container, Lifecycle, NodeSelectorRequirement, NodeSelectorTerm, PodSpec, VolumeMount,
 };
 
-use super::pod::{CONFIG_TEMPLATE, token_env, words};
+use super::pod::{CONFIG_TEMPLATE, token_env};
 use super::{commands, containers};
-use crate::k8s::list;
-use crate::k8s::pod::{container, empty_dir, env, exec_hook, mount};
+use crate::k8s::pod::{container, empty_dir, env, exec_hook, mount, read_only};
+use crate::k8s::{list, words};
 use crate::model::Context;
-use crate::systems::ytsaurus::mounts::{self, pod_env, read_only};
+use crate::systems::ytsaurus::mounts::{self, pod_env};
+use crate::systems::ytsaurus::names::UPLOADER_SECRET;
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::Server;
@@ -44,9 +45,9 @@ fn uploader(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, image: &str) -> 
     let mut mounts = vec![read_only(CONFIG_TEMPLATE, paths::CONFIG)];
     mounts.extend(data.into_iter().map(|mount| VolumeMount { read_only: Some(true), ..mount }));
     mounts.push(mount(BINARIES, commands::SHARED_BINARIES, ""));
-    let own = [token_env(&format!("robot-{UPLOADER}-secret")), env("YT_PROXY", &cluster.http_proxy_address())];
+    let own = [token_env(UPLOADER_SECRET), env("YT_PROXY", &cluster.http_proxy_address())];
     Container {
-        command: words(&["/usr/bin/hydra_persistence_uploader"]),
+        command: words(["/usr/bin/hydra_persistence_uploader"]),
         env: list(own.into_iter().chain(pod_env())),
         image_pull_policy: Some("IfNotPresent".to_owned()),
         volume_mounts: Some(mounts),

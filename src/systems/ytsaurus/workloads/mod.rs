@@ -12,9 +12,7 @@ mod services;
 use std::collections::HashSet;
 
 use k8s_openapi::api::apps::v1::{StatefulSet, StatefulSetSpec, StatefulSetUpdateStrategy};
-use k8s_openapi::api::core::v1::{
-    ConfigMap, PersistentVolumeClaim, PersistentVolumeClaimSpec, PodSpec, PodTemplateSpec,
-};
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PersistentVolumeClaimSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::config::{self, File, Overrides};
@@ -66,8 +64,7 @@ pub(super) fn of<'a>(
 }
 
 pub(super) fn config_map<'a>(names: &Names<'_>, name: &str, data: Strings, at: Place<'a>) -> Object<'a> {
-    let map = ConfigMap { metadata: names.metadata(name), data: Some(data), ..ConfigMap::default() };
-    Object::new(map, Step::Config, at)
+    Object::new(k8s::config_map(names.metadata(name), data), Step::Config, at)
 }
 
 /// A ConfigMap of files with their overrides.
@@ -80,14 +77,6 @@ fn configured<'a>(
     at: Place<'a>,
 ) -> Object<'a> {
     config_map(names, name, overrides.apply(cx, name, files), at)
-}
-
-fn template(labels: Strings, annotations: Strings, pod: PodSpec) -> PodTemplateSpec {
-    let annotations = Some(annotations).filter(|all| !all.is_empty());
-    PodTemplateSpec {
-        metadata: Some(ObjectMeta { labels: Some(labels), annotations, ..ObjectMeta::default() }),
-        spec: Some(pod),
-    }
 }
 
 fn stateful_set(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> StatefulSet {
@@ -112,7 +101,7 @@ fn stateful_set(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Se
         replicas: Some(server.replicas),
         selector: k8s::selector(names.selector()),
         service_name: Some(names.service()),
-        template: template(labels, annotations, pod::of(cx, cluster, server)),
+        template: k8s::pod::template(Some(labels), Some(annotations), pod::of(cx, cluster, server)),
         update_strategy: Some(StatefulSetUpdateStrategy { type_: Some(strategy.to_owned()), rolling_update: None }),
         volume_claim_templates: k8s::list(server.instance.volume_claim_templates.iter().map(claim)),
         ..StatefulSetSpec::default()

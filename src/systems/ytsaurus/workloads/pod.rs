@@ -7,11 +7,11 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::{commands, exec, master};
-use crate::k8s::pod::{config_map_volume, container, empty_dir, env, mount, tcp_port, volume};
-use crate::k8s::{self, list};
+use crate::k8s::pod::{config_map_volume, container, empty_dir, env, mount, read_only, secret_env, tcp_port, volume};
+use crate::k8s::{self, list, words};
 use crate::model::Context;
-use crate::systems::ytsaurus::mounts::{self, Attachment, pod_env, read_only};
-use crate::systems::ytsaurus::names::Component;
+use crate::systems::ytsaurus::mounts::{self, Attachment, pod_env};
+use crate::systems::ytsaurus::names::{Component, INTERNAL_RPC_PORT, KAFKA_PORT, TIMBERTRUCK_SECRET, TOKEN_KEY};
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::{Delivery, Role, Server};
@@ -21,10 +21,6 @@ pub(super) const CONFIG: &str = "config";
 pub(super) const CONFIG_TEMPLATE: &str = "config-template";
 pub(super) const TIMBERTRUCK: &str = "timbertruck";
 const TIMBERTRUCK_CONFIG: &str = "timbertruck-config";
-
-pub(super) const KAFKA_PORT: i32 = 9034;
-/// An RPC proxy's port for the cluster, when its usual one is kept for clients.
-const INTERNAL_RPC_PORT: i32 = 9023;
 
 pub(super) fn of(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> PodSpec {
     let mut pod = shared(cluster, server);
@@ -52,10 +48,6 @@ pub(super) fn attach(pod: &mut PodSpec, attachment: Option<Attachment>) {
     }
 }
 
-pub(super) fn words(words: &[&str]) -> Option<Vec<String>> {
-    list(words.iter().map(|&word| word.to_owned()))
-}
-
 pub(super) fn resources(given: &ResourceRequirements) -> Option<ResourceRequirements> {
     Some(given).filter(|given| **given != ResourceRequirements::default()).cloned()
 }
@@ -67,7 +59,7 @@ pub(super) fn server_mounts(server: &Server<'_, '_>) -> Vec<VolumeMount> {
 }
 
 pub(super) fn token_env(secret: &str) -> EnvVar {
-    crate::k8s::pod::secret_env("YT_TOKEN", secret, "YT_TOKEN")
+    secret_env("YT_TOKEN", secret, TOKEN_KEY)
 }
 
 /// What the pods of all servers have.
@@ -99,10 +91,10 @@ fn shared(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> PodSpec {
         containers.push(timbertruck(server, delivery));
     }
     let init_containers = vec![
-        like_server("prepare-locations", words(&["bash", "-xc", &commands::make_folders(&instance.locations)])),
+        like_server("prepare-locations", words(["bash", "-xc", &commands::make_folders(&instance.locations)])),
         Container {
             volume_mounts: Some(fill_mounts),
-            ..like_server("postprocess-config", words(&["bash", "-xc", &fill]))
+            ..like_server("postprocess-config", words(["bash", "-xc", &fill]))
         },
     ];
 
@@ -190,8 +182,8 @@ fn readiness_probe(server: &Server<'_, '_>) -> Probe {
 fn timbertruck(server: &Server<'_, '_>, delivery: &Delivery<'_>) -> Container {
     let own = [read_only(TIMBERTRUCK_CONFIG, paths::TIMBERTRUCK_CONFIG), mount(CONFIG, paths::CONFIG, "")];
     Container {
-        command: words(&["bash", "-c", &commands::timbertruck(&server.names.timbertruck_file())]),
-        env: list([token_env("robot-timbertruck-secret")].into_iter().chain(pod_env())),
+        command: words(["bash", "-c", &commands::timbertruck(&server.names.timbertruck_file())]),
+        env: list([token_env(TIMBERTRUCK_SECRET)].into_iter().chain(pod_env())),
         image_pull_policy: Some("IfNotPresent".to_owned()),
         volume_mounts: list(mounts::of_locations(server.instance, &[LocationType::Logs]).into_iter().chain(own)),
         ..container(TIMBERTRUCK, delivery.image)
@@ -206,7 +198,7 @@ pub(super) fn private_file(name: &str, secret: &str, key: &str, file: &str) -> V
 }
 
 fn complete_yql_agent(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &YqlAgentsSpec, pod: &mut PodSpec) {
-    let token = |name, secret: String, path| Attachment::new(private_file(name, &secret, "YT_TOKEN", "token"), path);
+    let token = |name, secret: String, path| Attachment::new(private_file(name, &secret, TOKEN_KEY, "token"), path);
     attach(pod, Some(token("yql-agent-secret", server.names.secret(), "/var/run/secrets/yql-agent-secret")));
     if spec.dq_engine.is_some() {
         let secret = server.names.sidecar_secret("exec");

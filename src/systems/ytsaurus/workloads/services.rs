@@ -4,10 +4,9 @@ use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::exec::CRI_METRICS;
-use super::pod::KAFKA_PORT;
 use crate::k8s::service::{headless, port};
 use crate::k8s::{self, list};
-use crate::systems::ytsaurus::names::Names;
+use crate::systems::ytsaurus::names::{KAFKA_PORT, Names};
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::{Cri, Role, Server};
 use crate::systems::ytsaurus::spec::{HttpProxiesSpec, TcpProxiesSpec};

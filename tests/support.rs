@@ -148,6 +148,21 @@ pub fn title(object: &Json) -> String {
     format!("{}/{}", object["kind"].as_str().unwrap(), object["metadata"]["name"].as_str().unwrap_or_default())
 }
 
+pub fn annotation<'a>(object: &'a Json, key: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][key].as_str()
+}
+
+/// Its sync wave in Argo CD.
+pub fn wave(object: &Json) -> i32 {
+    annotation(object, "argocd.argoproj.io/sync-wave").map_or(0, |wave| wave.parse().unwrap())
+}
+
+/// What a workload has in `offprint.dev/facts`.
+#[track_caller]
+pub fn stated(workload: &Json) -> Json {
+    serde_json::from_str(annotation(workload, "offprint.dev/facts").expect("it is a generated workload")).unwrap()
+}
+
 /// `text` with `from`, which must be in it, replaced once.
 #[track_caller]
 pub fn edited(text: &str, from: &str, to: &str) -> String {

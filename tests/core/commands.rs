@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value as Json, json};
 
 use super::{cluster, object};
-use crate::support::{binary, edited, fixture, offprint, render};
+use crate::support::{binary, edited, fixture, offprint, render, stated};
 
 fn warned() -> String {
     cluster("") + "  serviceAccount: idle\n"
@@ -108,8 +108,7 @@ fn an_accepted_danger_is_recorded_with_the_facts() {
         "  name: c\n  annotations: {offprint.dev/allow: 'no-effect,starrocks-fewer-fe'}\n",
     );
     let set = render(input).object("StatefulSet/c-fe");
-    let facts: Json =
-        serde_json::from_str(set["metadata"]["annotations"]["offprint.dev/facts"].as_str().unwrap()).unwrap();
+    let facts = stated(&set);
     assert_eq!(facts["allow"], json!(["starrocks-fewer-fe"]));
 }
 

@@ -5,14 +5,12 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::{cluster, object};
-use crate::support::{Run, binary, render, run};
+use crate::support::{Run, binary, put, render, run};
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        put(folder.path(), name, text);
     }
     folder
 }

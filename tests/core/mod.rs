@@ -2,6 +2,7 @@
 
 mod checks;
 mod commands;
+mod fleets;
 mod folders;
 mod forms;
 mod layers;

@@ -89,11 +89,3 @@ fn rendering_the_output_gives_it_back() {
         }
     }
 }
-
-#[test]
-fn a_fleet_on_several_threads_is_its_clusters_side_by_side() {
-    let cluster = |index| crate::support::fixture("starrocks/complete").replace("olap", &format!("n{index}"));
-    let sorted = |yaml: String| yaml.split("---\n").map(str::to_owned).collect::<std::collections::BTreeSet<_>>();
-    let alone: String = (0..12).map(|index| rendered(vec![cluster(index)])).collect();
-    assert!(sorted(rendered((0..12).map(cluster).collect())) == sorted(alone));
-}

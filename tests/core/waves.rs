@@ -3,12 +3,11 @@
 use serde_json::{Value as Json, json};
 
 use super::{cluster, object, patched};
-use crate::support::{Run, fixture, render, title};
+use crate::support::{Run, fixture, render, title, wave};
 
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 
 fn waves(run: &Run) -> Vec<String> {
-    let wave = |object: &Json| object["metadata"]["annotations"][WAVE].as_str().unwrap_or("0").to_owned();
     run.objects()
         .iter()
         .filter(|object| object["kind"] != "Service")

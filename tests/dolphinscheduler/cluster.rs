@@ -1,19 +1,14 @@
 //! The page's example on a real control plane, where no container runs.
 
-use std::process::Command;
 use std::time::Duration;
 
 use super::page::example;
-use crate::support::{offprint, run};
+use crate::support::{kubectl_command, offprint, run};
 
 const NAMESPACE: &str = "dolphinscheduler-example";
 
 fn kubectl(arguments: &[&str], stdin: &str) -> String {
-    let kubeconfig = std::env::var("OFFPRINT_TEST_KUBECONFIG").expect("OFFPRINT_TEST_KUBECONFIG names a test cluster");
-    assert!(!kubeconfig.is_empty(), "an empty OFFPRINT_TEST_KUBECONFIG would mean the default cluster");
-    let mut command = Command::new("kubectl");
-    command.args(["--kubeconfig", &kubeconfig, "--namespace", NAMESPACE]).args(arguments);
-    run(&mut command, stdin).success().to_owned()
+    run(kubectl_command().args(["--namespace", NAMESPACE]).args(arguments), stdin).success().to_owned()
 }
 
 #[test]

@@ -3,13 +3,12 @@
 use serde_json::{Value as Json, json};
 
 use super::{cluster, edited_in, with_envs};
-use crate::support::{edited, render};
+use crate::support::{edited, render, stated};
 
 const WORKERS: &str = "StatefulSet/ds-worker";
 
 pub(super) fn facts(workload: &Json, code: &str) -> Vec<Json> {
-    let all: Json =
-        serde_json::from_str(workload["metadata"]["annotations"]["offprint.dev/facts"].as_str().unwrap()).unwrap();
+    let all = stated(workload);
     let wanted = format!("dolphinscheduler-{code}");
     all["facts"].as_array().unwrap().iter().filter(|fact| fact["code"] == *wanted).cloned().collect()
 }

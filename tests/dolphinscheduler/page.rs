@@ -1,6 +1,6 @@
 //! The example in `docs/dolphinscheduler.md`, as a newcomer would paste it.
 
-use crate::support::{offprint, root, title};
+use crate::support::{offprint, root, title, wave};
 
 /// The blocks of the page that are whole files.
 pub(super) fn example() -> String {
@@ -18,10 +18,7 @@ fn the_example_renders_with_no_warning_and_starts_in_order() {
     let objects = run.objects();
     let workloads = objects.iter().filter(|it| it["spec"]["template"].is_object() || it["spec"]["metrics"].is_array());
     let waves: Vec<String> = workloads
-        .map(|it| {
-            let wave = it["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().unwrap_or("0");
-            format!("{wave} {}", if it["kind"] == "Job" { "Job".to_owned() } else { title(it) })
-        })
+        .map(|it| format!("{} {}", wave(it), if it["kind"] == "Job" { "Job".to_owned() } else { title(it) }))
         .collect();
     let expected = [
         "0 StatefulSet/postgres",

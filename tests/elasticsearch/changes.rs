@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{CLUSTER, KIBANA, secret};
-use crate::support::{Run, edited, render, title};
+use crate::support::{Run, edited, render, stated, title, wave};
 
 const NODES: [&str; 3] = ["Deployment/logs-cdm-a-1", "Deployment/logs-cdm-a-2", "Deployment/logs-cdm-a-3"];
 
@@ -15,15 +15,10 @@ fn setup_job(run: &Run) -> String {
     run.objects().iter().map(title).find(|title| title.starts_with("Job/logs-setup-")).unwrap()
 }
 
-fn wave(object: &Json) -> i32 {
-    object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().map_or(0, |wave| wave.parse().unwrap())
-}
-
 /// Those of `workload` that have `code`, less the code.
 fn facts(input: &str, workload: &str, code: &str) -> Vec<Json> {
     let object = render(input).object(workload);
-    let all: Json =
-        serde_json::from_str(object["metadata"]["annotations"]["offprint.dev/facts"].as_str().unwrap()).unwrap();
+    let all = stated(&object);
     let mut facts = all["facts"].as_array().unwrap().clone();
     facts.retain_mut(|fact| fact.as_object_mut().unwrap().remove("code").unwrap() == format!("elasticsearch-{code}"));
     facts

@@ -12,6 +12,7 @@ mod stand_in;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::Value as Json;
 
@@ -68,4 +69,9 @@ fn command_of(workload: &Json, scripts: &Path) -> Command {
     // `ES_SERVICE` names a host that is not ours: each test must set its own.
     command.args(words).current_dir(scripts).envs(variables(container)).env_remove("ES_SERVICE");
     command
+}
+
+/// In milliseconds since 1970.
+fn days_ago(days: u128) -> u64 {
+    (SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() - days * 86_400_000).try_into().unwrap()
 }

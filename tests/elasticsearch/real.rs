@@ -1,13 +1,13 @@
 //! The life of a real cluster of three nodes, in one test because they are slow to start.
 
 use std::process::Command;
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::Instant;
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use super::node::{ADDRESSES, Node, TOKEN, proxy, wait_until};
-use super::{CLUSTER, command_of, mint, mounted};
+use super::{CLUSTER, command_of, days_ago, mint, mounted};
 use crate::support::{Run, edited, render, run, title};
 
 /// The test's own way in, and the scripts' way through the proxy.
@@ -83,10 +83,6 @@ impl Cluster {
     fn add_index(&self, name: &str, aliases: Json) {
         self.call("PUT", &format!("/{name}"), json!({"settings": {"number_of_shards": 1}, "aliases": aliases}));
     }
-}
-
-fn days_ago(days: u128) -> u64 {
-    (SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() - days * 86_400_000).try_into().unwrap()
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! The scripts that delete logs, against a stand-in: what they choose, and when they refuse to.
 
 use std::sync::LazyLock;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use super::stand_in::{Answer, ok, serve};
-use super::{CLUSTER, command_of, mounted};
+use super::{CLUSTER, command_of, days_ago, mounted};
 use crate::support::{Run, render, run};
 
 const ALIASES: &str = "GET /_alias";
@@ -20,16 +19,13 @@ const PRUNE: &str = "POST /app-write/_delete_by_query";
 
 static RENDERED: LazyLock<Run> = LazyLock::new(|| render(CLUSTER));
 
-fn days_ago(days: u128) -> String {
-    (SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() - days * 86_400_000).to_string()
-}
-
 /// Four indices of `app`, 9, 8, 6 and 1 days old, and an old one of `infra`. Each takes a tenth of the disks.
 fn healthy() -> Vec<Answer> {
     let indices = [("app-000001", 9), ("app-000002", 8), ("app-000003", 6), ("app-000004", 1), ("infra-000001", 30)];
-    let ages = indices.map(|(name, days)| (name, json!({"settings": {"index": {"creation_date": days_ago(days)}}})));
-    let sizes =
-        indices.map(|(name, days)| json!({"index": name, "creation.date": days_ago(days), "store.size": "100"}));
+    let ages = indices
+        .map(|(name, days)| (name, json!({"settings": {"index": {"creation_date": days_ago(days).to_string()}}})));
+    let sizes = indices
+        .map(|(name, days)| json!({"index": name, "creation.date": days_ago(days).to_string(), "store.size": "100"}));
     let disks = json!([{"node": "a", "disk.total": "600"}, {"node": "b", "disk.total": "400"}]);
     vec![
         ok(ALIASES, aliases([false, false, false, true].map(|flag| json!({"app-write": {"is_write_index": flag}})))),

@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{annotation, cases, starters};
-use crate::support::{documents, edited, fixture, render, title};
+use super::{cases, starters};
+use crate::support::{annotation, documents, edited, fixture, render, title};
 
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 use tempfile::{TempDir, tempdir};
 
-use super::{annotation, cases, config_map, shipped};
-use crate::support::{Run, edited, fixture, offprint, program, put, render, root, run, title};
+use super::{cases, config_map, shipped};
+use crate::support::{Run, annotation, edited, fixture, offprint, program, put, render, root, run, title};
 
 const WARNINGS: &str = "offprint.dev/warnings";
 const PLUGINS: [&str; 2] = ["deploy/argocd/plugin.yaml", "deploy/argocd/plugin-kustomize.yaml"];

@@ -52,10 +52,6 @@ fn cases() -> Vec<Case> {
     starters().into_iter().chain(fixtures).collect()
 }
 
-fn annotation<'a>(object: &'a Json, key: &str) -> Option<&'a str> {
-    object["metadata"]["annotations"][key].as_str()
-}
-
 /// In an order that depends on nothing but the objects, for comparing with a tool that has its own.
 fn sorted(mut objects: Vec<Json>) -> Vec<Json> {
     let identity = |it: &Json| format!("{} {} {}", it["kind"], it["metadata"]["namespace"], it["metadata"]["name"]);

@@ -3,13 +3,12 @@
 use serde_json::{Value as Json, json};
 
 use super::cluster;
-use crate::support::render;
+use crate::support::{render, stated};
 
 /// The field `key` of each fact of `workload` that has the rule `rule`.
 fn facts(input: &str, workload: &str, rule: &str, key: &str) -> Json {
     let set = render(input).object(&format!("StatefulSet/{workload}"));
-    let all: Json =
-        serde_json::from_str(set["metadata"]["annotations"]["offprint.dev/facts"].as_str().unwrap()).unwrap();
+    let all = stated(&set);
     all["facts"].as_array().unwrap().iter().filter(|fact| fact["rule"] == rule).map(|fact| fact[key].clone()).collect()
 }
 

@@ -72,6 +72,8 @@ macro_rules! derived_methods {
 }
 
 mod scalars;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 

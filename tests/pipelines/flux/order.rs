@@ -5,12 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value as Json;
 
 use super::Tree;
-use crate::pipelines::{Case, annotation, cases, sorted, starters};
-use crate::support::{documents, edited, fixture, render, starter, title};
-
-fn wave(object: &Json) -> i32 {
-    annotation(object, "argocd.argoproj.io/sync-wave").map_or(0, |wave| wave.parse().unwrap())
-}
+use crate::pipelines::{Case, cases, sorted, starters};
+use crate::support::{documents, edited, fixture, render, starter, title, wave};
 
 fn stream(objects: &[Json]) -> String {
     objects.iter().map(Json::to_string).collect()

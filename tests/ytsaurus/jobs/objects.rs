@@ -4,15 +4,12 @@ use base64::Engine as _;
 use serde_json::Value as Json;
 
 use super::{CLUSTER, Install, short_name, values, without_sidecars};
-use crate::support::{edited, offprint, render, title};
-
-fn mint(input: &str) -> crate::support::Run {
-    offprint(&["secrets", "-"], input)
-}
+use crate::minted::mint;
+use crate::support::{self, edited, offprint, render, title};
 
 #[test]
 fn tokens_have_the_operators_form_and_never_repeat() {
-    let secrets = [mint(CLUSTER).objects(), mint(CLUSTER).objects()].concat();
+    let secrets = [mint(CLUSTER, &[]).objects(), mint(CLUSTER, &[]).objects()].concat();
     let mut tokens = std::collections::BTreeSet::new();
     for secret in &secrets {
         let data = values(secret);
@@ -34,9 +31,9 @@ fn render_warns_once_of_each_token_until_it_is_given() {
     assert_eq!(bare.codes(), ["missing-secret"; 11], "{}", bare.stderr);
     assert_eq!(bare.stderr.matches("run `offprint secrets`").count(), 11);
 
-    let whole = format!("{CLUSTER}{}", mint(CLUSTER).success());
+    let whole = format!("{CLUSTER}{}", mint(CLUSTER, &[]).success());
     assert_eq!(render(&whole).stderr, "");
-    let again = mint(&whole);
+    let again = mint(&whole, &[]);
     assert_eq!(again.success(), "");
     assert!(again.stderr.starts_with("nothing to mint"), "{}", again.stderr);
 }
@@ -46,7 +43,7 @@ fn only_the_tokens_that_the_input_lacks_are_minted() {
     let given = "---\n{apiVersion: v1, kind: Secret, metadata: {name: yt-scheduler-secret}, stringData: {YT_TOKEN: t}}
 ---\n{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: yt-ui-secret}}
 ---\n{apiVersion: v1, kind: Secret, metadata: {name: yt-queue-agent-secret, namespace: elsewhere}}";
-    let minted = |input: &str| mint(input).objects().iter().map(title).collect::<Vec<_>>();
+    let minted = |input: &str| mint(input, &[]).objects().iter().map(title).collect::<Vec<_>>();
     let mut expected = minted(CLUSTER);
     expected.retain(|name| !["Secret/yt-scheduler-secret", "Secret/yt-ui-secret"].contains(&name.as_str()));
     assert_eq!(minted(&format!("{CLUSTER}{given}")), expected);
@@ -55,7 +52,7 @@ fn only_the_tokens_that_the_input_lacks_are_minted() {
 
 #[test]
 fn nothing_is_minted_for_bad_input_or_a_token_to_renew() {
-    assert!(mint(&edited(CLUSTER, "schedulers:", "shedulers:")).refusal().contains("error[unknown-field]"));
+    assert!(mint(&edited(CLUSTER, "schedulers:", "shedulers:"), &[]).refusal().contains("error[unknown-field]"));
     for (name, words) in [("yt-ui-secret", "cannot be renewed"), ("other", "calls for no Secret")] {
         assert!(offprint(&["secrets", "--renew", name, "-"], CLUSTER).refusal().contains(words));
     }
@@ -65,8 +62,7 @@ fn nothing_is_minted_for_bad_input_or_a_token_to_renew() {
 fn each_job_comes_after_what_it_needs_and_before_what_needs_it() {
     let install = Install::of(&without_sidecars());
     let wave = |name: &str| {
-        let object = if name.starts_with(char::is_uppercase) { install.object(name) } else { install.job(name) };
-        object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().unwrap().parse::<i32>().unwrap()
+        support::wave(if name.starts_with(char::is_uppercase) { install.object(name) } else { install.job(name) })
     };
     let chains: [&[&str]; 9] = [
         &["master/default", "StatefulSet/tnd", "tablet-node/bundles"],
@@ -92,7 +88,7 @@ fn each_job_comes_after_what_it_needs_and_before_what_needs_it() {
 
 #[test]
 fn a_change_runs_only_the_jobs_that_it_concerns() {
-    let whole = format!("{CLUSTER}{}", mint(CLUSTER).success());
+    let whole = format!("{CLUSTER}{}", mint(CLUSTER, &[]).success());
     let jobs = |input: &str| render(input).objects().into_iter().filter(|object| object["kind"] == "Job");
     let before: Vec<String> = jobs(&whole).map(|job| title(&job)).collect();
     for (from, to, expected) in [
@@ -122,7 +118,7 @@ fn with_long_names_an_engine_still_finds_the_cluster() {
 
 #[test]
 fn what_would_silently_not_happen_draws_a_warning() {
-    let whole = format!("{CLUSTER}{}", mint(CLUSTER).success());
+    let whole = format!("{CLUSTER}{}", mint(CLUSTER, &[]).success());
     for (from, to, code) in [
         ("{offprint.dev/allow: ytsaurus-restart-masters}", "{}", "ytsaurus-restart-masters"),
         (", token: battery-staple", "", "missing-key"),

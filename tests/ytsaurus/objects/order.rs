@@ -1,7 +1,7 @@
 //! Waves, and who replaces a pod.
 
 use super::{CLUSTER, DELIVERED_LOG, TIMBERTRUCK, UPLOADER, gpu_nodes_with, masters_with, with};
-use crate::support::{render, title};
+use crate::support::{render, title, wave};
 
 /// The waves of the masters, their Job, a proxy, the bundles' Job, the archive's and the patch's.
 fn waves(text: &str) -> [i32; 6] {
@@ -18,10 +18,7 @@ fn waves(text: &str) -> [i32; 6] {
 
 fn waves_of<const N: usize>(text: &str, wanted: [&str; N]) -> [i32; N] {
     let objects = render(text).objects();
-    wanted.map(|start| {
-        let object = objects.iter().find(|object| title(object).starts_with(start)).expect(start);
-        object["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"].as_str().unwrap().parse().unwrap()
-    })
+    wanted.map(|start| wave(objects.iter().find(|object| title(object).starts_with(start)).expect(start)))
 }
 
 #[test]

@@ -33,7 +33,7 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +52,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Render(render::Render),
     Check(check::Check),
@@ -83,9 +84,18 @@ enum Exit {
     Matched = 3,
 }
 
+/// Only the named command's flags are set up, since all of them would take a tenth of a render.
+fn arguments() -> Arguments {
+    let mut parser = Arguments::command();
+    if std::env::args_os().nth(1).is_none_or(|word| parser.find_subcommand(word).is_none()) {
+        parser.build();
+    }
+    Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
 /// Runs the command that the process's arguments name. Not part of the library's API.
 pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let outcome = match arguments().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),

@@ -11,17 +11,30 @@ const FORMAT: u32 = 1;
 
 pub(crate) fn text(diagnostics: &[Diagnostic], in_colour: bool) -> String {
     let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
-    diagnostics.iter().map(|diagnostic| renderer.render(&groups(diagnostic)) + "\n\n").collect::<String>()
-        + &summary(diagnostics)
+    let mut out = String::new();
+    // A dozen Secrets that one resource needs are a line each, above one snippet and one hint.
+    let are_alike = |one: &Diagnostic, next: &Diagnostic| {
+        (one.code, &one.location, &one.hint) == (next.code, &next.location, &next.hint) && one.related.is_empty()
+    };
+    for (last, others) in diagnostics.chunk_by(are_alike).filter_map(<[_]>::split_last) {
+        for other in others {
+            out += &(renderer.render(&[title(other)]) + "\n");
+        }
+        out += &(renderer.render(&groups(last)) + "\n\n");
+    }
+    out + &summary(diagnostics)
 }
 
-fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
+fn title(diagnostic: &Diagnostic) -> Group<'_> {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
     };
-    let title = level.primary_title(&diagnostic.message).id(diagnostic.code);
-    let mut groups = vec![Group::with_title(title).elements(diagnostic.location.iter().flat_map(place))];
+    Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code))
+}
+
+fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
+    let mut groups = vec![title(diagnostic).elements(diagnostic.location.iter().flat_map(place))];
     for (label, location) in &diagnostic.related {
         groups.push(Group::with_title(Level::NOTE.secondary_title(label)).elements(place(location)));
     }

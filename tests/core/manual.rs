@@ -3,15 +3,15 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::{fixture, offprint, render, root};
+use crate::support::{fixture, render, root};
 
-fn pages() -> Vec<(PathBuf, String)> {
+pub(super) fn pages() -> Vec<(PathBuf, String)> {
     let manual = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths = manual.chain(["README.md", "ARCHITECTURE.md"].map(|name| root().join(name)));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub(super) fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split(&format!("```{language}\n")).skip(1).filter_map(|rest| rest.split("```").next()).collect()
 }
 
@@ -20,6 +20,7 @@ fn the_readme_shows_a_real_input_and_its_output() {
     let readme = fs::read_to_string(root().join("README.md")).unwrap();
     let [input, excerpt, ..] = blocks(&readme, "yaml")[..] else { panic!("the README has no example") };
     assert_eq!(input, fixture("starrocks/minimal"));
+    assert!(blocks(&readme, "sh")[0].contains("render fixtures/starrocks/minimal.yaml"));
     let run = render(input);
     let rest =
         excerpt.split("# ...\n").try_fold(run.success(), |rest, part| rest.split_once(part).map(|(_, after)| after));
@@ -33,21 +34,6 @@ fn the_example_of_patches_renders() {
         render(blocks(&page, "yaml")[0]).object("Service/demo-fe-service")["spec"]["sessionAffinity"],
         "ClientIP"
     );
-}
-
-#[test]
-fn commands_that_read_a_fixture_work() {
-    let pages = pages();
-    let lines = pages.iter().flat_map(|(_, page)| blocks(page, "sh")).flat_map(str::lines);
-    let commands = lines.filter_map(|line| line.strip_prefix("offprint ").or(line.strip_prefix("cargo run -q -- ")));
-    let commands: Vec<&str> = commands
-        .filter(|line| line.contains(" fixtures/") && !line.contains(['|', '>', '$']) && !line.contains("--output-dir"))
-        .collect();
-    assert!(commands.len() >= 3, "{commands:?}");
-    for command in commands {
-        let run = offprint(&command.split_whitespace().collect::<Vec<_>>(), "");
-        assert_eq!(run.status, Some(0), "{command}: {}", run.stderr);
-    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod restarts;
 mod scalars;
 mod secrecy;
 mod server;
+mod shown;
 mod waves;
 
 /// A cluster `c` with an FE alone. `fe` is more of its spec, in flow style: `replicas: 3, command: [x]`.

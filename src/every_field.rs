@@ -176,8 +176,8 @@ fn named<'a>(files: &'a [PathBuf], stem: &'a str) -> impl Iterator<Item = String
     files.iter().filter(is_wanted).map(|path| fs::read_to_string(path).unwrap())
 }
 
-/// The fields of `kind` that change nothing, as `KIND PATH`.
-fn silent_fields(kind: &Kind, files: &[PathBuf]) -> Vec<String> {
+/// The fields of `kind` that change nothing, as `KIND PATH`. One is enough for an entry of `idle`.
+fn silent_fields(kind: &Kind, files: &[PathBuf], idle: &[&str]) -> Vec<String> {
     let parse =
         |text: String| serde_yaml::Deserializer::from_str(&text).map(|it| Json::deserialize(it).unwrap()).collect();
     let bases: Vec<Vec<Json>> = named(files, kind.name).map(parse).collect();
@@ -189,11 +189,18 @@ fn silent_fields(kind: &Kind, files: &[PathBuf]) -> Vec<String> {
         &mut fields,
     );
     assert!(fields.len() > 1, "the schema of {} was not walked", kind.name);
-    let mut starts = Starts::new();
-    fields.retain(|path| !bases.iter().any(|base| shows(&schema, kind, base, path, &mut starts)));
-    let dotted =
-        |path: &Vec<Hop<'_>>| path.iter().map(|hop| hop.key).collect::<Vec<_>>().join(".").replace(".[]", "[]");
-    fields.iter().map(|path| format!("{} {}", kind.name, dotted(path))).collect()
+    let (mut starts, mut silent, mut confirmed) = (Starts::new(), Vec::new(), BTreeSet::new());
+    for path in fields {
+        let dotted = path.iter().map(|hop| hop.key).collect::<Vec<_>>().join(".").replace(".[]", "[]");
+        let field = format!("{} {dotted}", kind.name);
+        let entries: BTreeSet<&str> = idle.iter().copied().filter(|entry| render::fits(entry, &field)).collect();
+        let is_settled = !entries.is_empty() && entries.is_subset(&confirmed);
+        if !is_settled && !bases.iter().any(|base| shows(&schema, kind, base, &path, &mut starts)) {
+            confirmed.extend(entries);
+            silent.push(field);
+        }
+    }
+    silent
 }
 
 /// Set `OFFPRINT_TEST_GROUP` to an API group to walk only its kinds.
@@ -203,11 +210,6 @@ fn every_field_changes_the_objects_or_the_diagnostics() {
     let kinds: Vec<&Kind> =
         systems::kinds().filter(|kind| group.as_ref().is_none_or(|group| group == kind.group)).collect();
     assert!(!kinds.is_empty(), "no kind is in the group {group:?}");
-    let silent: Vec<String> = std::thread::scope(|scope| {
-        let walks: Vec<_> = kinds.iter().map(|kind| scope.spawn(|| silent_fields(kind, &files))).collect();
-        walks.into_iter().flat_map(|walk| walk.join().unwrap()).collect()
-    });
-
     let idle: String = named(&files, "idle").collect();
     let entries = idle
         .lines()
@@ -215,6 +217,11 @@ fn every_field_changes_the_objects_or_the_diagnostics() {
         .map(|line| line.split_once(": ").expect("an idle field has a reason").0);
     let idle: Vec<&str> =
         entries.filter(|entry| kinds.iter().any(|kind| entry.split(' ').next() == Some(kind.name))).collect();
+    let silent: Vec<String> = std::thread::scope(|scope| {
+        let walks: Vec<_> = kinds.iter().map(|kind| scope.spawn(|| silent_fields(kind, &files, &idle))).collect();
+        walks.into_iter().flat_map(|walk| walk.join().unwrap()).collect()
+    });
+
     let unlisted: Vec<_> = silent.iter().filter(|field| !idle.iter().any(|entry| render::fits(entry, field))).collect();
     let stale: Vec<_> = idle.iter().filter(|entry| !silent.iter().any(|field| render::fits(entry, field))).collect();
     assert!(unlisted.is_empty(), "these fields are dropped in silence: {unlisted:#?}");

@@ -10,7 +10,7 @@ use crate::support::{Run, offprint, program, put, root, run};
 
 /// A command with one of these words is not run here, for the reason beside it.
 const NOT_RUN: [(&str, &str); 13] = [
-    ("cargo ", "`.ci/run` builds and tests"),
+    ("cargo ", "it builds the program that is under test"),
     ("docker ", "there is no container engine"),
     ("kubeseal", "it needs its controller"),
     ("fpath", "it is for zsh"),

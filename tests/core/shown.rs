@@ -152,6 +152,10 @@ fn the_tutorial_prints_what_it_shows() {
         let mut parts = shown.split("...").map(|part| part.trim_matches('\n'));
         let rest = run.stdout.strip_prefix(parts.next().unwrap_or_default());
         let rest = rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)));
-        assert!(rest.is_some_and(|rest| rest.trim().is_empty() || shown.trim().ends_with("...")), "{command}: {}", run.stdout);
+        assert!(
+            rest.is_some_and(|rest| rest.trim().is_empty() || shown.trim().ends_with("...")),
+            "{command}: {}",
+            run.stdout
+        );
     }
 }

@@ -61,7 +61,9 @@ impl<'a> Clusters<'a> {
     pub fn of(&self, object: &'a Object) -> ClusterId {
         let scaled = || scale_target(object).and_then(|target| self.sides.iter().find_map(|side| side.get(&target)));
         let user = || self.users.get(&(object.id.namespace.as_str(), object.id.name.as_str())).copied();
-        let selected = || self.having(object, object.tree.at(&["spec", "selector"]));
+        let is_budget = object.id.is("policy", "PodDisruptionBudget");
+        let selector: &[&str] = if is_budget { &["spec", "selector", "matchLabels"] } else { &["spec", "selector"] };
+        let selected = || self.having(object, object.tree.at(selector));
         let alike = || self.having(object, object.tree.at(&["metadata", "labels"]));
         let workload = match object.template() {
             Some(_) => None,

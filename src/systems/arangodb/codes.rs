@@ -10,6 +10,8 @@ crate::diagnostic::codes::codes! {
     INTERNAL_METRICS: Warning = "arangodb-internal-metrics";
     IDS_FROM_STATUS: Warning = "arangodb-ids-from-status";
     SHORT_CERTIFICATES: Warning = "arangodb-short-certificates";
+    UNLISTED_MEMBER: Warning = "arangodb-unlisted-member";
+    WILL_NOT_RUN: Warning = "arangodb-will-not-run";
     STALE_SECRET: Warning = "arangodb-stale-secret";
     PROFILE_CLEARS: Warning = "arangodb-profile-clears";
 

@@ -2,7 +2,7 @@
 
 use super::resolve::Cluster;
 use super::spec::DatabaseSpec;
-use super::{exporter, facts, inert, license, names, needs, password, services, validate, workloads};
+use super::{doomed, exporter, facts, inert, license, names, needs, password, services, validate, workloads};
 use crate::model::{Context, CustomResource, Kind, Object};
 
 pub(super) const KIND: Kind = Kind {
@@ -18,6 +18,7 @@ fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<DatabaseSpec>() else { return Vec::new() };
     let Some(cluster) = Cluster::resolve(cx, spec, at) else { return Vec::new() };
     validate::check(cx, &cluster);
+    doomed::check(cx, &cluster);
     inert::check(cx, &cluster);
     needs::state(cx, &cluster);
 

@@ -26,9 +26,13 @@ pub(super) fn annotations(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<St
     })
 }
 
+pub(super) fn port(cluster: &Cluster<'_>, group: &Group<'_>) -> u16 {
+    group.spec.exporter_port.or(cluster.spec.metrics.port).unwrap_or(EXPORTER_PORT)
+}
+
 pub(super) fn container(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Container> {
     let metrics = Some(&cluster.spec.metrics).filter(|_| cluster.has_exporter())?;
-    let port = group.spec.exporter_port.or(metrics.port).unwrap_or(EXPORTER_PORT);
+    let port = port(cluster, group);
     let action = HTTPGetAction {
         path: text("/"),
         port: IntOrString::String(EXPORTER.to_owned()),

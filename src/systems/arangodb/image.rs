@@ -71,6 +71,11 @@ impl Image {
         }
     }
 
+    /// For an older one, the operator's `renderMember` falls back to amd64.
+    pub fn runs_on_arm(&self) -> bool {
+        self.is_from(3, 10)
+    }
+
     pub fn is_from(&self, major: u32, minor: u32) -> bool {
         self.version >= Version(major, minor, 0)
     }

@@ -132,6 +132,8 @@ fn switched_off(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     let (spec, at) = (&cluster.spec, cluster.at);
     unless(cx, !spec.idle.gateway.enabled, at, &["gateway"], "unless it is `enabled`");
     unless(cx, !spec.idle.topology.is_on(), at, &["topology"], "unless it is `enabled` and has `zones`");
+    let is_too_old = cluster.wants_arm() && !cluster.image.runs_on_arm();
+    unless(cx, is_too_old, at, &["architecture"], "before ArangoDB 3.10, which gets amd64");
     unless(cx, cluster.ca.is_none(), at, &["tls.altNames", "tls.sni"], "without TLS");
     unless(cx, cluster.ca.is_some() && !cluster.has_sni(), at, &["tls.sni"], "in the community edition");
     unless(cx, !spec.upgrade.auto_upgrade, at, &["upgrade.debugLog"], "without `autoUpgrade`");

@@ -84,6 +84,18 @@ impl<'a> Stated<'a> {
         }
     }
 
+    /// A member that `status` has and the annotation lacks would give way to a new one.
+    fn warn_of_unlisted(&self, cx: &mut Context<'_, '_>, role: Role) {
+        let reported = cx.document.root.at(&["status", "members", role.key()]).filter(|_| self.status.is_none());
+        for member in reported.map_or(&[][..], Node::items) {
+            if let Some(id) = member.text_at(&["id"]).filter(|id| !self.ids.contains_key(id)) {
+                let message =
+                    format!("{} is not in `{MEMBER_IDS}`, so a new, empty member takes its place", quoted(id));
+                cx.flag(codes::UNLISTED_MEMBER, member.place().key("id"), message, "add it to the annotation");
+            }
+        }
+    }
+
     /// As the annotation would list them.
     pub fn listed(&self) -> String {
         Vec::from_iter(self.ids.keys().copied()).join(",")
@@ -97,6 +109,9 @@ impl<'a> Stated<'a> {
             let hint =
                 format!("raise `count`, or choose the members that stay by listing only those in `{MEMBER_IDS}`");
             cx.add(Problem::new(codes::MEMBER_IDS, *span, message, hint));
+        }
+        if own.len() < count {
+            self.warn_of_unlisted(cx, role);
         }
         let numbered = (0..).map(|number: usize| format!("{}-{number:08}", role.prefix()));
         let free = numbered.filter(|id| !self.ids.contains_key(id.as_str()));

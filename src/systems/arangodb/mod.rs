@@ -8,6 +8,7 @@ mod claims;
 mod codes;
 mod containers;
 mod deployment;
+mod doomed;
 mod duration;
 mod exporter;
 mod facts;

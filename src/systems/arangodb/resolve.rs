@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::image::Image;
 use super::members::{Member, Stated};
 use super::names::{self, Names, Role};
-use super::spec::{Addressing, DatabaseSpec, Engine, Environment, GroupSpec, MetricsMode, Mode};
+use super::spec::{Addressing, Architecture, DatabaseSpec, Engine, Environment, GroupSpec, MetricsMode, Mode};
 use super::{codes, duration};
 use crate::diagnostic::{Problem, Span, codes as shared};
 use crate::input::Place;
@@ -101,6 +101,10 @@ impl<'a> Cluster<'a> {
 
     pub fn is_production(&self) -> bool {
         self.spec.environment == Environment::Production
+    }
+
+    pub fn wants_arm(&self) -> bool {
+        matches!(self.spec.architecture.first(), Some(Architecture::Arm64))
     }
 
     pub fn agents(&self) -> &[Member] {

@@ -10,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use super::names::Role;
 use super::resolve::{Cluster, Group};
 use super::scheduler;
-use super::spec::{Architecture, Mode, Network, Processes, Security};
+use super::spec::{Mode, Network, Processes, Security};
 use crate::k8s::{given, list, selector, text};
 
 const ARCHITECTURE: &str = "kubernetes.io/arch";
@@ -52,10 +52,7 @@ pub(super) fn of_members(cluster: &Cluster<'_>, group: &Group<'_>) -> PodSpec {
 }
 
 fn nodes(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Affinity> {
-    let processor = match cluster.spec.architecture.first() {
-        Some(Architecture::Arm64) => "arm64",
-        Some(Architecture::Amd64) | None => "amd64",
-    };
+    let processor = if cluster.wants_arm() && cluster.image.runs_on_arm() { "arm64" } else { "amd64" };
     let processor = NodeSelectorRequirement {
         key: ARCHITECTURE.to_owned(),
         operator: "In".to_owned(),

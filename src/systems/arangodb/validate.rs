@@ -8,7 +8,7 @@ use super::spec::{Addressing, Mode};
 use super::{codes, marks, volumes};
 use crate::diagnostic::{Problem, closest, codes as shared, quoted};
 use crate::input::{Place, Store};
-use crate::k8s::names::{DNS_SUBDOMAIN, IP_ADDRESS};
+use crate::k8s::names::{DNS_SUBDOMAIN, IP_ADDRESS, SERVICE_NAME, SYSCTL_NAME};
 use crate::k8s::{given, items};
 use crate::model::Context;
 
@@ -73,6 +73,13 @@ pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
         let message = format!("{} is no host name, IP address or e-mail address", quoted(name));
         cx.flag(shared::INVALID_VALUE, at, message, hint);
     }
+    // It is in the certificates even if there is no load balancer.
+    if let Some(address) = given(&spec.external_access.load_balancer_ip).filter(|it| !(IP_ADDRESS.accepts)(it)) {
+        let message = format!("{} is no IP address", quoted(address));
+        cx.flag(shared::INVALID_VALUE, at.key("externalAccess").key("loadBalancerIP"), message, IP_ADDRESS.hint);
+    }
+    port(cx, spec.metrics.port.filter(|_| cluster.has_exporter()), at.key("metrics"), "port");
+    server_names(cx, cluster);
     own_secrets(cx, cluster);
     marks::check(cx, &spec.marks, at);
     for group in &cluster.groups {
@@ -92,6 +99,9 @@ fn name(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     if length > room {
         let message = format!("the name has {length} characters, too many for the Service `NAME-{suffix}`");
         cx.add(Problem::new(shared::INVALID_NAME, cx.document.name_span(), message, format!("use at most {room}")));
+    } else if !(SERVICE_NAME.accepts)(cluster.names.deployment) {
+        let message = format!("the Service for clients cannot be named {}", quoted(cluster.names.deployment));
+        cx.add(Problem::new(shared::INVALID_NAME, cx.document.name_span(), message, SERVICE_NAME.hint));
     }
 }
 
@@ -135,6 +145,31 @@ fn needs_the_operator(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     }
 }
 
+fn port(cx: &mut Context<'_, '_>, port: Option<u16>, parent: Place<'_>, key: &str) {
+    if port == Some(0) {
+        cx.flag(shared::INVALID_VALUE, parent.key(key), format!("`{key}` cannot be 0"), "use a number from 1 to 65535");
+    }
+}
+
+/// Each goes into an option as `HOST=PATH`.
+fn server_names(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
+    for (secret, hosts) in cluster.spec.tls.sni.mapping.iter().filter(|_| cluster.has_sni()) {
+        let at = cluster.at.key("tls").key("sni").key("mapping").key(secret);
+        if !(DNS_SUBDOMAIN.accepts)(secret) {
+            cx.flag(
+                shared::INVALID_NAME,
+                at,
+                format!("a Secret cannot be named {}", quoted(secret)),
+                DNS_SUBDOMAIN.hint,
+            );
+        }
+        for (index, host) in hosts.iter().enumerate().filter(|(_, it)| !is_host(it.strip_prefix("*.").unwrap_or(it))) {
+            let message = format!("{} is no host name", quoted(host));
+            cx.flag(shared::INVALID_VALUE, at.index(index), message, "write it as clients do, like `db.example.com`");
+        }
+    }
+}
+
 /// The Secrets that are never minted, as far as the input shows them.
 fn own_secrets(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     let (input, at) = (cx.input, cluster.at);
@@ -173,6 +208,15 @@ fn server(cx: &mut Context<'_, '_>, group: &Group<'_>) {
     if let Some(port) = group.spec.internal_port.filter(|port| [0, SERVER_PORT].contains(port)) {
         let message = format!("`internalPort` cannot be {port}");
         cx.flag(shared::INVALID_VALUE, group.at.key("internalPort"), message, "use a free port, such as 8530");
+    }
+    port(cx, group.spec.port, group.at, "port");
+    port(cx, group.spec.exporter_port, group.at, "exporterPort");
+    for name in group.spec.security_context.sysctls.keys().filter(|name| !(SYSCTL_NAME.accepts)(name)) {
+        let at = group.at.key("securityContext").key("sysctls").key(name);
+        cx.flag(shared::INVALID_NAME, at, format!("{} is no kernel setting", quoted(name)), SYSCTL_NAME.hint);
+    }
+    if group.spec.numactl.enabled && group.spec.numactl.path.as_deref() == Some("") {
+        cx.flag(shared::INVALID_VALUE, group.at.key("numactl").key("path"), "`path` is empty", "remove it");
     }
     if group.spec.entrypoint.as_deref() == Some("") {
         cx.flag(shared::INVALID_VALUE, group.at.key("entrypoint"), "`entrypoint` is empty", "remove it");

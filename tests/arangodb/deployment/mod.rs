@@ -2,6 +2,7 @@
 
 mod changes;
 mod members;
+mod mistakes;
 mod objects;
 mod passwords;
 mod pods;

@@ -2,6 +2,7 @@
 
 mod group;
 mod idle;
+mod platform;
 
 use std::collections::BTreeMap;
 

@@ -6,22 +6,21 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
+use super::flags::following;
 use super::inputs::Inputs;
 use super::{Exit, secrets, streams};
 use crate::api::Rendered;
 use crate::cluster::{Connection, Desired, Error, Set, Settings};
 use crate::diagnostic::{Class, Diagnostic, closest, codes, visible};
+use crate::formats::duration;
 use crate::k8s::names::DNS_LABEL;
 use crate::render::Item;
 use crate::systems;
 
-/// A wait may be as long as it likes, but a clock must be able to add it.
-const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
-
 #[derive(Args)]
 pub(super) struct Target {
     /// The set of objects, whose inventory is the ConfigMap `offprint-SET` in the namespace of `-n`
-    #[arg(long, value_name = "SET", value_parser = set_name, help_heading = "Cluster")]
+    #[arg(long, value_name = "SET", value_parser = following(DNS_LABEL), help_heading = "Cluster")]
     pub name: String,
 
     /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, or the pod's own account]
@@ -94,10 +93,6 @@ impl Applying {
     }
 }
 
-fn set_name(text: &str) -> Result<String, &'static str> {
-    if (DNS_LABEL.accepts)(text) { Ok(text.to_owned()) } else { Err(DNS_LABEL.hint) }
-}
-
 fn danger(text: &str) -> Result<String, String> {
     let dangers = || systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
     match closest(text, dangers()) {
@@ -109,20 +104,7 @@ fn danger(text: &str) -> Result<String, String> {
 
 /// `90s`, `10m`, `1h30m`, `500ms`
 pub(super) fn duration(text: &str) -> Result<Duration, String> {
-    let wrong = || "write whole numbers with units, such as `90s`, `10m` or `1h30m`".to_owned();
-    let (mut total, mut rest) = (Duration::ZERO, text);
-    loop {
-        let (number, tail) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit()).ok_or_else(wrong)?);
-        let (unit, tail) = tail.split_at(tail.find(|it: char| it.is_ascii_digit()).unwrap_or(tail.len()));
-        let units = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)];
-        let (_, millis) = units.into_iter().find(|(name, _)| *name == unit).ok_or_else(wrong)?;
-        let number: u64 = number.parse().map_err(|_| wrong())?;
-        total = total.saturating_add(Duration::from_millis(number.saturating_mul(millis)));
-        if tail.is_empty() {
-            return Ok(total.min(LONGEST_DURATION));
-        }
-        rest = tail;
-    }
+    duration::parse(text).ok_or_else(|| "write numbers with units, such as `90s`, `10m` or `1h30m`".to_owned())
 }
 
 /// Renders, and reports the warnings.
@@ -157,19 +139,4 @@ pub(super) fn block_on<T>(work: impl Future<Output = T>) -> Result<T, Exit> {
     // Neither a key that is being minted nor a name that is being resolved is worth waiting for.
     runtime.shutdown_background();
     Ok(outcome)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_duration_is_numbers_with_units() {
-        assert_eq!(duration("1h30m"), Ok(Duration::from_secs(5400)));
-        assert_eq!(duration("0s1ms"), Ok(Duration::from_millis(1)));
-        assert_eq!(duration("18446744073709551615h"), Ok(LONGEST_DURATION));
-        for wrong in ["", "10", "m", "1.5h", "-1s", "5 m", "1h30", "2d"] {
-            assert!(duration(wrong).is_err(), "{wrong}");
-        }
-    }
 }

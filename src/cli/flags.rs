@@ -10,6 +10,7 @@ use super::files;
 use crate::api::Refused;
 use crate::diagnostic::{Problem, Span, codes, quoted};
 use crate::input::Input;
+use crate::k8s::names::Rule;
 use crate::model::Options;
 use crate::render::unusable_options;
 
@@ -103,4 +104,9 @@ fn once_each(flag: &str, pairs: Vec<(String, String)>, problems: &mut Vec<Proble
         map.insert(key, value);
     }
     map
+}
+
+/// A parser for a flag whose value is a name.
+pub(super) fn following(rule: Rule) -> impl Fn(&str) -> Result<String, &'static str> + Clone {
+    move |text| if (rule.accepts)(text) { Ok(text.to_owned()) } else { Err(rule.hint) }
 }

@@ -4,9 +4,10 @@ use std::path::{Component, Path};
 
 use clap::Args;
 
+use super::flags::following;
 use super::tree::List;
 use crate::diagnostic::{Diagnostic, choices, codes, quoted};
-use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, Rule};
+use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN};
 use crate::output::flux::{Flux, SourceRef};
 
 const SOURCES: [&str; 4] = ["GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"];
@@ -33,10 +34,6 @@ pub(super) struct FluxFlags {
     /// The Secret with the keys for SOPS documents [default: the controller's own keys]
     #[arg(long, value_name = "NAME", value_parser = following(DNS_SUBDOMAIN), help_heading = "Flux")]
     flux_decryption_secret: Option<String>,
-}
-
-fn following(rule: Rule) -> impl Fn(&str) -> Result<String, &'static str> + Clone {
-    move |text| if (rule.accepts)(text) { Ok(text.to_owned()) } else { Err(rule.hint) }
 }
 
 fn source(text: &str) -> Result<SourceRef, String> {

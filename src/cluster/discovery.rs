@@ -8,6 +8,7 @@ use kube::core::ApiResource;
 
 use super::connection::escaped;
 use super::{Connection, Error, Id};
+use crate::k8s::group_and_version;
 
 #[derive(Clone)]
 pub(crate) struct Served {
@@ -79,7 +80,7 @@ impl Discovered {
     fn choose(&mut self, api_version: &str, kind: &str) -> Option<Served> {
         // A subresource, such as `pods/status`, has its parent's kind.
         let found = self.lists.get(api_version)?.iter().find(|it| it.kind == kind && !it.name.contains('/'))?;
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = group_and_version(api_version);
         let resource = ApiResource {
             group: group.to_owned(),
             version: version.to_owned(),

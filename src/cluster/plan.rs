@@ -32,7 +32,7 @@ pub(super) struct Write<'a> {
     pub action: Action,
     /// It takes `replicas` back from an autoscaler that is gone from the input.
     pub takes_replicas: bool,
-    /// A Job or Pod that cannot change, and that is marked to be deleted and made anew.
+    /// A Job that cannot change, and that is marked to be deleted and made anew.
     pub is_recreated: bool,
 }
 

@@ -6,6 +6,7 @@ use super::inventory::PART_OF;
 use super::live::{Live, LiveObject};
 use super::{Desired, Error, Set, Settings};
 use crate::diagnostic::{codes, quoted, visible};
+use crate::k8s::group_and_version;
 
 /// How the tools that would write an object back mark it, by a label or an annotation.
 pub(super) const TOOLS: [(&str, &str); 4] = [
@@ -27,7 +28,7 @@ pub(super) fn refusals(set: &Set, desired: &Desired, live: &Live, settings: &Set
 
 /// Whether the input brings the kind's CRD.
 fn is_defined(desired: &Desired, api_version: &str, kind: &str) -> bool {
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (group, version) = group_and_version(api_version);
     let definitions = desired.objects.iter().filter(|it| it.id.is("apiextensions.k8s.io", "CustomResourceDefinition"));
     definitions.map(Wanted::json).any(|definition| {
         let spec = &definition["spec"];

@@ -1,5 +1,6 @@
 //! Config files and certificates: reading them as values, and writing those that are text.
 
+pub(crate) mod duration;
 mod hex;
 pub(crate) mod properties;
 pub(crate) mod shell;

@@ -8,7 +8,7 @@ use super::secrecy::Secrecy;
 use super::source::File;
 use super::{Entry, Node, Place};
 use crate::diagnostic::{Span, quoted};
-use crate::k8s::group_of;
+use crate::k8s::{group_and_version, group_of};
 
 /// One object of the input, still untyped.
 #[derive(Debug)]
@@ -30,7 +30,7 @@ impl Document {
     }
 
     pub fn version(&self) -> &str {
-        self.api_version.split_once('/').map_or(&self.api_version, |(_, version)| version)
+        group_and_version(&self.api_version).1
     }
 
     pub fn is(&self, group: &str, kind: &str) -> bool {

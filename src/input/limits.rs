@@ -1,5 +1,6 @@
 //! How much input is too much. Each limit is refused at once, before it costs time or memory.
 
+use super::{Document, Node};
 use crate::diagnostic::{Problem, Span, codes};
 
 pub(crate) const BYTES: usize = 64 << 20;
@@ -10,6 +11,8 @@ pub(crate) const NODES: usize = 5_000_000;
 pub(crate) const ANCHORS: usize = 100_000;
 /// In one custom resource, where each member is an object of its own.
 pub(crate) const MEMBERS: usize = 1_000;
+/// The API server takes no more, so no operator has had a larger one. Its values are copied into many objects.
+const RESOURCE_BYTES: usize = 3 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Limit {
@@ -20,6 +23,8 @@ pub(crate) enum Limit {
     Nodes,
     Anchors,
     Members,
+    MemberBytes,
+    ResourceBytes,
 }
 
 impl Limit {
@@ -39,9 +44,35 @@ impl Limit {
             Limit::Members => {
                 ("the cluster is over the limit of 1,000 members", "each is an object of its own: check the counts")
             }
+            Limit::MemberBytes => (
+                "with a copy for each member, the spec is over the limit of 64 MiB",
+                "move long values into a ConfigMap",
+            ),
+            Limit::ResourceBytes => {
+                ("the custom resource is over the limit of 3 MiB", "move long values into a ConfigMap")
+            }
         };
         Problem::new(codes::LIMIT, span, message, hint)
     }
+
+    /// The one that a custom resource is over by itself.
+    pub fn of_resource(document: &Document) -> Option<Limit> {
+        (size(&document.root) > RESOURCE_BYTES).then_some(Limit::ResourceBytes)
+    }
+
+    /// The one that it is over if it makes an object for each of `members`.
+    pub fn of_members(document: &Document, members: usize) -> Option<Limit> {
+        if members > MEMBERS {
+            return Some(Limit::Members);
+        }
+        (members * document.root.get("spec").map_or(0, size) > BYTES).then_some(Limit::MemberBytes)
+    }
+}
+
+/// No more than its length as JSON.
+fn size(node: &Node) -> usize {
+    let entries = node.entries().iter().map(|entry| entry.key.len() + size(&entry.node));
+    1 + node.text().map_or(0, str::len) + entries.chain(node.items().iter().map(size)).sum::<usize>()
 }
 
 /// What the input has used so far, over all its files.

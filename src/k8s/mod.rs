@@ -75,9 +75,13 @@ pub(crate) fn config_map(metadata: ObjectMeta, data: Strings) -> ConfigMap {
     ConfigMap { metadata, data: Some(data), ..ConfigMap::default() }
 }
 
-/// The group of an `apiVersion`. The core API's is empty.
+/// The core API's group is empty.
+pub(crate) fn group_and_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
 pub(crate) fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
+    group_and_version(api_version).0
 }
 
 pub(crate) fn selector(labels: Strings) -> LabelSelector {

@@ -40,7 +40,7 @@ pub(crate) const JOB_NAME: Rule = Rule {
     hint: "use at most 63 lower-case letters, digits, `-` and `.`, with a letter or digit at each end",
 };
 
-/// Roles and their bindings.
+/// Roles and their bindings, and whatever else need only be a segment of a URL.
 pub(crate) const RBAC_NAME: Rule = Rule {
     accepts: |name| !matches!(name, "" | "." | "..") && !name.contains(['/', '%']),
     hint: "use a name with no `/` or `%`",

@@ -2,6 +2,7 @@
 //! `apiVersion` or `kind` must not pass a cluster through unrendered.
 
 use crate::diagnostic::{Problem, choices, closest, codes, quoted};
+use crate::input::limits::Limit;
 use crate::input::{Document, Input};
 use crate::model::{Declared, Kind, Options};
 use crate::systems;
@@ -45,7 +46,7 @@ pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Pro
             let hint = "move what is secret into a Secret and encrypt that, or run `sops -d FILE | offprint render -`";
             return Err(Problem::new(codes::ENCRYPTED, at.key("sops").span, message, hint));
         }
-        return Ok(Route::Render(kind));
+        return Limit::of_resource(document).map_or(Ok(Route::Render(kind)), |it| Err(it.passed(document.name_span())));
     }
 
     if let Some(refusal) = systems::refusals().find(|refusal| refusal.kinds.contains(&document.kind.as_str())) {

@@ -69,6 +69,14 @@ fn a_name_is_refused_before_it_is_copied_into_every_object() {
 }
 
 #[test]
+fn a_long_value_is_refused_before_it_is_copied_into_every_object() {
+    assert_over(super::cluster(&format!("args: [{}]", "a".repeat(3 << 20))), "3 MiB");
+    let members = format!("spec: {{mode: Cluster, dbservers: {{count: 900, args: [--x={}]}}}}", "a".repeat(1 << 20));
+    let run = capped(object("database.arangodb.com/v1 ArangoDeployment", "a", &members));
+    assert!(run.refusal().contains("for each member, the spec is over the limit of 64 MiB"), "{}", run.stderr);
+}
+
+#[test]
 fn a_document_that_is_wrong_all_over_keeps_its_first_mistakes() {
     let run = capped(object("example.com/v1 Tagged", "t", &format!("spec:\n{}", "- !x a\n".repeat(3000))));
     assert!(run.refusal().contains("1 more diagnostics are not shown"), "{}", &run.stderr[run.stderr.len() - 300..]);

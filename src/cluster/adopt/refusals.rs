@@ -7,13 +7,13 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::claims;
-use super::survey::{CLAIM, Estate, Found, POD, SECRET, Survey, group_of};
+use super::survey::{CLAIM, Estate, Found, POD, SECRET, Survey};
 use crate::cluster::desired::Wanted;
 use crate::cluster::inventory::PART_OF;
 use crate::cluster::{Error, Id, Settings};
 use crate::diagnostic::{codes, quoted};
 use crate::input::encode;
-use crate::k8s::Strings;
+use crate::k8s::{Strings, group_of};
 use crate::model::Rule;
 
 /// A message names this many objects.

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::cluster::desired::Wanted;
 use crate::cluster::live::LiveObject;
 use crate::cluster::{Connection, Desired, Error, Id, Settings};
-use crate::k8s::{Strings, items};
+use crate::k8s::{Strings, group_of, items};
 use crate::model::{Declared, Rule};
 
 pub(super) const POD: (&str, &str) = ("", "Pod");
@@ -76,10 +76,6 @@ impl Found {
 
 pub(super) fn has_ended(pod: &Pod) -> bool {
     matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Succeeded" | "Failed"))
-}
-
-pub(super) fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 /// One custom resource, and what there is of it.

@@ -25,6 +25,7 @@ use super::health::Health;
 use super::outline::hash;
 use crate::cluster::write::MANAGER;
 use crate::cluster::{Desired, Id};
+use crate::k8s::group_and_version;
 use crate::model::annotations::{APPLIED, ROLLING};
 
 /// What has happened since it was last forgotten, from the least urgent.
@@ -76,7 +77,7 @@ impl Lookout {
         self.kinds.retain(|kind, (ids, _)| kinds.get(kind) == Some(ids));
         for (kind, ids) in kinds {
             self.kinds.entry(kind).or_insert_with_key(|(api_version, kind)| {
-                let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+                let (group, version) = group_and_version(api_version);
                 let mut task = JoinSet::new();
                 task.spawn(self.shared.clone().follow_kind(GroupVersionKind::gvk(group, version, kind), ids.clone()));
                 (ids, task)

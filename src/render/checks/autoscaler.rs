@@ -7,7 +7,7 @@ use k8s_openapi::api::autoscaling::v2::{
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::{Checker, metadata};
-use crate::k8s::names::DNS_LABEL;
+use crate::k8s::names::{DNS_LABEL, RBAC_NAME};
 use crate::k8s::quantity::Amount;
 
 pub(super) fn autoscaler(check: &mut Checker<'_>, spec: &HorizontalPodAutoscalerSpec) {
@@ -93,8 +93,7 @@ fn reference(check: &mut Checker<'_>, it: &CrossVersionObjectReference, is_scale
 }
 
 fn path_segment(check: &mut Checker<'_>, key: &str, text: &str) {
-    let is_segment = !matches!(text, "" | "." | "..") && !text.contains(['/', '%']);
-    check.that(is_segment, key, "cannot be part of a URL", "write a name with no `/` or `%`");
+    check.that((RBAC_NAME.accepts)(text), key, "cannot be part of a URL", "write a name with no `/` or `%`");
 }
 
 fn identifier(check: &mut Checker<'_>, metric: &MetricIdentifier) {

@@ -10,7 +10,7 @@ use super::spec::{Addressing, Architecture, DatabaseSpec, Engine, Environment, G
 use super::{codes, duration};
 use crate::diagnostic::{Problem, Span, codes as shared};
 use crate::input::Place;
-use crate::input::limits::{self, Limit};
+use crate::input::limits::Limit;
 use crate::k8s::given;
 use crate::model::{Context, Options};
 
@@ -58,7 +58,7 @@ impl<'a> Cluster<'a> {
             let at = at.key(role.key());
             let count = count(cx, &spec, role, &own, at);
             total += count;
-            if let Some(problem) = too_many(role, count, total, at.key("count").span) {
+            if let Some(problem) = too_many(cx, role, count, total, at.key("count").span) {
                 cx.add(problem);
                 return None;
             }
@@ -189,9 +189,9 @@ fn count(cx: &mut Context<'_, '_>, spec: &DatabaseSpec, role: Role, group: &Grou
     usize::try_from(count).unwrap_or(1)
 }
 
-fn too_many(role: Role, count: usize, total: usize, span: Span) -> Option<Problem> {
-    if total > limits::MEMBERS {
-        return Some(Limit::Members.passed(span));
+fn too_many(cx: &Context<'_, '_>, role: Role, count: usize, total: usize, span: Span) -> Option<Problem> {
+    if let Some(limit) = Limit::of_members(cx.document, total) {
+        return Some(limit.passed(span));
     }
     (role == Role::Agent && count > MOST_AGENTS).then(|| {
         let message = format!("the agency is over the limit of {MOST_AGENTS} members");

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use super::{inert, scheduler};
 use crate::diagnostic::{codes, quoted};
 use crate::input::Place;
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::{Amount, NANO};
 use crate::model::Context;
 
 type Amounts = Option<BTreeMap<String, Quantity>>;
@@ -65,5 +65,5 @@ pub(super) fn raised(
 /// The limit on `name`, rounded up to whole units.
 pub(super) fn limit(resources: &ResourceRequirements, name: &str) -> Option<i128> {
     let amount = Amount::of(resources.limits.as_ref()?.get(name)?)?;
-    Some((amount.nanos + 999_999_999).div_euclid(1_000_000_000))
+    Some((amount.nanos + NANO - 1).div_euclid(NANO))
 }

@@ -6,7 +6,7 @@ use super::names::{EXPORTER, LONGEST_LABEL, SERVER, SERVER_PORT};
 use super::resolve::{Cluster, Group};
 use super::spec::{Addressing, Mode};
 use super::{codes, marks, volumes};
-use crate::diagnostic::{Problem, closest, codes as shared, quoted};
+use crate::diagnostic::{Problem, codes as shared, quoted, suggestion};
 use crate::input::{Place, Store};
 use crate::k8s::names::{DNS_SUBDOMAIN, IP_ADDRESS, SERVICE_NAME, SYSCTL_NAME};
 use crate::k8s::{given, items};
@@ -243,8 +243,7 @@ fn containers(cx: &mut Context<'_, '_>, group: &Group<'_>) {
     let sidecars = || spec.sidecars.iter().map(|it| it.name.as_str()).filter(|name| ![SERVER, EXPORTER].contains(name));
     for (index, name) in spec.sidecar_core_names.iter().enumerate().filter(|(_, it)| !sidecars().any(|own| own == *it))
     {
-        let hint = closest(name, sidecars())
-            .map_or("name a container of `sidecars`".to_owned(), |it| format!("did you mean {}?", quoted(it)));
+        let hint = suggestion(name, sidecars()).unwrap_or("name a container of `sidecars`".to_owned());
         let message = format!("there is no sidecar {}", quoted(name));
         cx.flag(shared::MISSING_REFERENCE, at.key("sidecarCoreNames").index(index), message, hint);
     }

@@ -10,7 +10,7 @@ use super::spec::{NodeGroup, NodeSettings};
 use super::{codes, resources};
 use crate::diagnostic::{Problem, Span, codes as shared, quoted};
 use crate::input::Place;
-use crate::input::limits::{self, Limit};
+use crate::input::limits::Limit;
 use crate::k8s::names::{DNS_LABEL, Rule, STATEFUL_SET_NAME};
 use crate::k8s::{Strings, items, overlaid};
 use crate::model::Context;
@@ -77,8 +77,8 @@ pub(super) fn resolve<'a>(
             1
         });
         members += if roles.data { count as usize } else { 1 };
-        if members > limits::MEMBERS {
-            cx.add(Limit::Members.passed(at.key("nodeCount").span));
+        if let Some(limit) = Limit::of_members(cx.document, members) {
+            cx.add(limit.passed(at.key("nodeCount").span));
             return None;
         }
         let position = alike.entry(roles).and_modify(|seen| *seen += 1).or_insert(1);

@@ -9,7 +9,7 @@ use super::spec::{self, IndexManagement, Mapping};
 use super::time::Time;
 use crate::diagnostic::{Problem, Span, choices, codes as shared, quoted, suggestion};
 use crate::input::Place;
-use crate::input::limits::{self, Limit};
+use crate::input::limits::Limit;
 use crate::k8s::names::{CRON_JOB_NAME, Rule};
 use crate::k8s::{given, items};
 use crate::model::Context;
@@ -78,8 +78,8 @@ pub(super) fn resolve<'a>(
     at: Place<'a>,
 ) -> Option<Vec<Series<'a>>> {
     let (listed, mappings) = (items(&spec.policies), items(&spec.mappings));
-    if mappings.len() > limits::MEMBERS {
-        cx.add(Limit::Members.passed(at.key("mappings").span));
+    if let Some(limit) = Limit::of_members(cx.document, mappings.len()) {
+        cx.add(limit.passed(at.key("mappings").span));
         return None;
     }
     if listed.is_empty() && mappings.is_empty() {

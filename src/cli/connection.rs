@@ -86,6 +86,7 @@ impl Applying {
             force_conflicts: self.force_conflicts,
             allow: self.allow.clone(),
             timeout: self.timeout,
+            repairs: false,
             takes_over: false,
             random: secrets::random()?,
             now: SystemTime::now,

@@ -97,7 +97,7 @@ fn a_second_to_a_day(text: &str) -> Result<Duration, String> {
 
 impl Watch {
     pub fn run(self) -> Result<(), Exit> {
-        let settings = Settings { force_conflicts: true, ..self.applying.settings()? };
+        let settings = Settings { repairs: true, ..self.applying.settings()? };
         let (paths, options) = (self.inputs.paths.clone(), self.inputs.options()?);
         if paths
             .iter()

@@ -2,7 +2,7 @@
 //! can go on from, and with nothing to do it writes nothing.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, SystemTime};
 
 use super::adopt::unadopted;
@@ -20,6 +20,8 @@ use super::{Action, Connection, Desired, Error, Event, Id, Observer, Set, prune}
 pub(crate) struct Settings {
     pub dry_run: bool,
     pub force_conflicts: bool,
+    /// Takes back fields as `force_conflicts` does, and takes no object from another tool.
+    pub repairs: bool,
     /// The codes of the dangers that are accepted.
     pub allow: Vec<String>,
     /// For each pod or Job, and not for the whole run.
@@ -111,8 +113,8 @@ impl Run<'_> {
             return Ok(());
         }
         self.walk(&lacks).await?;
-        self.prune().await.map_err(one)?;
-        let staying = self.plan.leftovers.staying.iter().map(|object| &object.id);
+        let held = self.prune().await.map_err(one)?;
+        let staying = self.plan.leftovers.staying.iter().map(|object| &object.id).chain(&held);
         let narrow = Inventory::default().with(self.set, self.desired.members().chain(staying));
         self.record(narrow, &mut recorded).await.map_err(one)
     }
@@ -140,9 +142,19 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn prune(&self) -> Result<(), Error> {
-        for going @ (object, _) in &self.plan.leftovers.going {
-            if let Some(action) = prune::remove(self.connection, self.set, self.desired, going).await? {
+    /// Returns what stays because a pod that waits for a person still has the old template.
+    async fn prune(&self) -> Result<Vec<Id>, Error> {
+        let waiting: BTreeSet<_> = self.outcome.borrow().by_hand.iter().map(|(id, _)| id.namespace.clone()).collect();
+        let (mut used, mut held) = (BTreeSet::new(), Vec::new());
+        for namespace in waiting.iter().filter(|_| !self.plan.leftovers.going.is_empty()) {
+            for pod in self.connection.list("", "Pod", namespace, "").await? {
+                used.extend(prune::used_by(&pod.id, || pod.json()));
+            }
+        }
+        for going @ (object, planned) in &self.plan.leftovers.going {
+            if *planned == Action::Pruned && used.contains(&object.id) {
+                held.push(object.id.clone());
+            } else if let Some(action) = prune::remove(self.connection, self.set, self.desired, going).await? {
                 self.done(&object.id, action);
             }
         }
@@ -150,7 +162,7 @@ impl Run<'_> {
         for write in self.plan.writes.values().filter(|write| write.takes_replicas) {
             self.send(write, &write.object(self.set, None), write.manner(self.settings)).await?;
         }
-        Ok(())
+        Ok(held)
     }
 
     fn foretell(&self, lacks: &BTreeMap<String, Lack>) {

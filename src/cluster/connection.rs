@@ -56,6 +56,12 @@ pub(crate) struct Connection {
     rehearses: bool,
 }
 
+/// A webhook may quote the whole Secret. One that was never reached has quoted nothing, and is named.
+fn said_of(id: &Id, status: &Status) -> String {
+    let is_unreached = status.message.contains("failed calling webhook");
+    if id.is("", "Secret") && !is_unreached { super::error::said_of_secret(status) } else { said(status) }
+}
+
 impl Connection {
     /// It makes no request yet.
     pub fn new(mut config: kube::Config) -> Result<Connection, Error> {
@@ -183,7 +189,7 @@ impl Connection {
         let request =
             Request { content_type: "application/merge-patch+json", ..Request::with(Method::PATCH, path, patch) };
         let answer = self.send(&request).await?;
-        answer.map(drop).map_err(|status| Error::answered(&format!("change {id}"), &status, &said(&status)))
+        answer.map(drop).map_err(|status| Error::answered(&format!("change {id}"), &status, &said_of(id, &status)))
     }
 
     /// Deletes the object with this `uid`, and no successor of it. What it owns goes too, unless `orphan`.
@@ -195,7 +201,7 @@ impl Connection {
         }
         match self.send(&Request::with(Method::DELETE, self.path_of(id).await?, &options)).await? {
             Err(status) if !matches!(status.code, 404 | 409) => {
-                Err(Error::answered(&format!("delete {id}"), &status, &said(&status)))
+                Err(Error::answered(&format!("delete {id}"), &status, &said_of(id, &status)))
             }
             _ => Ok(()),
         }

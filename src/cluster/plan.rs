@@ -113,7 +113,7 @@ impl Write<'_> {
 
     pub fn manner(&self, settings: &Settings) -> Manner<'static> {
         let takes: &[&str] = if self.takes_replicas { &[".spec.replicas"] } else { &[] };
-        Manner { force: settings.force_conflicts || settings.takes_over, takes, ..Manner::PLAIN }
+        Manner { force: settings.force_conflicts || settings.repairs || settings.takes_over, takes, ..Manner::PLAIN }
     }
 }
 

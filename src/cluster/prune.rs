@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::PodSpec;
 use serde_json::{Value, json};
 
 use super::inventory::PART_OF;
-use super::live::{Live, LiveObject, find};
+use super::live::{Live, LiveObject};
 use super::{Action, Connection, Desired, Error, Id, Set};
 use crate::input::{Path, decode, encode};
 use crate::k8s::{items, scope};
@@ -124,16 +124,19 @@ pub(super) async fn remove(
     Ok(Some(Action::Pruned))
 }
 
-/// Whether Kubernetes would delete a claim, or a Secret that a system needs, along with this custom resource.
+/// Whether Kubernetes would delete a claim, or a Secret that is minted or needed, along with this custom resource.
 async fn owns_data(connection: &Connection, desired: &Desired, object: &LiveObject) -> Result<bool, Error> {
     if scope::is_built_in(&object.id.group) {
         return Ok(false);
     }
     let namespace = object.id.namespace.as_str();
-    let needed = desired.secrets.involved().filter(|(other, _)| namespace.is_empty() || *other == namespace);
-    let needed: Vec<Id> = needed.map(|(namespace, name)| Id::new("", "Secret", namespace, name)).collect();
-    let secrets = find(connection, &needed).await?;
+    let is_owned = |it: &&LiveObject| it.metadata().owner_references.iter().any(|owner| owner.uid == object.uid);
+    // The resource that needed it may be leaving in the same change.
+    let is_lasting = |it: &LiveObject| {
+        it.metadata().annotations.get(FLUX_PRUNE).is_some_and(|value| value == "disabled")
+            || desired.secrets.involved().any(|key| key == (it.id.namespace.as_str(), it.id.name.as_str()))
+    };
     let claims = connection.list("", "PersistentVolumeClaim", namespace, "").await?;
-    let mut owners = claims.iter().chain(secrets.values()).flat_map(|it| it.metadata().owner_references);
-    Ok(owners.any(|owner| owner.uid == object.uid))
+    let secrets = connection.list("", "Secret", namespace, "").await?;
+    Ok(claims.iter().any(|it| is_owned(&it)) || secrets.iter().filter(is_owned).any(is_lasting))
 }

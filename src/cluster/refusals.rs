@@ -1,5 +1,8 @@
 //! The desired objects and the live ones, to those that are not ours to write, or that cannot be.
 
+use k8s_openapi::api::core::v1::Secret;
+use serde::Deserialize as _;
+
 use super::desired::Wanted;
 use super::error::Class;
 use super::inventory::PART_OF;
@@ -20,7 +23,10 @@ pub(super) fn refusals(set: &Set, desired: &Desired, live: &Live, settings: &Set
     let unserved = live.unserved.iter().filter(|(api_version, kind)| !is_defined(desired, api_version, kind));
     let mut errors: Vec<Error> = unserved.map(|(api_version, kind)| Error::unserved(api_version, kind)).collect();
     for wanted in desired.objects.iter().filter(|wanted| !wanted.is_shared) {
-        let of_live = || of_live(wanted, live.objects.get(&wanted.id)?, set, settings);
+        let of_live = || {
+            let live = live.objects.get(&wanted.id)?;
+            of_live(wanted, live, set, settings).or_else(|| of_minted(wanted, live, set, desired, settings))
+        };
         errors.extend(of_input(wanted, set).or_else(of_live));
     }
     errors
@@ -75,4 +81,37 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
     let (_, tool) = TOOLS.iter().find(|(key, _)| is_marked(key) && !wanted.text.contains(key))?;
     let hint = format!("have {tool} let go of it without deleting it, and then add `--force-conflicts`");
     foreign(format!("{id} is managed by {tool}"), &hint).filter(|_| label.is_none() && !settings.force_conflicts)
+}
+
+/// A Secret that was minted exists nowhere else. One that came from the input is a member, and may be edited there.
+fn of_minted(wanted: &Wanted, live: &LiveObject, set: &Set, desired: &Desired, settings: &Settings) -> Option<Error> {
+    let id = &wanted.id;
+    let is_lasting = id.is("", "Secret")
+        && !live.is_member_of(set)
+        && desired.secrets.needed().any(|it| it == (id.namespace.as_str(), id.name.as_str()))
+        && !desired.secrets.is_renewable(&id.namespace, &id.name);
+    let near = desired.objects.iter().filter(|it| it.id.namespace == id.namespace);
+    let mut allowed = near.flat_map(|it| &it.facts).flat_map(|it| &it.allow).chain(&settings.allow);
+    // `adopt` has judged them already.
+    if !is_lasting || settings.takes_over || allowed.any(|code| code == codes::SECRET_REPLACED.name) {
+        return None;
+    }
+    replaced_secret(wanted, live)
+}
+
+pub(super) fn replaced_secret(wanted: &Wanted, live: &LiveObject) -> Option<Error> {
+    let (given, live) = (Secret::deserialize(wanted.json()).ok()?, live.typed::<Secret>()?.data?);
+    let texts = given.string_data.into_iter().flatten().map(|(key, text)| (key, text.into_bytes()));
+    let mut values = given.data.into_iter().flatten().map(|(key, bytes)| (key, bytes.0)).chain(texts);
+    let (key, _) = values.find(|(key, value)| live.get(key).is_some_and(|live| live.0 != *value))?;
+    let message = format!(
+        "the input would give {} another {}, and the running cluster knows the old one",
+        wanted.id,
+        quoted(&key)
+    );
+    Some(Error::refused(
+        codes::SECRET_REPLACED,
+        message,
+        "put the live Secret in the input, or leave it out: it is kept",
+    ))
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use futures::future::{FutureExt as _, LocalBoxFuture, Shared, join_all};
+use futures::future::{FutureExt as _, LocalBoxFuture, Shared, join, join_all};
 use serde_json::Value;
 
 use super::apply::Run;
@@ -71,8 +71,17 @@ impl Run<'_> {
     }
 
     pub(super) async fn settle_all(&self, workloads: &[&Wanted], step: &Step) -> Result<(), Vec<Error>> {
-        let outcomes = join_all(workloads.iter().map(|wanted| self.settle(wanted, step))).await;
-        let errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
+        // One cluster's StatefulSets may hold copies of the same data. Their partitions hold those that wait.
+        let (in_turn, together): (Vec<&Wanted>, Vec<&Wanted>) =
+            workloads.iter().partition(|it| step.owner.is_some() && rolling::goes_by_partition(it));
+        let one_by_one = async {
+            for wanted in in_turn {
+                self.settle(wanted, step).await?;
+            }
+            Ok(())
+        };
+        let (rolled, others) = join(one_by_one, join_all(together.iter().map(|it| self.settle(it, step)))).await;
+        let errors: Vec<Error> = [rolled].into_iter().chain(others).filter_map(Result::err).collect();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 

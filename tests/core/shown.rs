@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::tempdir;
 
 use super::manual::{blocks, pages};
-use crate::support::{Run, offprint, program, put, root, run};
+use crate::support::{Run, program, put, root, run};
 
 /// A command with one of these words is not run here, for the reason beside it.
 const NOT_RUN: [(&str, &str); 13] = [
@@ -134,7 +134,7 @@ fn commands_that_are_not_run_have_flags_that_exist() {
         assert!(!skipped.is_empty(), "no page has `{word}` any more, which was skipped because {why}");
         for arguments in skipped.iter().filter_map(|command| command.strip_prefix("offprint ")) {
             let words = arguments.split_whitespace().take_while(|word| !["|", ">", "#"].contains(word));
-            offprint(&words.chain(["--help"]).collect::<Vec<_>>(), "").success();
+            crate::support::offprint(&words.chain(["--help"]).collect::<Vec<_>>(), "").success();
         }
     }
 }

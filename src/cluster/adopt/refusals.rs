@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::core::v1::Secret;
-use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::claims;
 use super::survey::{CLAIM, Estate, Found, POD, SECRET, Survey};
 use crate::cluster::desired::Wanted;
 use crate::cluster::inventory::PART_OF;
+use crate::cluster::refusals::replaced_secret;
 use crate::cluster::{Error, Id, Settings};
 use crate::diagnostic::{codes, quoted};
 use crate::input::encode;
@@ -117,18 +116,7 @@ fn replaced_secrets(survey: &Survey<'_>, settings: &Settings) -> Vec<Error> {
         let mut near = survey.estates.iter().filter(|estate| estate.id.namespace == id.namespace);
         near.any(|estate| estate.accepts(settings, codes::SECRET_REPLACED.name))
     };
-    let replaced = |found: &Found| {
-        let id = found.id();
-        let given = Secret::deserialize(survey.desired.get(id)?.json()).ok()?;
-        let live = found.live.typed::<Secret>()?.data?;
-        let texts = given.string_data.into_iter().flatten().map(|(key, text)| (key, text.into_bytes()));
-        let mut values = given.data.into_iter().flatten().map(|(key, bytes)| (key, bytes.0)).chain(texts);
-        let (key, _) = values.find(|(key, value)| live.get(key).is_some_and(|live| live.0 != *value))?;
-        let message =
-            format!("the input would give {id} another {}, and the running cluster knows the old one", quoted(&key));
-        let hint = "put the live Secret in the input, or leave it out: `adopt` keeps it";
-        Some(Error::refused(codes::SECRET_REPLACED, message, hint))
-    };
+    let replaced = |found: &Found| replaced_secret(survey.desired.get(found.id())?, &found.live);
     let is_generated = |id: &Id| survey.is_needed(id) || survey.estates.iter().any(|it| it.objects.contains(id));
     let is_lasting = |id: &Id| {
         id.is("", "Secret") && is_generated(id) && !survey.desired.secrets.is_renewable(&id.namespace, &id.name)

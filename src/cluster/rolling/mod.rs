@@ -19,6 +19,7 @@ use super::pods::{Pod, pods_of};
 use super::readiness::{Readiness, Workload, readiness};
 use super::write::{MANAGER, Manner, only};
 use super::{Error, Event, Id};
+use crate::diagnostic::codes;
 use crate::model::Rule;
 use crate::model::annotations::{APPLIED, ROLLING};
 use moves::{Age, Move, Position, Slot};
@@ -122,6 +123,13 @@ impl Run<'_> {
         let is_at_rest = ours.is_none() && !matches!(readiness(live), Readiness::Waiting(_));
         if is_at_rest || !workload.is_observed() || workload.is_on_delete() {
             return Ok(Turn::None);
+        }
+        let is_raised = !Owned::of(&object, MANAGER).has(&PARTITION)
+            && partition_in(&wanted.json()).is_some_and(|given| given < workload.partition());
+        if ours.is_some() && is_raised && !self.settings.force_conflicts {
+            let message = format!("someone has set the partition of {id} to {}", workload.partition());
+            let hint = "put that partition in the input, or add `--force-conflicts` to go on";
+            return Err(Error::refused(codes::CONFLICT, message, hint));
         }
         let until = if ours.is_some() { floor(&wanted.json(), &object) } else { workload.partition() };
         let pods = pods_of(self.connection, id, &workload).await?;

@@ -11,8 +11,9 @@ use super::MOST_TOLD;
 use super::health::Health;
 use super::input::{Follower, POLL, Reading};
 use crate::api::Rendered;
-use crate::cluster::Desired;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::cluster::desired::Wanted;
+use crate::cluster::{Desired, Error};
+use crate::diagnostic::{Diagnostic, Severity, codes};
 
 #[derive(Clone, Default)]
 pub(super) struct Latest {
@@ -56,7 +57,19 @@ fn desired(rendered: Rendered) -> Result<Desired, Vec<Diagnostic>> {
     for it in rendered.warnings().iter().filter(|it| !rendered.secrets.would_mend(it)).take(MOST_TOLD) {
         warn!(code = it.code, warning = it.to_string(), hint = it.hint, "input draws a warning");
     }
-    Desired::new(rendered).map_err(|errors| errors.into_iter().map(|error| *error.diagnostic).collect())
+    let desired = Desired::new(rendered).and_then(|desired| {
+        let errors: Vec<Error> = desired.objects.iter().filter_map(endless).collect();
+        if errors.is_empty() { Ok(desired) } else { Err(errors) }
+    });
+    desired.map_err(|errors| errors.into_iter().map(|error| *error.diagnostic).collect())
+}
+
+/// A deleted object is drift, so a migration or a restore would run again without end.
+fn endless(wanted: &Wanted) -> Option<Error> {
+    (wanted.id.is("batch", "Job") && wanted.json()["spec"]["ttlSecondsAfterFinished"].is_number()).then(|| {
+        let message = format!("{} would run again each time that its TTL deletes it", wanted.id);
+        Error::refused(codes::INVALID_VALUE, message, "remove its `ttlSecondsAfterFinished`")
+    })
 }
 
 impl Latest {
@@ -75,5 +88,23 @@ impl Latest {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::render;
+    use crate::input::Source;
+    use crate::model::Options;
+
+    #[test]
+    fn a_job_with_a_ttl_is_refused() {
+        let with = |spec: &str| {
+            let job = format!("{{apiVersion: batch/v1, kind: Job, metadata: {{name: a}}, spec: {{{spec}}}}}");
+            desired(render([Source::new("job", job)], &Options::default()).unwrap()).err()
+        };
+        assert!(with("backoffLimit: 0").is_none());
+        assert!(with("ttlSecondsAfterFinished: 0").unwrap()[0].message.contains("would run again"));
     }
 }

@@ -150,3 +150,21 @@ fn a_custom_resource_is_repaired_and_pruned_unless_it_owns_a_claim() {
     site.apply(&database("db:1", ""), &[]).success();
     assert_eq!(Vec::from_iter(site.uids("stores").into_keys()), ["full"]);
 }
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn what_a_pod_with_an_old_template_reads_stays_until_it_has_gone() {
+    let site = Site::new("prune-old-pods");
+    let reading = |name: &str| {
+        let reader = format!("envFrom: [{{configMapRef: {{name: {name}}}}}], name: db, image");
+        joined(&[
+            &edited(&database("db:1", "updateStrategy: {type: OnDelete}"), "name: db, image", &reader),
+            &note(name, "a"),
+        ])
+    };
+    site.apply(&reading("old"), &[]).success();
+    site.apply(&reading("new"), &[]).success();
+    assert!(site.get("configmap/old")["metadata"]["labels"][PART_OF].is_string());
+    site.kubectl(&["delete", "pods", "--all"]).success();
+    assert!(site.apply(&reading("new"), &[]).stderr.contains("ConfigMap/old in prune-old-pods: pruned"));
+}

@@ -199,3 +199,25 @@ fn a_standby_need_not_be_ready_while_its_leader_is() {
     eventually("both are down", || down() == 2);
     failure(&site.apply(&spec, &["--timeout", "1s"]), &["not-ready", "not-ready"]);
 }
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn two_groups_of_one_step_roll_in_turn_and_a_partition_from_kubectl_stops_them() {
+    let site = Site::new("roll-groups");
+    let groups = |image: &str| {
+        let facts = r#"{"format":1,"owner":"Thing/a","step":"a","facts":[{"code":"a","rule":"holds-data"}]}"#;
+        let marks = format!("annotations: {{argocd.argoproj.io/sync-wave: '1', offprint.dev/facts: '{facts}'}}");
+        let one = database(image, "updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 0}}");
+        let one = one.replacen("{name: db}", &format!("{{name: db, {marks}}}"), 1);
+        joined(&[&one, &one.replace(": db", ": db2")])
+    };
+    site.apply(&groups("a:1"), &[]).success();
+    failure(&site.apply(&groups("never-ready:2"), &BRIEFLY), &["not-ready"]);
+    assert_eq!(pods_with(&site, "never-ready"), ["db-2"]);
+
+    let raised = r#"{"spec":{"updateStrategy":{"rollingUpdate":{"partition":3}}}}"#;
+    site.kubectl(&["patch", "statefulset/db", "-p", raised]).success();
+    failure(&site.apply(&groups("never-ready:2"), &BRIEFLY), &["conflict"]);
+    site.apply(&groups("a:3"), &["--force-conflicts"]).success();
+    assert_eq!(pods_with(&site, "a:3").len(), 6);
+}

@@ -93,3 +93,21 @@ fn no_value_is_shown_even_if_the_server_quotes_it() {
     assert!(told.contains("withheld") && told.contains("DB_PASSWORD"), "{told}");
     assert!(!format!("{run:?}").contains("hunter") && !told.contains(&STANDARD.encode("hunter3")), "{run:?}");
 }
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn one_that_was_minted_outlasts_a_second_minting_and_its_owner() {
+    let (site, spec) = (Site::new("secrets-again"), specs::arangodb_in("Single"));
+    let holder = "{apiVersion: example.net/v1, kind: Holder, metadata: {name: sealed}}";
+    site.apply(&joined(&[&spec, &definition("Holder", "example.net"), holder]), &[]).success();
+    let token = || value(&site.get("secret/graph-jwt"), "token");
+    let before = token();
+    let again = offprint(&["secrets", "-", "-n", &site.namespace], &spec).object("Secret/graph-jwt").to_string();
+    failure(&site.apply(&joined(&[&spec, &again]), &["--force-conflicts"]), &["secret-replaced"]);
+    assert_eq!(token(), before);
+
+    // As a SealedSecret owns what it unseals. No resource of the input needs this one.
+    kubectl(&["create", "-f", "-"], &again.replace("graph-jwt", "unsealed")).success();
+    give(&site, "secret/unsealed", &site.get("holder/sealed"));
+    assert!(site.apply(&spec, &[]).stderr.contains("Holder/sealed in secrets-again: left in place"));
+}

@@ -92,6 +92,15 @@ mod tests {
     use super::*;
     use crate::k8s::Resource;
 
+    const IN_A_PODS_STATUS: [&str; 6] = [
+        "ContainerExtendedResourceRequest",
+        "ContainerStateTerminated",
+        "HostIP",
+        "LinuxContainerUser",
+        "PodIP",
+        "ResourceHealth",
+    ];
+
     #[test]
     fn the_decoder_requires_what_kubernetes_requires() {
         let mut generator = generator();
@@ -102,7 +111,7 @@ mod tests {
             let name = full_name.rsplit('.').next().unwrap();
             // We never decode a status. The API takes a reference with no name, and `metadata` is checked by itself.
             let is_status = ["Status", "Condition", "Ingress"].iter().any(|ending| name.ends_with(ending));
-            if !is_status && name != "LocalObjectReference" {
+            if !is_status && !IN_A_PODS_STATUS.contains(&name) && name != "LocalObjectReference" {
                 let listed = schema["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
                 assert_eq!(
                     required_fields(name),

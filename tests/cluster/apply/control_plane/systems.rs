@@ -3,9 +3,9 @@
 
 use super::specs::{self, Variant};
 use super::{BRIEFLY, apply_through, failure, pods_with};
-use crate::cluster::Site;
 use crate::cluster::history::{History, is_ready};
 use crate::cluster::proxy::{Proxy, Request};
+use crate::cluster::{Site, eventually};
 use crate::support::{flags_of, offprint, title};
 
 struct System {
@@ -71,7 +71,8 @@ fn life_of(system: &System) -> Vec<Request> {
     site.kubectl(&["set", "image", system.drifting, "*=example.com/by-hand:1"]).success();
     assert!(failure(&apply(variant, &[]), &["conflict"]).contains("].image"));
     assert!(apply(variant, &["--force-conflicts"]).stderr.contains(": repaired"));
-    assert_eq!(pods_with(&site, "by-hand"), [""; 0]);
+    // A Deployment is ready before its old pods have gone.
+    eventually("the edit is undone", || pods_with(&site, "by-hand").is_empty());
 
     let history = History::start(&site);
     let run = apply(Variant { is_broken: true, ..variant }, &BRIEFLY);

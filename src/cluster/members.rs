@@ -30,10 +30,7 @@ impl Run<'_> {
 
     fn member_of<'s>(&'s self, step: &'s Step) -> Option<&'s Wanted> {
         let mut workloads = self.objects_of(step).filter(|wanted| wanted.is_workload());
-        let only = workloads.next().filter(|_| workloads.next().is_none())?;
-        let prefix = only.id.name.strip_suffix(&step.name)?;
-        (only.facts.is_some() && only.id.group == "apps" && (prefix.is_empty() || prefix.ends_with('-')))
-            .then_some(only)
+        workloads.next().filter(|only| workloads.next().is_none() && is_member(only))
     }
 
     /// Writing a member that is missing or down takes nothing away, and the others may need it.
@@ -68,7 +65,13 @@ impl Run<'_> {
     }
 }
 
-fn is_down(live: &LiveObject) -> bool {
+/// Whether its step is named for it.
+pub(super) fn is_member(wanted: &Wanted) -> bool {
+    let prefix = wanted.facts.as_ref().and_then(|stated| wanted.id.name.strip_suffix(&stated.step));
+    wanted.id.group == "apps" && prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('-'))
+}
+
+pub(super) fn is_down(live: &LiveObject) -> bool {
     matches!(readiness(live), Readiness::Waiting(_) | Readiness::Failed(_))
 }
 

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::support::{Run, binary, flags_of, kubectl, run};
 
@@ -64,6 +64,14 @@ impl Site {
     #[track_caller]
     pub fn list(&self, kinds: &str) -> Vec<Json> {
         serde_json::from_value(self.get(kinds)["items"].take()).unwrap()
+    }
+
+    /// As the kubelet would after a probe.
+    #[track_caller]
+    pub fn set_ready(&self, pod: &str, is_ready: bool) {
+        let status = if is_ready { "True" } else { "False" };
+        let patch = json!({"status": {"conditions": [{"type": "Ready", "status": status}]}}).to_string();
+        self.kubectl(&["patch", "pod", pod, "--subresource=status", "-p", &patch]).success();
     }
 
     /// By name.

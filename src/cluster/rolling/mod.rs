@@ -5,6 +5,7 @@
 //! dies leaves the rollout at rest, and the next goes on with it.
 
 mod moves;
+mod peers;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -48,19 +49,19 @@ pub(super) enum Turn {
     None,
 }
 
-/// Of a stranger with claims, we assume that they hold data.
 pub(super) fn goes_by_partition(wanted: &Wanted) -> bool {
-    if !wanted.id.is("apps", "StatefulSet") {
-        return false;
-    }
-    let spec = &wanted.json()["spec"];
-    let is_delicate = match wanted.facts {
+    is_delicate(wanted) && wanted.json()["spec"]["updateStrategy"]["type"] != "OnDelete"
+}
+
+/// A StatefulSet that is a quorum or holds data. Of a stranger with claims, we assume that they hold data.
+fn is_delicate(wanted: &Wanted) -> bool {
+    match wanted.facts {
+        _ if !wanted.id.is("apps", "StatefulSet") => false,
         Some(_) => wanted.has(|rule| {
             matches!(rule, Rule::Quorum | Rule::HoldsData | Rule::EphemeralData { .. } | Rule::Redundant { .. })
         }),
-        None => spec["volumeClaimTemplates"][0].is_object(),
-    };
-    is_delicate && spec["updateStrategy"]["type"] != "OnDelete"
+        None => wanted.json()["spec"]["volumeClaimTemplates"][0].is_object(),
+    }
 }
 
 impl Mark {
@@ -115,6 +116,18 @@ impl Run<'_> {
 
     /// Takes the next turn, if one is due. Without our partition, that can only be to free a stuck pod.
     pub(super) async fn roll(&self, wanted: &Wanted, live: &LiveObject) -> Result<Turn, Error> {
+        let mut down = Vec::new();
+        let turn = self.take_turn(wanted, live, &mut down).await?;
+        self.mend_peers(turn, &down).await
+    }
+
+    /// If other workloads hold up the turn, `peers_down` gets them.
+    async fn take_turn(
+        &self,
+        wanted: &Wanted,
+        live: &LiveObject,
+        peers_down: &mut Vec<LiveObject>,
+    ) -> Result<Turn, Error> {
         let (id, workload, object) = (&wanted.id, Workload::of(live), live.json());
         if object["metadata"]["annotations"][APPLIED] != *wanted.digest {
             return Err(Error::raced(format!("another run has applied {id} in the meantime")));
@@ -149,6 +162,14 @@ impl Run<'_> {
                 self.partition(write, partition, &Mark { until, ..mark }).await?
             }
             (Move::Release(index), Some((write, mark))) => {
+                // Replacing a pod that is down takes nothing away.
+                if pods.iter().any(|pod| pod.name == name(index) && pod.is_ready()) {
+                    *peers_down = self.peers_down(wanted).await?;
+                }
+                if let Some(peer) = peers_down.first() {
+                    let why = format!("pod `{}` restarts only while {} is ready", name(index), peer.id.title());
+                    return Ok(Turn::Held(self.blamed(why, peer).await));
+                }
                 self.partition(write, index, &Mark { until, ..mark }).await?;
                 self.observer.event(Event::Restarting { workload: id, pod: &name(index) });
             }

@@ -82,13 +82,9 @@ fn it_tells_a_manual_restart_from_a_pod_that_is_down_and_finds_leftovers() {
     };
     let settings = "\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
     site.apply(&database("db:1"), &[]).success();
-    let set_ready = |status: &str| {
-        let patch = json!({"status": {"conditions": [{"type": "Ready", "status": status}]}}).to_string();
-        site.kubectl(&["patch", "pod/db-0", "--subresource=status", "-p", &patch]).success();
-    };
-    set_ready("False");
+    site.set_ready("db-0", false);
     eventually("it is unready", || states(&report(&site, &database("db:1"))) == ["StatefulSet/db unready"]);
-    set_ready("True");
+    site.set_ready("db-0", true);
 
     site.apply(&(database("db:2") + settings), &[]).success();
     let expected = ["StatefulSet/db manual-restart", "ConfigMap/settings drifted"];

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{assert_has, refused};
 use crate::cluster::adopt::stand_in::{MANAGER, Recording};
+use crate::cluster::eventually;
 use crate::cluster::history::History;
 
 const SALES: &str = "a-starrocks-with-persistent-storage";
@@ -150,23 +151,19 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
     cluster.input[0]["metadata"]["annotations"]["offprint.dev/member-ids"] = ids.unwrap().1.into();
 
     // While a later member is down, the first does not go.
-    let last = "pod/legacy-prmr-y1fd6spo-969c2e";
-    let set_ready = |status: &str| {
-        let patch = json!({"status": {"conditions": [{"type": "Ready", "status": status}]}}).to_string();
-        cluster.site.kubectl(&["patch", last, "--subresource=status", "-p", &patch]).success();
-    };
+    let last = "legacy-prmr-y1fd6spo-969c2e";
     let flags = ["--allow", "arangodb-open-database"];
     cluster.adopt(&[&flags[..], &["--release"]].concat()).success();
     let (metadata, data) = (json!({"name": "legacy-jwt"}), json!({"token": "minted-anew"}));
     cluster.input.push(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data}));
     refused(&cluster.adopt(&flags), &["secret-replaced"]);
     cluster.input.pop();
-    set_ready("False");
+    cluster.site.set_ready(last, false);
     let held = cluster.adopt(&[&flags[..], &["--timeout", "1s"]].concat());
     assert_has(refused(&held, &["not-ready"]), &["gives way only while Pod/legacy-prmr-y1fd6spo-969c2e is ready"]);
     let now = cluster.site.uids("pods");
     assert!(pods.iter().all(|(name, uid)| now.get(name) == Some(uid)));
-    set_ready("True");
+    cluster.site.set_ready(last, true);
 
     let history = History::start(&cluster.site);
     let adopted = cluster.adopt(&flags);
@@ -182,4 +179,23 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
     };
     let turns: String = adopted.stderr.lines().filter(is_turn).map(|line| &line[..1]).collect();
     assert_eq!(turns, format!("P{}", "DP".repeat(7)));
+}
+
+#[test]
+#[ignore = "needs kubectl, a control plane and the recordings"]
+fn a_follower_that_is_never_ready_holds_up_no_adoption_and_counts_as_ready() {
+    let cluster = Recording::of("arangodb/active-failover").hurried().start("adopt-failover");
+    let (site, before) = (&cluster.site, cluster.lasting());
+    site.set_ready("pair-sngl-00000001-57afb6", false);
+    cluster.adopt(&["--allow", "arangodb-open-database"]).success();
+    cluster.assert_adopted(&before);
+    let pods = Vec::from_iter(site.uids("pods").into_keys());
+    assert!(pods.len() == 5 && pods.iter().all(|pod| !pod.ends_with("-57afb6")), "{pods:?}");
+
+    let status = || cluster.offprint("status", &[]).success().to_owned();
+    site.set_ready(&pods[4], false);
+    eventually("one stands by", || status().contains("it stands by"));
+    assert!(status().ends_with("\n5 ready.\n"), "{}", status());
+    site.set_ready(&pods[3], false);
+    eventually("none leads", || status().ends_with("\n3 ready, 2 unready.\n"));
 }

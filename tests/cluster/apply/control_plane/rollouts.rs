@@ -10,25 +10,21 @@ fn partition(site: &Site) -> serde_json::Value {
     site.get("statefulset/db")["spec"]["updateStrategy"]["rollingUpdate"]["partition"].clone()
 }
 
-fn set_ready(site: &Site, pod: &str, status: &str) {
-    let patch = format!(r#"{{"status":{{"conditions":[{{"type":"Ready","status":"{status}"}}]}}}}"#);
-    site.kubectl(&["patch", "pod", pod, "--subresource=status", "-p", &patch]).success();
-}
-
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn no_pod_goes_while_another_is_down_and_the_next_run_goes_on() {
     // Left to itself, Kubernetes would take all three at once, or the first without a look at the others.
     let (site, parallel) = (Site::new("roll-held"), "podManagementPolicy: Parallel");
     site.apply(&database("db:1", parallel), &[]).success();
-    set_ready(&site, "db-0", "False");
+    site.set_ready("db-0", false);
     let history = History::start(&site);
     let run = site.apply(&database("db:2", parallel), &BRIEFLY);
     assert!(failure(&run, &["not-ready"]).contains("pod `db-2` restarts only while all others are ready; pod `db-0`"));
     assert_eq!((history.gone(), partition(&site)), (vec![], 3.into()));
 
-    set_ready(&site, "db-0", "True");
-    site.apply(&database("db:2", parallel), &[]).success();
+    site.set_ready("db-0", true);
+    // With the longest timeout that can be written.
+    site.apply(&database("db:2", parallel), &["--timeout", "2562047h"]).success();
     assert_eq!(
         (history.gone(), history.fewest_ready(&["db-"])),
         (["db-2", "db-1", "db-0"].map(String::from).into(), 2)
@@ -165,7 +161,7 @@ fn no_member_restarts_while_a_later_one_is_down() {
     let spec = specs::arangodb(Variant::default());
     site.apply(&spec, &[]).success();
     let last = site.uids("pods").into_keys().rfind(|pod| pod.starts_with("graph-dbserver-")).unwrap();
-    set_ready(&site, &last, "False");
+    site.set_ready(&last, false);
     let member = last.rsplitn(3, '-').last().unwrap();
     eventually("it counts as down", || {
         site.get(&format!("deployment/{member}"))["status"]["availableReplicas"].is_null()
@@ -176,7 +172,7 @@ fn no_member_restarts_while_a_later_one_is_down() {
     assert!(failure(&run, &["not-ready"]).contains(&format!("only while Deployment/{member} is ready; pod `{last}`")));
     assert_eq!(history.gone(), [""; 0]);
 
-    set_ready(&site, &last, "True");
+    site.set_ready(&last, true);
     let history = History::start(&site);
     site.apply(&newer, &[]).success();
     let roles: Vec<String> = history.gone().iter().map(|pod| pod.split('-').nth(1).unwrap().to_owned()).collect();
@@ -192,25 +188,68 @@ fn a_standby_need_not_be_ready_while_its_leader_is() {
     site.apply(&spec, &[]).success();
     let servers: Vec<String> = site.uids("pods").into_keys().filter(|pod| pod.starts_with("graph-single-")).collect();
     let down = || site.list("deployments").iter().filter(|it| it["status"]["availableReplicas"].is_null()).count();
-    set_ready(&site, &servers[0], "False");
+    site.set_ready(&servers[0], false);
     eventually("one is down", || down() == 1);
     site.apply(&spec, &BRIEFLY).success();
-    set_ready(&site, &servers[1], "False");
+    site.set_ready(&servers[1], false);
     eventually("both are down", || down() == 2);
     failure(&site.apply(&spec, &["--timeout", "1s"]), &["not-ready", "not-ready"]);
+}
+
+/// The StatefulSets `db` and `db2`, which hold one resource's data and have these steps.
+fn groups_in(steps: [&str; 2], images: [&str; 2]) -> String {
+    let group = |name: &str, index: usize| {
+        let (step, wave) = (steps[index], if steps[0] == steps[1] { 1 } else { index + 1 });
+        let facts =
+            format!(r#"{{"format":1,"owner":"Thing/a","step":"{step}","facts":[{{"code":"a","rule":"holds-data"}}]}}"#);
+        let marks = format!("annotations: {{argocd.argoproj.io/sync-wave: '{wave}', offprint.dev/facts: '{facts}'}}");
+        let one = database(images[index], "updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 0}}");
+        one.replacen("{name: db}", &format!("{{name: db, {marks}}}"), 1).replace(": db", &format!(": {name}"))
+    };
+    joined(&[&group("db", 0), &group("db2", 1)])
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn no_pod_goes_while_another_group_is_down_and_a_fix_reaches_that_group_first() {
+    let site = Site::new("roll-siblings");
+    let groups = |images| groups_in(["a", "a"], images);
+    site.apply(&groups(["a:1", "a:1"]), &[]).success();
+    failure(&site.apply(&groups(["a:1", "never-ready:2"]), &["--timeout", "1s"]), &["not-ready"]);
+    eventually("the second group is stuck", || pods_with(&site, "never-ready") == ["db2-2"]);
+
+    let history = History::start(&site);
+    let run = site.apply(&groups(["a:2", "never-ready:2"]), &["--timeout", "2s"]);
+    assert_eq!(history.gone(), [""; 0]);
+    let told = failure(&run, &["not-ready"]);
+    assert!(told.contains("pod `db-2` restarts only while StatefulSet/db2 is ready; pod `db2-2` is Pending"), "{told}");
+
+    site.apply(&groups(["a:2", "a:2"]), &[]).success();
+    assert_eq!((history.gone()[0].as_str(), history.fewest_ready(&["db"])), ("db2-2", 5));
+    assert_eq!(pods_with(&site, "a:2").len(), 6);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_member_with_several_pods_looks_at_the_other_members_before_each() {
+    let site = Site::new("roll-member-pods");
+    let members = |image| groups_in(["db", "db2"], [image, "a:1"]);
+    site.apply(&members("a:1"), &[]).success();
+    failure(&site.apply(&members("never-ready:2"), &["--timeout", "1s"]), &["not-ready"]);
+    eventually("the first member is stuck", || pods_with(&site, "never-ready") == ["db-2"]);
+    site.set_ready("db2-0", false);
+    eventually("the other is down", || site.get("statefulset/db2")["status"]["availableReplicas"] == 2);
+
+    let run = site.apply(&members("a:2"), &BRIEFLY);
+    assert_eq!(pods_with(&site, "a:2"), ["db-2"]);
+    assert!(failure(&run, &["not-ready"]).contains("pod `db-1` restarts only while StatefulSet/db2 is ready"));
 }
 
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn two_groups_of_one_step_roll_in_turn_and_a_partition_from_kubectl_stops_them() {
     let site = Site::new("roll-groups");
-    let groups = |image: &str| {
-        let facts = r#"{"format":1,"owner":"Thing/a","step":"a","facts":[{"code":"a","rule":"holds-data"}]}"#;
-        let marks = format!("annotations: {{argocd.argoproj.io/sync-wave: '1', offprint.dev/facts: '{facts}'}}");
-        let one = database(image, "updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 0}}");
-        let one = one.replacen("{name: db}", &format!("{{name: db, {marks}}}"), 1);
-        joined(&[&one, &one.replace(": db", ": db2")])
-    };
+    let groups = |image| groups_in(["a", "a"], [image; 2]);
     site.apply(&groups("a:1"), &[]).success();
     failure(&site.apply(&groups("never-ready:2"), &BRIEFLY), &["not-ready"]);
     assert_eq!(pods_with(&site, "never-ready"), ["db-2"]);

@@ -12,9 +12,10 @@ use super::inventory::Inventory;
 use super::live::Live;
 use super::minting::{self, Lack};
 use super::plan::{Plan, refuse_dangers};
+use super::prune::Pruner;
 use super::refusals::refusals;
 use super::write::Manner;
-use super::{Action, Connection, Desired, Error, Event, Id, Observer, Set, prune};
+use super::{Action, Connection, Desired, Error, Event, Id, Observer, Set, installs, prune};
 
 #[derive(Clone)]
 pub(crate) struct Settings {
@@ -97,7 +98,7 @@ impl Run<'_> {
         let created = self.plan.writes.values().filter(|write| write.action == Action::Created);
         unadopted(self.connection, self.desired, created.map(|write| write.wanted), self.settings).await?;
         if !self.plan.is_empty() {
-            let comparison = self.plan.compare(self.desired, self.settings);
+            let comparison = self.plan.compare(self.desired, &self.live.inventory.installs, self.settings);
             self.observer.event(Event::Compared(&comparison));
             refuse_dangers(&comparison).map_err(one)?;
         }
@@ -106,7 +107,8 @@ impl Run<'_> {
 
         // Whatever a run that dies has made, the inventory already says where to look for it.
         let mut recorded = (self.live.inventory.clone(), self.live.inventory_version.clone());
-        let wide = self.live.inventory.clone().with(self.set, self.desired.members());
+        let installs = installs::unfinished(self.desired, self.live);
+        let wide = Inventory { installs, ..self.live.inventory.clone() }.with(self.set, self.desired.members());
         self.record(wide, &mut recorded).await.map_err(one)?;
         if self.settings.dry_run {
             self.foretell(&lacks);
@@ -151,10 +153,11 @@ impl Run<'_> {
                 used.extend(prune::used_by(&pod.id, || pod.json()));
             }
         }
+        let mut pruner = Pruner::new(self.connection, self.set, self.desired);
         for going @ (object, planned) in &self.plan.leftovers.going {
             if *planned == Action::Pruned && used.contains(&object.id) {
                 held.push(object.id.clone());
-            } else if let Some(action) = prune::remove(self.connection, self.set, self.desired, going).await? {
+            } else if let Some(action) = pruner.remove(going).await? {
                 self.done(&object.id, action);
             }
         }

@@ -13,6 +13,11 @@ impl Id {
             ("apps", "StatefulSet" | "Deployment" | "DaemonSet") | ("batch", "Job") | ("", "Pod")
         )
     }
+
+    /// Whether it has pods, be it only now and then.
+    pub fn has_pods(&self) -> bool {
+        self.is_workload() || self.is("batch", "CronJob")
+    }
 }
 
 /// `KIND/NAME in NAMESPACE`

@@ -11,12 +11,15 @@ use sha2::{Digest, Sha256};
 use super::live::LiveObject;
 use super::{Error, Id};
 use crate::diagnostic::{codes, quoted};
+use crate::diff::Install;
 
 pub(super) const PART_OF: &str = "applyset.kubernetes.io/part-of";
 const ID: &str = "applyset.kubernetes.io/id";
 const TOOLING: &str = "applyset.kubernetes.io/tooling";
 const KINDS: &str = "applyset.kubernetes.io/contains-group-kinds";
 const NAMESPACES: &str = "applyset.kubernetes.io/additional-namespaces";
+/// A key of the parent's data, which holds more than an annotation does.
+const INSTALLS: &str = "installs";
 
 /// The objects that are applied, and pruned, together.
 #[derive(Clone, Debug)]
@@ -49,6 +52,8 @@ pub(crate) struct Inventory {
     pub kinds: BTreeSet<(String, String)>,
     /// But for the set's own.
     pub namespaces: BTreeSet<String>,
+    /// Empty once a run has succeeded.
+    pub installs: Vec<Install>,
 }
 
 impl Inventory {
@@ -78,7 +83,10 @@ impl Inventory {
         }
         let list = |key| annotation(key).split(',').filter(|word| !word.is_empty());
         let kinds = list(KINDS).map(|word| word.split_once('.').unwrap_or((word, "")));
+        // Without the record, more is taken for a danger and never less.
+        let installs = parent.json()["data"][INSTALLS].as_str().and_then(|text| serde_json::from_str(text).ok());
         Ok(Inventory {
+            installs: installs.unwrap_or_default(),
             kinds: kinds.map(|(kind, group)| (group.to_owned(), kind.to_owned())).collect(),
             namespaces: list(NAMESPACES).map(str::to_owned).collect(),
         })
@@ -87,7 +95,7 @@ impl Inventory {
     pub(super) fn parent(&self, set: &Set) -> Value {
         let word = |(group, kind): &(String, String)| format!("{kind}.{group}").trim_end_matches('.').to_owned();
         let joined = |words: BTreeSet<String>| Vec::from_iter(words).join(",");
-        json!({
+        let mut parent = json!({
             "apiVersion": "v1",
             "kind": "ConfigMap",
             "metadata": {
@@ -100,7 +108,11 @@ impl Inventory {
                     NAMESPACES: joined(self.namespaces.clone()),
                 },
             },
-        })
+        });
+        if !self.installs.is_empty() {
+            parent["data"] = json!({INSTALLS: json!(self.installs).to_string()});
+        }
+        parent
     }
 }
 
@@ -128,7 +140,10 @@ mod tests {
                 "applyset.kubernetes.io/additional-namespaces": "etl,logs",
             },
         });
-        let inventory = Inventory::default().with(&set, &members);
+        let installs = r#"[{"namespace":"logs","owner":"Thing/a","retains":{"CronJob/a":{"days":7}}}]"#;
+        let inventory = Inventory { installs: serde_json::from_str(installs).unwrap(), ..Inventory::default() };
+        let inventory = inventory.with(&set, &members);
+        assert_eq!(inventory.parent(&set)["data"], json!({"installs": installs}));
         assert_eq!(inventory.parent(&set)["metadata"], expected);
         assert_eq!(Inventory::read(&set, &LiveObject::from_json(inventory.parent(&set))).unwrap(), inventory);
     }

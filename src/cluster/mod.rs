@@ -14,6 +14,7 @@ mod error;
 mod events;
 mod fields;
 mod id;
+mod installs;
 mod inventory;
 mod live;
 mod members;

@@ -12,7 +12,7 @@ use super::prune::{self, Leftovers};
 use super::write::Manner;
 use super::{Action, Desired, Error, Id, Set, Settings};
 use crate::diagnostic::{choices, codes};
-use crate::diff::{self, Comparison};
+use crate::diff::{self, Comparison, Install};
 use crate::input::encode;
 
 /// Holds `replicas` from when we let go of it until an autoscaler first sets it.
@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Only the namespaces in which something changes are compared: no danger spans two.
-    pub fn compare(&self, desired: &Desired, settings: &Settings) -> Comparison {
+    pub fn compare(&self, desired: &Desired, installs: &[Install], settings: &Settings) -> Comparison {
         // That of a Namespace is the danger of deleting it, which we never do.
         let gone = self.leftovers.going.iter().rev().map(|(object, _)| *object).filter(|it| !it.id.is("", "Namespace"));
         let touched = self.writes.keys().copied().chain(gone.clone().map(|object| &object.id));
@@ -91,7 +91,7 @@ impl<'a> Plan<'a> {
         }
         old.extend(gone.map(|object| encode(&as_input(object, &Value::Null))));
 
-        let mut comparison = diff::compare(old, new);
+        let mut comparison = diff::compare_during(installs, old, new);
         comparison.accept(&settings.allow);
         for id in &self.autoscaled {
             comparison.dismiss(codes::REPLICAS_HANDOVER.name, &id.namespace, &id.title());

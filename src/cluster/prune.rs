@@ -1,7 +1,7 @@
 //! The members that left the input, to which of them are deleted, which let go, and which kept.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::PodSpec;
 use serde_json::{Value, json};
@@ -26,7 +26,7 @@ const NEVER_DELETED: [(&str, &str); 5] = [
 
 #[derive(Default)]
 pub(super) struct Leftovers<'a> {
-    /// In the reverse of the order that they were applied in, each as `Pruned` or `Left`.
+    /// First those that are `Left`, and then the `Pruned` in the reverse of the order that they were applied in.
     pub going: Vec<(&'a LiveObject, Action)>,
     /// They stay members, and go in a later run, once nothing needs them.
     pub staying: Vec<&'a LiveObject>,
@@ -70,20 +70,27 @@ pub(super) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -
             () => leftovers.going.push((object, Action::Pruned)),
         }
     }
-    leftovers.going.sort_by_cached_key(|(object, _)| {
+    leftovers.going.sort_by_cached_key(|(object, action)| {
+        // What is left in place leaves the set before the workload that uses it. Were a run to end in between,
+        // the next would take a claim for a danger of its own, and would prune a ConfigMap that is in use.
+        let turn = if *action == Action::Left { usize::from(object.id.has_pods()) } else { 2 };
         let wave = object.metadata().annotations.get(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0_i32);
-        Reverse((wave, rank_of_kind(&object.id.kind), object.id.kind.clone(), object.id.clone()))
+        (turn, Reverse((wave, rank_of_kind(&object.id.kind), object.id.kind.clone(), object.id.clone())))
     });
     leftovers
 }
 
 /// Judged by the live object, whatever the input once said.
 fn is_protected(object: &LiveObject, desired: &Desired) -> bool {
+    !object.metadata().owner_references.is_empty() || is_precious(object, desired)
+}
+
+/// Whether it must not be deleted, by us or along with an owner that we delete.
+fn is_precious(object: &LiveObject, desired: &Desired) -> bool {
     let (id, metadata) = (&object.id, object.metadata());
     let mark = |key: &str| metadata.annotations.get(key).or(metadata.labels.get(key)).map_or("", String::as_str);
     let deletes_claims = || object.json()["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete";
     NEVER_DELETED.iter().any(|(group, kind)| id.is(group, kind))
-        || !metadata.owner_references.is_empty()
         || mark(FLUX_PRUNE) == "disabled"
         || mark(ARGO_SYNC_OPTIONS).split(',').any(|option| matches!(option.trim(), "Prune=false" | "Prune=confirm"))
         || (id.is("apps", "StatefulSet") && deletes_claims())
@@ -106,37 +113,46 @@ pub(super) fn used_by(id: &Id, object: impl FnOnce() -> Value) -> Vec<Id> {
     read.chain(pulls).chain(account).map(|(kind, name)| id.beside("", kind, name)).collect()
 }
 
-/// What was done to it, if anything. It is read again, since a rollout may have taken hours.
-pub(super) async fn remove(
-    connection: &Connection,
-    set: &Set,
-    desired: &Desired,
-    &(object, planned): &(&LiveObject, Action),
-) -> Result<Option<Action>, Error> {
-    let fresh = connection.get(&object.id).await?;
-    let Some(fresh) = fresh.filter(|it| it.uid == object.uid && it.is_member_of(set)) else { return Ok(None) };
-    if planned == Action::Left || is_protected(&fresh, desired) || owns_data(connection, desired, &fresh).await? {
-        let metadata = json!({"uid": fresh.uid, "labels": {PART_OF: null}, "annotations": {APPLIED: null}});
-        connection.merge(&fresh.id, &json!({"metadata": metadata})).await?;
-        return Ok(Some(Action::Left));
-    }
-    connection.delete(&fresh.id, &fresh.uid, false).await?;
-    Ok(Some(Action::Pruned))
+/// Takes members out of the set.
+pub(super) struct Pruner<'a> {
+    connection: &'a Connection,
+    set: &'a Set,
+    desired: &'a Desired,
+    /// For each namespace that has been looked at, the UIDs of what owns a precious claim or Secret.
+    holders: BTreeMap<String, BTreeSet<String>>,
 }
 
-/// Whether Kubernetes would delete a claim, or a Secret that is minted or needed, along with this custom resource.
-async fn owns_data(connection: &Connection, desired: &Desired, object: &LiveObject) -> Result<bool, Error> {
-    if scope::is_built_in(&object.id.group) {
-        return Ok(false);
+impl<'a> Pruner<'a> {
+    pub fn new(connection: &'a Connection, set: &'a Set, desired: &'a Desired) -> Pruner<'a> {
+        Pruner { connection, set, desired, holders: BTreeMap::new() }
     }
-    let namespace = object.id.namespace.as_str();
-    let is_owned = |it: &&LiveObject| it.metadata().owner_references.iter().any(|owner| owner.uid == object.uid);
-    // The resource that needed it may be leaving in the same change.
-    let is_lasting = |it: &LiveObject| {
-        it.metadata().annotations.get(FLUX_PRUNE).is_some_and(|value| value == "disabled")
-            || desired.secrets.involved().any(|key| key == (it.id.namespace.as_str(), it.id.name.as_str()))
-    };
-    let claims = connection.list("", "PersistentVolumeClaim", namespace, "").await?;
-    let secrets = connection.list("", "Secret", namespace, "").await?;
-    Ok(claims.iter().any(|it| is_owned(&it)) || secrets.iter().filter(is_owned).any(is_lasting))
+
+    /// What was done to it, if anything. It is read again, since a rollout may have taken hours.
+    pub async fn remove(&mut self, &(object, planned): &(&LiveObject, Action)) -> Result<Option<Action>, Error> {
+        let fresh = self.connection.get(&object.id).await?;
+        let Some(fresh) = fresh.filter(|it| it.uid == object.uid && it.is_member_of(self.set)) else { return Ok(None) };
+        if planned == Action::Left || is_protected(&fresh, self.desired) || self.owns_data(&fresh).await? {
+            let metadata = json!({"uid": fresh.uid, "labels": {PART_OF: null}, "annotations": {APPLIED: null}});
+            self.connection.merge(&fresh.id, &json!({"metadata": metadata})).await?;
+            return Ok(Some(Action::Left));
+        }
+        self.connection.delete(&fresh.id, &fresh.uid, false).await?;
+        Ok(Some(Action::Pruned))
+    }
+
+    /// Whether Kubernetes would delete a precious claim or Secret along with this custom resource.
+    async fn owns_data(&mut self, object: &LiveObject) -> Result<bool, Error> {
+        if scope::is_built_in(&object.id.group) {
+            return Ok(false);
+        }
+        let namespace = object.id.namespace.as_str();
+        if !self.holders.contains_key(namespace) {
+            let mut owned = self.connection.list("", "PersistentVolumeClaim", namespace, "").await?;
+            owned.extend(self.connection.list("", "Secret", namespace, "").await?);
+            let precious = owned.iter().filter(|it| is_precious(it, self.desired));
+            let owners = precious.flat_map(|it| it.metadata().owner_references).map(|owner| owner.uid);
+            self.holders.insert(namespace.to_owned(), owners.collect());
+        }
+        Ok(self.holders[namespace].contains(&object.uid))
+    }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::Install;
 use super::comparison::Cluster;
 use super::side::{Object, Side, scale_target, selects};
 use crate::input::{Node, Step};
@@ -21,6 +22,10 @@ impl ClusterId {
     pub fn stated_by(object: &Object) -> ClusterId {
         let resource = object.facts.as_ref().map(|stated| stated.owner.clone());
         ClusterId { is_rest: resource.is_none(), namespace: object.id.namespace.to_string(), resource }
+    }
+
+    pub fn of_install(install: &Install) -> ClusterId {
+        ClusterId { is_rest: false, namespace: install.namespace.clone(), resource: Some(install.owner.clone()) }
     }
 
     pub fn kind(&self) -> Option<&str> {

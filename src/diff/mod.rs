@@ -10,17 +10,19 @@ mod dangers;
 mod defaults;
 mod fields;
 mod files;
+mod install;
 mod masking;
 pub(crate) mod print;
 mod requests;
 mod rollout;
 mod side;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub(crate) use comparison::{Comparison, Verdict};
 #[cfg(feature = "cluster")]
 pub(crate) use dangers::is_recreated;
+pub(crate) use install::Install;
 
 use crate::input::Node;
 use crate::k8s::Id;
@@ -36,6 +38,7 @@ struct Sides<'a> {
     old: &'a Side,
     new: &'a Side,
     mask: Mask,
+    installs: HashMap<ClusterId, &'a Install>,
 }
 
 /// An object that differs between the sides.
@@ -69,12 +72,18 @@ impl<'a> Pair<'a> {
 
 /// Each side is a list of objects in the order to apply them in.
 pub(crate) fn compare(old: Vec<Node>, new: Vec<Node>) -> Comparison {
+    compare_during(&[], old, new)
+}
+
+/// The old side has only a part of each of `installs`.
+pub(crate) fn compare_during(installs: &[Install], old: Vec<Node>, new: Vec<Node>) -> Comparison {
     let (old, new) = (&Side::new(old), &Side::new(new));
     let differing = differing(old, new);
     if differing.is_empty() {
         return Comparison::default();
     }
-    let sides = Sides { old, new, mask: Mask::new(old, new) };
+    let installs = installs.iter().map(|install| (ClusterId::of_install(install), install)).collect();
+    let sides = Sides { old, new, mask: Mask::new(old, new), installs };
     let clusters = Clusters::new(old, new);
     let kept = kept(new);
 

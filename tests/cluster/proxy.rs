@@ -100,6 +100,14 @@ impl Proxy {
         self.state.lock().unwrap().judge = Box::new(judge);
     }
 
+    /// Lets the dry runs of applies to such paths through, and refuses the applies.
+    pub fn fail_writes_to(&self, path: &'static str) {
+        self.intercept(move |request| {
+            let is_it = request.is_real_write() && request.path.contains(path) && request.path.contains("force=");
+            if is_it { Verdict::Answer(400, "not now".into()) } else { Verdict::Pass }
+        });
+    }
+
     /// Hangs up on every watch that is open.
     pub fn cut_watches(&self) {
         self.state.lock().unwrap().watches.drain(..).for_each(|client| drop(client.shutdown(Shutdown::Both)));

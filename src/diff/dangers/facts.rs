@@ -1,7 +1,10 @@
 //! The facts of one workload, held against what happens to it.
 
-use super::{Findings, shrinks, spanned};
-use crate::diff::side::Object;
+use std::collections::HashMap;
+
+use super::{Findings, awaits_autoscaler, shrinks, spanned};
+use crate::diff::clusters::ClusterId;
+use crate::diff::side::{Object, Side};
 use crate::diff::{Pair, Sides};
 use crate::input::{Node, Value};
 use crate::model::Rule;
@@ -16,8 +19,8 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     }
     for (code, rule) in pair.new.iter().flat_map(|new| new.rules()) {
         let is_established = findings.before.contains_key(&pair.cluster);
-        let message = brought(rule, pair, sides).or_else(|| deletes_more(rule, pair).filter(|_| is_established));
-        if let Some(message) = message.or_else(|| opens(rule, pair, is_established)) {
+        let message = brought(rule, pair, sides).or_else(|| deletes_more(rule, pair, sides).filter(|_| is_established));
+        if let Some(message) = message.or_else(|| opens(rule, pair, findings)) {
             findings.add(pair, code, message);
         }
     }
@@ -51,8 +54,9 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
         Rule::NoScaleDown if pair.new?.rules().any(|(_, rule)| matches!(rule, Rule::Keeps { .. })) => None,
         Rule::NoScaleDown => shrinks(pair, sides).map(|counts| format!("it scales down {counts}")),
         Rule::RunsTasks => {
-            let handed_over =
-                pair.both().filter(|(old, new)| !sides.old.is_autoscaled(old) && sides.new.is_autoscaled(new));
+            let handed_over = pair.both().filter(|(old, new)| {
+                !sides.old.is_autoscaled(old) && sides.new.is_autoscaled(new) && !awaits_autoscaler(pair, sides)
+            });
             let what =
                 interruption(pair, sides).or(handed_over.map(|_| "an autoscaler may now remove its pods".to_owned()));
             what.map(|what| format!("{what}, which ends their running work"))
@@ -140,22 +144,38 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
     }
 }
 
-/// A workload that joins an established cluster is no more open than the others are.
-fn opens(rule: &Stated, pair: &Pair<'_>, is_established: bool) -> Option<String> {
+pub(super) fn open_in(side: &Side) -> HashMap<ClusterId, bool> {
+    let mut open = HashMap::new();
+    for workload in side.objects() {
+        for (_, rule) in workload.rules() {
+            if let Rule::Unprotected { is_public, .. } = rule {
+                *open.entry(ClusterId::stated_by(workload)).or_default() |= *is_public;
+            }
+        }
+    }
+    open
+}
+
+/// A workload that joins others which are as open brings nothing new.
+fn opens(rule: &Stated, pair: &Pair<'_>, findings: &Findings<'_>) -> Option<String> {
     let Rule::Unprotected { how, is_public } = rule else { return None };
     let as_open = |rule: &Stated| matches!(rule, Rule::Unprotected { is_public: was, .. } if was >= is_public);
-    let was_so = pair.old.map_or(is_established, |old| old.rules().any(|(_, rule)| as_open(rule)));
+    let others_were = findings.open.get(&pair.cluster).is_some_and(|was| was >= is_public);
+    let was_so = pair.old.map_or(others_were, |old| old.rules().any(|(_, rule)| as_open(rule)));
     let who = if *is_public { "it is open to the outside, and anyone" } else { "any pod that reaches it" };
     (!was_so).then(|| format!("{who} can log in: {}", spanned(how)))
 }
 
-/// Where there was no bound, everything was kept.
-fn deletes_more(rule: &Stated, pair: &Pair<'_>) -> Option<String> {
+/// Where there was no bound, everything was kept. A workload that an install has yet to reach has the install's.
+fn deletes_more(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
     let Rule::Retains { what, value: Some(new) } = rule else { return None };
-    let old = pair.old.into_iter().flat_map(Object::rules).find_map(|(_, rule)| match rule {
-        Rule::Retains { what: same, value } if same == what => *value,
-        _ => None,
-    });
+    let old = match pair.old.filter(|old| old.facts.is_some()) {
+        Some(old) => old.rules().find_map(|(_, rule)| match rule {
+            Rule::Retains { what: same, value } if same == what => *value,
+            _ => None,
+        }),
+        None => sides.installs.get(&pair.cluster).and_then(|install| install.bound(&pair.latest.id.title(), what)),
+    };
     old.is_none_or(|old| *new < old).then(|| fall(what, old, *new))
 }
 

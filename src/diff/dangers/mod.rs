@@ -33,6 +33,9 @@ fn accepted_by(side: &Side) -> HashMap<ClusterId, BTreeSet<&str>> {
 
 /// Collects dangers. The same one in several objects of a cluster is reported once, for them all.
 struct Findings<'a> {
+    sides: &'a Sides<'a>,
+    /// The resources that anyone could log in to before, and whether from outside.
+    open: HashMap<ClusterId, bool>,
     before: HashMap<ClusterId, BTreeSet<&'a str>>,
     after: HashMap<ClusterId, BTreeSet<&'a str>>,
     positions: BTreeMap<(ClusterId, String, String, bool), usize>,
@@ -42,7 +45,8 @@ struct Findings<'a> {
 impl Findings<'_> {
     /// Whether `new` may be `old` under another name or in another namespace.
     fn may_succeed(&self, old: &ClusterId, new: &ClusterId) -> bool {
-        old == new || (old.kind() == new.kind() && !self.after.contains_key(old) && !self.before.contains_key(new))
+        let is_new = !self.before.contains_key(new) || self.sides.installs.contains_key(new);
+        old == new || (old.kind() == new.kind() && !self.after.contains_key(old) && is_new)
     }
 
     /// The new version of a resource decides. For one that is gone, its last version or a successor does.
@@ -82,7 +86,14 @@ impl Findings<'_> {
 
 pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> Vec<(ClusterId, Danger)> {
     let (before, after) = (accepted_by(sides.old), accepted_by(sides.new));
-    let mut findings = Findings { before, after, positions: BTreeMap::new(), found: Vec::new() };
+    let mut findings = Findings {
+        sides,
+        open: facts::open_in(sides.old),
+        before,
+        after,
+        positions: BTreeMap::new(),
+        found: Vec::new(),
+    };
     for pair in pairs {
         immutable::check(pair, sides, &mut findings);
         kubernetes::check(pair, sides, &mut findings);
@@ -92,9 +103,16 @@ pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> Vec<(ClusterId, Dan
     findings.found
 }
 
+/// Whether it was made for an autoscaler, and its install ended before that was made too.
+fn awaits_autoscaler(pair: &Pair<'_>, sides: &Sides<'_>) -> bool {
+    let has_no_count = |old: &Object| old.number(&["spec", "replicas"]).is_none() && !sides.old.is_autoscaled(old);
+    sides.installs.contains_key(&pair.cluster)
+        && pair.both().is_some_and(|(old, new)| has_no_count(old) && sides.new.is_autoscaled(new))
+}
+
 /// "from 3 to 2", if the workload may have fewer pods afterwards.
 fn shrinks(pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
-    let (old, new) = pair.both().filter(|(_, new)| new.runs_pods())?;
+    let (old, new) = pair.both().filter(|(_, new)| new.runs_pods() && !awaits_autoscaler(pair, sides))?;
     let (before, after) = (sides.old.pods(old), sides.new.pods(new));
     let counts = [before.least.zip(after.least), before.most.zip(after.most)];
     counts

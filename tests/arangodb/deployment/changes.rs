@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diff::{all, diff, report, with};
-use crate::support::{fixture, render};
+use crate::support::{fixture, render, title};
 
 /// How many members restart, and the dangers less the system's name.
 fn verdict(old: &str, new: &str) -> String {
@@ -113,6 +113,15 @@ fn a_database_that_becomes_more_open() {
     );
     let nothing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}\n";
     assert_eq!(verdict(nothing, &fixture("arangodb/single")), "0 open-database");
+
+    // An install that was cut short, before any member that clients reach.
+    let closed = fixture("arangodb/cluster");
+    let agents = render(&closed)
+        .objects()
+        .into_iter()
+        .filter(|it| !title(it).starts_with("Deployment/") || title(it).contains("-agent-"));
+    let agents = Vec::from_iter(agents.map(|it| it.to_string())).join("\n---\n");
+    assert_eq!([verdict(&agents, &closed), verdict(&agents, &with(&closed, no_password))], ["0", "0 open-database"]);
 }
 
 #[test]

@@ -3,9 +3,13 @@
 use std::process::Stdio;
 use std::sync::mpsc;
 
+use serde_json::json;
+
+use super::{assert_has, refused};
 use crate::cluster::adopt::stand_in::{Operated, Recording, with_input};
 use crate::cluster::proxy::{Proxy, Request, Verdict};
 use crate::cluster::{Background, eventually};
+use crate::support::run;
 
 /// The writes that were carried out, one by each run but the last.
 fn adopt_by_crashing(cluster: &Operated, flags: &[&str]) -> Vec<Request> {
@@ -74,4 +78,29 @@ fn a_deletion_that_a_person_began_takes_nothing_with_it() {
         cluster.adopt(&["--allow", "arangodb-open-database"]).success();
         cluster.assert_adopted(&before);
     }
+}
+
+#[test]
+#[ignore = "needs kubectl, a control plane and the recordings"]
+fn the_operators_rules_to_delete_logs_are_no_new_ones_to_a_second_run() {
+    let mut recording = Recording::of("elasticsearch/index-management").hurried();
+    let secret = |name| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}});
+    recording.objects.retain(|object| object["kind"] != "Secret");
+    recording.objects.extend([secret("es"), secret("es-metrics")]);
+    for node in recording.objects.iter_mut().filter(|it| it["kind"] == "Deployment") {
+        node["spec"]["paused"] = json!(false);
+    }
+    let mut cluster = recording.start("adopt-retention");
+    let (before, proxy) = (cluster.lasting(), Proxy::start(&cluster.site));
+    let allow = ["--allow", "elasticsearch-ephemeral-data,elasticsearch-master-restart"];
+    proxy.fail_writes_to("/cronjobs/");
+    let mut command = cluster.site.command_through("adopt", proxy.kubeconfig());
+    refused(&run(with_input(&mut command).args(allow), cluster.text()), &["rejected"]);
+
+    let good = cluster.input.clone();
+    cluster.input[0]["spec"]["indexManagement"]["mappings"][4]["policyRef"] = json!("seconds");
+    assert_has(refused(&cluster.adopt(&allow), &["dangerous-change"]), &["`elasticsearch-retention`"]);
+    cluster.input = good;
+    cluster.adopt(&allow).success();
+    cluster.assert_adopted(&before);
 }

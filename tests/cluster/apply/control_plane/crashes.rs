@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use super::specs::{self, Variant};
-use super::{apply_through, database, joined, note};
+use super::{apply_through, database, failure, joined, note};
 use crate::cluster::history::History;
 use crate::cluster::proxy::{Proxy, Verdict};
 use crate::cluster::{Background, Site};
@@ -71,6 +71,13 @@ fn through_every_crash(site: &Site, proxy: &Proxy, input: &str) -> usize {
     panic!("it never finished");
 }
 
+/// Elasticsearch's keys would be minted anew in each run, and take seconds.
+fn spare_minting(site: &Site) {
+    for secret in ["logs", "logs-metrics", "signing-logs"] {
+        site.kubectl(&["create", "secret", "generic", secret]).success();
+    }
+}
+
 /// What a set has, less what differs from one namespace to another.
 fn shape(site: &Site) -> Vec<(String, Json)> {
     let all = site.list("statefulsets,deployments,services,configmaps,secrets,persistentvolumeclaims,hpa");
@@ -95,7 +102,8 @@ fn an_install_a_rollout_a_hand_over_and_a_prune_end_as_they_do_undisturbed() {
     let second = edited(&second, "replicas: 2", "autoScalingPolicy: {minReplicas: 1, maxReplicas: 4}");
 
     let objects = twin.apply(&first, &[]).stderr.matches(": created").count();
-    assert_eq!(through_every_crash(&site, &proxy, &first), objects + 1);
+    // The inventory is written at both ends.
+    assert_eq!(through_every_crash(&site, &proxy, &first), objects + 2);
     assert_eq!(shape(&site), shape(&twin));
 
     let history = History::start(&site);
@@ -147,14 +155,91 @@ fn the_other_systems_are_installed_and_changed_through_every_crash() {
     for (name, spec, delicate) in systems {
         let site = Site::new(&format!("crashes-{name}"));
         let proxy = Proxy::start(&site);
-        // Elasticsearch's keys would be minted anew in each run, and take seconds.
-        for secret in ["logs", "logs-metrics", "signing-logs"].iter().filter(|_| name == "elasticsearch") {
-            site.kubectl(&["create", "secret", "generic", secret]).success();
+        if name == "elasticsearch" {
+            spare_minting(&site);
         }
         let variant = Variant { is_trimmed: true, ..Variant::default() };
         assert!(through_every_crash(&site, &proxy, &spec(variant)) >= 6, "{name}");
+        assert_eq!(site.list("cronjobs").len(), if name == "elasticsearch" { 2 } else { 0 });
         let history = History::start(&site);
         assert!(through_every_crash(&site, &proxy, &spec(Variant { is_retuned: true, ..variant })) >= 1, "{name}");
         assert_eq!(history.fewest_ready(&[delicate]), 2, "{name}");
     }
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_run_that_was_cut_short_vouches_for_no_more_deletion_than_the_cluster_began_with() {
+    let site = Site::new("crashes-retention");
+    let proxy = Proxy::start(&site);
+    spare_minting(&site);
+    proxy.fail_writes_to("/cronjobs/");
+    let week = specs::elasticsearch(Variant { is_trimmed: true, ..Variant::default() });
+    let is_refused = |input: &str| {
+        let run = site.apply(input, &[]);
+        assert!(failure(&run, &["dangerous-change"]).contains("`elasticsearch-retention`"), "{run:?}");
+    };
+    let with_audit = |input: &str| edited(input, "mappings: [", "mappings: [{name: audit, policyRef: week}, ");
+    failure(&apply_through(&proxy, &site, &week, &[]), &["rejected"]);
+    is_refused(&edited(&week, "minAge: 7d", "minAge: 3d"));
+    is_refused(&with_audit(&week));
+
+    // A flag accepts a danger for one run only.
+    let allow = ["--allow", "elasticsearch-retention"];
+    failure(&apply_through(&proxy, &site, &with_audit(&week), &allow), &["rejected"]);
+    is_refused(&with_audit(&week));
+
+    let month = edited(&week, "minAge: 7d", "minAge: 30d");
+    failure(&apply_through(&proxy, &site, &month, &[]), &["rejected"]);
+    is_refused(&week);
+    site.apply(&month, &[]).success();
+    assert!(site.get("configmap/offprint-test")["data"].is_null());
+
+    failure(&apply_through(&proxy, &site, &with_audit(&month), &allow), &["rejected"]);
+    is_refused(&with_audit(&month));
+}
+
+/// A workload of the resource `Thing/NAME` that states `rule` under the code `a`, with its claim and its settings.
+fn thing(name: &str, allow: &str, rule: &str) -> String {
+    let facts = format!(
+        r#"{{"format":1,"owner":"Thing/{name}","step":"a","allow":["{allow}"],"facts":[{{"code":"a","rule":"{rule}"}}]}}"#
+    );
+    let workload = format!(
+        "{{apiVersion: apps/v1, kind: Deployment,
+          metadata: {{name: {name}, annotations: {{argocd.argoproj.io/sync-wave: '1', offprint.dev/facts: '{facts}'}}}},
+          spec: {{selector: {{matchLabels: {{app: {name}}}}}, template: {{metadata: {{labels: {{app: {name}}}}}, spec: {{
+            containers: [{{name: a, image: a, envFrom: [{{configMapRef: {{name: {name}}}}}]}}],
+            volumes: [{{name: data, persistentVolumeClaim: {{claimName: {name}}}}}]}}}}}}}}"
+    );
+    let claim = format!(
+        "{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: {name}}},
+          spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}}}}"
+    );
+    joined(&[&workload, &claim, &note(name, "a")])
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn the_autoscaler_of_a_new_workload_is_no_hand_over() {
+    let site = Site::new("crashes-autoscaler");
+    let autoscaler = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
+      metadata: {name: worker, annotations: {argocd.argoproj.io/sync-wave: '2'}},
+      spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: worker}}}";
+    let input = joined(&[&thing("worker", "", "runs-tasks"), autoscaler]);
+    assert!(through_every_crash(&site, &Proxy::start(&site), &input) >= 5);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_successor_goes_on_accepting_a_removal_and_what_is_left_in_place_stays_whole() {
+    let site = Site::new("crashes-successor");
+    let guarded = thing("guarded", "", "quorum");
+    let guarded = edited(&guarded, "annotations: {", "annotations: {kustomize.toolkit.fluxcd.io/prune: disabled, ");
+    site.apply(&joined(&[&thing("old", "", "holds-data"), &guarded]), &[]).success();
+    assert!(through_every_crash(&site, &Proxy::start(&site), &thing("new", "a", "holds-data")) >= 9);
+    assert_eq!(Vec::from_iter(site.uids("deployments").into_keys()), ["guarded", "new"]);
+    assert_eq!(
+        Vec::from_iter(site.uids("configmaps").into_keys()),
+        ["guarded", "kube-root-ca.crt", "new", "offprint-test"]
+    );
 }

@@ -138,6 +138,12 @@ metadata:
 spec:
   managementState: Managed
   redundancyPolicy: SingleRedundancy
+  indexManagement:
+    policies:
+    - name: week
+      pollInterval: 15m
+      phases: {{delete: {{minAge: 7d, pruneNamespacesInterval: 1h, namespaceSpec: [{{namespace: ci-, minAge: 1d}}]}}}}
+    mappings: [{{name: app, policyRef: week}}]
   nodes:
   - roles: [data, master]
     nodeCount: 3

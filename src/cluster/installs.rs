@@ -1,0 +1,54 @@
+//! The resources whose first apply has not ended. Such a one has some of its workloads, and so looks
+//! like a running cluster to which the rest is being added. The inventory says that it is none.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Desired;
+use super::live::Live;
+use crate::diff::Install;
+use crate::model::annotations::FACTS;
+use crate::model::{Rule, Stated};
+
+/// What to record before the first write: those that have no workload of ours yet, and those on record.
+pub(super) fn unfinished(desired: &Desired, live: &Live) -> Vec<Install> {
+    let mut running = BTreeSet::new();
+    for workload in live.objects.values().filter(|it| it.id.has_pods()) {
+        let stated = workload.metadata().annotations.get(FACTS).and_then(|facts| Stated::read(facts));
+        running.extend(stated.map(|stated| (workload.id.namespace.to_string(), stated.owner)));
+    }
+    let key = |install: &Install| (install.namespace.clone(), install.owner.clone());
+    let recorded: BTreeMap<_, _> = live.inventory.installs.iter().map(|install| (key(install), install)).collect();
+    let unfinished = |install: Install| match recorded.get(&key(&install)) {
+        _ if !running.contains(&key(&install)) => Some(install),
+        Some(begun) => Some(no_stricter_than(install, begun)),
+        None => None,
+    };
+    described(desired).filter_map(unfinished).collect()
+}
+
+/// Each resource of the input.
+fn described(desired: &Desired) -> impl Iterator<Item = Install> {
+    let mut all: BTreeMap<(&str, &str), Install> = BTreeMap::new();
+    for (id, stated) in desired.objects.iter().filter_map(|wanted| Some((&wanted.id, wanted.facts.as_ref()?))) {
+        let install = all.entry((&id.namespace, &stated.owner)).or_insert_with(|| Install {
+            namespace: id.namespace.to_string(),
+            owner: stated.owner.clone(),
+            retains: BTreeMap::new(),
+        });
+        for fact in &stated.facts {
+            if let Rule::Retains { what, value: Some(value) } = &fact.rule {
+                install.retains.entry(id.title()).or_default().insert(what.clone(), *value);
+            }
+        }
+    }
+    all.into_values()
+}
+
+/// It may have taken in data under any input since it began, so a bound on record only rises or goes.
+fn no_stricter_than(mut install: Install, begun: &Install) -> Install {
+    for (workload, bounds) in &mut install.retains {
+        bounds.retain(|what, value| begun.bound(workload, what).map(|first| *value = first.max(*value)).is_some());
+    }
+    install.retains.retain(|_, bounds| !bounds.is_empty());
+    install
+}

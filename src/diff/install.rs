@@ -1,0 +1,22 @@
+//! What `apply` knows of the old side beyond its objects: that some of it is only half made.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// A custom resource whose first apply has not ended. It is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Install {
+    pub namespace: String,
+    /// `KIND/NAME`
+    pub owner: String,
+    /// The `retains` bounds that it has had from the start, by the workload's `KIND/NAME` and then by `what`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub retains: BTreeMap<String, BTreeMap<String, u64>>,
+}
+
+impl Install {
+    pub fn bound(&self, workload: &str, what: &str) -> Option<u64> {
+        self.retains.get(workload)?.get(what).copied()
+    }
+}

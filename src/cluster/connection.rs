@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::discovery::{Discovered, Served};
-use super::error::{Class, Error, is_passing, said};
+use super::error::{Class, Error, is_passing, said, said_of};
 use super::live::LiveObject;
 use super::{Id, Stop};
 use crate::diagnostic::{codes, visible};
@@ -54,12 +54,6 @@ pub(crate) struct Connection {
     stop: Stop,
     /// Its merge patches and deletions are dry runs.
     rehearses: bool,
-}
-
-/// A webhook may quote the whole Secret. One that was never reached has quoted nothing, and is named.
-fn said_of(id: &Id, status: &Status) -> String {
-    let is_unreached = status.message.contains("failed calling webhook");
-    if id.is("", "Secret") && !is_unreached { super::error::said_of_secret(status) } else { said(status) }
 }
 
 impl Connection {

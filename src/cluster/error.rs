@@ -4,6 +4,7 @@ use std::fmt;
 
 use kube::core::Status;
 
+use super::Id;
 use crate::diagnostic::{Code, Diagnostic, Severity, codes, visible};
 
 /// A longer message of the server's is cut.
@@ -114,9 +115,14 @@ pub(super) fn said(status: &Status) -> String {
     if causes.is_empty() { status.message.clone() } else { causes.join("; ") }
 }
 
-/// For a Secret that was sent: an admission webhook may quote any part of it, in any encoding. So
-/// this has only which fields are at fault.
-pub(super) fn said_of_secret(status: &Status) -> String {
+/// As much of the server's words on a write to `id` as may be shown.
+pub(super) fn said_of(id: &Id, status: &Status) -> String {
+    if id.is("", "Secret") { said_of_secret(status) } else { said(status) }
+}
+
+/// An admission webhook may quote any part of a Secret, in any encoding, and so may the error of one
+/// that fails. So this has only which fields are at fault, or which webhook.
+fn said_of_secret(status: &Status) -> String {
     let is_about_access = status.code == 403 && status.message.contains(" cannot ") && status.message.contains("User ");
     let is_about_namespace = status.details.as_ref().is_some_and(|details| details.kind == "namespaces");
     if !conflicts(status).is_empty() || is_about_namespace || (is_about_access && !status.message.contains("denied")) {
@@ -124,7 +130,10 @@ pub(super) fn said_of_secret(status: &Status) -> String {
     }
     let causes = status.details.iter().flat_map(|details| &details.causes).filter(|cause| !cause.field.is_empty());
     let fields: String = causes.map(|cause| format!(", {} at {}", cause.reason, cause.field)).collect();
-    format!("status {}{fields} (the server's message is withheld, as it may quote the Secret)", status.code)
+    let failed = status.message.strip_prefix("Internal error occurred: failed calling webhook \"");
+    let webhook = failed.and_then(|rest| rest.split_once('"'));
+    let webhook = webhook.map(|(name, _)| format!(", failed calling webhook \"{name}\"")).unwrap_or_default();
+    format!("status {}{fields}{webhook} (the server's message is withheld, as it may quote the Secret)", status.code)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::connection::{Answer, Request, not_kubernetes};
 use super::desired::{Wanted, put};
-use super::error::{conflicts, said, said_of_secret};
+use super::error::{conflicts, said_of};
 use super::live::LiveObject;
 use super::{Connection, Desired, Error, Id};
 use crate::input::{Data, holds_credential};
@@ -86,10 +86,6 @@ pub(super) fn accepted(answer: Answer, wanted: &Wanted, desired: &Desired) -> Re
 }
 
 pub(super) fn refusal(status: &Status, wanted: &Wanted, desired: &Desired) -> Error {
-    let attempt = format!("apply {}", wanted.id);
-    if wanted.id.is("", "Secret") {
-        return Error::answered(&attempt, status, &said_of_secret(status));
-    }
     let mut secret = Vec::new();
     credentials(&wanted.json(), "", wanted, &mut secret);
     for other in desired.objects.iter().filter(|other| other.id.is("", "Secret")) {
@@ -102,7 +98,8 @@ pub(super) fn refusal(status: &Status, wanted: &Wanted, desired: &Desired) -> Er
     let spellings = secret.iter().map(|it| it.trim()).flat_map(|it| [it.to_owned(), json!(it).to_string()]);
     let mut spellings: Vec<String> = spellings.filter(|it| it.trim_matches('"').len() >= SHORTEST_SEARCHED).collect();
     spellings.sort_by_key(|it| std::cmp::Reverse(it.len()));
-    Error::answered(&attempt, status, &spellings.iter().fold(said(status), |text, it| text.replace(it, "(hidden)")))
+    let why = spellings.iter().fold(said_of(&wanted.id, status), |text, it| text.replace(it, "(hidden)"));
+    Error::answered(&format!("apply {}", wanted.id), status, &why)
 }
 
 /// The text in `value` that is named like a credential, or that a fact calls one.

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value as Json;
 
 use super::specs;
-use super::{apply_through, definition, failure, give, joined};
+use super::{apply_through, definition, failure, give, joined, note};
 use crate::cluster::proxy::{Proxy, Verdict};
 use crate::cluster::{Site, eventually};
 use crate::minted::{mounted, openssl};
@@ -110,4 +110,29 @@ fn one_that_was_minted_outlasts_a_second_minting_and_its_owner() {
     kubectl(&["create", "-f", "-"], &again.replace("graph-jwt", "unsealed")).success();
     give(&site, "secret/unsealed", &site.get("holder/sealed"));
     assert!(site.apply(&spec, &[]).stderr.contains("Holder/sealed in secrets-again: left in place"));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn nor_is_one_shown_if_the_server_quotes_it_against_a_patch_or_a_deletion() {
+    let site = Site::new("secrets-patched");
+    let proxy = Proxy::start(&site);
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {word: hunter2}}";
+    site.apply(secret, &[]).success();
+    let answered = |attempt: &str, code: u16, message: &'static str| {
+        proxy.intercept(move |request| {
+            let is_it = request.is_real_write() && request.path.contains("/secrets/");
+            if is_it { Verdict::Answer(code, message.to_owned()) } else { Verdict::Pass }
+        });
+        let run = apply_through(&proxy, &site, &note("a", "b"), &[]);
+        assert!(run.stderr.contains(&format!("cannot {attempt} Secret/login")), "{run:?}");
+        assert!(run.stderr.contains("withheld") && !format!("{run:?}").contains("hunter"), "{run:?}");
+        run.stderr
+    };
+    answered("delete", 400, "the webhook denied hunter2");
+    // Now it is left in place, which is a patch.
+    site.kubectl(&["annotate", "secret/login", "kustomize.toolkit.fluxcd.io/prune=disabled"]).success();
+    answered("change", 400, "the webhook denied hunter2");
+    let failed = r#"Internal error occurred: failed calling webhook "a.example.com": it answered "hunter2""#;
+    assert!(answered("change", 500, failed).contains("a.example.com"));
 }

@@ -58,6 +58,11 @@ impl Desired {
         self.index.get(id).map(|&index| &self.objects[index])
     }
 
+    /// Whether it is a Secret that pods need, and that an operator would generate.
+    pub(super) fn needs(&self, id: &Id) -> bool {
+        id.is("", "Secret") && self.secrets.needed().any(|key| key == (&id.namespace, &id.name))
+    }
+
     /// Those that get the set's label.
     pub(super) fn members(&self) -> impl Iterator<Item = &Id> {
         self.objects.iter().filter(|wanted| !wanted.is_shared).map(|wanted| &wanted.id)

@@ -85,21 +85,21 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
 
 /// A Secret that was minted exists nowhere else. One that came from the input is a member, and may be edited there.
 fn of_minted(wanted: &Wanted, live: &LiveObject, set: &Set, desired: &Desired, settings: &Settings) -> Option<Error> {
-    let id = &wanted.id;
-    let is_lasting = id.is("", "Secret")
-        && !live.is_member_of(set)
-        && desired.secrets.needed().any(|it| it == (id.namespace.as_str(), id.name.as_str()))
-        && !desired.secrets.is_renewable(&id.namespace, &id.name);
-    let near = desired.objects.iter().filter(|it| it.id.namespace == id.namespace);
-    let mut allowed = near.flat_map(|it| &it.facts).flat_map(|it| &it.allow).chain(&settings.allow);
-    // `adopt` has judged them already.
-    if !is_lasting || settings.takes_over || allowed.any(|code| code == codes::SECRET_REPLACED.name) {
-        return None;
-    }
-    replaced_secret(wanted, live)
+    // `adopt` has judged them already, with the others that its operator made.
+    let is_minted = !settings.takes_over && desired.needs(&wanted.id) && !live.is_member_of(set);
+    is_minted.then(|| replaced_secret(live, desired, settings))?
 }
 
-pub(super) fn replaced_secret(wanted: &Wanted, live: &LiveObject) -> Option<Error> {
+/// For an object that was generated in the cluster. The data knows a Secret's values, and only a certificate may be another.
+pub(super) fn replaced_secret(live: &LiveObject, desired: &Desired, settings: &Settings) -> Option<Error> {
+    let id = &live.id;
+    let is_lasting = id.is("", "Secret") && !desired.secrets.is_renewable(&id.namespace, &id.name);
+    let wanted = desired.get(id).filter(|_| is_lasting)?;
+    let near = desired.objects.iter().filter(|it| it.id.namespace == id.namespace);
+    let mut allowed = near.flat_map(|it| &it.facts).flat_map(|it| &it.allow).chain(&settings.allow);
+    if allowed.any(|code| code == codes::SECRET_REPLACED.name) {
+        return None;
+    }
     let (given, live) = (Secret::deserialize(wanted.json()).ok()?, live.typed::<Secret>()?.data?);
     let texts = given.string_data.into_iter().flatten().map(|(key, text)| (key, text.into_bytes()));
     let mut values = given.data.into_iter().flatten().map(|(key, bytes)| (key, bytes.0)).chain(texts);

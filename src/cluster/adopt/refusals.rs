@@ -110,18 +110,11 @@ fn owned_in_the_input(survey: &Survey<'_>) -> Option<Error> {
     Some(Error::refused(codes::FOREIGN_OBJECT, message, "remove their `ownerReferences` from the input"))
 }
 
-/// The data knows the values that the operator generated. Only a certificate may be another.
+/// An operator also generates Secrets that we have no need of.
 fn replaced_secrets(survey: &Survey<'_>, settings: &Settings) -> Vec<Error> {
-    let is_accepted = |id: &Id| {
-        let mut near = survey.estates.iter().filter(|estate| estate.id.namespace == id.namespace);
-        near.any(|estate| estate.accepts(settings, codes::SECRET_REPLACED.name))
-    };
-    let replaced = |found: &Found| replaced_secret(survey.desired.get(found.id())?, &found.live);
-    let is_generated = |id: &Id| survey.is_needed(id) || survey.estates.iter().any(|it| it.objects.contains(id));
-    let is_lasting = |id: &Id| {
-        id.is("", "Secret") && is_generated(id) && !survey.desired.secrets.is_renewable(&id.namespace, &id.name)
-    };
-    survey.found.values().filter(|it| is_lasting(it.id()) && !is_accepted(it.id())).filter_map(replaced).collect()
+    let is_generated = |id: &Id| survey.desired.needs(id) || survey.estates.iter().any(|it| it.objects.contains(id));
+    let generated = survey.found.values().filter(|found| is_generated(found.id()));
+    generated.filter_map(|found| replaced_secret(&found.live, survey.desired, settings)).collect()
 }
 
 /// What deleting bare pods costs, by the facts of the workloads that replace them. `diff` never sees those pods.

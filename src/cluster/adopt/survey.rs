@@ -142,11 +142,7 @@ impl<'a> Survey<'a> {
 
     /// Whether the output has it, or its pods need it as a Secret that an operator would generate.
     pub fn is_wanted(&self, id: &Id) -> bool {
-        self.desired.get(id).is_some() || self.is_needed(id)
-    }
-
-    pub fn is_needed(&self, id: &Id) -> bool {
-        id.is("", "Secret") && self.desired.secrets.needed().any(|key| key == (&id.namespace, &id.name))
+        self.desired.get(id).is_some() || self.desired.needs(id)
     }
 
     pub fn objects_of<'s>(&'s self, estate: &'s Estate<'_>) -> impl Iterator<Item = &'s Found> {

@@ -9,6 +9,9 @@ use tempfile::tempdir;
 use super::{Watcher, config_map};
 use crate::support::{offprint, put};
 
+/// The longest duration that can be written, to the second.
+const LONGEST: &str = "2562047h47m16s";
+
 /// For a server that hangs up on everyone.
 fn deaf_server(home: &Path) -> PathBuf {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -27,7 +30,8 @@ fn deaf_server(home: &Path) -> PathBuf {
 fn it_waits_for_its_input_and_its_server_and_says_so() {
     let home = tempdir().unwrap();
     let specs = home.path().join("specs");
-    let mut watcher = Watcher::start(&deaf_server(home.path()), "olap", &specs, &["--shutdown-delay", "1h"]);
+    let flags = ["--shutdown-delay", LONGEST, "--shutdown-timeout", LONGEST, "--timeout", LONGEST];
+    let mut watcher = Watcher::start(&deaf_server(home.path()), "olap", &specs, &flags);
     assert_eq!(watcher.expect("input passed over", "unreadable")["level"], "ERROR");
     assert_eq!(watcher.get("/healthz"), (200, "ok\n".into()));
     assert_eq!(watcher.get("/readyz"), (503, "no good input yet\n".into()));
@@ -71,6 +75,10 @@ fn wrong_usage_and_a_taken_port_end_it_at_once() {
     for (more, status, text) in [
         (&["-"][..], 2, "PATH must be a file or a folder"),
         (&["specs", "--resync", "0s"], 2, "from 1s to 24h"),
+        (&["specs", "--resync", LONGEST], 2, "from 1s to 24h"),
+        (&["specs", "--leader-elect", "--lease-duration", LONGEST], 2, "from 1s to 24h"),
+        (&["specs", "--timeout", "2562048h"], 2, "292 years"),
+        (&["specs", "--shutdown-delay", &format!("{}h", "9".repeat(400))], 2, "292 years"),
         (&["specs", "--lease-duration", "5s"], 2, "--leader-elect"),
         (&["specs"], 1, "choose another address"),
     ] {

@@ -142,3 +142,19 @@ fn sigterm_stops_it_between_two_requests_or_at_the_timeout() {
     watcher.terminate();
     watcher.expect("a request has not ended within `--shutdown-timeout`", "");
 }
+
+#[test]
+#[ignore = "needs a control plane"]
+fn it_repairs_drift_by_force_but_takes_an_object_of_helms_only_when_told() {
+    let bench = Bench::new("watch-helm");
+    bench.kubectl(&["create", "configmap", "a", "--from-literal=value=helms"]);
+    bench.kubectl(&["annotate", "configmap", "a", "meta.helm.sh/release-name=theirs"]);
+    bench.write("a.yaml", &config_map("a", "ours"));
+    let mut watcher = bench.start(&[]);
+    watcher.expect("pass failed", "is managed by Helm");
+    watcher.terminate();
+    assert_eq!(bench.value("a"), "helms");
+
+    bench.start(&["--force-conflicts"]).expect("synced", "");
+    assert_eq!(bench.value("a"), "ours");
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Identity, Provided, Secrets};
-use crate::diagnostic::{Diagnostic, codes, quoted};
+use crate::diagnostic::{Diagnostic, Location, codes};
 use crate::model::SecretData;
 
 /// Each Secret is given as its namespace and name.
@@ -38,7 +38,8 @@ impl Secrets {
                 provided.insert(key, Provided::Readable(data));
             }
         }
-        Secrets { needed: within(&self.needed, namespace), provided, locations: within(&self.locations, namespace) }
+        let (needed, locations) = (within(&self.needed, namespace), within(&self.locations, namespace));
+        Secrets { needed, provided, locations, warnings: BTreeMap::new() }
     }
 
     /// One that an absent Secret is made from, and that a controller will make.
@@ -60,9 +61,12 @@ impl Secrets {
         sources.into_iter().flatten().map(|source| self.depth(namespace, source) + 1).max().unwrap_or(0)
     }
 
-    /// Whether `warning` says that the input lacks one of them.
+    /// Whether `warning` is the very one that an absent Secret has drawn.
     pub fn would_mend(&self, warning: &Diagnostic) -> bool {
-        let names = |(_, name)| warning.message.contains(&format!("needs the Secret {},", quoted(name)));
-        warning.code == codes::MISSING_SECRET.name && self.absent().any(names)
+        let place = |it: &Location| (it.line, it.column);
+        let is_it = |(key, message): (&Identity, &String)| {
+            *message == warning.message && self.locations.get(key).map(place) == warning.location.as_ref().map(place)
+        };
+        warning.code == codes::MISSING_SECRET.name && self.warnings.iter().any(is_it)
     }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Secrets {
     provided: BTreeMap<Identity, Provided>,
     /// Where each of `needed` is called for.
     locations: BTreeMap<Identity, Location>,
+    /// The message of the warning that each absent one has drawn.
+    warnings: BTreeMap<Identity, String>,
 }
 
 impl Secrets {
@@ -58,7 +60,9 @@ impl Secrets {
                     report.add(document, Problem::new(codes::INVALID_NAME, secret.origin, message, DNS_SUBDOMAIN.hint));
                 }
             } else if !secrets.provided.contains_key(&key) {
-                report.add(document, absent(&secret, document, input));
+                let warning = absent(&secret, document, input);
+                secrets.warnings.insert(key.clone(), warning.message.clone());
+                report.add(document, warning);
             }
             secrets.needed.insert(key, Arc::new(secret));
         }

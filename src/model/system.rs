@@ -36,9 +36,23 @@ pub(crate) struct Kind {
     pub annotations: &'static [&'static str],
     /// Reports what is wrong through the context, and returns what it could build all the same,
     /// so that the checks can find the other mistakes in the same run.
-    pub render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>,
+    pub render: Render,
     /// The schema of `CustomResource<Spec>`.
     pub schema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+type Render = for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>;
+
+impl Kind {
+    /// One whose spec is `S`, and that has no annotations of its own.
+    pub const fn of<S: JsonSchema>(
+        group: &'static str,
+        versions: &'static [&'static str],
+        name: &'static str,
+        render: Render,
+    ) -> Kind {
+        Kind { group, versions, name, annotations: &[], render, schema: CustomResource::<S>::json_schema }
+    }
 }
 
 /// Kinds that only a running operator can act on.

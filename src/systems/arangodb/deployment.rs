@@ -3,15 +3,11 @@
 use super::resolve::Cluster;
 use super::spec::DatabaseSpec;
 use super::{doomed, exporter, facts, inert, license, names, needs, password, services, validate, workloads};
-use crate::model::{Context, CustomResource, Kind, Object};
+use crate::model::{Context, Kind, Object};
 
 pub(super) const KIND: Kind = Kind {
-    group: "database.arangodb.com",
-    versions: &["v1", "v2alpha1"],
-    name: "ArangoDeployment",
     annotations: &[names::MEMBER_IDS, names::VERSION, names::EDITION],
-    render,
-    schema: <CustomResource<DatabaseSpec> as schemars::JsonSchema>::json_schema,
+    ..Kind::of::<DatabaseSpec>("database.arangodb.com", &["v1", "v2alpha1"], "ArangoDeployment", render)
 };
 
 fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {

@@ -23,7 +23,7 @@ mod workloads;
 
 use schemars::JsonSchema;
 
-use crate::model::{Context, CustomResource, Kind, Object, System};
+use crate::model::{Context, Kind, Object, System};
 use annotations::{PASSWORD_SECRET, READINESS_PROBE, SCHEMA_REPOSITORY};
 use names::Role;
 use resolve::Server;
@@ -47,15 +47,11 @@ pub(super) const SYSTEM: System = System {
 
 const fn kind<S: JsonSchema>(role: Role, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {
     Kind {
-        group: names::GROUP,
-        versions: &["v1alpha1"],
-        name: role.kind(),
         annotations: match role {
             Role::Master => &[PASSWORD_SECRET, READINESS_PROBE, SCHEMA_REPOSITORY],
             _ => &[PASSWORD_SECRET, READINESS_PROBE],
         },
-        render,
-        schema: CustomResource::<S>::json_schema,
+        ..Kind::of::<S>(names::GROUP, &["v1alpha1"], role.kind(), render)
     }
 }
 

@@ -24,7 +24,7 @@ mod spec;
 mod takeover;
 mod time;
 
-use crate::model::{Context, CustomResource, Kind, Object, System};
+use crate::model::{Context, Kind, Object, System};
 use resolve::Cluster;
 use spec::{ClusterSpec, KibanaSpec};
 
@@ -37,22 +37,8 @@ pub(super) const SYSTEM: System = System {
     starter: include_str!("../../../templates/elasticsearch/starter.yaml"),
     manual: include_str!("../../../docs/elasticsearch.md"),
     kinds: &[
-        Kind {
-            group: GROUP,
-            versions: &["v1"],
-            name: CLUSTER,
-            annotations: &[],
-            render: cluster,
-            schema: <CustomResource<ClusterSpec> as schemars::JsonSchema>::json_schema,
-        },
-        Kind {
-            group: GROUP,
-            versions: &["v1"],
-            name: KIBANA,
-            annotations: kibana::ANNOTATIONS,
-            render: kibana::render,
-            schema: <CustomResource<KibanaSpec> as schemars::JsonSchema>::json_schema,
-        },
+        Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster),
+        Kind { annotations: kibana::ANNOTATIONS, ..Kind::of::<KibanaSpec>(GROUP, &["v1"], KIBANA, kibana::render) },
     ],
     refused: &[],
     images: &[

@@ -18,7 +18,7 @@ mod takeover;
 mod version;
 
 use crate::diagnostic::{codes as shared, quoted, suggestion};
-use crate::model::{Context, CustomResource, Kind, Object, System};
+use crate::model::{Context, Kind, Object, System};
 use conf::Conf;
 use names::{Names, Role};
 use resolve::{Cluster, Server};
@@ -32,22 +32,8 @@ pub(super) const SYSTEM: System = System {
     name: "starrocks",
     starter: include_str!("../../../templates/starrocks/starter.yaml"),
     kinds: &[
-        Kind {
-            group: GROUP,
-            versions: &["v1"],
-            name: CLUSTER,
-            annotations: &[],
-            render: cluster,
-            schema: <CustomResource<ClusterSpec> as schemars::JsonSchema>::json_schema,
-        },
-        Kind {
-            group: GROUP,
-            versions: &["v1"],
-            name: "StarRocksWarehouse",
-            annotations: &[],
-            render: warehouse,
-            schema: <CustomResource<WarehouseSpec> as schemars::JsonSchema>::json_schema,
-        },
+        Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster),
+        Kind::of::<WarehouseSpec>(GROUP, &["v1"], "StarRocksWarehouse", warehouse),
     ],
     refused: &[],
     images: &[proxy::IMAGE_NAME],

@@ -33,18 +33,10 @@ pub(super) const POD: Kind = kind::<PodSpec>("ArangoSchedulerPod");
 pub(super) const DEPLOYMENT: Kind = kind::<DeploymentSpec>("ArangoSchedulerDeployment");
 pub(super) const BATCH_JOB: Kind = kind::<JobSpec>("ArangoSchedulerBatchJob");
 pub(super) const CRON_JOB: Kind = kind::<CronJobSpec>("ArangoSchedulerCronJob");
-pub(super) const PROFILES: Kind = Kind {
-    group: GROUP,
-    versions: &["v1beta1", "v1alpha1"],
-    name: PROFILE,
-    annotations: &[],
-    render: profiles::check,
-    schema: <CustomResource<ProfileSpec> as JsonSchema>::json_schema,
-};
+pub(super) const PROFILES: Kind = Kind::of::<ProfileSpec>(GROUP, &["v1beta1", "v1alpha1"], PROFILE, profiles::check);
 
 const fn kind<S: Workload>(name: &'static str) -> Kind {
-    let schema = <CustomResource<Scheduled<S>> as JsonSchema>::json_schema;
-    Kind { group: GROUP, versions: &["v1beta1"], name, annotations: &[], render: render::<S>, schema }
+    Kind::of::<Scheduled<S>>(GROUP, &["v1beta1"], name, render::<S>)
 }
 
 /// The spec of a kind of Kubernetes' own that runs pods.

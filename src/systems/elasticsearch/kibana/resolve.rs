@@ -2,6 +2,7 @@
 
 use super::NAME;
 use crate::diagnostic::{Problem, codes as shared, quoted};
+use crate::formats::duration;
 use crate::input::{Document, Node, Place};
 use crate::k8s::custom::openshift::{ConsoleExternalLogLink, ConsoleLink, Route};
 use crate::k8s::names::{DNS_SUBDOMAIN, Rule};
@@ -22,8 +23,10 @@ const PROXIES: [(&str, &str); 3] = [
 pub(in crate::systems::elasticsearch) const ANNOTATIONS: &[&str] =
     &[ROUTE_HOST, COOKIE_EXPIRE, PROXIES[0].0, PROXIES[1].0, PROXIES[2].0];
 
-const DURATION: Rule =
-    Rule { accepts: is_duration, hint: "write hours, minutes and seconds, such as `8h` or `8h30m0s`" };
+const DURATION: Rule = Rule {
+    accepts: |text| duration::parse(text).is_some(),
+    hint: "write hours, minutes and seconds, such as `8h` or `8h30m0s`",
+};
 
 pub(super) struct Kibana<'a> {
     /// The Elasticsearch that it shows.
@@ -141,26 +144,4 @@ fn is_cluster_logging(document: &Document) -> bool {
         owner.text_at(&["kind"]) == Some("ClusterLogging") && owner.text_at(&["name"]) == Some("instance")
     };
     (document.name == NAME && document.namespace == "openshift-logging") || owners.iter().any(is_instance)
-}
-
-/// What Go's `ParseDuration` takes, down to seconds.
-fn is_duration(text: &str) -> bool {
-    let is_number = |part: &str| {
-        part.len() <= 6 && part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') && part.parse::<f64>().is_ok()
-    };
-    text.ends_with(['h', 'm', 's']) && text.split_terminator(['h', 'm', 's']).all(is_number)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_duration;
-
-    #[test]
-    fn a_duration_is_numbers_each_with_a_unit() {
-        for (text, is_one) in
-            [("8h30m0s", true), ("1.5h", true), ("8", false), ("1d", false), ("h", false), ("8h -x=1s", false)]
-        {
-            assert_eq!(is_duration(text), is_one, "{text}");
-        }
-    }
 }

@@ -20,7 +20,8 @@ pub(super) fn keep_last_of_each_name(one: &mut Generated<'_>, report: &mut Repor
             let message = format!("{} is set twice, and `$({name:.63})` needs the first value", quoted(&name));
             Problem::new(codes::DUPLICATE, span, message, "only one variable of a name can be kept: rename the first")
         } else {
-            let message = format!("{} is set twice in {}, and only the last value is kept", quoted(&name), one.title());
+            // It names no workload, so that all that are made from one line draw one warning.
+            let message = format!("{} is set twice, and only the last value is kept", quoted(&name));
             Problem::new(codes::DUPLICATE_ENV, span, message, "remove this one")
         };
         report.add(one.document, problem);

@@ -118,6 +118,11 @@ fn unused_groups(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     }
     for key in ["gateways", "syncmasters", "syncworkers"] {
         warn(cx, cluster.at, key, "as there are no such members", "remove it");
+        let running = cx.document.place().key("status").key("members").key(key);
+        if running.node.is_some_and(|members| !members.items().is_empty()) {
+            let message = format!("`status` lists `{key}`, and nothing is printed in their place");
+            cx.flag(shared::NO_EFFECT, running, message, "have the operator remove them before you take over");
+        }
     }
 }
 

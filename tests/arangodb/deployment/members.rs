@@ -36,6 +36,18 @@ fn the_hint_for_ids_from_status_gives_the_same_objects() {
 }
 
 #[test]
+fn members_of_status_that_get_no_successor_draw_a_warning() {
+    let told = |gateways: &str| render(format!("{}status: {{members: {{gateways: [{gateways}]}}}}", small("")));
+    assert_eq!((told("{id: GWAY-aa}").codes(), told("").codes()), (vec!["no-effect"], vec![]));
+}
+
+#[test]
+fn a_variable_that_a_group_sets_twice_draws_one_warning() {
+    let run = render(edited(&small(""), "count: 2", "count: 2, envs: [{name: TZ, value: a}, {name: TZ, value: b}]"));
+    assert_eq!(run.codes(), ["duplicate-env"]);
+}
+
+#[test]
 fn the_annotation_wins_over_status_which_still_names_a_claim() {
     let status = edited(STATUS, "name: db-agent-zz", "name: moved");
     let run = render(small("offprint.dev/member-ids: AGNT-zz") + &status);

@@ -10,6 +10,7 @@ crate::diagnostic::codes::codes! {
     DOUBTFUL_OVERRIDE: Warning = "ytsaurus-doubtful-override";
     ROUNDED_OVERRIDE: Warning = "ytsaurus-rounded-override";
     RESTART_MASTERS: Warning = "ytsaurus-restart-masters";
+    NO_PROVISION_LOCK: Warning = "ytsaurus-no-provision-lock";
 
     OPERATOR_ONLY: Warning = "ytsaurus-operator-only";
     UNSOUND: Warning = "ytsaurus-unsound";

@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 
 use crate::diagnostic::{codes as shared, quoted, suggestion};
 use crate::input::{Document, Place};
-use crate::model::{Context, CustomResource, Kind, Object, System};
+use crate::model::{Context, Kind, Object, System};
 use config::Overrides;
 use names::{Component, Naming};
 use resolve::Cluster;
@@ -63,7 +63,7 @@ pub(super) const SYSTEM: System = System {
 };
 
 const fn kind<S: JsonSchema>(name: &'static str, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {
-    Kind { group: GROUP, versions: &["v1"], name, annotations: &[], render, schema: CustomResource::<S>::json_schema }
+    Kind::of::<S>(GROUP, &["v1"], name, render)
 }
 
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
@@ -78,6 +78,7 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let mut objects = workloads::of(cx, &cluster, &mut overrides);
     let patch = config::cypress_patch(cx, &cluster, &mut overrides);
     overrides.finish(cx);
+    jobs::warn_of_no_lock(cx, &cluster, &objects);
     let client = cluster.names(Component::Client);
     objects.push(workloads::config_map(&client, &client.qualified("yt-cypress-patch", ""), patch.data(), at));
     objects.extend(jobs::cluster(cx, &cluster, &patch.operations()));

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::bench::Bench;
 use super::{CLUSTER, Install, sha256, without_sidecars};
-use crate::support::{edited, fixture, run};
+use crate::support::{edited, fixture, render, run};
 
 const HEADLESS: &str = "http-proxies.default.svc.cluster.local";
 
@@ -331,6 +331,34 @@ fn the_patch_stops_at_a_test_that_fails() {
     assert!(outcome.stderr.contains("the patch stops here: //home/team/@limits is not"), "{}", outcome.stderr);
     assert_eq!(outcome.status, Some(1));
     bench.assert_has("//home/@old", "1");
+}
+
+#[test]
+#[ignore = "needs ytsaurus-client and jq"]
+fn a_patch_that_removes_an_entry_of_the_connection_can_run_again() {
+    let removal = r#""//sys/@cluster_connection" = [{op = remove; path = "/queue_agent"}]; "//home" = ["#;
+    let (install, bench) = (Install::of(&edited(CLUSTER, r#""//home" = ["#, removal)), new_cluster());
+    bench.complete(&install, "master/default");
+    for entry in ["query_tracker", "queue_agent", "yql_agent"] {
+        bench.cypress().tree["sys"]["@cluster_connection"][entry] = json!({});
+    }
+    bench.cypress().tree["home"]["@old"] = json!([1]);
+    bench.program("sleep", "exit 1");
+    bench.complete_twice(&install, "client/cypress-patch");
+    bench.assert_has("//sys/@cluster_connection/queue_agent", "#");
+
+    bench.cypress().tree["sys"]["@cluster_connection"].as_object_mut().unwrap().shift_remove("query_tracker");
+    assert!(
+        bench.start(&install, "client/cypress-patch").stderr.contains("waiting for the Job that adds query_tracker")
+    );
+}
+
+#[test]
+fn masters_with_no_provision_lock_draw_a_warning() {
+    for (value, is_warned) in [("%false", true), ("false", true), ("%true", false)] {
+        let run = render(format!("{CLUSTER}  ytserver-master.yson: '{{enable_provision_lock = {value}}}'\n"));
+        assert_eq!((run.status, run.codes().contains(&"ytsaurus-no-provision-lock")), (Some(0), is_warned), "{value}");
+    }
 }
 
 #[test]

@@ -11,9 +11,11 @@ use super::tokens;
 use crate::diagnostic::{codes as shared, quoted};
 use crate::formats::yson::Yson;
 use crate::input::{Place, Store};
+use crate::k8s::Resource;
 use crate::k8s::pod::secret_env;
-use crate::model::Context;
+use crate::model::{Context, Object};
 use crate::systems::ytsaurus::names::{Component, UPLOADER_SECRET};
+use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::Role;
 use crate::systems::ytsaurus::spec::YtsaurusSpec;
 use crate::systems::ytsaurus::steps::Stage;
@@ -81,6 +83,27 @@ fn warn_of_roles(cx: &mut Context<'_, '_>, spec: &YtsaurusSpec, at: Place<'_>) {
     let hint =
         format!("`offprint explain {0}` has the steps; once it is done, allow `{0}`", codes::RESTART_MASTERS.name);
     cx.flag(codes::RESTART_MASTERS, at, message, hint);
+}
+
+/// Our Job knows a new cluster by its provision lock, as the operator's does. An override can switch that off.
+pub(in super::super) fn warn_of_no_lock(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, objects: &[Object<'_>]) {
+    const KEY: &str = "enable_provision_lock";
+    let Some(primary) = cluster.servers_of(Component::Master).next().map(|cell| &cell.names) else { return };
+    let (name, file) = (primary.config_map(), primary.config_file());
+    let text = objects.iter().find_map(|object| match &object.resource {
+        Resource::ConfigMap(files) if object.resource.name() == name => files.data.as_ref()?.get(&file),
+        _ => None,
+    });
+    let config = text.filter(|text| text.contains(KEY)).and_then(|text| Yson::parse(text).ok());
+    if config
+        .as_ref()
+        .and_then(|it| it.get(KEY))
+        .is_some_and(|it| *it == Yson::Bool(false) || it.text() == Some("false"))
+    {
+        let message = format!("an override switches off the masters' `{KEY}`, so no Job sets a new cluster up");
+        let hint = format!("remove it; if the cluster is set up already, allow `{}`", codes::NO_PROVISION_LOCK.name);
+        cx.flag(codes::NO_PROVISION_LOCK, cluster.at.key("configOverrides"), message, hint);
+    }
 }
 
 /// As under the operator, the cluster starts without the Secret, so it can be deleted once it has served.

@@ -14,6 +14,7 @@ mod services;
 mod tokens;
 
 pub(super) use engines::{chyt, spyt};
+pub(super) use masters::warn_of_no_lock;
 
 use super::config::Operation;
 use super::resolve::Cluster;

@@ -7,6 +7,8 @@ use crate::systems::ytsaurus::config::{Op, Operation};
 use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::steps::Stage;
 
+const CONNECTION: &str = "//sys/@cluster_connection";
+
 pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>, operations: &[Operation]) {
     let (cluster, spec) = (jobs.cluster, jobs.spec);
     // The patch may change these entries, and ends by copying them all.
@@ -15,12 +17,27 @@ pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>, operations: &[Operation]) {
         spec.queue_agents.as_ref().map(|_| "queue_agent"),
         spec.yql_agents.as_ref().map(|_| "yql_agent"),
     ];
+    // A second run would wait for ever for one that the first has taken away.
+    let entries = entries.into_iter().flatten().filter(|entry| !operations.iter().any(|it| takes_away(it, entry)));
     let body = body!("cypress-patch.sh",
-        entries => entries.into_iter().flatten().collect::<Vec<_>>(),
+        entries => entries.collect::<Vec<_>>(),
         operations => operations.iter().map(command).collect::<Vec<_>>(),
     );
     let (names, script) = (cluster.names(Component::Client), script::native(&[], &body));
     jobs.add(jobs.in_place_of_operator(&names, cluster.at, "cypress-patch", Stage::Services, script));
+}
+
+/// Whether the step may leave the cluster's connection without `entry`.
+fn takes_away(operation: &Operation, entry: &str) -> bool {
+    let holds_it = |path: &str| {
+        path.strip_prefix(CONNECTION).is_some_and(|rest| rest.is_empty() || rest.strip_prefix('/') == Some(entry))
+    };
+    match operation.op {
+        Op::Test => false,
+        Op::Remove => holds_it(&operation.path),
+        Op::Move if operation.from.as_deref().is_some_and(holds_it) => true,
+        Op::Add | Op::Replace | Op::Copy | Op::Move => operation.path == CONNECTION,
+    }
 }
 
 fn command(operation: &Operation) -> String {

@@ -22,6 +22,8 @@
 #![forbid(unsafe_code)]
 
 // In the order that data flows: a module imports only those before it.
+mod bytes;
+
 mod parallel;
 
 mod diagnostic;

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, Error, UndefinedBehavior, Value};
 
-/// A template that is part of the binary, compiled when first used. It escapes nothing: what a
-/// caller fills in must already be safe for the format.
+/// A template that is part of the binary, compiled when first used. It has no filters and escapes nothing:
+/// what a caller fills in must already be safe for the format.
 pub(crate) struct Template {
     source: &'static str,
     compiled: OnceLock<Result<Environment<'static>, Error>>,
@@ -29,7 +29,7 @@ impl Template {
     }
 
     fn compile(&self) -> Result<Environment<'static>, Error> {
-        let mut environment = Environment::new();
+        let mut environment = Environment::empty();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_syntax(
             SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()?,

@@ -9,12 +9,13 @@ use crate::{Options, Source};
 
 type Target = fn(&[u8]) -> bool;
 
-const TARGETS: [(&str, Target); 5] = [
+const TARGETS: [(&str, Target); 6] = [
     ("decoder", super::decoder),
     ("patches", super::patches),
     ("yson", super::yson),
     ("properties", super::properties),
     ("quantities", super::quantities),
+    ("yaml", super::yaml),
 ];
 
 /// The patches in the fixtures name objects that the target's cluster does not have.

@@ -1,4 +1,4 @@
-//! The parser's events for one document to a tree. Aliases and merge keys are resolved on the way.
+//! What is read of a document, piece by piece, to a tree. Aliases and merge keys are resolved on the way.
 
 use std::collections::HashMap;
 
@@ -7,6 +7,7 @@ use compact_str::{CompactString, ToCompactString};
 use granit_parser::{Event, ScalarStyle, Tag};
 
 use super::limits::{self, Budget, Limit};
+use super::parse::Parsed;
 use super::{Entry, Node, Value, scalar};
 use crate::diagnostic::{Problem, Span, codes, quoted};
 
@@ -20,9 +21,10 @@ struct Weight {
 
 /// A list or map that is not closed yet. A map's children are its keys and values in turn.
 struct Open {
-    children: Vec<Node>,
+    /// Where they start in the builder's list.
+    first: usize,
     is_map: bool,
-    /// The positions in `children` of unquoted `<<` keys.
+    /// The positions among them of unquoted `<<` keys.
     merges: Vec<usize>,
     span: Span,
     anchor: usize,
@@ -32,24 +34,30 @@ struct Open {
 #[derive(Default)]
 pub(super) struct Builder {
     open: Vec<Open>,
+    /// Those of all that are open. A root stays here when it is closed.
+    children: Vec<Node>,
     anchors: HashMap<usize, (Node, Weight)>,
-    pub root: Option<Node>,
-    pub problems: Vec<Problem>,
+    problems: Vec<Problem>,
     /// Set for the later documents of a long stream, which keep fewer of their problems.
-    pub is_brief: bool,
+    is_brief: bool,
 }
 
 impl Builder {
+    /// `earlier` documents of the file came before it.
+    pub fn start_document(&mut self, earlier: usize) {
+        self.is_brief = earlier > 100;
+    }
+
+    pub fn end_document(&mut self) -> Parsed {
+        self.anchors = HashMap::new();
+        Parsed { root: self.children.pop(), problems: std::mem::take(&mut self.problems) }
+    }
+
     pub fn take(&mut self, event: Event<'_>, span: Span, budget: &mut Budget) -> Result<(), Limit> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                budget.spend(1, value.len())?;
                 let plain = matches!(style, ScalarStyle::Plain { .. });
-                if let Some(open) = self.open.last_mut().filter(|_| plain && value == "<<") {
-                    open.merges.push(open.children.len());
-                }
-                let node = Node { value: self.scalar(&value, plain, tag.as_deref(), span), span };
-                self.finish(node, Weight { nodes: 1, bytes: value.len(), depth: 0 }, anchor_id);
+                self.scalar(&value, plain, tag.as_deref(), anchor_id, span, budget)?;
             }
             Event::Alias { anchor_id, .. } => {
                 let (node, weight) = self.anchors.get(&anchor_id).cloned().unwrap_or_else(|| {
@@ -79,25 +87,44 @@ impl Builder {
         }
     }
 
-    fn begin(&mut self, is_map: bool, anchor: usize, span: Span, budget: &mut Budget) -> Result<(), Limit> {
+    pub fn scalar(
+        &mut self,
+        text: &str,
+        plain: bool,
+        tag: Option<&Tag>,
+        anchor: usize,
+        span: Span,
+        budget: &mut Budget,
+    ) -> Result<(), Limit> {
+        budget.spend(1, text.len())?;
+        if let Some(open) = self.open.last_mut().filter(|_| plain && text == "<<") {
+            open.merges.push(self.children.len() - open.first);
+        }
+        let node = Node { value: self.value_of(text, plain, tag, span), span };
+        self.finish(node, Weight { nodes: 1, bytes: text.len(), depth: 0 }, anchor);
+        Ok(())
+    }
+
+    pub fn begin(&mut self, is_map: bool, anchor: usize, span: Span, budget: &mut Budget) -> Result<(), Limit> {
         if self.open.len() == limits::DEPTH {
             return Err(Limit::Depth);
         }
         let weight = Weight { nodes: 1, bytes: 0, depth: 1 };
-        self.open.push(Open { children: Vec::new(), is_map, merges: Vec::new(), span, anchor, weight });
+        self.open.push(Open { first: self.children.len(), is_map, merges: Vec::new(), span, anchor, weight });
         budget.spend(1, 0)
     }
 
-    fn close(&mut self, end: Span) {
+    pub fn close(&mut self, end: Span) {
         let Some(open) = self.open.pop() else { return };
+        let mut all = std::mem::take(&mut self.children);
         // A block has no closing bracket: it ends with its last child.
-        let last = open.children.last().filter(|_| end.start == end.end).map_or(end, |last| last.span);
+        let last = all[open.first..].last().filter(|_| end.start == end.end).map_or(end, |last| last.span);
         let span = Span { start: open.span.start, end: last.end.max(open.span.start) };
-        let value = if open.is_map {
-            Value::map(self.entries(open.children, &open.merges))
-        } else {
-            Value::list(open.children)
+        let value = match open.is_map {
+            true => Value::map(self.entries(all.drain(open.first..), &open.merges)),
+            false => Value::list(all.drain(open.first..).collect()),
         };
+        self.children = all;
         self.finish(Node { value, span }, open.weight, open.anchor);
     }
 
@@ -105,17 +132,15 @@ impl Builder {
         if anchor != 0 {
             self.anchors.insert(anchor, (node.clone(), weight));
         }
-        let Some(parent) = self.open.last_mut() else {
-            self.root = Some(node);
-            return;
-        };
-        parent.weight.nodes += weight.nodes;
-        parent.weight.bytes += weight.bytes;
-        parent.weight.depth = parent.weight.depth.max(weight.depth + 1);
-        parent.children.push(node);
+        if let Some(parent) = self.open.last_mut() {
+            parent.weight.nodes += weight.nodes;
+            parent.weight.bytes += weight.bytes;
+            parent.weight.depth = parent.weight.depth.max(weight.depth + 1);
+        }
+        self.children.push(node);
     }
 
-    fn scalar(&mut self, text: &str, plain: bool, tag: Option<&Tag>, span: Span) -> Value {
+    fn value_of(&mut self, text: &str, plain: bool, tag: Option<&Tag>, span: Span) -> Value {
         let string = || Value::Text(text.into());
         let (value, hint) =
             match tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")).as_ref().map(Option::as_deref) {
@@ -133,10 +158,10 @@ impl Builder {
     }
 
     /// A key that the map has itself wins over a merged one, wherever it stands.
-    fn entries(&mut self, children: Vec<Node>, merges: &[usize]) -> Vec<Entry> {
+    fn entries(&mut self, children: impl ExactSizeIterator<Item = Node>, merges: &[usize]) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(children.len() / 2);
         let mut merged = Vec::new();
-        let mut children = children.into_iter().enumerate();
+        let mut children = children.enumerate();
         while let (Some((position, key)), Some((_, node))) = (children.next(), children.next()) {
             if merges.binary_search(&position).is_ok() {
                 merged.push(node);

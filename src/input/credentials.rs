@@ -25,7 +25,9 @@ pub(super) fn names_credential(name: &str) -> bool {
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let letters =
         || name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-' | b'.')).map(|byte| byte.to_ascii_lowercase());
-    CREDENTIALS.iter().any(|word| letters().take(word.len()).eq(word.bytes().rev())) || names_password(name)
+    let last = letters().next();
+    let is_ending = |word: &&str| word.bytes().next_back() == last && letters().take(word.len()).eq(word.bytes().rev());
+    CREDENTIALS.iter().any(is_ending) || names_password(name)
 }
 
 /// Takes in slips such as `pasword`: those are the lines that get a diagnostic.

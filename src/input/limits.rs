@@ -76,7 +76,7 @@ fn size(node: &Node) -> usize {
 }
 
 /// What the input has used so far, over all its files.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Budget {
     nodes: usize,
     bytes: usize,

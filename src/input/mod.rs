@@ -7,6 +7,7 @@ mod data;
 mod decode;
 mod document;
 mod encode;
+mod everyday;
 mod inside;
 pub(crate) mod limits;
 mod load;
@@ -25,6 +26,8 @@ pub(crate) use decode::{Decoded, decode};
 pub(crate) use document::{Document, Input};
 pub(crate) use encode::{encode, tree_as_yaml, yaml};
 pub(crate) use node::{Entry, Node, Place, Value};
+#[cfg(any(fuzzing, test))]
+pub(crate) use parse::both_readings;
 pub(crate) use parse::{parse_embedded, parse_text};
 pub(crate) use path::{Path, Step};
 pub(crate) use required::required_fields;

@@ -228,6 +228,7 @@ impl Entry {
     }
 
     /// The order that we print keys in: what names an object, then the alphabet.
+    #[inline]
     pub fn order(one: &str, other: &str) -> Ordering {
         let rank = |key| match key {
             "apiVersion" => 0,
@@ -237,7 +238,8 @@ impl Entry {
             "namespace" => 4,
             _ => 5,
         };
-        (rank(one), one).cmp(&(rank(other), other))
+        // Most keys differ in their first byte, which spares a call.
+        (rank(one), one.as_bytes().first(), one).cmp(&(rank(other), other.as_bytes().first(), other))
     }
 }
 

@@ -6,10 +6,11 @@ use granit_parser::{ErrorKind, Event, Parser, ScanError};
 
 use super::builder::Builder;
 use super::limits::{self, Budget, Limit};
-use super::{Input, Node, Value};
+use super::{Input, Node, Value, everyday};
 use crate::diagnostic::{Problem, Span, codes};
 
 /// One document of a file. Its problems count only if it turns out to be ours to read.
+#[derive(Debug)]
 pub(super) struct Parsed {
     /// `None` after a syntax error.
     pub root: Option<Node>,
@@ -18,6 +19,10 @@ pub(super) struct Parsed {
 
 /// The documents of `text`, which starts at offset `base`. The error is a limit, and ends all reading.
 pub(super) fn parse(text: &str, base: usize, budget: &mut Budget) -> Result<Vec<Parsed>, Problem> {
+    everyday::read(text, base, budget).map_or_else(|| parse_any(text, base, budget), Ok)
+}
+
+fn parse_any(text: &str, base: usize, budget: &mut Budget) -> Result<Vec<Parsed>, Problem> {
     let mut documents = Vec::new();
     let ranges = json_values(text).transpose().map_err(|limit| limit.passed(Span::new(base, base)))?;
     for range in ranges.unwrap_or_else(|| std::iter::once(0..text.len()).collect()) {
@@ -66,6 +71,13 @@ pub(crate) fn parse_text(text: &str) -> Option<Node> {
     root.filter(|_| problems.is_empty())
 }
 
+/// What each of the two readers makes of `text`, with every position, if the everyday one takes it.
+#[cfg(any(fuzzing, test))]
+pub(crate) fn both_readings(text: &str) -> Option<[String; 2]> {
+    let quick = everyday::read(text, 0, &mut Budget::default())?;
+    Some([Ok(quick), parse_any(text, 0, &mut Budget::default())].map(|reading| format!("{reading:#?}")))
+}
+
 /// Several JSON objects in a row, as `jq` prints them and kubectl reads them, are not YAML.
 fn json_values(text: &str) -> Option<Result<Vec<Range<usize>>, Limit>> {
     if !text.trim_start().starts_with('{') {
@@ -104,13 +116,13 @@ fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Ve
         };
         let span = Span::new(base + span.start, base + span.end);
         if matches!(event, Event::DocumentEnd { .. }) {
-            let Builder { root, problems, .. } = std::mem::take(&mut builder);
+            let Parsed { root, problems } = builder.end_document();
             if let Some(root) = root.filter(|root| !root.is_null() || !problems.is_empty()) {
                 budget.spend_documents(1).map_err(|limit| limit.passed(root.span))?;
                 documents.push(Parsed { root: Some(root), problems });
             }
         } else {
-            builder.is_brief = documents.len() > 100;
+            builder.start_document(documents.len());
             builder.take(event, span, budget).map_err(|limit| limit.passed(span))?;
         }
     }

@@ -6,16 +6,25 @@ use super::Value;
 /// `None` for a string. A float may be infinite or NaN, which the caller must refuse.
 pub(crate) fn resolve(text: &str) -> Option<Value> {
     match text {
+        _ if !text.as_bytes().first().is_some_and(|first| matches!(first, b'0'..=b'9' | b'+' | b'-' | b'.')) => {
+            keyword(text)
+        }
+        ".nan" | ".NaN" | ".NAN" => Some(Value::Float(f64::NAN)),
+        _ if matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => Some(Value::Float(f64::INFINITY)),
+        _ if text.contains('_') && !text.starts_with('.') => number(&text.replace('_', "")),
+        _ => number(text),
+    }
+}
+
+#[inline]
+pub(super) fn keyword(text: &str) -> Option<Value> {
+    match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(Value::Bool(true)),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
             Some(Value::Bool(false))
         }
-        ".nan" | ".NaN" | ".NAN" => Some(Value::Float(f64::NAN)),
-        _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => None,
-        _ if matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => Some(Value::Float(f64::INFINITY)),
-        _ if text.contains('_') && !text.starts_with('.') => number(&text.replace('_', "")),
-        _ => number(text),
+        _ => None,
     }
 }
 
@@ -27,7 +36,7 @@ fn number(text: &str) -> Option<Value> {
     integer(text).or_else(|| {
         // Rust also reads `inf` and `nan`, which are words here.
         let numeric = text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
-        text.parse::<f64>().ok().filter(|float| numeric && float.is_finite()).map(Value::number)
+        numeric.then(|| text.parse::<f64>().ok())?.filter(|float| float.is_finite()).map(Value::number)
     })
 }
 

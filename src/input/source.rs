@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use crate::bytes;
 use crate::diagnostic::{Problem, Span, codes};
 
 /// One file of input, in UTF-8 or UTF-16.
@@ -38,8 +39,8 @@ impl File {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Some((at, "the file is not valid UTF-8 or UTF-16".to_owned(), "save it as UTF-8"))
         } else {
-            let is_control = |byte: &u8| *byte < b' ' && !matches!(byte, b'\n' | b'\r' | b'\t');
-            let at = text.as_bytes().iter().position(is_control);
+            let is_control = |byte: u8| byte < b' ' && !matches!(byte, b'\n' | b'\r' | b'\t');
+            let at = if bytes::all(&text, |byte| !is_control(byte)) { None } else { text.bytes().position(is_control) };
             let hint = "remove it, or write it as an escape between double quotes";
             at.map(|at| (at, "the file holds a control character".to_owned(), hint))
         };
@@ -81,7 +82,7 @@ fn text_of(bytes: Vec<u8>) -> (String, bool) {
 
 /// Drops the byte order mark, and those that joining files leaves at the start of a line.
 fn without_marks(text: String) -> String {
-    if !text.contains('\u{feff}') {
+    if text.is_ascii() {
         return text;
     }
     text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")

@@ -77,7 +77,8 @@ pub(crate) fn config_map(metadata: ObjectMeta, data: Strings) -> ConfigMap {
 
 /// The core API's group is empty.
 pub(crate) fn group_and_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
+    let slash = memchr::memchr(b'/', api_version.as_bytes());
+    slash.map_or(("", api_version), |at| (&api_version[..at], &api_version[at + 1..]))
 }
 
 pub(crate) fn group_of(api_version: &str) -> &str {

@@ -1,5 +1,10 @@
 //! The API server's rules for names, labels and keys.
 
+use crate::bytes::ByteSet;
+
+static IN_LABELS: ByteSet = ByteSet::LOWER_OR_DIGIT.and(b"-");
+static IN_WORDS: ByteSet = ByteSet::ALPHANUMERIC.and(b"-_.");
+
 /// A rule for a piece of text, and how to say it to someone who broke it.
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
@@ -51,7 +56,8 @@ pub(crate) const LABEL_KEY: Rule = Rule {
     hint: "a key is an optional DNS prefix and `/`, then at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit",
 };
 
-pub(crate) const ANNOTATION_KEY: Rule = Rule { accepts: |key| is_qualified(&key.to_ascii_lowercase()), ..LABEL_KEY };
+pub(crate) const ANNOTATION_KEY: Rule =
+    Rule { accepts: |key| is_qualified(key) || is_qualified(&key.to_ascii_lowercase()), ..LABEL_KEY };
 
 pub(crate) const LABEL_VALUE: Rule = Rule {
     accepts: |value| value.is_empty() || is_word(value),
@@ -66,9 +72,7 @@ pub(crate) const PORT_NAME: Rule = Rule {
 };
 
 pub(crate) const DATA_KEY: Rule = Rule {
-    accepts: |key| {
-        (1..=253).contains(&key.len()) && key.bytes().all(is_word_byte) && key != "." && !key.starts_with("..")
-    },
+    accepts: |key| (1..=253).contains(&key.len()) && IN_WORDS.has_all(key) && key != "." && !key.starts_with(".."),
     hint: "a key has at most 253 letters, digits, `-`, `_` and `.`",
 };
 
@@ -111,21 +115,16 @@ pub(crate) const SEARCH_DOMAIN: Rule = Rule {
 
 fn is_label(name: impl AsRef<[u8]>) -> bool {
     let name = name.as_ref();
-    name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-        && !matches!(name, [] | [b'-', ..] | [.., b'-'])
+    IN_LABELS.has_all(name) && !matches!(name, [] | [b'-', ..] | [.., b'-'])
 }
 
 fn is_subdomain(name: &str) -> bool {
     name.len() <= 253 && name.as_bytes().split(|byte| *byte == b'.').all(is_label)
 }
 
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.')
-}
-
 fn is_word(word: &str) -> bool {
-    let solid = |c: char| c.is_ascii_alphanumeric();
-    word.len() <= 63 && word.bytes().all(is_word_byte) && word.starts_with(solid) && word.ends_with(solid)
+    let ends = [word.as_bytes().first(), word.as_bytes().last()];
+    word.len() <= 63 && IN_WORDS.has_all(word) && ends.iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
 }
 
 fn is_qualified(key: &str) -> bool {

@@ -113,15 +113,23 @@ pub(crate) struct Facts<'a> {
 impl Facts<'_> {
     /// JSON with one fact to a line, so that a changed fact is a changed line in a review.
     pub fn to_json(&self) -> String {
-        fn json(value: &impl Serialize) -> String {
-            serde_json::to_string(value).expect("facts hold only strings and lists")
+        fn add(out: &mut Vec<u8>, before: &str, value: &impl Serialize) {
+            out.extend_from_slice(before.as_bytes());
+            serde_json::to_writer(out, value).expect("facts hold only strings and lists");
         }
-        let mut out = format!("{{\"format\":{FORMAT},\"owner\":{},\"step\":{}", json(&self.owner), json(&self.step));
+        let mut out = Vec::with_capacity(1000);
+        add(&mut out, "{\"format\":", &FORMAT);
+        add(&mut out, ",\"owner\":", &self.owner);
+        add(&mut out, ",\"step\":", &self.step);
         if !self.allow.is_empty() {
-            out += &format!(",\"allow\":{}", json(&self.allow));
+            add(&mut out, ",\"allow\":", &self.allow);
         }
-        let lines: Vec<String> = self.facts.iter().map(|fact| format!("\n {}", json(fact))).collect();
-        format!("{out},\"facts\":[{}]}}", lines.join(","))
+        out.extend_from_slice(b",\"facts\":[");
+        for (index, fact) in self.facts.iter().enumerate() {
+            add(&mut out, if index == 0 { "\n " } else { ",\n " }, fact);
+        }
+        out.extend_from_slice(b"]}");
+        String::from_utf8(out).expect("JSON is text")
     }
 }
 

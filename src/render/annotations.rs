@@ -10,8 +10,8 @@ use crate::systems;
 /// Takes in `offprint.io/...` and `Offprint.dev/...` too.
 pub(super) fn is_meant_for_us(key: &str) -> bool {
     key.split_once('/').is_some_and(|(domain, _)| {
-        strsim::osa_distance(&format!("{domain:.20}").to_lowercase(), "offprint.dev") <= 2
-            || domain.starts_with("offprint.")
+        let is_close = || strsim::osa_distance(&domain.to_lowercase(), "offprint.dev") <= 2;
+        domain.starts_with("offprint.") || (domain.chars().count().abs_diff("offprint.dev".len()) <= 2 && is_close())
     })
 }
 

@@ -1,7 +1,6 @@
 //! Gives each autoscaler the count of its workload, and warns where it could not do its work.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscalerSpec;
 
 use super::Generated;
@@ -71,9 +70,8 @@ pub(super) fn hand_over_replicas(
     }
 
     for index in scaled {
-        if let Some(replicas) = generated[index].object.resource.replicas_mut() {
-            *replicas = None;
-        }
+        let workload = &mut generated[index];
+        workload.is_sound &= workload.object.resource.replicas_mut().and_then(Option::take).is_none();
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn annotate(item: &mut Item) {
     let is_too_large = item.print().len() > MOST_FOR_CLIENT_SIDE / 8 && size_when_applied(item) > MOST_FOR_CLIENT_SIDE;
 
     // Variables in an object that is passed through may be meant for Flux.
-    if item.is_generated() && item.print().contains("${") && item.annotation(FLUX_SUBSTITUTE).is_none() {
+    if item.is_generated() && has_variable(item.print()) && item.annotation(FLUX_SUBSTITUTE).is_none() {
         item.annotate(FLUX_SUBSTITUTE, "disabled");
     }
 
@@ -29,6 +29,10 @@ pub(super) fn annotate(item: &mut Item) {
         }
     }
     item.print();
+}
+
+fn has_variable(text: &str) -> bool {
+    memchr::memchr_iter(b'$', text.as_bytes()).any(|at| text[at + 1..].starts_with('{'))
 }
 
 fn size_when_applied(item: &Item) -> usize {

@@ -46,6 +46,8 @@ pub(crate) struct Item {
     pub is_shared: bool,
     pub(super) body: Body,
     pub(super) origin: Origin,
+    /// What its annotation says, which is far to look for in each of a fleet's objects.
+    wave: i32,
     /// The body as YAML, if a pass has needed that and nothing has changed it since.
     printed: Option<String>,
 }
@@ -65,6 +67,12 @@ pub(super) enum Body {
 }
 
 impl Item {
+    fn new([group, kind, namespace, name]: [CompactString; 4], body: Body, origin: Origin) -> Item {
+        let mut item = Item { group, kind, namespace, name, is_shared: false, body, origin, wave: 0, printed: None };
+        item.read_wave();
+        item
+    }
+
     pub(super) fn generated(Generated { object, document, .. }: Generated<'_>) -> Item {
         let facts = object.resource.pod().map(|_| {
             let allowed: Vec<&str> = annotations::allowed(document).collect();
@@ -80,20 +88,14 @@ impl Item {
         });
         let resource = object.resource;
         let guarded = object.guarded || resource.takes_claims_with_it();
-        let mut item = Item {
-            group: resource.group().into(),
-            kind: resource.kind().into(),
-            namespace: resource.namespace().into(),
-            name: resource.name().into(),
-            is_shared: object.shared,
-            body: Body::Generated(resource, object.step),
-            origin: Origin::Resource {
-                system: systems::name_for(&document.kind).unwrap_or_default(),
-                namespace: document.namespace.clone(),
-                span: document.root.span,
-            },
-            printed: None,
+        let origin = Origin::Resource {
+            system: systems::name_for(&document.kind).unwrap_or_default(),
+            namespace: document.namespace.clone(),
+            span: document.root.span,
         };
+        let identity = [resource.group(), resource.kind(), resource.namespace(), resource.name()].map(Into::into);
+        let mut item =
+            Item { is_shared: object.shared, ..Item::new(identity, Body::Generated(resource, object.step), origin) };
         if let Some(facts) = facts {
             item.annotate(FACTS, &facts);
         }
@@ -105,20 +107,17 @@ impl Item {
         let policy = root.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]);
         let guarded = document.is("apps", "StatefulSet") && policy == Some("Delete");
         let body = if document.is_encrypted() { Body::Encrypted(root) } else { Body::Passed(root) };
-        let (kind, namespace, name) = (document.kind.clone(), document.namespace.clone(), document.name.clone());
+        let identity = [document.group(), &document.kind, &document.namespace, &document.name].map(Into::into);
         let origin = Origin::Given { has_wave: document.annotation(ARGO_WAVE).is_some() };
-        Item { group: document.group().into(), kind, namespace, name, is_shared: false, body, origin, printed: None }
-            .guarded_if(guarded)
+        Item::new(identity, body, origin).guarded_if(guarded)
     }
 
     /// The data knows its value, so nothing may prune it.
     pub(super) fn minted(secret: &Secret) -> Item {
         let part = |text: &Option<String>| text.as_deref().unwrap_or_default().into();
         let (namespace, name) = (part(&secret.metadata.namespace), part(&secret.metadata.name));
-        let body = Body::Passed(encode(secret));
-        let origin = Origin::Given { has_wave: false };
-        Item { group: "".into(), kind: "Secret".into(), namespace, name, is_shared: false, body, origin, printed: None }
-            .guarded_if(true)
+        let identity = ["".into(), "Secret".into(), namespace, name];
+        Item::new(identity, Body::Passed(encode(secret)), Origin::Given { has_wave: false }).guarded_if(true)
     }
 
     pub fn tree(&self) -> Node {
@@ -198,11 +197,18 @@ impl Item {
             }
             Body::Encrypted(_) => {}
         }
+        if key == ARGO_WAVE {
+            self.read_wave();
+        }
     }
 
     /// Argo CD takes what is no number for 0.
+    fn read_wave(&mut self) {
+        self.wave = self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0);
+    }
+
     pub fn wave(&self) -> i32 {
-        self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0)
+        self.wave
     }
 
     /// Keeps Argo CD and Flux from deleting a claim, or what `guarded` says. A choice that the user
@@ -225,7 +231,7 @@ impl Item {
     }
 
     /// What can be told from the printed object alone, so that rendering the output keeps its order.
-    pub(super) fn position(&self) -> impl Ord + Send + use<> {
+    pub(super) fn position(&self) -> impl Ord + use<> {
         let rank = rank_of_kind(&self.kind);
         // Only objects with a `generateName` can be alike in all else.
         let unnamed = self.is_unnamed().then(|| serde_json::to_string(&self.tree()).ok());

@@ -53,13 +53,19 @@ struct Generated<'a> {
     patches: Vec<Node>,
     /// How often the spec has been searched for a name.
     searches: AtomicUsize,
+    /// It passed the checks when it was made, and no pass has changed it since.
+    is_sound: bool,
 }
 
 /// The objects in the order to print them in. They count only if no problem is an error.
+///
+/// A fleet is too large for the processor's cache, so all that can be done to an object in one go is done so.
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
-    let (mut generated, mut passed, mut needed) = (Vec::new(), Vec::new(), Vec::new());
-    for part in parallel::map(input.documents().chunks(8), 1, |documents| build(documents, input, options)) {
+    let parts = parallel::map(input.documents().chunks(8), 1, |documents| build(documents, input, options));
+    let mut generated = Vec::with_capacity(parts.iter().map(|part| part.generated.len()).sum());
+    let (mut passed, mut needed) = (Vec::new(), Vec::new());
+    for part in parts {
         generated.extend(part.generated);
         passed.extend(part.passed);
         needed.extend(part.needed);
@@ -71,9 +77,10 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     checks::check(&generated, &passed, &mut report);
     let secrets = Secrets::settle(needed, input, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
-    let hashes = parallel::map(consumed.into_iter(), 64, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
+    let hashes =
+        parallel::map(consumed.into_iter(), 512, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
 
-    let mut items = parallel::map(generated.into_iter().zip(hashes), 32, |(mut one, hashes)| {
+    let mut items = parallel::map(generated.into_iter().zip(hashes), 8, |(mut one, hashes)| {
         // Under the same name, a Job with another hash on its template would be rejected.
         if !(one.object.keeps_name && matches!(one.object.resource, Resource::Job(_))) {
             hashes::stamp(&mut one.object.resource, hashes);
@@ -81,16 +88,17 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
         }
         let mut item = Item::generated(one);
         waves::assign_step(&mut item);
+        if !waves::waits_for_others(&item) {
+            delivery::annotate(&mut item);
+        }
         item
     });
-    items.extend(parallel::map(passed.into_iter(), 32, Item::passed));
+    items.extend(passed.into_iter().map(Item::passed));
     waves::assign_others(&mut items);
-    let mut placed = parallel::map(items.into_iter(), 8, |mut item| {
-        delivery::annotate(&mut item);
-        Box::new((item.position(), item))
-    });
-    placed.sort_by(|one, other| one.0.cmp(&other.0));
-    (placed.into_iter().map(|placed| placed.1).collect(), secrets, report.into_problems())
+    let others: Vec<&mut Item> = items.iter_mut().filter(|item| waves::waits_for_others(item)).collect();
+    parallel::map(others.into_iter(), 32, delivery::annotate);
+    items.sort_by_cached_key(Item::position);
+    (items, secrets, report.into_problems())
 }
 
 /// What the systems make of some documents. No document depends on what is made of another.
@@ -115,11 +123,13 @@ fn build<'a>(documents: &'a [Document], input: &'a Input, options: &'a Options) 
                     document,
                     patches: Vec::new(),
                     searches: AtomicUsize::new(0),
+                    is_sound: false,
                 });
                 for mut one in patches::apply(objects.collect(), document, input, &mut report) {
                     env::keep_last_of_each_name(&mut one, &mut report);
                     repeats::join(&mut one.object.resource);
                     registries::rewrite(&mut one.object.resource, &options.registries);
+                    one.is_sound = checks::is_sound(&one);
                     generated.push(one);
                 }
                 annotations::check(document, Some(kind), input, &mut report);

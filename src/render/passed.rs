@@ -58,10 +58,10 @@ fn check_kind(document: &Document, report: &mut Report) {
     if !document.group().is_empty() {
         return;
     }
-    let (typed, at) = (format!("{:.40}", document.kind).to_lowercase(), document.place());
-    let Some(kind) = LOOKED_FOR.iter().find(|kind| strsim::osa_distance(&typed, &kind.to_lowercase()) <= 1) else {
-        return;
-    };
+    let (typed, at) = (document.kind.as_str(), document.place());
+    let is_slip_for = |kind: &str| strsim::osa_distance(&typed.to_lowercase(), &kind.to_lowercase()) <= 1;
+    let is_meant = |kind: &&&str| typed == **kind || (typed.len().abs_diff(kind.len()) <= 1 && is_slip_for(kind));
+    let Some(kind) = LOOKED_FOR.iter().find(is_meant) else { return };
     if document.kind != *kind {
         let message = format!("Kubernetes has no kind {}", quoted(&document.kind));
         report.add(
@@ -142,14 +142,16 @@ fn check_keys(document: &Document, report: &mut Report) {
 fn check_strings(document: &Document, path: &[&str], report: &mut Report) {
     let at = path.iter().fold(document.place(), |place, key| place.key(key));
     let Some(map) = at.node else { return };
-    let field = path.join(".");
+    let field = || path.join(".");
     if !map.is_map() {
-        let message = format!("`{field}` of {} must be a map, but is {}", document.title(), map.value.description());
+        let message =
+            format!("`{}` of {} must be a map, but is {}", field(), document.title(), map.value.description());
         report.add(document, Problem::new(codes::WRONG_TYPE, at.span, message, "write `key: value` lines under it"));
     }
     for entry in map.entries().iter().filter(|entry| entry.node.text().is_none() && !entry.node.is_null()) {
         let message = format!(
-            "a value under `{field}` of {} must be a string, but is {}",
+            "a value under `{}` of {} must be a string, but is {}",
+            field(),
             document.title(),
             entry.node.value.description()
         );

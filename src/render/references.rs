@@ -1,7 +1,8 @@
 //! What generated pods read, to the values that they will get. It reports what is not there.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::reads::{Keys, Read, reads};

@@ -10,6 +10,9 @@ use crate::k8s::Resource;
 /// A patched copy stands for the others. Copies that are patched differently both stay, for the
 /// checks to report.
 pub(super) fn print_once(all: Vec<Generated<'_>>) -> Vec<Generated<'_>> {
+    if !all.iter().any(|one| one.object.shared) {
+        return all;
+    }
     let mut kept: Vec<Generated> = Vec::with_capacity(all.len());
     let mut positions = HashMap::new();
     for mut one in all {
@@ -24,6 +27,7 @@ pub(super) fn print_once(all: Vec<Generated<'_>>) -> Vec<Generated<'_>> {
                             std::mem::swap(first, &mut one);
                         }
                         add_subjects(&mut first.object.resource, one.object.resource);
+                        first.is_sound = false;
                         continue;
                     }
                 }

@@ -16,6 +16,11 @@ pub(super) fn assign_step(item: &mut Item) {
     }
 }
 
+/// Whether [`assign_others`] may yet give it a wave.
+pub(super) fn waits_for_others(item: &Item) -> bool {
+    !item.is_generated() || goes_last(item)
+}
+
 /// For the objects whose wave depends on those of the steps.
 pub(super) fn assign_others(all: &mut [Item]) {
     let generated = || all.iter().filter(|item| matches!(item.body, Body::Generated(_, Step::Named { .. })));

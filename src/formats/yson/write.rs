@@ -3,11 +3,14 @@
 use std::fmt::{self, Write as _};
 
 use super::{Map, Yson};
+use crate::bytes::{self, ByteSet};
+
+static IN_BARE_KEYS: ByteSet = ByteSet::ALPHANUMERIC.and(b"_");
 
 impl Yson {
     /// The text of a file: a line for each key and item.
     pub fn to_pretty(&self) -> String {
-        let mut writer = Writer { out: String::new(), depth: Some(0) };
+        let mut writer = Writer { out: String::with_capacity(4000), depth: Some(0) };
         writer.value(self);
         writer.out + "\n"
     }
@@ -33,13 +36,13 @@ impl Writer {
         match value {
             Yson::Entity => self.out.push('#'),
             Yson::Bool(value) => self.out.push_str(if *value { "%true" } else { "%false" }),
-            Yson::Int(number) => drop(write!(self.out, "{number}")),
+            Yson::Int(number) => self.out.push_str(itoa::Buffer::new().format(*number)),
             Yson::Uint(number) => drop(write!(self.out, "{number}u")),
             Yson::Double(number) if number.is_nan() => self.out.push_str("%nan"),
             Yson::Double(number) if number.is_infinite() => drop(write!(self.out, "%{number}")),
             // This form always has a point or an exponent.
             Yson::Double(number) => drop(write!(self.out, "{number:?}")),
-            Yson::String(text) => self.string(text.as_bytes()),
+            Yson::String(text) => self.text(text),
             Yson::Bytes(bytes) => self.string(bytes),
             Yson::List(items) => self.collection(['[', ']'], items.iter().map(|item| (None, item))),
             Yson::Map(entries) => self.map(['{', '}'], entries),
@@ -89,13 +92,20 @@ impl Writer {
     }
 
     fn key(&mut self, key: &str) {
-        let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        if is_word && key.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        if IN_BARE_KEYS.has_all(key) && key.starts_with(|first: char| first.is_ascii_alphabetic()) {
             self.out.push_str(key);
         } else {
-            self.string(key.as_bytes());
+            self.text(key);
         }
         self.out.push_str(" = ");
+    }
+
+    fn text(&mut self, text: &str) {
+        if bytes::all(text, |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+            self.out.extend(["\"", text, "\""]);
+        } else {
+            self.string(text.as_bytes());
+        }
     }
 
     /// In ASCII, which every reader and every locale takes for the same bytes.

@@ -3,6 +3,7 @@
 
 use std::fmt::Write as _;
 
+use crate::bytes::{self, ByteSet};
 use crate::input::scalar;
 
 pub(super) fn pad(out: &mut String, indent: usize) {
@@ -22,7 +23,7 @@ pub(super) fn write_text(out: &mut String, text: &str, indent: usize) {
     } else if suits_literal(text) {
         return write_literal(out, text, indent);
     } else {
-        write_inline(out, text);
+        write_phrase(out, text);
     }
     out.push('\n');
 }
@@ -43,31 +44,25 @@ fn is_printable(character: char) -> bool {
 }
 
 fn suits_literal(text: &str) -> bool {
-    let is_plain_ascii = || text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    let is_plain_ascii = || bytes::all(text, |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
     memchr::memchr(b'\n', text.as_bytes()).is_some()
         && !text.trim_ascii().is_empty()
         && (is_plain_ascii() || text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t'))
 }
 
 /// The bytes of names and paths, which is nearly all that we print.
-static IN_WORDS: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
-        byte += 1;
-    }
-    table
-};
+static IN_NAMES: ByteSet = ByteSet::ALPHANUMERIC.and(b"-./_");
 
-fn is_word(text: &str) -> bool {
-    text.bytes().all(|byte| IN_WORDS[usize::from(byte)])
-}
-
-/// What is plain at a glance. No boolean or null is longer than `false`.
+/// What is plain at a glance.
 fn is_name(text: &str) -> bool {
     text.as_bytes().first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'/')
-        && is_word(text)
-        && (text.len() > 5 || scalar::resolve(text).is_none())
+        && IN_NAMES.has_all(text)
+        && !is_keyword(text)
+}
+
+/// Whether a word is a boolean or null. None is longer than `false`.
+pub(super) fn is_keyword(word: &str) -> bool {
+    word.len() <= 5 && scalar::keyword(word).is_some()
 }
 
 fn write_literal(out: &mut String, text: &str, indent: usize) {
@@ -96,7 +91,12 @@ fn write_literal(out: &mut String, text: &str, indent: usize) {
 }
 
 pub(super) fn write_inline(out: &mut String, text: &str) {
-    if is_name(text) || suits_plain(text) {
+    if is_name(text) { out.push_str(text) } else { write_phrase(out, text) }
+}
+
+fn write_phrase(out: &mut String, text: &str) {
+    let is_ascii = bytes::all(text, |byte| matches!(byte, b' '..=b'~'));
+    if (is_ascii || text.chars().all(is_printable)) && suits_plain(text) {
         return out.push_str(text);
     }
     out.push('"');
@@ -114,6 +114,7 @@ pub(super) fn write_inline(out: &mut String, text: &str) {
     out.push('"');
 }
 
+/// `text` is printable.
 fn suits_plain(text: &str) -> bool {
     let starts_safely = match text.as_bytes() {
         [] => false,
@@ -123,10 +124,14 @@ fn suits_plain(text: &str) -> bool {
         [first, ..] if first.is_ascii_digit() => !could_be_number_or_date(text),
         [first, ..] => first.is_ascii_alphabetic() || b"/$_(^".contains(first) || !first.is_ascii(),
     };
-    let is_phrase = || {
-        text.chars().all(is_printable) && !text.ends_with([' ', ':']) && !text.contains(": ") && !text.contains(" #")
+    let bytes = text.as_bytes();
+    let is_mark = |at: usize| {
+        if bytes[at] == b':' { bytes.get(at + 1).is_none_or(|next| *next == b' ') } else { bytes[..at].ends_with(b" ") }
     };
-    starts_safely && (is_word(text) || is_phrase()) && scalar::resolve(text).is_none()
+    starts_safely
+        && !text.ends_with(' ')
+        && !memchr::memchr2_iter(b':', b'#', bytes).any(is_mark)
+        && scalar::resolve(text).is_none()
 }
 
 /// Wider than any one reader's idea of it: base 60, dates, and integers too large to hold.

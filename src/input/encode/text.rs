@@ -1,13 +1,12 @@
 //! Typed values and trees to YAML, in one pass. Each entry is written as it comes, and is taken
 //! back if it turns out to mean nothing. A map whose keys came out of order is put right at its end.
 
-use std::fmt::Write as _;
 use std::ops::Range;
 
 use compact_str::CompactString;
 use serde::ser::{self, Impossible, Serialize};
 
-use super::scalars::{pad, write_float, write_inline, write_text};
+use super::scalars::{is_keyword, pad, write_float, write_inline, write_text};
 use super::tree::key_text;
 use super::{NotJson, Shape};
 use crate::input::{Entry, Node, Value};
@@ -100,9 +99,11 @@ impl<'w> ser::Serializer for Slot<'w> {
 
     derived_methods!();
 
+    #[inline(never)]
     fn serialize_i64(self, value: i64) -> Outcome {
-        let _ = writeln!(self.writer.out, " {value}");
-        Ok(Shape::Something)
+        self.writer.out.push(' ');
+        self.writer.out.push_str(itoa::Buffer::new().format(value));
+        self.word("\n", Shape::Something)
     }
 
     fn serialize_f64(self, value: f64) -> Outcome {
@@ -185,8 +186,8 @@ impl Block<'_> {
     #[inline(never)]
     fn begin_field(&mut self, key: &'static str) -> Slot<'_> {
         self.key = CompactString::const_new(key);
-        // A field is named by a word, and only a short one could be taken for a boolean.
-        if key.len() <= 5 {
+        // A field is named by a word.
+        if is_keyword(key) {
             return self.begin_entry();
         }
         let out = &mut self.writer.out;
@@ -213,10 +214,9 @@ impl Block<'_> {
         let Writer { out, entries, .. } = self.writer;
         if !self.is_sorted {
             entries[self.first..].sort_by(|(one, _), (other, _)| Entry::order(one, other));
-            let unsorted = out.split_off(self.start);
-            for (_, text) in &entries[self.first..] {
-                out.push_str(&unsorted[text.start - self.start..text.end - self.start]);
-            }
+            let end = out.len();
+            entries[self.first..].iter().for_each(|(_, text)| out.extend_from_within(text.clone()));
+            out.drain(self.start..end);
         }
         entries.truncate(self.first);
         let is_empty = out.len() == self.start;

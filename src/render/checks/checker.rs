@@ -1,11 +1,10 @@
 //! The vocabulary of the checks: it keeps the path while they walk an object, and turns a
 //! complaint about a field into a problem at the user's line.
 
-use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use compact_str::CompactString;
+use foldhash::HashSet;
 
 use crate::diagnostic::{Code, Problem, Span, choices, codes, instead_of, quoted};
 use crate::input::{Node, Step, encode};
@@ -17,17 +16,12 @@ use crate::render::{Generated, trace};
 /// Tracing searches the spec, so an object that is wrong all over is only traced this often.
 const MOST_FINDINGS: usize = 100;
 
-enum Level {
-    Key(CompactString),
-    Index(usize),
-}
-
 pub(super) struct Checker<'a> {
     one: &'a Generated<'a>,
     /// The system has already refused the spec, and may have built nonsense from what it refused.
     had_failed: bool,
     report: &'a mut Report,
-    path: Vec<Level>,
+    path: Vec<Step<'static>>,
     tree: Option<Node>,
     findings: usize,
 }
@@ -35,7 +29,7 @@ pub(super) struct Checker<'a> {
 /// In every method, `key` is a field of the value being checked. An empty key is that value itself.
 impl<'a> Checker<'a> {
     pub fn new(one: &'a Generated<'a>, had_failed: bool, report: &'a mut Report) -> Checker<'a> {
-        Checker { one, had_failed, report, path: Vec::new(), tree: None, findings: 0 }
+        Checker { one, had_failed, report, path: Vec::with_capacity(16), tree: None, findings: 0 }
     }
 
     /// The resource's name is already refused, and what is made from it would be so again.
@@ -43,29 +37,29 @@ impl<'a> Checker<'a> {
         self.report.has_error_at(self.one.document.name_span())
     }
 
-    pub fn enter(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
+    pub fn enter(&mut self, key: &'static str, check: impl FnOnce(&mut Self)) {
         self.enter_all(&[key], check);
     }
 
-    pub fn enter_all(&mut self, keys: &[&str], check: impl FnOnce(&mut Self)) {
-        self.path.extend(keys.iter().map(|&key| Level::Key(key.into())));
+    pub fn enter_all(&mut self, keys: &[&'static str], check: impl FnOnce(&mut Self)) {
+        self.path.extend(keys.iter().map(|&key| Step::Key(key)));
         check(self);
         self.path.truncate(self.path.len() - keys.len());
     }
 
-    pub fn within<T>(&mut self, key: &str, value: &Option<T>, check: impl FnOnce(&mut Self, &T)) {
+    pub fn within<T>(&mut self, key: &'static str, value: &Option<T>, check: impl FnOnce(&mut Self, &T)) {
         if let Some(value) = value {
             self.enter(key, |this| check(this, value));
         }
     }
 
-    pub fn each<'v, T>(&mut self, key: &str, list: &'v Option<Vec<T>>, check: impl FnMut(&mut Self, &'v T)) {
+    pub fn each<'v, T>(&mut self, key: &'static str, list: &'v Option<Vec<T>>, check: impl FnMut(&mut Self, &'v T)) {
         self.each_of(key, items(list), check);
     }
 
-    pub fn each_of<'v, T>(&mut self, key: &str, list: &'v [T], mut check: impl FnMut(&mut Self, &'v T)) {
+    pub fn each_of<'v, T>(&mut self, key: &'static str, list: &'v [T], mut check: impl FnMut(&mut Self, &'v T)) {
         for (index, item) in list.iter().enumerate() {
-            self.path.extend([Level::Key(key.into()), Level::Index(index)]);
+            self.path.extend([Step::Key(key), Step::Index(index)]);
             check(self, item);
             self.path.truncate(self.path.len() - 2);
         }
@@ -183,10 +177,12 @@ impl<'a> Checker<'a> {
         }
     }
 
+    #[cold]
     pub fn flag(&mut self, code: Code, key: &str, complaint: &str, hint: &str) {
         self.flag_with(code, key, complaint, hint, None);
     }
 
+    #[cold]
     pub fn flag_with(
         &mut self,
         code: Code,
@@ -210,11 +206,7 @@ impl<'a> Checker<'a> {
 
     /// The path of the field, and where the user wrote it.
     pub fn trace(&mut self, key: &str) -> (String, trace::Traced) {
-        let levels = self.path.iter().map(|level| match level {
-            Level::Key(key) => Step::Key(key),
-            Level::Index(index) => Step::Index(*index),
-        });
-        let steps: Vec<Step> = levels.chain((!key.is_empty()).then_some(Step::Key(key))).collect();
+        let steps: Vec<Step> = self.path.iter().copied().chain((!key.is_empty()).then_some(Step::Key(key))).collect();
         let tree = self.tree.get_or_insert_with(|| encode(&self.one.object.resource));
         (Step::dotted(&steps), trace::value(self.one, tree, &steps))
     }

@@ -1,6 +1,6 @@
 //! A container: its image, ports, mounts and devices.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use k8s_openapi::api::core::v1::{Container, PodSpec, VolumeMount};
 

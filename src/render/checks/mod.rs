@@ -21,8 +21,9 @@ mod service;
 mod volumes;
 mod workload;
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::Generated;
 use crate::diagnostic::{Problem, Span, codes};
@@ -30,7 +31,6 @@ use crate::input::Document;
 use crate::k8s::Resource;
 use crate::k8s::names::{CRON_JOB_NAME, DNS_SUBDOMAIN, JOB_NAME, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
 use crate::model::Report;
-use crate::parallel;
 use checker::Checker;
 pub(super) use data::keys_for;
 
@@ -38,11 +38,9 @@ pub(super) use data::keys_for;
 pub(super) const MOST_DATA: usize = 1 << 20;
 
 pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
-    // What an object draws depends on what came before it, unless it draws nothing by itself.
-    let in_doubt = parallel::map(generated.iter(), 12, is_in_doubt);
-    let in_doubt = generated.iter().zip(in_doubt).filter(|(_, is_in_doubt)| *is_in_doubt);
     // Asked first: the errors of one object must not hide those of the next.
-    let in_doubt: Vec<_> = in_doubt.map(|(one, _)| (one, report.has_failed(one.document))).collect();
+    let in_doubt = generated.iter().filter(|one| !one.is_sound);
+    let in_doubt: Vec<_> = in_doubt.map(|one| (one, report.has_failed(one.document))).collect();
     let mut node_ports = service::given_node_ports(passed);
     for (one, had_failed) in in_doubt {
         object(one, had_failed, report, &mut node_ports);
@@ -50,10 +48,11 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
     one_of_each(generated, passed, report);
 }
 
-fn is_in_doubt(one: &Generated<'_>) -> bool {
+/// What an object draws depends on what came before it, unless it draws nothing by itself.
+pub(super) fn is_sound(one: &Generated<'_>) -> bool {
     let (mut report, mut node_ports) = (Report::new(Vec::new(), false), service::NodePorts::new());
     object(one, false, &mut report, &mut node_ports);
-    !node_ports.is_empty() || !report.into_problems().is_empty()
+    node_ports.is_empty() && report.into_problems().is_empty()
 }
 
 fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports: &mut service::NodePorts) {

@@ -1,6 +1,6 @@
 //! A pod's own fields.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use k8s_openapi::api::core::v1::PodSpec;
 

@@ -1,6 +1,6 @@
 //! Volumes whose files Kubernetes writes: from ConfigMaps, Secrets, the pod's own fields, and tokens.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use k8s_openapi::api::core::v1::{DownwardAPIVolumeFile, KeyToPath, Volume, VolumeProjection};
 

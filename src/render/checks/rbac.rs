@@ -1,6 +1,6 @@
 //! Roles, their bindings, and the accounts that they are bound to.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};

@@ -1,6 +1,6 @@
 //! Where a pod may run: selectors, affinity, tolerations and spread.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use k8s_openapi::api::core::v1::{
     Affinity, NodeSelectorTerm, PodAffinityTerm, PodSpec, Toleration, TopologySpreadConstraint, WeightedPodAffinityTerm,
@@ -107,7 +107,12 @@ fn pod_term(check: &mut Checker<'_>, term: &PodAffinityTerm) {
     });
 }
 
-fn label_keys(check: &mut Checker<'_>, field: &str, keys: &Option<Vec<String>>, selector: &Option<LabelSelector>) {
+fn label_keys(
+    check: &mut Checker<'_>,
+    field: &'static str,
+    keys: &Option<Vec<String>>,
+    selector: &Option<LabelSelector>,
+) {
     check.that(selector.is_some() || items(keys).is_empty(), field, "needs a `labelSelector` beside it", "add one");
     let mut seen = HashSet::new();
     if let Some(selector) = selector.as_ref().filter(|_| field == "matchLabelKeys") {

@@ -1,6 +1,6 @@
 //! Services and their ports.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 

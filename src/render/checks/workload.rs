@@ -1,6 +1,6 @@
 //! What each kind of workload has around its pods.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use k8s_openapi::api::apps::v1::{DaemonSetSpec, DeploymentSpec, StatefulSetSpec};
 use k8s_openapi::api::core::v1::PodSpec;

@@ -58,7 +58,7 @@ impl Names {
     }
 
     pub fn workload(&self) -> String {
-        format!("{}-{}", self.prefix, self.role.name())
+        [&self.prefix, "-", self.role.name()].concat()
     }
 
     /// The Service for clients.

@@ -135,7 +135,7 @@ impl Names<'_> {
 
     /// `yt-data-node-ssd`: what the names of ConfigMaps, Secrets and Jobs start with.
     pub fn label(&self) -> String {
-        self.grouped(&format!("yt-{}", self.component.traits().kebab))
+        self.grouped(&["yt-", self.component.traits().kebab].concat())
     }
 
     /// The StatefulSet, or an image heater's DaemonSet.
@@ -213,12 +213,12 @@ impl Names<'_> {
     fn labels_with(&self, suffix: &str) -> Strings {
         let label = self.label();
         k8s::strings([
-            ("app.kubernetes.io/name", &format!("yt-{}{suffix}", self.component.traits().kebab)),
+            ("app.kubernetes.io/name", &["yt-", self.component.traits().kebab, suffix].concat()),
             ("app.kubernetes.io/component", &label),
-            ("app.kubernetes.io/part-of", &format!("yt-{}", self.base.cluster)),
+            ("app.kubernetes.io/part-of", &["yt-", self.base.cluster].concat()),
             ("app.kubernetes.io/managed-by", "ytsaurus-k8s-operator"),
             (CLUSTER_LABEL, self.base.cluster),
-            ("yt_component", &format!("{}-{label}{suffix}", self.base.resource)),
+            ("yt_component", &[self.base.resource, "-", &label, suffix].concat()),
         ])
     }
 

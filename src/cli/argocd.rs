@@ -40,8 +40,8 @@ enum Command {
 /// ARGOCD_APP_NAMESPACE, its APIs in KUBE_API_VERSIONS, and a parameter for each flag in
 /// ARGOCD_APP_PARAMETERS. A parameter wins over a flag, and a flag over the destination.
 ///
-/// It fails if there is nothing to render, or a file is empty. Warnings also go into the annotation
-/// `offprint.dev/warnings`, since Argo CD shows stderr only on failure.
+/// It fails if there is nothing to render, or a file is empty or encrypted. Warnings also go into the
+/// annotation `offprint.dev/warnings`, since Argo CD shows stderr only on failure.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 struct Generate {
@@ -71,6 +71,10 @@ impl Generate {
         let options = parameters.or(self.flags).or(destination).options()??;
         let rendered = api::render_then(files::read(&self.paths, &[])?, &options, render::annotate_warnings)?;
         let rendered = rendered.unless_a_file_is_empty()?;
+        let encrypted: Vec<Diagnostic> = rendered.items.iter().filter_map(undecrypted).collect();
+        if !encrypted.is_empty() {
+            return Err(Refused::new(encrypted));
+        }
         if rendered.items.iter().any(Item::is_generated) {
             return Ok(rendered);
         }
@@ -79,6 +83,14 @@ impl Generate {
         let hint = format!("check `source.path`: it must hold {}", choices(systems::kinds().map(|kind| kind.name)));
         Err(Refused::new([rendered.warnings(), &[Diagnostic::new(codes::NO_RESOURCES, message, hint, None)]].concat()))
     }
+}
+
+fn undecrypted(item: &Item) -> Option<Diagnostic> {
+    item.needs_decrypting().then(|| {
+        let message = format!("SOPS has encrypted {}, and Argo CD would store the ciphertext", item.title());
+        let hint = "commit a SealedSecret or an ExternalSecret, or have the plugin decrypt it before offprint reads it";
+        Diagnostic::new(codes::ENCRYPTED, message, hint.to_owned(), None)
+    })
 }
 
 /// Argo CD sets what it does not know to nothing.

@@ -38,7 +38,6 @@ impl Inputs {
     }
 
     /// That of documents that name none.
-    #[cfg(feature = "cluster")]
     pub fn namespace(&self) -> String {
         self.flags.namespace.clone().unwrap_or_else(|| Options::default().namespace)
     }

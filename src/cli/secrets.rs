@@ -1,54 +1,78 @@
 //! `offprint secrets`, the one offline command that uses randomness and the clock.
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use clap::Args;
 
 use super::inputs::Inputs;
-use super::{Exit, streams};
-use crate::diagnostic::{Diagnostic, Severity};
+use super::{Exit, files, streams, tree};
+use crate::diagnostic::{Diagnostic, Problem, Severity};
+use crate::input::Input;
 use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
-  offprint secrets specs/ | kubeseal --format yaml > sealed.yaml
-  offprint secrets cluster.yaml > secrets.yaml
-  offprint secrets --renew kibana specs/";
+  offprint secrets specs/ --output-dir specs/secrets
+  offprint secrets cluster.yaml | kubeseal --format yaml
+  sops --decrypt ca.yaml | offprint secrets --renew kibana --decrypted - specs/";
 
 /// Mints the Secrets that an operator would generate and that the input lacks
 ///
-/// Each run makes new values, so run it once, encrypt what it prints, and add that to the input.
+/// Each run makes new values, so run it once, encrypt the result, and add that to the input.
 /// A cluster that already runs must keep the Secrets that it has.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Secrets {
+    /// Writes a file for each Secret, and prints their paths. It replaces only that of a renewed one
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+
     /// Also reissues this certificate's Secret, under the same CA
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     renew: Vec<String>,
+
+    /// Has in the clear a CA or key that the input holds encrypted, or leaves to a controller
+    #[arg(long, value_name = "PATH")]
+    decrypted: Vec<PathBuf>,
 
     #[command(flatten)]
     inputs: Inputs,
 }
 
 impl Secrets {
-    /// Warnings are left to `render` and `check`: most would be of the Secrets that this prints.
     pub fn run(self) -> Result<(), Exit> {
-        let fail = |diagnostics: &[Diagnostic]| {
-            let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error);
-            streams::report(&errors.cloned().collect::<Vec<_>>());
-            Exit::Failure
-        };
-        let rendered = self.inputs.render()?.map_err(|refused| fail(refused.diagnostics()))?;
-        let minted = rendered.secrets.mint(&self.renew, &mut random()?, SystemTime::now());
-        let minted = minted.map_err(|errors| fail(&errors))?;
+        let namespace = self.inputs.namespace();
+        let mut secrets = self.inputs.render()?.map_err(|refused| fail(refused.diagnostics()))?.secrets;
+        if !self.decrypted.is_empty() {
+            secrets.reveal(&load(&self.decrypted, &namespace)?);
+        }
+        let minted = secrets.mint(&self.renew, &mut random()?, SystemTime::now()).map_err(|errors| fail(&errors))?;
         if minted.is_empty() {
-            streams::tell(match rendered.secrets.needed().next() {
+            streams::tell(match secrets.needed().next() {
                 Some(_) => "nothing to mint: the input has every Secret that an operator would generate\n",
                 None => "nothing to mint: no operator would generate a Secret for this input\n",
             });
+            return Ok(());
         }
-        streams::print(&output::yaml::stream(&minted))
+        let Some(folder) = self.output_dir else { return streams::print(&output::yaml::stream(&minted)) };
+        let is_renewed = |item: &_| secrets.is_given(item);
+        let paths = tree::minted::write(&folder, &minted, is_renewed).map_err(|failure| fail(&[*failure]))?;
+        streams::print_all(paths.iter().map(|path| format!("{}\n", path.display())))
     }
+}
+
+fn load(paths: &[PathBuf], namespace: &str) -> Result<Input, Exit> {
+    let sources = files::read(paths, &[]).map_err(|refused| fail(refused.diagnostics()))?;
+    let (input, problems) = Input::load(sources, namespace);
+    if problems.iter().any(Problem::is_error) { Err(fail(&input.diagnose(problems))) } else { Ok(input) }
+}
+
+/// Warnings are left to `render` and `check`: most would be of the Secrets that this mints.
+fn fail(diagnostics: &[Diagnostic]) -> Exit {
+    let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error);
+    streams::report(&errors.cloned().collect::<Vec<_>>());
+    Exit::Failure
 }
 
 /// The operating system's generator.

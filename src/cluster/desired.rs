@@ -70,7 +70,7 @@ impl Desired {
 }
 
 fn unusable(item: &Item) -> Option<Error> {
-    if item.is_encrypted() {
+    if item.needs_decrypting() {
         let message = format!("{} is encrypted, and applying it would store the ciphertext", item.title());
         return Some(Error::refused(
             codes::ENCRYPTED,

@@ -25,6 +25,11 @@ pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub(crate) const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 pub(crate) const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
+/// Of the value of [`ARGO_WAVE`]. Argo CD takes what is no number for 0.
+pub(crate) fn wave(value: Option<&str>) -> i32 {
+    value.and_then(|wave| wave.parse().ok()).unwrap_or(0)
+}
+
 /// The words of a list written as `a,b` or over several lines, each with where it stands.
 pub(crate) fn words(list: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
     let mut next = 0;

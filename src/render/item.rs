@@ -46,7 +46,7 @@ pub(crate) struct Item {
     pub is_shared: bool,
     pub(super) body: Body,
     pub(super) origin: Origin,
-    /// What its annotation says, which is far to look for in each of a fleet's objects.
+    /// Its sync-wave annotation, parsed once. `annotate` keeps it current.
     wave: i32,
     /// The body as YAML, if a pass has needed that and nothing has changed it since.
     printed: Option<String>,
@@ -168,6 +168,11 @@ impl Item {
         matches!(self.body, Body::Encrypted(_))
     }
 
+    /// Whether only Flux would decrypt it. A SopsSecret has a controller of its own for that.
+    pub fn needs_decrypting(&self) -> bool {
+        self.is_encrypted() && !self.is("isindir.github.com", "SopsSecret")
+    }
+
     /// Whether `name` is a `generateName`.
     pub fn is_unnamed(&self) -> bool {
         matches!(&self.body, Body::Passed(root) if root.at(&["metadata", "name"]).is_none())
@@ -202,9 +207,8 @@ impl Item {
         }
     }
 
-    /// Argo CD takes what is no number for 0.
     fn read_wave(&mut self) {
-        self.wave = self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0);
+        self.wave = annotations::wave(self.annotation(ARGO_WAVE));
     }
 
     pub fn wave(&self) -> i32 {

@@ -8,6 +8,7 @@ mod forms;
 mod layers;
 mod limits;
 mod manual;
+mod minting;
 mod passing;
 mod patches;
 mod properties;

@@ -54,11 +54,7 @@ fn given(page: &str) -> (&'static str, &'static [(&'static str, &'static str)]) 
         ),
         "secrets" => (
             "offprint init arangodb > specs/a.yaml; export SOPS_AGE_RECIPIENTS=$(age-keygen | age-keygen -y)",
-            // The page has just encrypted the CA, and says to give it in the clear.
-            &[
-                ("sops --encrypt", "cp secrets.yaml clear.yaml; sops --encrypt"),
-                ("NAME specs/", "graph-agent-00000000-tls-keyfile specs/a.yaml clear.yaml"),
-            ],
+            &[("NAME", "graph-agent-00000000-tls-keyfile")],
         ),
         "ytsaurus" => (
             "kubectl create namespace yt; offprint init ytsaurus | offprint render -n yt - | kubectl apply --server-side -f -",

@@ -250,3 +250,14 @@ fn an_empty_file_is_an_error_since_the_sync_would_prune_what_it_held() {
     let run = generate(PLUGINS[0], folder.path(), &[], &[]);
     assert!(run.refusal().contains("error[empty-file]") && run.stderr.contains("lost.yaml"), "{}", run.stderr);
 }
+
+#[test]
+fn ciphertext_is_refused_unless_a_controller_decrypts_it() {
+    let with = |kind: &str| {
+        let encrypted =
+            format!("---\n{kind}\nmetadata: {{name: s}}\ndata: {{a: 'ENC[x]'}}\nsops: {{version: 3.9.0}}\n");
+        with_parameters(&(fixture("starrocks/minimal") + &encrypted), &json!([]))
+    };
+    assert!(with("apiVersion: v1\nkind: Secret").refusal().contains("SOPS has encrypted Secret `s`"));
+    assert!(with("apiVersion: isindir.github.com/v1alpha3\nkind: SopsSecret").success().contains("ENC[x]"));
+}

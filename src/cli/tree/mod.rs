@@ -1,6 +1,7 @@
 //! A tree of files to a folder, which may hold other people's files and an earlier tree of ours.
 
 mod list;
+pub(super) mod minted;
 mod swap;
 
 use std::fs::{self, File};
@@ -98,7 +99,7 @@ fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |error| {
         let hint = match error.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                "make room, and render again"
+                "make room, and run it again"
             }
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "check its permissions",
             _ => "check that `--output-dir` names a folder that can be written to",

@@ -25,6 +25,11 @@ impl Secrets {
         self.needed.get(&(namespace.to_owned(), name.to_owned())).is_some_and(|secret| secret.renewable)
     }
 
+    /// The `KIND/NAME` of the custom resource that needs it.
+    pub fn owner(&self, namespace: &str, name: &str) -> Option<&str> {
+        self.owners.get(&(namespace.to_owned(), name.to_owned())).map(String::as_str)
+    }
+
     /// Those of one namespace, with the `live` ones as given. What the input has in the clear is
     /// about to replace its live namesake, and so counts in its place.
     pub fn beside(&self, namespace: &str, live: BTreeMap<String, SecretData>) -> Secrets {
@@ -39,7 +44,7 @@ impl Secrets {
             }
         }
         let (needed, locations) = (within(&self.needed, namespace), within(&self.locations, namespace));
-        Secrets { needed, provided, locations, warnings: BTreeMap::new() }
+        Secrets { needed, provided, locations, ..Secrets::default() }
     }
 
     /// One that an absent Secret is made from, and that a controller will make.

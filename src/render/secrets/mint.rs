@@ -85,9 +85,9 @@ impl Secrets {
                 Some(Provided::Readable(_)) => return None,
                 None if self.needed.contains_key(&source) => return None,
                 None => ("is not in the input", "add it to the input"),
-                Some(Provided::Encrypted) => ("is encrypted", "for this one run, give it decrypted in its place"),
+                Some(Provided::Encrypted) => ("is encrypted", "give it in the clear with `--decrypted`"),
                 Some(Provided::Promised) => {
-                    ("a controller has yet to make", "for this one run, add the Secret as the cluster has it")
+                    ("a controller has yet to make", "give it as the cluster has it with `--decrypted`")
                 }
             };
             let reason = format!("it is made from {}, which {state}", quoted(&source.1));

@@ -9,6 +9,7 @@ mod tests;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use super::Item;
 use crate::diagnostic::{Location, Problem, codes, quoted};
 use crate::input::{Data, Document, Input, Store};
 use crate::k8s::names::DNS_SUBDOMAIN;
@@ -33,6 +34,8 @@ pub(crate) struct Secrets {
     needed: BTreeMap<Identity, Arc<NeededSecret>>,
     /// Those of `needed`, and of their sources, that are not absent.
     provided: BTreeMap<Identity, Provided>,
+    /// The `KIND/NAME` of the custom resource that calls for each of `needed`.
+    owners: BTreeMap<Identity, String>,
     /// Where each of `needed` is called for.
     locations: BTreeMap<Identity, Location>,
     /// The message of the warning that each absent one has drawn.
@@ -64,6 +67,7 @@ impl Secrets {
                 secrets.warnings.insert(key.clone(), warning.message.clone());
                 report.add(document, warning);
             }
+            secrets.owners.insert(key.clone(), format!("{}/{}", document.kind, document.name));
             secrets.needed.insert(key, Arc::new(secret));
         }
         let located = input.locations(secrets.needed.values().map(|secret| secret.origin).collect());
@@ -71,6 +75,21 @@ impl Secrets {
             secrets.needed.iter().filter_map(|(key, it)| Some((key.clone(), located.get(&it.origin)?.clone())));
         secrets.locations = places.collect();
         secrets
+    }
+
+    /// Takes from `decrypted` the values of those that the input has, and does not show.
+    pub fn reveal(&mut self, decrypted: &Input) {
+        for ((namespace, name), provided) in &mut self.provided {
+            let clear = decrypted.data(Store::Secret, namespace, name).filter(Data::is_readable);
+            if let Some(data) = clear.filter(|_| !matches!(provided, Provided::Readable(_))) {
+                *provided = Provided::given(data);
+            }
+        }
+    }
+
+    /// Whether the input provides a Secret of this one's name.
+    pub fn is_given(&self, secret: &Item) -> bool {
+        self.provided.contains_key(&(secret.namespace.to_string(), secret.name.to_string()))
     }
 
     /// The namespace and name of each.

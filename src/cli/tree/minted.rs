@@ -1,0 +1,58 @@
+//! Minted Secrets to a file each. No file that may hold the only copy of a key is replaced.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Failure, unwritable};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::input::{Input, Source};
+use crate::output::tree::{Syntax, flat};
+use crate::render::Item;
+
+/// Returns the paths. All files are written aside first, so one in the way or a full disk changes nothing.
+pub(in crate::cli) fn write(
+    folder: &Path,
+    minted: &[Item],
+    is_renewed: impl Fn(&Item) -> bool,
+) -> Result<Vec<PathBuf>, Failure> {
+    fs::create_dir_all(folder).map_err(unwritable(folder))?;
+    let mut staged = Vec::new();
+    for item in minted {
+        for (name, file) in flat([item], Syntax::Yaml) {
+            let path = folder.join(name);
+            let is_taken = fs::symlink_metadata(&path).is_ok();
+            if is_taken && !(is_renewed(item) && holds_only(&path, item)) {
+                let message = format!("`{}` exists, and may be the only copy of what it holds", path.display());
+                let hint = "if it is this Secret, give it as input too; if not, move it".to_owned();
+                return Err(Box::new(Diagnostic::new(codes::FOREIGN_FILE, message, hint, None)));
+            }
+            staged.push((aside(folder, &file.text).map_err(unwritable(&path))?, path, is_taken));
+        }
+    }
+    let place = |(file, path, is_taken): (NamedTempFile, PathBuf, bool)| {
+        let placed = if is_taken { file.persist(&path) } else { file.persist_noclobber(&path) };
+        placed.map_err(|failed| unwritable(&path)(failed.error)).map(|_| path)
+    };
+    staged.into_iter().map(place).collect()
+}
+
+/// Hidden, and readable by its owner alone.
+fn aside(folder: &Path, text: &str) -> std::io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_data()?;
+    Ok(file)
+}
+
+/// Whether the file is `secret` and nothing else, in the clear, encrypted or sealed.
+fn holds_only(path: &Path, secret: &Item) -> bool {
+    let Some(Ok(bytes)) = path.is_file().then(|| fs::read(path)) else { return false };
+    let (input, problems) = Input::load(vec![Source::new("", bytes)], &secret.namespace);
+    let is_it = |kind: &str, namespace: &str, name: &str| {
+        ["Secret", "SealedSecret"].contains(&kind) && (namespace, name) == (&secret.namespace, &secret.name)
+    };
+    problems.is_empty() && matches!(input.documents(), [only] if is_it(&only.kind, &only.namespace, &only.name))
+}

@@ -18,12 +18,14 @@ pub(super) fn unfinished(desired: &Desired, live: &Live) -> Vec<Install> {
     }
     let key = |install: &Install| (install.namespace.clone(), install.owner.clone());
     let recorded: BTreeMap<_, _> = live.inventory.installs.iter().map(|install| (key(install), install)).collect();
+    let described: Vec<Install> = described(desired).collect();
+    let gone = &running - &described.iter().map(key).collect();
     let unfinished = |install: Install| match recorded.get(&key(&install)) {
-        _ if !running.contains(&key(&install)) => Some(install),
-        Some(begun) => Some(no_stricter_than(install, begun)),
+        _ if !running.contains(&key(&install)) => Some(Install { replaces: gone.iter().cloned().collect(), ..install }),
+        Some(begun) => Some(Install { replaces: begun.replaces.clone(), ..no_stricter_than(install, begun) }),
         None => None,
     };
-    described(desired).filter_map(unfinished).collect()
+    described.into_iter().filter_map(unfinished).collect()
 }
 
 /// Each resource of the input.
@@ -34,6 +36,7 @@ fn described(desired: &Desired) -> impl Iterator<Item = Install> {
             namespace: id.namespace.to_string(),
             owner: stated.owner.clone(),
             retains: BTreeMap::new(),
+            replaces: Vec::new(),
         });
         for fact in &stated.facts {
             if let Rule::Retains { what, value: Some(value) } = &fact.rule {

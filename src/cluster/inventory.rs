@@ -140,7 +140,7 @@ mod tests {
                 "applyset.kubernetes.io/additional-namespaces": "etl,logs",
             },
         });
-        let installs = r#"[{"namespace":"logs","owner":"Thing/a","retains":{"CronJob/a":{"days":7}}}]"#;
+        let installs = r#"[{"namespace":"logs","owner":"Thing/a","retains":{"CronJob/a":{"days":7}},"replaces":[["logs","Thing/b"]]}]"#;
         let inventory = Inventory { installs: serde_json::from_str(installs).unwrap(), ..Inventory::default() };
         let inventory = inventory.with(&set, &members);
         assert_eq!(inventory.parent(&set)["data"], json!({"installs": installs}));

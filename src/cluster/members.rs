@@ -6,6 +6,7 @@ use super::apply::Run;
 use super::desired::Wanted;
 use super::drift::as_input;
 use super::live::{LiveObject, find};
+use super::pods::{Pod, pods_of};
 use super::readiness::{Readiness, Workload, readiness};
 use super::steps::Step;
 use super::wait::Patience;
@@ -52,11 +53,23 @@ impl Run<'_> {
         self.settle_all(&mended, members[0].0).await
     }
 
+    /// A StatefulSet counts a pod as available for as long as it is Ready, even while it terminates.
+    pub(super) async fn those_down(&self, workloads: Vec<&Id>) -> Result<Vec<LiveObject>, Error> {
+        let mut down = Vec::new();
+        for live in find(self.connection, workloads.into_iter()).await?.into_values() {
+            let pods = async || pods_of(self.connection, &live.id, &Workload::of(&live)).await;
+            if is_down(&live) || (live.id.is("apps", "StatefulSet") && pods().await?.iter().any(Pod::is_leaving)) {
+                down.push(live);
+            }
+        }
+        Ok(down)
+    }
+
     async fn await_others(&self, member: &Wanted, others: &[&Id], step: &Step) -> Result<(), Error> {
         let mut patience = Patience::new(self.settings.timeout);
         loop {
-            let found = find(self.connection, others.iter().copied()).await?;
-            let Some(down) = found.values().find(|live| is_down(live)) else { return Ok(()) };
+            let found = self.those_down(others.to_vec()).await?;
+            let Some(down) = found.first() else { return Ok(()) };
             let why = format!("it restarts only while {} is ready", down.id.title());
             if !patience.wait(self, &member.id, &why).await? {
                 return Err(patience.run_out(&member.id, &step.name, &self.blamed(why, down).await));
@@ -71,7 +84,7 @@ pub(super) fn is_member(wanted: &Wanted) -> bool {
     wanted.id.group == "apps" && prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('-'))
 }
 
-pub(super) fn is_down(live: &LiveObject) -> bool {
+fn is_down(live: &LiveObject) -> bool {
     matches!(readiness(live), Readiness::Waiting(_) | Readiness::Failed(_))
 }
 
@@ -95,5 +108,7 @@ fn may_go_first(wanted: &Wanted, live: &LiveObject) -> bool {
                 && workload.status.available_replicas > 0
         }
     };
-    is_down(live) && (!has_been_up || images(wanted.json()) == images(live.json()))
+    // One that only waits out `minReadySeconds` is serving.
+    let is_serving = [workload.status.replicas, workload.status.ready_replicas] == [workload.spec.replicas; 2];
+    is_down(live) && !is_serving && (!has_been_up || images(wanted.json()) == images(live.json()))
 }

@@ -12,7 +12,7 @@ use super::{Action, Connection, Desired, Error, Id, Set};
 use crate::input::{Path, decode, encode};
 use crate::k8s::{items, scope};
 use crate::model::Rule;
-use crate::model::annotations::{APPLIED, ARGO_SYNC_OPTIONS, ARGO_WAVE, FLUX_PRUNE};
+use crate::model::annotations::{self, APPLIED, ARGO_SYNC_OPTIONS, ARGO_WAVE, FLUX_PRUNE};
 use crate::render::{rank_of_kind, reads};
 
 /// Deleting one of these deletes data, or the objects that hold it.
@@ -74,7 +74,7 @@ pub(super) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -
         // What is left in place leaves the set before the workload that uses it. Were a run to end in between,
         // the next would take a claim for a danger of its own, and would prune a ConfigMap that is in use.
         let turn = if *action == Action::Left { usize::from(object.id.has_pods()) } else { 2 };
-        let wave = object.metadata().annotations.get(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0_i32);
+        let wave = annotations::wave(object.metadata().annotations.get(ARGO_WAVE).map(String::as_str));
         (turn, Reverse((wave, rank_of_kind(&object.id.kind), object.id.kind.clone(), object.id.clone())))
     });
     leftovers
@@ -118,7 +118,7 @@ pub(super) struct Pruner<'a> {
     connection: &'a Connection,
     set: &'a Set,
     desired: &'a Desired,
-    /// For each namespace that has been looked at, the UIDs of what owns a precious claim or Secret.
+    /// For each namespace that has been looked at, the UIDs of what owns something precious.
     holders: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -140,7 +140,7 @@ impl<'a> Pruner<'a> {
         Ok(Some(Action::Pruned))
     }
 
-    /// Whether Kubernetes would delete a precious claim or Secret along with this custom resource.
+    /// Whether Kubernetes would delete something precious along with this custom resource.
     async fn owns_data(&mut self, object: &LiveObject) -> Result<bool, Error> {
         if scope::is_built_in(&object.id.group) {
             return Ok(false);
@@ -149,6 +149,10 @@ impl<'a> Pruner<'a> {
         if !self.holders.contains_key(namespace) {
             let mut owned = self.connection.list("", "PersistentVolumeClaim", namespace, "").await?;
             owned.extend(self.connection.list("", "Secret", namespace, "").await?);
+            owned.extend(self.connection.list("apps", "StatefulSet", namespace, "").await?);
+            if namespace.is_empty() {
+                owned.extend(self.connection.list("", "Namespace", "", "").await?);
+            }
             let precious = owned.iter().filter(|it| is_precious(it, self.desired));
             let owners = precious.flat_map(|it| it.metadata().owner_references).map(|owner| owner.uid);
             self.holders.insert(namespace.to_owned(), owners.collect());

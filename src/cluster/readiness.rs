@@ -74,7 +74,7 @@ struct RollingUpdate {
 pub(super) struct Status {
     observed_generation: i64,
     pub replicas: i64,
-    ready_replicas: i64,
+    pub ready_replicas: i64,
     pub available_replicas: i64,
     pub updated_replicas: i64,
     pub current_revision: String,

@@ -73,14 +73,21 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
         let message = format!("{id} belongs to {} {}", visible(&owner.kind), quoted(&owner.name));
         return foreign(message, "to take a cluster from its operator, run `offprint adopt`");
     }
-    if metadata.deletion_timestamp.is_some() {
-        let hint = "wait until it is gone; if it stays, look at its finalizers";
-        return Some(Error::new(Class::Retry, codes::CONFLICT, format!("{id} is being deleted"), hint));
+    // A real run fails only the step that has it.
+    if let Some(error) = being_deleted(live).filter(|_| settings.dry_run) {
+        return Some(error);
     }
     let is_marked = |key: &str| metadata.labels.contains_key(key) || metadata.annotations.contains_key(key);
     let (_, tool) = TOOLS.iter().find(|(key, _)| is_marked(key) && !wanted.text.contains(key))?;
     let hint = format!("have {tool} let go of it without deleting it, and then add `--force-conflicts`");
     foreign(format!("{id} is managed by {tool}"), &hint).filter(|_| label.is_none() && !settings.force_conflicts)
+}
+
+/// Restarting the pod that holds a claim which is being deleted would lose its data.
+pub(super) fn being_deleted(live: &LiveObject) -> Option<Error> {
+    let hint = "wait until it is gone; if it stays, look at its finalizers";
+    let error = |_| Error::new(Class::Retry, codes::CONFLICT, format!("{} is being deleted", live.id), hint);
+    live.metadata().deletion_timestamp.map(error)
 }
 
 /// A Secret that was minted exists nowhere else. One that came from the input is a member, and may be edited there.
@@ -95,8 +102,10 @@ pub(super) fn replaced_secret(live: &LiveObject, desired: &Desired, settings: &S
     let id = &live.id;
     let is_lasting = id.is("", "Secret") && !desired.secrets.is_renewable(&id.namespace, &id.name);
     let wanted = desired.get(id).filter(|_| is_lasting)?;
-    let near = desired.objects.iter().filter(|it| it.id.namespace == id.namespace);
-    let mut allowed = near.flat_map(|it| &it.facts).flat_map(|it| &it.allow).chain(&settings.allow);
+    let owner = desired.secrets.owner(&id.namespace, &id.name);
+    let near = desired.objects.iter().filter(|it| it.id.namespace == id.namespace).flat_map(|it| &it.facts);
+    let its_own = near.filter(|stated| owner.is_none_or(|owner| owner == stated.owner));
+    let mut allowed = its_own.flat_map(|stated| &stated.allow).chain(&settings.allow);
     if allowed.any(|code| code == codes::SECRET_REPLACED.name) {
         return None;
     }

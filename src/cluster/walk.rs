@@ -13,6 +13,7 @@ use super::fields::Owned;
 use super::live::LiveObject;
 use super::minting::{self, Lack};
 use super::plan::{REPLICAS_MANAGER, Write};
+use super::refusals::being_deleted;
 use super::steps::{Step, steps};
 use super::wait::Patience;
 use super::write::{MANAGER, Manner, accepted, only};
@@ -87,6 +88,9 @@ impl Run<'_> {
 
     /// Writes the object if it needs that, once.
     pub(super) async fn begin(&self, wanted: &Wanted) -> Result<(), Error> {
+        if let Some(error) = self.live.objects.get(&wanted.id).filter(|_| !wanted.is_shared).and_then(being_deleted) {
+            return Err(error);
+        }
         if !self.begun.borrow_mut().insert(wanted.id.clone()) {
             return Ok(());
         }

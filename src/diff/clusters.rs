@@ -28,6 +28,13 @@ impl ClusterId {
         ClusterId { is_rest: false, namespace: install.namespace.clone(), resource: Some(install.owner.clone()) }
     }
 
+    pub fn is_replaced_by(&self, install: &Install) -> bool {
+        install
+            .replaces
+            .iter()
+            .any(|(namespace, owner)| *namespace == self.namespace && Some(owner) == self.resource.as_ref())
+    }
+
     pub fn kind(&self) -> Option<&str> {
         self.resource.as_ref()?.split('/').next()
     }

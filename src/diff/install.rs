@@ -13,6 +13,9 @@ pub(crate) struct Install {
     /// The `retains` bounds that it has had from the start, by the workload's `KIND/NAME` and then by `what`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub retains: BTreeMap<String, BTreeMap<String, u64>>,
+    /// The resources that were running and had left the input when it began, as their namespace and `KIND/NAME`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaces: Vec<(String, String)>,
 }
 
 impl Install {

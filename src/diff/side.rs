@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::PodSpec;
 use super::comparison::Pods;
 use crate::input::{Node, Path, Value, decode};
 use crate::k8s::{Id, group_of};
-use crate::model::annotations::{ALLOW, ARGO_WAVE, FACTS, words};
+use crate::model::annotations::{self, ALLOW, ARGO_WAVE, FACTS, words};
 use crate::model::{Rule, Stated};
 
 pub(super) struct Object {
@@ -31,7 +31,7 @@ impl Object {
     }
 
     pub fn wave(&self) -> i32 {
-        self.annotation(ARGO_WAVE).and_then(|wave| wave.parse().ok()).unwrap_or(0)
+        annotations::wave(self.annotation(ARGO_WAVE))
     }
 
     pub fn number(&self, path: &[&str]) -> Option<i64> {

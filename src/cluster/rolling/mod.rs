@@ -35,9 +35,9 @@ const PARTITION_MANAGER: &str = "offprint-partition";
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Mark {
-    /// The user's own partition, where the rollout ends.
+    /// The partition that somebody had set on the live object, where the rollout ends unless the input has one.
     until: i64,
-    /// The pods that were down before it began, counted from 0.
+    /// The pods that have been down since before it began, counted from 0.
     down: Vec<i64>,
 }
 
@@ -74,17 +74,23 @@ fn partition_in(object: &Value) -> Option<i64> {
     PARTITION.iter().fold(object, |holder, key| &holder[key]).as_i64()
 }
 
-/// The user's own partition: the input's, or else one that somebody has set on the live object.
-fn floor(wanted: &Value, live: &Value) -> i64 {
+/// The partition that somebody has set on the live object, if the input has none.
+fn set_by_hand(wanted: &Value, live: &Value) -> i64 {
     let is_ours = Owned::of(live, MANAGER).has(&PARTITION);
     let given = if is_ours { Mark::on(live).map(|mark| mark.until) } else { partition_in(live) };
-    partition_in(wanted).or(given).unwrap_or(0)
+    given.filter(|_| partition_in(wanted).is_none()).unwrap_or(0)
+}
+
+/// The user's own partition, where the rollout ends.
+fn floor(wanted: &Value, live: &Value) -> i64 {
+    partition_in(wanted).unwrap_or_else(|| set_by_hand(wanted, live))
 }
 
 impl Run<'_> {
     /// Applies it so that no pod restarts yet.
     pub(super) async fn hold(&self, write: &Write<'_>, live: Option<&LiveObject>) -> Result<(), Error> {
-        let wanted = write.wanted;
+        let (wanted, before) = (write.wanted, live.map(LiveObject::json).unwrap_or_default());
+        self.unless_stopped_by_hand(wanted, &before)?;
         if live.is_some_and(|live| standing(wanted, live, self.set) == Standing::Rolling) {
             return Ok(());
         }
@@ -101,9 +107,23 @@ impl Run<'_> {
         // Pods that this change adds start on the new template.
         let count = object["spec"]["replicas"].as_i64().map_or(count, |replicas| replicas.min(count));
         let is_up = |at: &i64| pods.iter().any(|pod| index(pod) == Some(*at) && pod.is_ready());
-        let until = floor(&object, &live.map(LiveObject::json).unwrap_or_default());
-        let mark = Mark { until, down: (0..count).filter(|at| !is_up(at)).collect() };
-        self.partition(write, count.max(until), &mark).await
+        let mark = Mark { until: set_by_hand(&object, &before), down: (0..count).filter(|at| !is_up(at)).collect() };
+        self.partition(write, count.max(floor(&object, &before)), &mark).await
+    }
+
+    /// To raise the partition during a rollout is to stop it, and no drift to repair.
+    fn unless_stopped_by_hand(&self, wanted: &Wanted, live: &Value) -> Result<(), Error> {
+        let partition = partition_in(live).unwrap_or(0);
+        let is_raised = rolling_mark(live).is_some()
+            && !Owned::of(live, MANAGER).has(&PARTITION)
+            && partition_in(&wanted.json()).is_some_and(|given| given < partition);
+        if !is_raised || self.settings.force_conflicts {
+            return Ok(());
+        }
+        let message = format!("someone has set the partition of {} to {partition}", wanted.id);
+        let hint =
+            format!("put it in the input; to go on, add `--force-conflicts` or remove the annotation `{ROLLING}`");
+        Err(Error::refused(codes::CONFLICT, message, hint))
     }
 
     async fn partition(&self, write: &Write<'_>, partition: i64, mark: &Mark) -> Result<(), Error> {
@@ -137,18 +157,21 @@ impl Run<'_> {
         if is_at_rest || !workload.is_observed() || workload.is_on_delete() {
             return Ok(Turn::None);
         }
-        let is_raised = !Owned::of(&object, MANAGER).has(&PARTITION)
-            && partition_in(&wanted.json()).is_some_and(|given| given < workload.partition());
-        if ours.is_some() && is_raised && !self.settings.force_conflicts {
-            let message = format!("someone has set the partition of {id} to {}", workload.partition());
-            let hint = "put that partition in the input, or add `--force-conflicts` to go on";
-            return Err(Error::refused(codes::CONFLICT, message, hint));
-        }
-        let until = if ours.is_some() { floor(&wanted.json(), &object) } else { workload.partition() };
+        self.unless_stopped_by_hand(wanted, &object)?;
+        let end = if ours.is_some() { floor(&wanted.json(), &object) } else { workload.partition() };
+        let until = set_by_hand(&wanted.json(), &object);
         let pods = pods_of(self.connection, id, &workload).await?;
-        let down = ours.as_ref().map_or(&[][..], |(_, mark)| &mark.down);
         let name = |index: i64| format!("{}-{}", id.name, workload.spec.ordinals.start + index);
-        match (position(id, &workload, &pods, until, down).next(), ours) {
+        let is_up = |index: i64| pods.iter().any(|pod| pod.name == name(index) && pod.is_ready());
+        let down = ours.as_ref().map_or(&[][..], |(_, mark)| &mark.down);
+        // If one that has recovered goes down again, the new template may be the cause.
+        let has_recovered = |index: &i64| *index < workload.partition() && is_up(*index);
+        if let Some((write, _)) = ours.as_ref().filter(|_| down.iter().any(has_recovered)) {
+            let mark = Mark { until, down: down.iter().copied().filter(|index| !has_recovered(index)).collect() };
+            self.partition(write, workload.partition(), &mark).await?;
+            return Ok(Turn::Taken);
+        }
+        match (position(id, &workload, &pods, end, down).next(), ours) {
             (Move::Delete(index), _) => {
                 let Some(pod) = pods.iter().find(|pod| pod.name == name(index)) else { return Ok(Turn::None) };
                 self.connection.delete(&id.beside("", "Pod", &pod.name), &pod.uid, false).await?;
@@ -163,7 +186,7 @@ impl Run<'_> {
             }
             (Move::Release(index), Some((write, mark))) => {
                 // Replacing a pod that is down takes nothing away.
-                if pods.iter().any(|pod| pod.name == name(index) && pod.is_ready()) {
+                if is_up(index) {
                     *peers_down = self.peers_down(wanted).await?;
                 }
                 if let Some(peer) = peers_down.first() {
@@ -185,7 +208,7 @@ impl Run<'_> {
     /// Leaves the object as the input has it, with the partition that it had from someone else.
     async fn let_go(&self, write: &Write<'_>, until: i64) -> Result<(), Error> {
         let object = write.object(self.set, None);
-        if until > 0 && partition_in(&object).is_none() {
+        if until > 0 {
             let manner = Manner { manager: PARTITION_MANAGER, force: true, ..Manner::PLAIN };
             self.send(write, &only(write.wanted, &PARTITION, until.into()), manner).await?;
         }

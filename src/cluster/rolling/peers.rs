@@ -5,14 +5,13 @@ use super::{Turn, goes_by_partition, is_delicate};
 use crate::cluster::Error;
 use crate::cluster::apply::Run;
 use crate::cluster::desired::Wanted;
-use crate::cluster::live::{LiveObject, find};
-use crate::cluster::members::{is_down, is_member};
+use crate::cluster::live::LiveObject;
+use crate::cluster::members::is_member;
 
 impl Run<'_> {
     pub(super) async fn peers_down(&self, wanted: &Wanted) -> Result<Vec<LiveObject>, Error> {
         let peers = self.desired.objects.iter().filter(|other| are_peers(wanted, other));
-        let found = find(self.connection, peers.map(|peer| &peer.id)).await?;
-        Ok(found.into_values().filter(is_down).collect())
+        self.those_down(peers.map(|peer| &peer.id).collect()).await
     }
 
     /// The change may be what mends those that are `down`, so they take their turns out of order.

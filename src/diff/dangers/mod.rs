@@ -45,7 +45,8 @@ struct Findings<'a> {
 impl Findings<'_> {
     /// Whether `new` may be `old` under another name or in another namespace.
     fn may_succeed(&self, old: &ClusterId, new: &ClusterId) -> bool {
-        let is_new = !self.before.contains_key(new) || self.sides.installs.contains_key(new);
+        let is_new =
+            !self.before.contains_key(new) || self.sides.installs.get(new).is_some_and(|it| old.is_replaced_by(it));
         old == new || (old.kind() == new.kind() && !self.after.contains_key(old) && is_new)
     }
 

@@ -147,10 +147,11 @@ fn ctrl_c_ends_a_wait_and_says_what_was_done() {
 #[ignore = "needs a control plane whose pods become ready"]
 fn the_other_systems_are_installed_and_changed_through_every_crash() {
     type Spec = fn(Variant) -> String;
-    let systems: [(_, Spec, _); 3] = [
+    let systems: [(_, Spec, _); 4] = [
         ("ytsaurus", specs::ytsaurus, "dnd-"),
         ("dolphinscheduler", specs::dolphinscheduler, "ds-master-"),
         ("elasticsearch", specs::elasticsearch, "logs-dm-"),
+        ("arangodb", specs::arangodb, "graph-agent-"),
     ];
     for (name, spec, delicate) in systems {
         let site = Site::new(&format!("crashes-{name}"));
@@ -242,4 +243,14 @@ fn a_successor_goes_on_accepting_a_removal_and_what_is_left_in_place_stays_whole
         Vec::from_iter(site.uids("configmaps").into_keys()),
         ["guarded", "kube-root-ca.crt", "new", "offprint-test"]
     );
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_resource_whose_install_drags_on_is_no_successor_of_one_that_began_with_it() {
+    let site = Site::new("crashes-no-successor");
+    let accepting = thing("one", "a", "holds-data");
+    let stuck = edited(&thing("two", "", "holds-data"), "image: a,", "image: never-ready,");
+    assert_eq!(site.apply(&joined(&[&accepting, &stuck]), &["--timeout", "1s"]).status, Some(1));
+    failure(&site.apply(&accepting, &[]), &["dangerous-change"]);
 }

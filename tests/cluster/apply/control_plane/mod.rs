@@ -3,6 +3,7 @@
 mod crashes;
 mod guards;
 mod pruning;
+mod quorums;
 mod rollouts;
 mod secrets;
 mod specs;

@@ -141,14 +141,19 @@ fn a_custom_resource_is_repaired_and_pruned_unless_it_owns_a_claim() {
         )
     };
     let all = joined(&[&definition("Store", "example.org"), &store("empty"), &store("full"), &database("db:1", "")]);
+    let all = joined(&[&all, &store("indirect")]);
     site.apply(&all, &[]).success();
     assert_eq!(site.apply(&all, &[]).stderr, "Done: nothing changed.\n");
     site.kubectl(&["patch", "store/empty", "--type=merge", "-p", r#"{"spec":{"disk":{"size":null}}}"#]).success();
     assert!(site.apply(&all, &[]).stderr.contains("Store/empty in prune-custom: repaired"));
 
     give(&site, "persistentvolumeclaim/data-db-0", &site.get("store/full"));
+    let theirs =
+        database("db:1", "persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}").replace(": db", ": theirs");
+    crate::support::kubectl(&["-n", &site.namespace, "create", "-f", "-"], &theirs).success();
+    give(&site, "statefulset/theirs", &site.get("store/indirect"));
     site.apply(&database("db:1", ""), &[]).success();
-    assert_eq!(Vec::from_iter(site.uids("stores").into_keys()), ["full"]);
+    assert_eq!(Vec::from_iter(site.uids("stores").into_keys()), ["full", "indirect"]);
 }
 
 #[test]

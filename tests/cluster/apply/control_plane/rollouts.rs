@@ -3,8 +3,8 @@
 use super::specs::{self, Variant};
 use super::{BRIEFLY, database, failure, joined, note, pods_with};
 use crate::cluster::history::History;
-use crate::cluster::{Site, eventually};
-use crate::support::{edited, offprint};
+use crate::cluster::{Site, eventually, kubeconfig};
+use crate::support::{edited, offprint, program, put, run};
 
 fn partition(site: &Site) -> serde_json::Value {
     site.get("statefulset/db")["spec"]["updateStrategy"]["rollingUpdate"]["partition"].clone()
@@ -197,7 +197,7 @@ fn a_standby_need_not_be_ready_while_its_leader_is() {
 }
 
 /// The StatefulSets `db` and `db2`, which hold one resource's data and have these steps.
-fn groups_in(steps: [&str; 2], images: [&str; 2]) -> String {
+pub fn groups_in(steps: [&str; 2], images: [&str; 2]) -> String {
     let group = |name: &str, index: usize| {
         let (step, wave) = (steps[index], if steps[0] == steps[1] { 1 } else { index + 1 });
         let facts =
@@ -259,4 +259,48 @@ fn two_groups_of_one_step_roll_in_turn_and_a_partition_from_kubectl_stops_them()
     failure(&site.apply(&groups("never-ready:2"), &BRIEFLY), &["conflict"]);
     site.apply(&groups("a:3"), &["--force-conflicts"]).success();
     assert_eq!(pods_with(&site, "a:3").len(), 6);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_partition_that_is_reverted_in_the_middle_of_a_rollout_is_gone() {
+    let site = Site::new("roll-unpartitioned");
+    site.apply(&database("db:1", ""), &[]).success();
+    let bad = database("never-ready:2", "updateStrategy: {rollingUpdate: {partition: 1}}");
+    failure(&site.apply(&bad, &BRIEFLY), &["not-ready"]);
+    site.apply(&database("db:3", ""), &[]).success();
+    assert_eq!((pods_with(&site, "db:3").len(), partition(&site)), (3, 0.into()));
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn an_object_that_is_being_deleted_holds_up_its_own_cluster_only() {
+    let site = Site::new("roll-deleting");
+    let both = |image: &str| {
+        let one = specs::starrocks(Variant { is_trimmed: true, ..Variant::default() }).replace("/be:", image);
+        joined(&[&edited(one.split("---").next().unwrap(), "{name: demo}", "{name: other}"), &one])
+    };
+    site.apply(&both("/be:"), &[]).success();
+    let service = "service/other-fe-service";
+    site.kubectl(&["patch", service, "-p", r#"{"metadata":{"finalizers":["example.com/slow"]}}"#]).success();
+    site.kubectl(&["delete", service, "--wait=false"]).success();
+    for flags in [&["--dry-run"][..], &[]] {
+        assert!(failure(&site.apply(&both("/newer:"), flags), &["conflict"]).contains("is being deleted"));
+    }
+    assert_eq!(pods_with(&site, "newer"), ["demo-be-0"]);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn on_a_terminal_a_wait_is_a_spinner() {
+    let (site, home) = (Site::new("roll-terminal"), tempfile::tempdir().unwrap());
+    put(home.path(), "input.yaml", &database("never-ready", ""));
+    let line = format!("stty cols 200; offprint apply input.yaml --name test -n {} --timeout 2s", site.namespace);
+    let mut terminal = program("script", home.path());
+    terminal.env("KUBECONFIG", kubeconfig()).env("TERM", "xterm").args(["-qec", &line, "/dev/null"]);
+    let shown = run(&mut terminal, "");
+    assert_eq!(shown.status, Some(1), "{shown:?}");
+    let frames = shown.stdout.matches("s StatefulSet/db in roll-terminal: ").count();
+    assert!(frames > 1 && !shown.stdout.contains(": waiting: "), "{shown:?}");
+    assert!(shown.stdout.trim_end().ends_with("Failed: 1 created."), "{shown:?}");
 }

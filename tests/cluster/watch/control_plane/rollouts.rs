@@ -91,3 +91,23 @@ fn a_rollout_that_times_out_is_an_event_that_names_the_pod() {
     bench.expect_events(&[["RolloutFailed", "offprint-databases", "pod `demo-fe-"]]);
     watcher.terminate();
 }
+
+#[test]
+#[ignore = "needs a control plane"]
+fn a_partition_that_is_raised_to_stop_a_rollout_is_no_drift() {
+    let (bench, spec) = (Bench::new("watch-stopped"), fixture("starrocks/minimal"));
+    bench.write("a.yaml", &spec);
+    let mut watcher = bench.start(&["--timeout", "1h"]);
+    watcher.expect("synced", "");
+    bench.write("a.yaml", &edited(&spec, "starrocks/be-ubuntu", "never-ready/be-ubuntu"));
+    watcher.expect("restarting", "demo-be-2");
+    bench.kubectl(&["patch", "sts/demo-be", "-p", r#"{"spec":{"updateStrategy":{"rollingUpdate":{"partition":5}}}}"#]);
+    for _ in 0..3 {
+        watcher.expect("pass failed", "someone has set the partition");
+    }
+    assert_eq!(bench.site.get("sts/demo-be")["spec"]["updateStrategy"]["rollingUpdate"]["partition"], 5);
+
+    bench.write("a.yaml", &spec);
+    bench.kubectl(&["annotate", "sts/demo-be", "offprint.dev/rolling-"]);
+    watcher.expect("synced", "");
+}

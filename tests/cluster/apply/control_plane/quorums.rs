@@ -1,0 +1,55 @@
+//! Members that look down and are not, or look up and are not.
+
+use super::rollouts::groups_in;
+use super::specs::{self, Variant};
+use super::{BRIEFLY, database, failure, pods_with};
+use crate::cluster::history::History;
+use crate::cluster::{Site, eventually};
+use crate::support::edited;
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_pod_that_recovered_and_fails_again_does_not_follow_a_bad_one() {
+    let (site, parallel) = (Site::new("quorum-relapse"), "podManagementPolicy: Parallel");
+    site.apply(&database("db:1", parallel), &[]).success();
+    let bad = database("never-ready:2", parallel);
+    site.set_ready("db-1", false);
+    failure(&site.apply(&bad, &["--timeout", "1s"]), &["not-ready"]);
+    site.set_ready("db-1", true);
+    failure(&site.apply(&bad, &BRIEFLY), &["not-ready"]);
+    assert_eq!(pods_with(&site, "never-ready"), ["db-2"]);
+
+    site.set_ready("db-1", false);
+    let history = History::start(&site);
+    failure(&site.apply(&bad, &["--timeout", "3s"]), &["not-ready"]);
+    assert_eq!(history.gone(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn members_that_wait_out_min_ready_seconds_are_not_restarted_together() {
+    let site = Site::new("quorum-young");
+    let slow = |variant| edited(&specs::arangodb(variant), "minReadySeconds: 0", "minReadySeconds: 500");
+    failure(&site.apply(&slow(Variant::default()), &["--timeout", "1s"]), &["not-ready"]);
+    eventually("all seven serve", || {
+        site.list("deployments").iter().filter(|it| it["status"]["readyReplicas"] == 1).count() == 7
+    });
+    let history = History::start(&site);
+    let run = site.apply(&slow(Variant { is_retuned: true, ..Variant::default() }), &["--timeout", "2s"]);
+    assert_eq!(history.gone(), [""; 0]);
+    assert!(failure(&run, &["not-ready"]).contains("it restarts only while"), "{run:?}");
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn no_pod_goes_while_one_of_another_group_is_still_ready_and_leaving() {
+    let site = Site::new("quorum-drain");
+    let groups = |image| groups_in(["a", "a"], [image; 2]);
+    site.apply(&groups("a:1"), &[]).success();
+    site.kubectl(&["patch", "pod/db2-0", "-p", r#"{"metadata":{"finalizers":["example.com/slow"]}}"#]).success();
+    site.kubectl(&["delete", "pod/db2-0", "--wait=false"]).success();
+    let history = History::start(&site);
+    let run = site.apply(&groups("a:2"), &BRIEFLY);
+    assert_eq!(history.gone(), [""; 0]);
+    assert!(failure(&run, &["not-ready"]).contains("pod `db2-0` is still terminating"), "{run:?}");
+}

@@ -21,10 +21,10 @@ struct Weight {
 
 /// A list or map that is not closed yet. A map's children are its keys and values in turn.
 struct Open {
-    /// Where they start in the builder's list.
+    /// Where its children start in [`Builder::children`].
     first: usize,
     is_map: bool,
-    /// The positions among them of unquoted `<<` keys.
+    /// The positions among its children of unquoted `<<` keys.
     merges: Vec<usize>,
     span: Span,
     anchor: usize,
@@ -34,7 +34,7 @@ struct Open {
 #[derive(Default)]
 pub(super) struct Builder {
     open: Vec<Open>,
-    /// Those of all that are open. A root stays here when it is closed.
+    /// The children of every open list and map. A root stays here when it is closed.
     children: Vec<Node>,
     anchors: HashMap<usize, (Node, Weight)>,
     problems: Vec<Problem>,

@@ -12,10 +12,12 @@ use crate::diagnostic::Span;
 
 /// YAML allows 1,024 characters.
 const LONGEST_KEY: usize = 1000;
+/// To give up late costs a second reading, which a file that is over a limit must not wait for.
+const LONGEST_TEXT: usize = 8 << 20;
 
 /// The documents of `text`, which starts at offset `base`. If it gives up, `budget` is as it was.
 pub(super) fn read(text: &str, base: usize, budget: &mut Budget) -> Option<Vec<Parsed>> {
-    if !has_only_ordinary_characters(text) {
+    if text.len() > LONGEST_TEXT || !has_only_ordinary_characters(text) {
         return None;
     }
     let mut reader = Reader { text, base, at: 0, line_start: 0, builder: Builder::default(), budget: *budget };
@@ -55,6 +57,10 @@ impl Reader<'_> {
             if self.is_at_separator() {
                 self.at += "---".len();
                 self.end_line()?;
+                if self.indent().is_none() {
+                    // The parser takes an empty document for `~`.
+                    self.budget.spend(1, 1).ok()?;
+                }
                 continue;
             }
             self.builder.start_document(documents.len());
@@ -67,7 +73,7 @@ impl Reader<'_> {
     }
 
     fn block(&mut self) -> Option<()> {
-        if self.is_at(b'-') { self.list(false) } else { self.map() }
+        if self.is_at_dash() { self.list(false) } else { self.map() }
     }
 
     fn map(&mut self) -> Option<()> {
@@ -79,7 +85,7 @@ impl Reader<'_> {
                 self.end_line()?;
                 match self.indent()? {
                     inner if inner > column => self.block()?,
-                    inner if inner == column && self.is_at(b'-') => self.list(true)?,
+                    inner if inner == column && self.is_at_dash() => self.list(true)?,
                     _ => return None,
                 }
             } else {
@@ -102,12 +108,12 @@ impl Reader<'_> {
         loop {
             self.at += 1;
             self.skip_spaces();
-            if self.is_at(b'-') || self.is_at_key() {
+            if self.is_at_dash() || self.is_at_key() {
                 self.block()?;
             } else {
                 self.rest_of_line(column)?;
             }
-            if self.indent() != Some(column) || !self.is_at(b'-') {
+            if self.indent() != Some(column) || !self.is_at_dash() {
                 return self.end_block(column);
             }
         }
@@ -120,7 +126,7 @@ impl Reader<'_> {
     /// A line that is further in would go on with the last value.
     fn end_block(&mut self, column: usize) -> Option<()> {
         self.builder.close(self.span_to(self.at));
-        (self.indent() <= Some(column)).then_some(())
+        self.indent().is_none_or(|indent| indent <= column).then_some(())
     }
 
     /// The value after the key or dash at `column`.
@@ -202,7 +208,7 @@ impl Reader<'_> {
             match (self.byte(end), self.byte(end + 1)) {
                 (b'\n', _) | (b':', b' ' | b'\n') | (b' ', b'#') => break,
                 (byte, _) if is_mark(byte) => break,
-                // Parsers differ on both.
+                // Parsers differ on `[a:]` and on `[a -]`.
                 (b':', next) if is_mark(next) => return None,
                 (b' ', b'-') if within == Within::Brackets => return None,
                 _ => end += 1,
@@ -258,8 +264,8 @@ impl Reader<'_> {
         self.byte(at) == mark && matches!(self.byte(at + 1), b' ' | b'\n')
     }
 
-    fn is_at(&self, mark: u8) -> bool {
-        self.stands_alone(mark, self.at)
+    fn is_at_dash(&self) -> bool {
+        self.stands_alone(b'-', self.at)
     }
 
     fn is_at_key(&self) -> bool {

@@ -37,8 +37,8 @@ impl Limit {
             Limit::Documents => ("the input is over the limit of 50,000 documents", "render it in parts"),
             Limit::Depth => ("the nesting is over the limit of 100 levels", "look for a bracket that is not closed"),
             Limit::Nodes => (
-                "with its aliases expanded, the input is over the limit of 5 million nodes",
-                "use fewer aliases, or render it in parts",
+                "the input is over the limit of 5 million nodes",
+                "render it in parts; an alias counts as all that it stands for",
             ),
             Limit::Anchors => ("the document is over the limit of 100,000 anchors", "remove those with no alias"),
             Limit::Members => {
@@ -76,7 +76,7 @@ fn size(node: &Node) -> usize {
 }
 
 /// What the input has used so far, over all its files.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Budget {
     nodes: usize,
     bytes: usize,

@@ -40,8 +40,8 @@ impl Input {
                 // The parser quotes the character that it stopped at.
                 problem.message.truncate(problem.message.find(": `").unwrap_or(problem.message.len()));
             }
-            if problem.is_error() && self.is_near_invisible(problem.span, problem.code) {
-                problem.hint += "; there is a no-break or zero-width space here, as pasting leaves: type it afresh";
+            if let Some(slip) = problem.is_error().then(|| self.slip_near(problem.span, problem.code)).flatten() {
+                problem.hint = format!("{}; {slip}", problem.hint);
             }
             Diagnostic {
                 related: Vec::from_iter(related),
@@ -51,13 +51,20 @@ impl Input {
         problems.into_iter().map(diagnostic).collect()
     }
 
-    /// On the line of `span`, or for a syntax error on the one before, which the parser reads on from.
-    fn is_near_invisible(&self, span: Span, code: Code) -> bool {
-        let Some(file) = self.file_at(span) else { return false };
+    /// A slip of typing on the line of `span`, or for a syntax error on the one before, which the parser reads on from.
+    fn slip_near(&self, span: Span, code: Code) -> Option<&'static str> {
+        let file = self.file_at(span)?;
         let line = |at: usize| line_around(&file.text, boundary(&file.text, at), SNIPPET_REACH);
         let own = line(file.range_of(span).start);
         let start = if code == codes::SYNTAX { line(own.start.saturating_sub(2)).start } else { own.start };
-        file.text[start..own.end].contains(['\u{a0}', '\u{200b}', '\u{202f}', '\u{3000}'])
+        let near = &file.text[start..own.end];
+        if near.contains(['\u{a0}', '\u{200b}', '\u{202f}', '\u{3000}']) {
+            Some("there is a no-break or zero-width space here, as pasting leaves: type it afresh")
+        } else if [": “", ": ‘", ": „", "- “", "- ‘", "[“"].iter().any(|opening| near.contains(opening)) {
+            Some("these are curly quotes, which YAML takes for part of the value: type straight ones")
+        } else {
+            (code == codes::SYNTAX && near.lines().any(lacks_a_space)).then_some("put a space after the key's colon")
+        }
     }
 
     /// Drops the snippet where the text is not in a tree, and may be secret for all that we know.
@@ -126,6 +133,15 @@ impl Input {
         let marked = range.start - shown.start..range.end.min(shown.end) - shown.start;
         Some(Snippet { text: file.text[shown].to_owned(), marked }).filter(|snippet| !snippet.text.is_empty())
     }
+}
+
+/// `replicas:3`
+fn lacks_a_space(line: &str) -> bool {
+    line.trim_start().split_once(':').is_some_and(|(key, value)| {
+        !key.is_empty()
+            && key.bytes().all(|it| it.is_ascii_alphanumeric())
+            && value.starts_with(|it| !" \t/".contains(it))
+    })
 }
 
 struct Cursor {

@@ -71,11 +71,13 @@ pub(crate) fn parse_text(text: &str) -> Option<Node> {
     root.filter(|_| problems.is_empty())
 }
 
-/// What each of the two readers makes of `text`, with every position, if the everyday one takes it.
+/// What each of the two readers makes of `text`, with every position and its cost, if the everyday one takes it.
 #[cfg(any(fuzzing, test))]
 pub(crate) fn both_readings(text: &str) -> Option<[String; 2]> {
-    let quick = everyday::read(text, 0, &mut Budget::default())?;
-    Some([Ok(quick), parse_any(text, 0, &mut Budget::default())].map(|reading| format!("{reading:#?}")))
+    let mut budgets = [Budget::default(); 2];
+    let quick = everyday::read(text, 0, &mut budgets[0])?;
+    let full = parse_any(text, 0, &mut budgets[1]);
+    Some([(Ok(quick), budgets[0]), (full, budgets[1])].map(|reading| format!("{reading:#?}")))
 }
 
 /// Several JSON objects in a row, as `jq` prints them and kubectl reads them, are not YAML.

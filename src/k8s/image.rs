@@ -22,6 +22,12 @@ pub(crate) fn tag(image: &str) -> Option<&str> {
     split(image).1
 }
 
+/// The numbers that a tag starts with, such as `3.5.7` or `3.5`, if there are two or more.
+pub(crate) fn leading_version(tag: &str) -> Option<&str> {
+    let version = tag.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
+    version.contains('.').then_some(version)
+}
+
 /// Whether the first part of a name is a registry, by the rule that runtimes use.
 pub(crate) fn is_registry(part: &str) -> bool {
     part.contains(['.', ':']) || part == "localhost"

@@ -63,6 +63,11 @@ impl Amount {
     }
 }
 
+/// In billionths.
+pub(crate) fn nanos(quantity: &Quantity) -> Option<i128> {
+    Amount::of(quantity).map(|amount| amount.nanos)
+}
+
 impl From<Amount> for Quantity {
     fn from(amount: Amount) -> Quantity {
         Quantity(amount.to_string())

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::{CustomResource, NeededSecret, Options, Report};
-use crate::diagnostic::{Code, Problem, codes};
+use crate::diagnostic::{Code, Problem, codes, quoted, suggestion};
 use crate::input::{Document, Input, Path, Place, decode};
 
 pub(crate) struct Context<'a, 'r> {
@@ -29,6 +29,29 @@ impl<'a> Context<'a, '_> {
     pub fn spec_of<S: DeserializeOwned>(&self, other: &Document) -> Option<S> {
         let decoded = decode::<CustomResource<S>>(&other.root, &Path::ROOT);
         decoded.value.filter(|_| decoded.problems.is_empty()).map(|resource| resource.spec)
+    }
+
+    /// The document of this namespace that `at` names. If it is not given, that is reported, with `why` it is needed.
+    pub fn referred(&mut self, [group, kind]: [&str; 2], name: &str, at: Place<'_>, why: &str) -> Option<&'a Document> {
+        let (input, namespace) = (self.input, &self.document.namespace);
+        let found = input.find(group, kind, namespace, name);
+        if found.is_none() {
+            let others = input.in_namespace(group, kind, namespace).iter().map(|other| other.name.as_str());
+            let hint = suggestion(name, others)
+                .unwrap_or_else(|| format!("give it too, in the namespace {}: {why}", quoted(namespace)));
+            self.flag(codes::MISSING_REFERENCE, at, format!("the {kind} {} is not in the input", quoted(name)), hint);
+        }
+        found
+    }
+
+    /// Whether this is the first resource of its kind in its namespace. Each later one is reported.
+    pub fn is_alone(&mut self, code: Code, hint: &str) -> bool {
+        let document = self.document;
+        let first = self.input.in_namespace(document.group(), &document.kind, &document.namespace).first();
+        let Some(first) = first.filter(|first| first.name != document.name) else { return true };
+        let message = format!("the namespace {} has a {} already", quoted(&document.namespace), document.kind);
+        self.add(Problem::new(code, document.name_span(), message, hint).also(first.name_span(), "the other one"));
+        false
     }
 
     pub fn add(&mut self, problem: Problem) {

@@ -71,7 +71,9 @@ pub(super) fn hand_over_replicas(
 
     for index in scaled {
         let workload = &mut generated[index];
-        workload.is_sound &= workload.object.resource.replicas_mut().and_then(Option::take).is_none();
+        if workload.object.resource.replicas_mut().and_then(Option::take).is_some() {
+            workload.is_sound = false;
+        }
     }
 }
 

@@ -59,7 +59,7 @@ struct Generated<'a> {
 
 /// The objects in the order to print them in. They count only if no problem is an error.
 ///
-/// A fleet is too large for the processor's cache, so all that can be done to an object in one go is done so.
+/// A fleet is too large for the processor's cache, so each object is checked as it is built, and printed as it is finished.
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
     let parts = parallel::map(input.documents().chunks(8), 1, |documents| build(documents, input, options));

@@ -135,6 +135,9 @@ fn what_pasting_and_merging_leave_behind_is_named() {
         (edited(&spec, "apiVersion: ", "apiVersion:\u{a0}"), "no-break"),
         (edited(&spec, "  waitFor", "\u{a0}\u{a0}waitFor"), "no-break"),
         (edited(&spec, "true", "true\u{a0}"), "no-break"),
+        (edited(&spec, "true", "“true”"), "curly quotes"),
+        (edited(&spec, "Rollout: ", "Rollout:"), "a space after"),
+        (edited(&spec, "name: c", "name:c\n  namespace: n"), "a space after"),
         (spec.clone() + &object("Ｓｅｃｒｅｔ", "s", ""), "ASCII"),
         (spec.clone() + &object("apps/v1. Deployment", "d", ""), "ASCII"),
     ] {

@@ -186,7 +186,7 @@ impl Block<'_> {
     #[inline(never)]
     fn begin_field(&mut self, key: &'static str) -> Slot<'_> {
         self.key = CompactString::const_new(key);
-        // A field is named by a word.
+        // A field is named by a word, so only a keyword needs quotes.
         if is_keyword(key) {
             return self.begin_entry();
         }

@@ -4,11 +4,10 @@ use k8s_openapi::api::autoscaling::v2::{
     CrossVersionObjectReference, HPAScalingRules, HorizontalPodAutoscalerSpec, MetricIdentifier, MetricSpec,
     MetricTarget,
 };
-use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::{Checker, metadata};
 use crate::k8s::names::{DNS_LABEL, RBAC_NAME};
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::nanos;
 
 pub(super) fn autoscaler(check: &mut Checker<'_>, spec: &HorizontalPodAutoscalerSpec) {
     check.at_least("minReplicas", spec.min_replicas, 1);
@@ -110,7 +109,7 @@ fn target(check: &mut Checker<'_>, target: &MetricTarget, alternatives: &[(&str,
         check.at_least("averageUtilization", target.average_utilization, 1);
         for (key, value) in [("value", &target.value), ("averageValue", &target.average_value)] {
             check.that(
-                nanos(value).is_none_or(|it| it > 0),
+                value.as_ref().and_then(nanos).is_none_or(|it| it > 0),
                 key,
                 "must be above 0",
                 "it is the level to hold the metric at",
@@ -119,14 +118,11 @@ fn target(check: &mut Checker<'_>, target: &MetricTarget, alternatives: &[(&str,
     });
 }
 
-fn nanos(quantity: &Option<Quantity>) -> Option<i128> {
-    quantity.as_ref().and_then(Amount::of).map(|amount| amount.nanos)
-}
-
 fn rules(check: &mut Checker<'_>, rules: &HPAScalingRules) {
     check.between("stabilizationWindowSeconds", rules.stabilization_window_seconds, 0..=3600);
     check.within("selectPolicy", &rules.select_policy, |check, it| check.one_of("", it, &["Max", "Min", "Disabled"]));
-    check.that(nanos(&rules.tolerance).is_none_or(|it| it >= 0), "tolerance", "is negative", "use 0 or more");
+    let tolerance = rules.tolerance.as_ref().and_then(nanos);
+    check.that(tolerance.is_none_or(|it| it >= 0), "tolerance", "is negative", "use 0 or more");
     check.gated(rules.tolerance.is_some(), "tolerance", "HPAConfigurableTolerance");
     check.each("policies", &rules.policies, |check, policy| {
         check.one_of("type", &policy.type_, &["Pods", "Percent"]);

@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::PersistentVolumeClaimSpec;
 
 use super::{Checker, metadata};
 use crate::k8s::names::DNS_SUBDOMAIN;
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::nanos;
 use crate::k8s::{given, items};
 
 pub(super) fn claim(check: &mut Checker<'_>, spec: &PersistentVolumeClaimSpec) {
@@ -24,7 +24,7 @@ pub(super) fn claim(check: &mut Checker<'_>, spec: &PersistentVolumeClaimSpec) {
         check.enter("requests", |check| {
             check.present(size.is_some(), "storage", "a claim needs a size, such as `10Gi`");
             check.that(
-                size.and_then(Amount::of).is_none_or(|size| size.nanos > 0),
+                size.and_then(nanos).is_none_or(|size| size > 0),
                 "storage",
                 "must be above 0",
                 "give the claim a size",

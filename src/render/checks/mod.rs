@@ -48,7 +48,7 @@ pub(super) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &
     one_of_each(generated, passed, report);
 }
 
-/// What an object draws depends on what came before it, unless it draws nothing by itself.
+/// Whether it has no finding and takes no node port, so that [`check`] may skip it.
 pub(super) fn is_sound(one: &Generated<'_>) -> bool {
     let (mut report, mut node_ports) = (Report::new(Vec::new(), false), service::NodePorts::new());
     object(one, false, &mut report, &mut node_ports);

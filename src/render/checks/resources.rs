@@ -10,7 +10,7 @@ use super::Checker;
 use crate::diagnostic::codes;
 use crate::k8s::items;
 use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY};
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::{self, Amount};
 
 pub(super) fn is_built_in(resource: &str) -> bool {
     matches!(resource, "cpu" | "memory" | "ephemeral-storage") || resource.starts_with("hugepages-")
@@ -101,7 +101,7 @@ pub(super) fn of_pod(check: &mut Checker<'_>, pod: &PodSpec) {
 }
 
 fn nanos(list: &Option<BTreeMap<String, Quantity>>, name: &str) -> Option<i128> {
-    list.as_ref()?.get(name).and_then(Amount::of).map(|amount| amount.nanos)
+    list.as_ref()?.get(name).and_then(quantity::nanos)
 }
 
 /// A pod's own request or limit is at least what its containers ask for together, and a limit is above theirs.

@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::{ISCSIVolumeSource, Volume};
 use super::{Checker, claims, metadata, projections};
 use crate::input::encode;
 use crate::k8s::names::{ABSOLUTE_PATH, DNS_LABEL, DNS_SUBDOMAIN};
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::nanos;
 use crate::k8s::{given, items};
 
 /// The API has them still, or had them lately, and no kubelet mounts them.
@@ -35,7 +35,7 @@ pub(super) fn volume(check: &mut Checker<'_>, volume: &Volume) {
     });
     check.within("emptyDir", &volume.empty_dir, |check, it| {
         check.that(
-            it.size_limit.as_ref().and_then(Amount::of).is_none_or(|size| size.nanos >= 0),
+            it.size_limit.as_ref().and_then(nanos).is_none_or(|size| size >= 0),
             "sizeLimit",
             "is negative",
             "use 0 or more",

@@ -81,9 +81,9 @@ pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, unprotected: &Option<Fa
 fn fingerprint(input: &Input, cluster: &Cluster<'_>, code: Code, secret: &str, key: &str) -> Option<Fact> {
     let data = input.data(Store::Secret, cluster.names.namespace, secret)?;
     let (what, hash_key) = match (data.is_readable(), cluster.options.hash_key.as_deref()) {
-        (false, _) => ("the ciphertext's fingerprint", &[][..]),
-        (true, None) => ("the value's fingerprint", &[][..]),
-        (true, Some(hash_key)) => ("the value's keyed fingerprint", hash_key),
+        (false, _) => ("ciphertextFingerprint", &[][..]),
+        (true, None) => ("secretFingerprint", &[][..]),
+        (true, Some(hash_key)) => ("keyedSecretFingerprint", hash_key),
     };
     let salt = format!("{}/{}/", cluster.names.namespace, cluster.names.deployment);
     let mac = Hmac::<Sha256>::new_from_slice(hash_key).ok()?.chain_update(salt).chain_update(data.values.get(key)?);

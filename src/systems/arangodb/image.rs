@@ -20,7 +20,7 @@ pub(super) struct Version(pub u32, pub u32, pub u32);
 impl Version {
     /// The `X.Y` or `X.Y.Z` that `text` starts with.
     fn leading(text: &str) -> Option<Version> {
-        let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.split('.').map(str::parse);
+        let mut numbers = image::leading_version(text)?.split('.').map(str::parse);
         Some(Version(numbers.next()?.ok()?, numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
     }
 }

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use super::{inert, scheduler};
 use crate::diagnostic::{codes, quoted};
 use crate::input::Place;
-use crate::k8s::quantity::{Amount, NANO};
+use crate::k8s::quantity::{NANO, nanos};
 use crate::model::Context;
 
 type Amounts = Option<BTreeMap<String, Quantity>>;
@@ -46,7 +46,6 @@ pub(super) fn raised(
     own: Option<ResourceRequirements>,
     server: &Option<ResourceRequirements>,
 ) -> Option<ResourceRequirements> {
-    let nanos = |quantity: &Quantity| Amount::of(quantity).map_or(0, |amount| amount.nanos);
     let raise = |own: &mut Amounts, least: &Amounts| {
         for (name, least) in least.iter().flatten() {
             if own.as_ref().and_then(|own| own.get(name)).is_none_or(|own| nanos(own) < nanos(least)) {
@@ -64,6 +63,5 @@ pub(super) fn raised(
 
 /// The limit on `name`, rounded up to whole units.
 pub(super) fn limit(resources: &ResourceRequirements, name: &str) -> Option<i128> {
-    let amount = Amount::of(resources.limits.as_ref()?.get(name)?)?;
-    Some((amount.nanos + NANO - 1).div_euclid(NANO))
+    Some((nanos(resources.limits.as_ref()?.get(name)?)? + NANO - 1).div_euclid(NANO))
 }

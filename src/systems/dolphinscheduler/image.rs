@@ -30,9 +30,8 @@ pub(super) fn release(version: &str) -> &str {
 /// A tag that is no version, such as `latest`, counts as the newest.
 pub(super) fn is_from_3_2(version: &str) -> bool {
     let numbers = || {
-        let (major, rest) = version.trim_start_matches('v').split_once('.')?;
-        let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-        Some((major.parse::<u64>().ok()?, minor.parse::<u64>().ok()?))
+        let mut numbers = image::leading_version(version.trim_start_matches('v'))?.split('.').map(str::parse::<u64>);
+        numbers.next()?.ok().zip(numbers.next()?.ok())
     };
     numbers().is_none_or(|numbers| numbers >= (3, 2))
 }

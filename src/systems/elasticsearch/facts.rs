@@ -9,7 +9,7 @@ use super::resolve::Cluster;
 use super::{codes, time};
 use crate::diagnostic::Code;
 use crate::formats::hex;
-use crate::k8s::quantity::{Amount, NANO};
+use crate::k8s::quantity::{NANO, nanos};
 use crate::model::{Fact, Rule};
 
 /// What `manage.py` takes for a namespace with no `minAge`.
@@ -54,7 +54,7 @@ fn storage(group: &Group<'_>) -> Vec<Fact> {
         Some("") => "a claim of no class".to_owned(),
         Some(class) => format!("a claim of class {class}"),
     };
-    let bytes = Amount::of(&disk.size).and_then(|size| u64::try_from(size.nanos / NANO).ok());
+    let bytes = nanos(&disk.size).and_then(|size| u64::try_from(size / NANO).ok());
     vec![fixed(class), not_lower(codes::STORAGE, "storage.size in bytes", bytes)]
 }
 

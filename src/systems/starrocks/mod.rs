@@ -17,7 +17,7 @@ mod storage;
 mod takeover;
 mod version;
 
-use crate::diagnostic::{codes as shared, quoted, suggestion};
+use crate::diagnostic::{codes as shared, quoted};
 use crate::model::{Context, Kind, Object, System};
 use conf::Conf;
 use names::{Names, Role};
@@ -88,12 +88,7 @@ fn warehouse<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
 fn cluster_of(cx: &mut Context<'_, '_>, name: &str, at: crate::input::Place<'_>) -> Cluster {
     let (input, namespace) = (cx.input, &cx.document.namespace);
     let fe = Names::new(name, namespace, Role::Fe);
-    let Some(document) = input.find(GROUP, CLUSTER, namespace, name) else {
-        let others = input.in_namespace(GROUP, CLUSTER, namespace).iter();
-        let hint = suggestion(name, others.map(|other| other.name.as_str())).unwrap_or_else(|| {
-            format!("give it too, in the namespace {}: its ports come from there", quoted(namespace))
-        });
-        cx.flag(shared::MISSING_REFERENCE, at, format!("the {CLUSTER} {} is not in the input", quoted(name)), hint);
+    let Some(document) = cx.referred([GROUP, CLUSTER], name, at, "its ports come from there") else {
         return Cluster::new(&fe, &Conf::default());
     };
     if cx.document.name == name {

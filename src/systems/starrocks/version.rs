@@ -1,6 +1,7 @@
 //! An image's tag to what its version of StarRocks can do.
 
 use super::names::Role;
+use crate::k8s::image::{leading_version, tag};
 
 /// Whether the stop script takes `-g`. Like the operator's `IsLowerThanAny`, it says no only for a
 /// full version that is known to be too old.
@@ -20,7 +21,5 @@ pub(super) fn stops_gracefully(role: Role, image: &str) -> bool {
 
 /// `3.5.7` or `3.5`, if the tag starts with one.
 pub(super) fn of(image: &str) -> Option<&str> {
-    let tag = crate::k8s::image::tag(image)?.trim_start_matches('v');
-    let version = tag.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
-    version.contains('.').then_some(version)
+    leading_version(tag(image)?.trim_start_matches('v'))
 }

@@ -20,7 +20,6 @@ mod workloads;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::diagnostic::{codes as shared, quoted, suggestion};
 use crate::input::{Document, Place};
 use crate::model::{Context, Kind, Object, System};
 use config::Overrides;
@@ -146,14 +145,5 @@ fn naming<'a: 's, 's>(cx: &Context<'a, '_>, cluster: &'s str, common: &'s Common
 
 /// The resource that this one builds on. If it is not given, that is reported.
 fn referred<'a>(cx: &mut Context<'a, '_>, kind: &str, name: &str, at: Place<'_>) -> Option<&'a Document> {
-    let (input, namespace) = (cx.input, &cx.document.namespace);
-    let found = input.find(GROUP, kind, namespace, name);
-    if found.is_none() {
-        let others = input.in_namespace(GROUP, kind, namespace).iter();
-        let hint = suggestion(name, others.map(|other| other.name.as_str())).unwrap_or_else(|| {
-            format!("give it too, in the namespace {}: the masters' addresses come from there", quoted(namespace))
-        });
-        cx.flag(shared::MISSING_REFERENCE, at, format!("the {kind} {} is not in the input", quoted(name)), hint);
-    }
-    found
+    cx.referred([GROUP, kind], name, at, "the masters' addresses come from there")
 }

@@ -13,7 +13,7 @@ use super::spec::{CommonPart, ContainerPart, PodPart};
 use super::stack::{REMOVED, Stack, merged_resources, raised};
 use crate::diagnostic::{codes, quoted};
 use crate::input::Place;
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::nanos;
 use crate::k8s::{Strings, given, items, list};
 use crate::model::Context;
 
@@ -151,7 +151,7 @@ fn to_container(site: &mut Site<'_, '_, '_>, part: &ContainerPart, container: &m
 
 fn above_zero(amounts: Option<BTreeMap<String, Quantity>>) -> Option<BTreeMap<String, Quantity>> {
     let mut amounts = amounts?;
-    amounts.retain(|_, quantity| Amount::of(quantity).is_none_or(|amount| amount.nanos != 0));
+    amounts.retain(|_, quantity| nanos(quantity) != Some(0));
     Some(amounts).filter(|all| !all.is_empty())
 }
 

@@ -11,7 +11,7 @@ use k8s_openapi::api::core::v1::{
 
 use super::lists::{append, mount_key, overlay, toleration_key, upsert};
 use super::spec::{CommonPart, ContainerPart, ContainerParts, Method, PodPart, Template};
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::nanos;
 use crate::k8s::{given, items};
 
 /// In a `nodeSelector`, the value that removes its key.
@@ -141,10 +141,9 @@ fn combine<T>(old: &mut Option<T>, new: Option<T>, both: impl FnOnce(T, T) -> Op
 
 /// Each limit is raised to the request beside it, unless it is the 0 that removes it.
 pub(crate) fn raised(mut resources: ResourceRequirements) -> ResourceRequirements {
-    let nanos = |quantity: &_| Amount::of(quantity).map_or(0, |amount| amount.nanos);
     for (name, limit) in resources.limits.iter_mut().flatten() {
         let request = resources.requests.as_ref().and_then(|all| all.get(name));
-        if let Some(request) = request.filter(|request| nanos(limit) != 0 && nanos(limit) < nanos(request)) {
+        if let Some(request) = request.filter(|request| nanos(limit) != Some(0) && nanos(limit) < nanos(request)) {
             limit.clone_from(request);
         }
     }

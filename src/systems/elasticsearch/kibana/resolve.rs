@@ -10,7 +10,7 @@ use crate::model::{Context, Options};
 use crate::systems::elasticsearch::names::Names;
 use crate::systems::elasticsearch::resolve::{annotation, certificate_in, is_openshift, refuse_unmanaged};
 use crate::systems::elasticsearch::spec::KibanaSpec;
-use crate::systems::elasticsearch::{CLUSTER, GROUP, KIBANA, certificates, codes};
+use crate::systems::elasticsearch::{CLUSTER, GROUP, certificates, codes};
 
 const ROUTE_HOST: &str = "offprint.dev/route-host";
 const COOKIE_EXPIRE: &str = "offprint.dev/cookie-expire";
@@ -56,7 +56,9 @@ impl<'a> Kibana<'a> {
         }
         let host = checked(cx, ROUTE_HOST, DNS_SUBDOMAIN);
         let cookie_expire = checked(cx, COOKIE_EXPIRE, DURATION).unwrap_or("24h0m0s");
-        let cluster = cluster_of(cx).filter(|_| is_alone(cx))?;
+        let cluster = cluster_of(cx).filter(|_| {
+            cx.is_alone(shared::DUPLICATE, "both would make the same objects: remove one, or raise `replicas`")
+        })?;
 
         let name = document.place().key("metadata").key("name");
         if document.name != NAME {
@@ -121,21 +123,6 @@ fn cluster_of<'a>(cx: &mut Context<'a, '_>) -> Option<&'a Document> {
     };
     cx.add(problem);
     None
-}
-
-/// Only those after the first are reported.
-fn is_alone(cx: &mut Context<'_, '_>) -> bool {
-    let all = cx.input.in_namespace(GROUP, KIBANA, &cx.document.namespace);
-    let Some(first) = all.first().filter(|first| first.name != cx.document.name) else {
-        return true;
-    };
-    let message = format!(
-        "the namespace {} has a Kibana already, and both would make the same objects",
-        quoted(&first.namespace)
-    );
-    let problem = Problem::new(shared::DUPLICATE, cx.document.name_span(), message, "remove one, or raise `replicas`");
-    cx.add(problem.also(first.name_span(), "the other one"));
-    false
 }
 
 fn is_cluster_logging(document: &Document) -> bool {

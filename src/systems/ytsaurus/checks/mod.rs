@@ -11,11 +11,11 @@ mod version;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use super::codes;
 use super::names::DEFAULT_GROUP;
 use super::resolve::Cluster;
 use super::spec::{CommonSpec, YtsaurusSpec};
-use super::{CLUSTER, GROUP, codes};
-use crate::diagnostic::{Problem, Span, codes as shared, quoted};
+use crate::diagnostic::{Problem, Span, codes as shared};
 use crate::input::Place;
 use crate::model::Context;
 
@@ -23,13 +23,8 @@ pub(super) use masters::remote_cluster;
 
 /// Whether this is the first Ytsaurus of its namespace. Each later one is reported.
 pub(super) fn is_alone(cx: &mut Context<'_, '_>) -> bool {
-    let document = cx.document;
-    let first = cx.input.in_namespace(GROUP, CLUSTER, &document.namespace).first();
-    let Some(first) = first.filter(|first| first.name != document.name) else { return true };
-    let message = format!("the namespace {} has a {CLUSTER} already", quoted(&document.namespace));
     let hint = "give each cluster a namespace of its own: their ConfigMaps, Secrets and Jobs have the same names";
-    cx.add(Problem::new(codes::REFUSED, document.name_span(), message, hint).also(first.name_span(), "the other one"));
-    false
+    cx.is_alone(codes::REFUSED, hint)
 }
 
 pub(super) fn cluster(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) {

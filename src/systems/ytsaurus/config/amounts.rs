@@ -6,7 +6,7 @@ use std::ops::Add;
 use k8s_openapi::api::core::v1::{ResourceRequirements, VolumeMount};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
-use crate::k8s::quantity::{Amount, NANO};
+use crate::k8s::quantity::{NANO, nanos};
 use crate::systems::ytsaurus::spec::{InstanceSpec, Location};
 
 /// An amount of memory or CPU, in billionths.
@@ -15,7 +15,7 @@ pub(super) struct Share(i128);
 
 impl Share {
     fn of(quantity: &Quantity) -> Share {
-        Share(Amount::of(quantity).map_or(0, |amount| amount.nanos))
+        Share(nanos(quantity).unwrap_or(0))
     }
 
     fn listed(list: &Option<BTreeMap<String, Quantity>>, name: &str) -> Option<Share> {

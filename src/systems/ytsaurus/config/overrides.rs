@@ -44,14 +44,7 @@ impl<'a> Overrides<'a> {
         let Some(name) = at.node.and_then(Node::text).filter(|name| !name.is_empty()) else {
             return Overrides::default();
         };
-        let namespace = &cx.document.namespace;
-        let Some(document) = cx.input.find("", "ConfigMap", namespace, name) else {
-            let others = cx.input.in_namespace("", "ConfigMap", namespace).iter();
-            let hint = suggestion(name, others.map(|other| other.name.as_str())).unwrap_or_else(|| {
-                "add it to the input: its values are merged into the configs as they are rendered".to_owned()
-            });
-            let message = format!("the input has no ConfigMap {} in namespace {}", quoted(name), quoted(namespace));
-            cx.flag(shared::MISSING_REFERENCE, at, message, hint);
+        let Some(document) = cx.referred(["", "ConfigMap"], name, at, "its values are merged into the configs") else {
             return Overrides::default();
         };
         if document.is_encrypted() {

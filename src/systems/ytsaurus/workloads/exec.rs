@@ -10,7 +10,7 @@ use super::containers;
 use super::pod::{private_file, resources, server_mounts};
 use crate::diagnostic::{codes, quoted};
 use crate::k8s::pod::{config_map_volume, container, containers_mut, env, tcp_port};
-use crate::k8s::quantity::Amount;
+use crate::k8s::quantity::{Amount, nanos};
 use crate::k8s::{self, list, words};
 use crate::model::Context;
 use crate::systems::ytsaurus::mounts::{Attachment, pod_env};
@@ -140,7 +140,6 @@ fn limits_alone(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) -> ResourceRe
 fn with_jobs(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, jobs: &ResourceRequirements) -> ResourceRequirements {
     let node = &server.instance.resources;
     let (requests, limits) = (sum(&node.requests, &jobs.requests), sum(&node.limits, &jobs.limits));
-    let nanos = |quantity| Amount::of(quantity).map(|amount| amount.nanos);
     let excess = requests.iter().flatten().find_map(|(name, request)| {
         let limit = limits.as_ref()?.get(name)?;
         (nanos(request)? > nanos(limit)?).then_some((name, &request.0, &limit.0))

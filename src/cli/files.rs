@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use super::memory;
 use super::tree::{LIST_NAME, List};
 use crate::api::Refused;
 use crate::diagnostic::{Code, Diagnostic, Location, Span, codes};
@@ -139,6 +140,7 @@ impl Reader {
         }
         bytes.shrink_to_fit();
         self.bytes += bytes.len();
+        memory::prepare_for(self.bytes);
         if self.bytes > limits::BYTES {
             let problem = Limit::Bytes.passed(Span::NOWHERE);
             return self.fail(problem.code, path, problem.message, problem.hint);

@@ -80,6 +80,11 @@ pub(crate) trait Observer {
         false
     }
 
+    /// It is about to be written.
+    fn due<'a>(&'a self, _workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {
+        future::ok(()).boxed_local()
+    }
+
     /// It is written, and not yet awaited.
     fn applied<'a>(&'a self, _workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {
         future::ok(()).boxed_local()

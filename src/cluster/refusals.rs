@@ -73,8 +73,8 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
         let message = format!("{id} belongs to {} {}", visible(&owner.kind), quoted(&owner.name));
         return foreign(message, "to take a cluster from its operator, run `offprint adopt`");
     }
-    // A real run fails only the step that has it.
-    if let Some(error) = being_deleted(live).filter(|_| settings.dry_run) {
+    // For a claim, whichever pod restarts may be the one that still holds it. Anything else fails only its step.
+    if let Some(error) = being_deleted(live).filter(|_| settings.dry_run || id.is("", "PersistentVolumeClaim")) {
         return Some(error);
     }
     let is_marked = |key: &str| metadata.labels.contains_key(key) || metadata.annotations.contains_key(key);
@@ -83,10 +83,9 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
     foreign(format!("{id} is managed by {tool}"), &hint).filter(|_| label.is_none() && !settings.force_conflicts)
 }
 
-/// Restarting the pod that holds a claim which is being deleted would lose its data.
 pub(super) fn being_deleted(live: &LiveObject) -> Option<Error> {
     let hint = "wait until it is gone; if it stays, look at its finalizers";
-    let error = |_| Error::new(Class::Retry, codes::CONFLICT, format!("{} is being deleted", live.id), hint);
+    let error = |_| Error::new(Class::NotReady, codes::CONFLICT, format!("{} is being deleted", live.id), hint);
     live.metadata().deletion_timestamp.map(error)
 }
 

@@ -95,6 +95,9 @@ impl Run<'_> {
             return Ok(());
         }
         if let Some(write) = self.plan.writes.get(&wanted.id) {
+            if wanted.is_workload() {
+                self.observer.due(wanted).await?;
+            }
             let mut patience = Patience::new(self.settings.timeout);
             // A CRD of the input takes a moment to be served.
             while let Err(error) = self.write(write).await {

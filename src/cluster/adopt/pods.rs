@@ -8,7 +8,8 @@ use super::release::gone;
 use super::survey::{Estate, Survey};
 use crate::cluster::desired::Wanted;
 use crate::cluster::error::Class;
-use crate::cluster::live::find;
+use crate::cluster::live::{LiveObject, find};
+use crate::cluster::pods::Pod;
 use crate::cluster::readiness::{Readiness, readiness};
 use crate::cluster::wait::Patience;
 use crate::cluster::{Action, Connection, Error, Event, Id, Observer, Settings};
@@ -47,12 +48,27 @@ impl<'a> GivingWay<'a> {
         Ok(())
     }
 
-    async fn give_way_to(&self, workload: &Wanted) -> Result<(), Error> {
+    /// The pods that must not run beside `workload`.
+    fn in_the_way_of(&self, workload: &Wanted) -> Vec<(&Estate<'_>, &Id)> {
+        let mut found = Vec::new();
         for estate in self.survey.estates.iter().filter(|estate| estate.declared.takeover.pods_give_way_in_turn) {
-            for pod in estate.replaced.iter().filter(|(it, _)| it.id == workload.id).flat_map(|(_, pods)| pods) {
-                self.await_others(estate, pod).await?;
-                self.delete(pod).await?;
-            }
+            let replaced = estate.replaced.iter().filter(|(it, _)| it.id == workload.id);
+            found.extend(replaced.flat_map(|(_, pods)| pods).map(|pod| (estate, pod)));
+        }
+        found
+    }
+
+    async fn await_turn_of(&self, workload: &Wanted) -> Result<(), Error> {
+        for (estate, pod) in self.in_the_way_of(workload) {
+            self.await_others(estate, pod).await?;
+        }
+        Ok(())
+    }
+
+    async fn give_way_to(&self, workload: &Wanted) -> Result<(), Error> {
+        for (estate, pod) in self.in_the_way_of(workload) {
+            self.await_others(estate, pod).await?;
+            self.delete(pod).await?;
         }
         Ok(())
     }
@@ -66,7 +82,7 @@ impl<'a> GivingWay<'a> {
         loop {
             let ids = members.iter().flat_map(|(workload, pods)| pods.iter().chain([*workload]));
             let found = find(self.connection, ids.chain([pod])).await?;
-            let is_up = |id: &Id| found.get(id).is_some_and(|live| readiness(live) == Readiness::Ready);
+            let is_up = |id: &Id| found.get(id).is_some_and(serves);
             let down = members.iter().find(|(workload, pods)| !is_up(workload) && !pods.iter().any(is_up));
             let Some((workload, pods)) = down.filter(|_| is_up(pod)) else { return Ok(()) };
             let down = pods.iter().find(|pod| found.contains_key(*pod)).unwrap_or(workload);
@@ -90,6 +106,11 @@ impl<'a> GivingWay<'a> {
     }
 }
 
+/// A pod that has exited is done, and is not up.
+fn serves(live: &LiveObject) -> bool {
+    if live.id.is("", "Pod") { Pod::of(live).is_ready() } else { readiness(live) == Readiness::Ready }
+}
+
 impl Observer for GivingWay<'_> {
     fn event(&self, event: Event<'_>) {
         match event {
@@ -104,6 +125,10 @@ impl Observer for GivingWay<'_> {
     fn is_stood_in_for(&self, workload: &Wanted) -> bool {
         let mut replaced = self.survey.estates.iter().flat_map(|estate| &estate.replaced);
         replaced.any(|(it, pods)| it.id == workload.id && !pods.is_empty())
+    }
+
+    fn due<'a>(&'a self, workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {
+        self.await_turn_of(workload).boxed_local()
     }
 
     fn applied<'a>(&'a self, workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {

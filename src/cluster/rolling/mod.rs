@@ -121,8 +121,10 @@ impl Run<'_> {
             return Ok(());
         }
         let message = format!("someone has set the partition of {} to {partition}", wanted.id);
-        let hint =
-            format!("put it in the input; to go on, add `--force-conflicts` or remove the annotation `{ROLLING}`");
+        let hint = match self.settings.repairs {
+            true => format!("put that partition in the input, or remove the annotation `{ROLLING}` to go on"),
+            false => "put that partition in the input, or add `--force-conflicts` to go on".to_owned(),
+        };
         Err(Error::refused(codes::CONFLICT, message, hint))
     }
 

@@ -51,6 +51,9 @@ impl State {
 /// The last is whether the input has a change for it, which an earlier step may be holding up.
 pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (State, String, bool) {
     let Some(live) = live else { return (State::Missing, String::new(), true) };
+    if live.metadata().deletion_timestamp.is_some() {
+        return (State::Drifted, "it is being deleted".to_owned(), false);
+    }
     let (state, detail) = match (standing(wanted, live, set), readiness(live)) {
         (Standing::Changed, _) if !wanted.is_shared && !live.is_member_of(set) => {
             (State::Drifted, "this set has never applied it".to_owned())

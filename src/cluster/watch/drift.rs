@@ -185,6 +185,7 @@ struct Mark {
     uid: u64,
     /// What only an apply of ours changes. The time alone would not do: it counts whole seconds.
     stamp: Option<u64>,
+    /// Our fields, and whether the object is being deleted.
     owned: u64,
 }
 
@@ -194,11 +195,12 @@ impl Mark {
         let ours =
             entries.find(|it| it.manager.as_deref() == Some(MANAGER) && it.operation.as_deref() == Some("Apply"));
         let time = ours.and_then(|entry| entry.time.as_ref()).map(|time| time.0);
+        let fields = ours.and_then(|entry| entry.fields_v1.as_ref()).map(|fields| fields.0.to_string());
         let annotation = |key: &str| metadata.annotations.as_ref()?.get(key);
         Mark {
             uid: hash(&metadata.uid),
             stamp: annotation(APPLIED).map(|digest| hash((time, digest, annotation(ROLLING)))),
-            owned: hash(ours.and_then(|entry| entry.fields_v1.as_ref()).map(|fields| fields.0.to_string())),
+            owned: hash((fields, metadata.deletion_timestamp.is_some())),
         }
     }
 }

@@ -63,6 +63,7 @@ impl Passes<'_> {
         let mut in_force: Option<Arc<Desired>> = None;
         let mut newest = None;
         let mut fallback: Option<Arc<Desired>> = None;
+        let mut of_fallback: Vec<Error> = Vec::new();
         loop {
             select! {
                 biased;
@@ -82,18 +83,22 @@ impl Passes<'_> {
             let begun = Instant::now();
             let ended = self.pass(desired, desired, None, &mut backoff).await;
             if ended.was_taken_up() {
+                of_fallback.clear();
                 in_force = Some(desired.clone());
             }
             let Some(next) = self.conclude(desired, &ended, begun, &mut backoff) else { continue };
+            self.reporter.still_fails(ended.outcome.errors.iter().chain(&of_fallback));
 
             fallback =
                 in_force.clone().filter(|it| !Arc::ptr_eq(it, desired) && ended.outcome.errors.iter().all(is_unusable));
             if let Some(earlier) = &fallback {
                 debug!("keeping the version before in force");
                 self.lookout.follow([&**earlier, &**desired]);
-                if self.pass(earlier, desired, Some(next), &mut backoff).await.is_interrupted() {
+                let kept = self.pass(earlier, desired, Some(next), &mut backoff).await;
+                if kept.is_interrupted() {
                     continue;
                 }
+                of_fallback = kept.outcome.errors;
             }
             if !ended.outcome.errors.is_empty() {
                 // Its own writes are no reason to cut the backoff short.
@@ -182,7 +187,6 @@ impl Passes<'_> {
             jittered(self.resync)
         } else {
             let wait = backoff.wait();
-            self.reporter.still_fails(errors);
             self.health.count_pass(Ending::Failed, took);
             info!(seconds = wait.as_millis() as f64 / 1e3, "backing off");
             wait

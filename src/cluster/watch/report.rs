@@ -58,8 +58,8 @@ impl<'a> Reporter<'a> {
     }
 
     /// What a whole pass has not met with is over.
-    pub fn still_fails(&self, errors: &[Error]) {
-        self.failures.replace(errors.iter().map(Error::to_string).collect());
+    pub fn still_fails<'e>(&self, errors: impl Iterator<Item = &'e Error>) {
+        self.failures.replace(errors.map(Error::to_string).collect());
     }
 
     pub fn synced(&self, desired: &Desired) {

@@ -163,6 +163,7 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
     assert_has(refused(&held, &["not-ready"]), &["gives way only while Pod/legacy-prmr-y1fd6spo-969c2e is ready"]);
     let now = cluster.site.uids("pods");
     assert!(pods.iter().all(|(name, uid)| now.get(name) == Some(uid)));
+    assert!(cluster.site.list("deployments").is_empty());
     cluster.site.set_ready(last, true);
 
     let history = History::start(&cluster.site);
@@ -172,13 +173,13 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
     let roles: Vec<String> = history.gone().iter().map(|name| name[7..11].to_owned()).collect();
     assert_eq!(roles, ["agnt", "agnt", "agnt", "prmr", "prmr", "crdn", "crdn", "crdn"]);
     assert!(history.fewest_ready(&["legacy-"]) >= 7);
-    // No Deployment is made before the pod of the one before has gone. The first was made by the run that was held.
+    // No Deployment is made before the pod of the one before has gone.
     let is_turn = |line: &&str| {
         line.starts_with("Pod/") && line.ends_with("deleted")
             || line.starts_with("Deployment/") && line.ends_with("created")
     };
     let turns: String = adopted.stderr.lines().filter(is_turn).map(|line| &line[..1]).collect();
-    assert_eq!(turns, format!("P{}", "DP".repeat(7)));
+    assert_eq!(turns, "DP".repeat(8));
 }
 
 #[test]
@@ -198,4 +199,21 @@ fn a_follower_that_is_never_ready_holds_up_no_adoption_and_counts_as_ready() {
     assert!(status().ends_with("\n5 ready.\n"), "{}", status());
     site.set_ready(&pods[3], false);
     eventually("none leads", || status().ends_with("\n3 ready, 2 unready.\n"));
+}
+
+#[test]
+#[ignore = "needs kubectl, a control plane and the recordings"]
+fn a_bare_pod_that_exits_during_the_adoption_is_not_taken_for_up() {
+    let cluster = Recording::of("arangodb/takeover-from-status").hurried().start("adopt-exited");
+    let (site, last) = (&cluster.site, "legacy-prmr-y1fd6spo-969c2e");
+    site.set_ready(last, false);
+    let held = std::thread::scope(|scope| {
+        let adopting = scope.spawn(|| cluster.adopt(&["--allow", "arangodb-open-database", "--timeout", "10s"]));
+        eventually("the pods are freed", || site.get(&format!("pod/{last}"))["metadata"]["ownerReferences"].is_null());
+        let exited = r#"{"status":{"phase":"Succeeded"}}"#;
+        site.kubectl(&["patch", "pod", last, "--subresource=status", "-p", exited]).success();
+        adopting.join().unwrap()
+    });
+    assert_has(refused(&held, &["not-ready"]), &[&format!("gives way only while Pod/{last} is ready")]);
+    assert!(site.list("deployments").is_empty());
 }

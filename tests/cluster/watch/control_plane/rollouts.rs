@@ -3,7 +3,7 @@
 use super::Bench;
 use crate::cluster::eventually;
 use crate::cluster::watch::config_map;
-use crate::support::{edited, fixture};
+use crate::support::{edited, fixture, run};
 
 #[test]
 #[ignore = "needs a control plane"]
@@ -110,4 +110,45 @@ fn a_partition_that_is_raised_to_stop_a_rollout_is_no_drift() {
     bench.write("a.yaml", &spec);
     bench.kubectl(&["annotate", "sts/demo-be", "offprint.dev/rolling-"]);
     watcher.expect("synced", "");
+}
+
+#[test]
+#[ignore = "needs a control plane"]
+fn a_claim_that_is_being_deleted_is_noticed_and_stops_every_write() {
+    let bench = Bench::new("watch-claim");
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data, finalizers: [example.com/pod]}\n\
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    bench.write("a.yaml", claim);
+    let mut watcher = bench.start(&[]);
+    watcher.expect("synced", "");
+    bench.kubectl(&["delete", "pvc/data", "--wait=false"]);
+    watcher.expect("pass failed", "is being deleted");
+    let status = run(bench.site.command("status").arg("-"), claim);
+    assert!(status.success().contains("it is being deleted"), "{status:?}");
+
+    bench.write("b.yaml", &config_map("b", "one"));
+    eventually("the edit is taken", || watcher.metric("objects") == 2.0);
+    let failed = watcher.passes("failed");
+    eventually("it is tried", || watcher.passes("failed") > failed + 1.0);
+    assert_eq!(bench.value("b"), "");
+}
+
+#[test]
+#[ignore = "needs a control plane"]
+fn a_failure_of_the_version_that_stays_in_force_is_one_event() {
+    let bench = Bench::new("watch-fallback-event");
+    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}\nspec:\n  activeDeadlineSeconds: 1\n  \
+        template: {spec: {restartPolicy: Never, containers: [{name: a, image: never-ready}]}}\n";
+    bench.write("a.yaml", job);
+    let mut watcher = bench.start(&[]);
+    watcher.expect("pass failed", "DeadlineExceeded");
+    bench.write("b.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: b}\nspec: {ports: [{port: 70000}]}\n");
+    let mut after_cycles = |count: usize| {
+        for _ in 0..count {
+            watcher.expect("pass failed", "rejected");
+            watcher.expect("pass failed", "DeadlineExceeded");
+        }
+        bench.events().iter().filter(|it| it["reason"] == "RolloutFailed").count()
+    };
+    assert_eq!(after_cycles(2), after_cycles(2));
 }

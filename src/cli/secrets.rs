@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::inputs::Inputs;
 use super::{Exit, files, streams, tree};
-use crate::diagnostic::{Diagnostic, Problem, Severity};
+use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
 use crate::input::Input;
 use crate::output;
 
@@ -32,7 +32,7 @@ pub(super) struct Secrets {
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     renew: Vec<String>,
 
-    /// Has in the clear a CA or key that the input holds encrypted, or leaves to a controller
+    /// Has in the clear the Secrets that the input holds encrypted, or leaves to the cluster
     #[arg(long, value_name = "PATH")]
     decrypted: Vec<PathBuf>,
 
@@ -45,7 +45,7 @@ impl Secrets {
         let namespace = self.inputs.namespace();
         let mut secrets = self.inputs.render()?.map_err(|refused| fail(refused.diagnostics()))?.secrets;
         if !self.decrypted.is_empty() {
-            secrets.reveal(&load(&self.decrypted, &namespace)?);
+            secrets.reveal(&load(&self.decrypted, &namespace)?).map_err(|error| fail(&[*error]))?;
         }
         let minted = secrets.mint(&self.renew, &mut random()?, SystemTime::now()).map_err(|errors| fail(&errors))?;
         if minted.is_empty() {
@@ -54,6 +54,11 @@ impl Secrets {
                 None => "nothing to mint: no operator would generate a Secret for this input\n",
             });
             return Ok(());
+        }
+        for secret in minted.iter().filter(|secret| secrets.may_be_in_use(secret)) {
+            let message = format!("{} is new, and its resource accepts `missing-secret`", secret.title());
+            let hint = "if the cluster has it, discard this one, and give the cluster's Secrets with `--decrypted`";
+            streams::report(&[Diagnostic::new(codes::MISSING_SECRET, message, hint.to_owned(), None)]);
         }
         let Some(folder) = self.output_dir else { return streams::print(&output::yaml::stream(&minted)) };
         let is_renewed = |item: &_| secrets.is_given(item);
@@ -64,7 +69,9 @@ impl Secrets {
 
 fn load(paths: &[PathBuf], namespace: &str) -> Result<Input, Exit> {
     let sources = files::read(paths, &[]).map_err(|refused| fail(refused.diagnostics()))?;
-    let (input, problems) = Input::load(sources, namespace);
+    let (input, mut problems) = Input::load(sources, namespace);
+    // That it has nothing of use is said later, and better.
+    problems.retain(|problem| problem.code != codes::NO_OBJECTS);
     if problems.iter().any(Problem::is_error) { Err(fail(&input.diagnose(problems))) } else { Ok(input) }
 }
 

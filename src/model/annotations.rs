@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::input::Document;
+use crate::input::{Document, Node};
 
 pub(crate) const PREFIX: &str = "offprint.dev/";
 pub(crate) const ALLOW: &str = "offprint.dev/allow";
@@ -12,8 +12,10 @@ pub(crate) const FACTS: &str = "offprint.dev/facts";
 pub(crate) const WARNINGS: &str = "offprint.dev/warnings";
 pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
+/// On a minted Secret that cannot be renewed: a random name for its value, which stays readable when that is encrypted.
+pub(crate) const MINT_ID: &str = "offprint.dev/mint-id";
 /// Those that are no one system's.
-pub(crate) const SHARED: [&str; 7] = [ALLOW, PATCHES, IGNORE_KEYS, FACTS, WARNINGS, CONFIG_HASH, SECRET_HASH];
+pub(crate) const SHARED: [&str; 8] = [ALLOW, PATCHES, IGNORE_KEYS, FACTS, WARNINGS, CONFIG_HASH, SECRET_HASH, MINT_ID];
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// On live objects only: a digest of what was last applied, and the mark of a rollout under way.
@@ -28,6 +30,11 @@ pub(crate) const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute
 /// Of the value of [`ARGO_WAVE`]. Argo CD takes what is no number for 0.
 pub(crate) fn wave(value: Option<&str>) -> i32 {
     value.and_then(|wave| wave.parse().ok()).unwrap_or(0)
+}
+
+/// The [`MINT_ID`] of a Secret, or of the one that a SealedSecret becomes.
+pub(crate) fn mint_id(object: &Node) -> Option<&str> {
+    object.at(&["spec", "template"]).unwrap_or(object).text_at(&["metadata", "annotations", MINT_ID])
 }
 
 /// The words of a list written as `a,b` or over several lines, each with where it stands.

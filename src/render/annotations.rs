@@ -3,7 +3,9 @@
 
 use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted, suggestion};
 use crate::input::{Data, Document, Input, Node};
-use crate::model::annotations::{ALLOW, APPLIED, FACTS, IGNORE_KEYS, PATCHES, PREFIX, ROLLING, WARNINGS, words};
+use crate::model::annotations::{
+    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, PATCHES, PREFIX, ROLLING, WARNINGS, words,
+};
 use crate::model::{Kind, Report};
 use crate::systems;
 
@@ -18,7 +20,7 @@ pub(super) fn is_meant_for_us(key: &str) -> bool {
 pub(super) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Input, report: &mut Report) {
     let known = match rendered_as {
         Some(kind) => [&[ALLOW, PATCHES], kind.annotations].concat(),
-        None if !Data::fields(document).is_empty() => vec![ALLOW, IGNORE_KEYS],
+        None if !Data::fields(document).is_empty() => vec![ALLOW, IGNORE_KEYS, MINT_ID],
         None => vec![ALLOW, FACTS],
     };
     for entry in document

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{Run, binary, edited, put, run, starter};
+use crate::support::{Run, binary, documents, edited, put, run, starter};
 
 const CA: &str = "default_secret_graph-ca.yaml";
 const MEMBER: &str = "graph-agent-00000000-tls-keyfile";
@@ -26,6 +26,13 @@ fn changed(before: &BTreeMap<String, String>, home: &Path) -> Vec<String> {
     let after = files(home);
     assert!(before.keys().all(|name| after.contains_key(name)));
     after.into_iter().filter(|(name, text)| before.get(name) != Some(text)).map(|(name, _)| name).collect()
+}
+
+fn as_if_encrypted(secret: &str) -> String {
+    let mut secret = documents(secret).remove(0);
+    secret["data"].as_object_mut().unwrap().values_mut().for_each(|value| *value = "ENC[x]".into());
+    secret["sops"] = serde_json::json!({"version": "3.9.0"});
+    secret.to_string()
 }
 
 fn minted() -> TempDir {
@@ -69,6 +76,10 @@ fn a_renewal_replaces_its_own_file_unless_that_holds_more() {
     mint(home, &["specs", "--renew", MEMBER], "").success();
     assert_eq!(changed(&before, home), [KEYFILE]);
 
+    for (place, added) in [("\ndata:\n", "  mine: eA==\n"), ("  annotations:\n", "    mine: x\n")] {
+        put(home, &format!("specs/secrets/{KEYFILE}"), &edited(&before[KEYFILE], place, &format!("{place}{added}")));
+        assert!(mint(home, &["specs", "--renew", MEMBER], "").refusal().contains("it has more"));
+    }
     fs::remove_file(home.join("specs/secrets").join(CA)).unwrap();
     put(home, &format!("specs/secrets/{KEYFILE}"), &(before[KEYFILE].clone() + &before[CA]));
     let bundled = files(home);
@@ -80,13 +91,15 @@ fn a_renewal_replaces_its_own_file_unless_that_holds_more() {
 fn an_encrypted_ca_signs_when_it_is_also_given_in_the_clear() {
     let home = minted();
     let (home, clear) = (home.path(), files(home.path())[CA].clone());
-    let encrypted = "apiVersion: v1\nkind: Secret\nmetadata: {name: graph-ca}\n\
-        data: {ca.crt: 'ENC[x]', ca.key: 'ENC[y]'}\nsops: {version: 3.9.0}\n";
+    let encrypted = &as_if_encrypted(&clear);
     put(home, &format!("specs/secrets/{CA}"), encrypted);
     let before = files(home);
     let renew = ["specs", "--renew", MEMBER, "--decrypted", "-"];
     assert!(mint(home, &renew[..3], "").refusal().contains("with `--decrypted`"));
-    assert_eq!(mint(home, &renew, encrypted).codes(), ["cannot-mint"]);
+    for useless in [encrypted, ""] {
+        assert!(mint(home, &renew, useless).refusal().contains("no Secret in the clear"));
+    }
+    assert!(mint(home, &renew, &files(minted().path())[CA]).refusal().contains("has another `graph-ca`"));
     assert_eq!(mint(home, &renew, "data: [").codes(), ["syntax"]);
     mint(home, &renew, &clear).success();
     assert_eq!(changed(&before, home), [KEYFILE]);
@@ -94,4 +107,51 @@ fn an_encrypted_ca_signs_when_it_is_also_given_in_the_clear() {
     // A keyfile of another CA would draw a warning.
     put(home, &format!("specs/secrets/{CA}"), &clear);
     run(binary().current_dir(home).args(["check", "--deny-warnings", "specs"]), "").success();
+}
+
+#[test]
+fn nothing_is_renewed_without_the_secrets_that_the_cluster_has() {
+    let home = minted();
+    for slip in [&["specs/graph.yaml"][..], &["specs", "-n", "other"]] {
+        assert_eq!(mint(home.path(), &[slip, &["--renew", MEMBER]].concat(), "").codes(), ["cannot-renew"]);
+    }
+}
+
+#[test]
+fn secrets_that_stay_in_the_cluster_are_not_minted_again_when_they_are_shown() {
+    let live: String = files(minted().path()).into_values().collect();
+    let home = tempdir().unwrap();
+    let spec = edited(&starter("arangodb"), "count: 3", "count: 5");
+    let spec = edited(&spec, "\nmetadata:\n", "\nmetadata:\n  annotations: {offprint.dev/allow: missing-secret}\n");
+    put(home.path(), "specs/graph.yaml", &spec);
+    let blind = run(binary().current_dir(&home).args(["secrets", "specs"]), "");
+    assert!(blind.stderr.contains("Secret `graph-jwt` is new"), "{}", blind.stderr);
+    let shown = mint(home.path(), &["specs", "--decrypted", "-"], &live);
+    assert_eq!((shown.success().matches("-tls-keyfile.yaml").count(), shown.stderr.as_str()), (2, ""));
+    assert_eq!(files(home.path()).len(), 2);
+}
+
+#[test]
+fn a_second_minting_is_a_danger_even_if_it_is_encrypted() {
+    let homes = [minted(), minted()];
+    let password = "default_secret_graph-root-password.yaml";
+    for (side, home) in ["old", "new"].iter().zip(&homes) {
+        put(homes[0].path(), &format!("{side}/graph.yaml"), &starter("arangodb"));
+        put(homes[0].path(), &format!("{side}/{password}"), &as_if_encrypted(&files(home.path())[password]));
+    }
+    let run = run(binary().current_dir(&homes[0]).args(["diff", "old", "new", "--fail-on", "danger"]), "");
+    assert!(run.stdout.contains("danger[secret-replaced]: Secret/graph-root-password"), "{run:?}");
+    assert_eq!(run.status, Some(3));
+}
+
+#[test]
+fn render_and_secrets_do_not_share_a_folder() {
+    let home = minted();
+    let (home, before) = (home.path(), files(home.path()));
+    let render = |folder: &str| run(binary().current_dir(home).args(["render", "specs", "--output-dir", folder]), "");
+    assert_eq!(render("specs/secrets").codes(), ["foreign-file"]);
+    assert_eq!(files(home), before);
+    render("out").success();
+    let renew = ["secrets", "specs", "--renew", MEMBER, "--output-dir", "out"];
+    assert!(run(binary().current_dir(home).args(renew), "").refusal().contains("the output of `render`"));
 }

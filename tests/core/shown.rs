@@ -54,7 +54,7 @@ fn given(page: &str) -> (&'static str, &'static [(&'static str, &'static str)]) 
         ),
         "secrets" => (
             "offprint init arangodb > specs/a.yaml; export SOPS_AGE_RECIPIENTS=$(age-keygen | age-keygen -y)",
-            &[("NAME", "graph-agent-00000000-tls-keyfile")],
+            &[],
         ),
         "ytsaurus" => (
             "kubectl create namespace yt; offprint init ytsaurus | offprint render -n yt - | kubectl apply --server-side -f -",

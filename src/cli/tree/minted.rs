@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{Failure, unwritable};
+use super::{Failure, LIST_NAME, in_the_way, unwritable};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::input::{Input, Source};
+use crate::input::{Input, Source, Store};
 use crate::output::tree::{Syntax, flat};
 use crate::render::Item;
 
@@ -18,6 +18,9 @@ pub(in crate::cli) fn write(
     minted: &[Item],
     is_renewed: impl Fn(&Item) -> bool,
 ) -> Result<Vec<PathBuf>, Failure> {
+    if folder.join(LIST_NAME).exists() {
+        return Err(in_the_way(folder, "holds the output of `render`, whose next run would remove or undo them"));
+    }
     fs::create_dir_all(folder).map_err(unwritable(folder))?;
     let mut staged = Vec::new();
     for item in minted {
@@ -26,8 +29,11 @@ pub(in crate::cli) fn write(
             let is_taken = fs::symlink_metadata(&path).is_ok();
             if is_taken && !(is_renewed(item) && holds_only(&path, item)) {
                 let message = format!("`{}` exists, and may be the only copy of what it holds", path.display());
-                let hint = "if it is this Secret, give it as input too; if not, move it".to_owned();
-                return Err(Box::new(Diagnostic::new(codes::FOREIGN_FILE, message, hint, None)));
+                let hint = match is_renewed(item) {
+                    true => "it has more than the new Secret: renew without `--output-dir`, and merge the two",
+                    false => "if it is this Secret, give it as input too; if not, move it",
+                };
+                return Err(Box::new(Diagnostic::new(codes::FOREIGN_FILE, message, hint.to_owned(), None)));
             }
             staged.push((aside(folder, &file.text).map_err(unwritable(&path))?, path, is_taken));
         }
@@ -47,12 +53,17 @@ fn aside(folder: &Path, text: &str) -> std::io::Result<NamedTempFile> {
     Ok(file)
 }
 
-/// Whether the file is `secret` and nothing else, in the clear, encrypted or sealed.
+/// Whether the file is an earlier `secret`, in the clear, encrypted or sealed, with no key or mark of the user's.
 fn holds_only(path: &Path, secret: &Item) -> bool {
     let Some(Ok(bytes)) = path.is_file().then(|| fs::read(path)) else { return false };
     let (input, problems) = Input::load(vec![Source::new("", bytes)], &secret.namespace);
-    let is_it = |kind: &str, namespace: &str, name: &str| {
-        ["Secret", "SealedSecret"].contains(&kind) && (namespace, name) == (&secret.namespace, &secret.name)
+    let Some(old) = input.data(Store::Secret, &secret.namespace, &secret.name) else { return false };
+    let (new, described) = (secret.tree(), old.document.root.at(&["spec", "template"]).unwrap_or(&old.document.root));
+    let is_kept = |marks: &str| {
+        let path = ["metadata", marks];
+        described.entries_at(&path).iter().all(|mark| new.entries_at(&path).iter().any(|it| it.key == mark.key))
     };
-    problems.is_empty() && matches!(input.documents(), [only] if is_it(&only.kind, &only.namespace, &only.name))
+    (problems.is_empty() && input.documents().len() == 1)
+        && old.values.keys().all(|key| new.at(&["data", key]).is_some())
+        && ["labels", "annotations"].into_iter().all(is_kept)
 }

@@ -44,11 +44,16 @@ fn update(folder: &Path, tree: &Tree, flux: Option<&Flux>, inputs: &[PathBuf]) -
     let real = folder.canonicalize().map_err(unwritable(folder))?;
     let input_above = real.ancestors().position(|above| inputs.iter().any(|input| input == above));
     let new = List::new(flux, input_above, tree.keys().cloned().collect());
-    let plan = plan(folder, tree, old.as_ref())?;
+    let plan = plan(folder, tree, old.as_ref(), |name| inputs.iter().any(|input| real.join(name).starts_with(input)))?;
     swap::run(folder, tree, &plan, old.as_ref(), &new)
 }
 
-fn plan<'a>(folder: &Path, tree: &'a Tree, old: Option<&'a List>) -> Result<Plan<'a>, Failure> {
+fn plan<'a>(
+    folder: &Path,
+    tree: &'a Tree,
+    old: Option<&'a List>,
+    is_in_input: impl Fn(&str) -> bool,
+) -> Result<Plan<'a>, Failure> {
     let mut plan = Plan::default();
     for (name, file) in tree {
         if let Some(obstacle) = obstacle(folder, name) {
@@ -65,9 +70,11 @@ fn plan<'a>(folder: &Path, tree: &'a Tree, old: Option<&'a List>) -> Result<Plan
         let is_same = metadata.is_file()
             && metadata.len() == file.text.len() as u64
             && fs::read(&path).map_err(unwritable(&path))? == file.text.as_bytes();
+        let is_listed = old.is_some_and(|old| old.files.contains(name));
         match () {
-            () if is_same => {}
-            () if metadata.is_file() && old.is_some_and(|old| old.files.contains(name)) => plan.replaced.push(name),
+            // To list a file of the input would hide it from the next run, which would then remove it.
+            () if is_same && (is_listed || !is_in_input(name)) => {}
+            () if metadata.is_file() && is_listed => plan.replaced.push(name),
             () => return Err(in_the_way(&path, "is in the way, and offprint did not write it")),
         }
     }

@@ -1,4 +1,4 @@
-//! Dangers that follow from how Kubernetes treats any workload, claim or Namespace.
+//! Dangers that follow from how Kubernetes treats any workload, claim, Secret or Namespace.
 
 use super::{Findings, shrinks};
 use crate::diagnostic::codes;
@@ -6,10 +6,15 @@ use crate::diff::side::Object;
 use crate::diff::{Pair, Sides};
 use crate::formats::shell::word;
 use crate::model::Rule;
+use crate::model::annotations::mint_id;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
     if let Some(old) = pair.removed() {
         removal(pair, old, sides, findings);
+    }
+    let mintings = pair.both().and_then(|(old, new)| mint_id(&old.tree).zip(mint_id(&new.tree)));
+    if mintings.is_some_and(|(old, new)| old != new) {
+        findings.add(pair, codes::SECRET_REPLACED.name, "it was minted anew, and the cluster knows the old value");
     }
     let Some((old, new)) = pair.both().filter(|(_, new)| new.runs_pods()) else { return };
     if let Some(counts) = shrinks(pair, sides).filter(|_| deletes_claims(new, "whenScaled") && claims_hold_data(old)) {

@@ -54,7 +54,7 @@ impl Secrets {
             absent.flat_map(|(key, secret)| secret.sources.iter().map(|it| (key.0.as_str(), it.as_str())));
         sources.find(|&(namespace, name)| {
             let provided = self.provided.get(&(namespace.to_owned(), name.to_owned()));
-            matches!(provided, Some(Provided::Encrypted | Provided::Promised))
+            matches!(provided, Some(Provided::Encrypted { .. } | Provided::Promised))
         })
     }
 

@@ -8,6 +8,8 @@ use k8s_openapi::api::core::v1::Secret;
 
 use super::{Identity, Provided, Secrets, identity};
 use crate::diagnostic::{Diagnostic, choices, codes, quoted, suggestion};
+use crate::formats::hex;
+use crate::model::annotations::MINT_ID;
 use crate::model::{NeededSecret, Random, SecretData};
 use crate::render::Item;
 
@@ -43,13 +45,13 @@ impl Secrets {
             minted.insert(key, made.map_err(|reason| vec![self.error(key, &reason, hint)])?);
             wanted.remove(key);
         }
-        Ok(minted.into_iter().map(|(key, data)| Item::minted(&object(&self.needed[key], data))).collect())
+        Ok(minted.into_iter().map(|(key, data)| Item::minted(&object(&self.needed[key], data, random))).collect())
     }
 
     fn readable(&self, key: &Identity) -> Option<&SecretData> {
         match self.provided.get(key)? {
             Provided::Readable(data) => Some(data),
-            Provided::Encrypted | Provided::Promised => None,
+            Provided::Encrypted { .. } | Provided::Promised => None,
         }
     }
 
@@ -64,7 +66,11 @@ impl Secrets {
             None => "no Secret that this input needs can be renewed".to_owned(),
         };
         match self.needed.iter().filter(|(key, _)| is_meant(key)).collect::<Vec<_>>()[..] {
-            [(key, secret)] if secret.renewable => Ok(key),
+            [(key, secret)] if secret.renewable && self.provided.contains_key(key) => Ok(key),
+            [((namespace, _), secret)] if secret.renewable => Err((
+                format!("the input has no {} in the namespace {} to renew", quoted(typed), quoted(namespace)),
+                "give the cluster's Secrets too, and the `-n` that they were minted with".to_owned(),
+            )),
             [_] => {
                 Err((format!("{} cannot be renewed: a running cluster depends on its value", quoted(typed)), others()))
             }
@@ -85,7 +91,7 @@ impl Secrets {
                 Some(Provided::Readable(_)) => return None,
                 None if self.needed.contains_key(&source) => return None,
                 None => ("is not in the input", "add it to the input"),
-                Some(Provided::Encrypted) => ("is encrypted", "give it in the clear with `--decrypted`"),
+                Some(Provided::Encrypted { .. }) => ("is encrypted", "give it in the clear with `--decrypted`"),
                 Some(Provided::Promised) => {
                     ("a controller has yet to make", "give it as the cluster has it with `--decrypted`")
                 }
@@ -119,9 +125,15 @@ fn sources(secret: &NeededSecret) -> impl Iterator<Item = Identity> {
     secret.sources.iter().map(|name| identity(secret, name))
 }
 
-fn object(secret: &NeededSecret, data: SecretData) -> Secret {
+fn object(secret: &NeededSecret, data: SecretData, random: Random<'_>) -> Secret {
+    let mut metadata = secret.metadata.clone();
+    if !secret.renewable {
+        let mut id = [0; 8];
+        random(&mut id);
+        metadata.annotations.get_or_insert_default().insert(MINT_ID.to_owned(), hex(&id));
+    }
     Secret {
-        metadata: secret.metadata.clone(),
+        metadata,
         type_: Some(secret.type_.to_owned()),
         data: Some(data.into_iter().map(|(key, value)| (key, ByteString(value))).collect()),
         ..Secret::default()

@@ -1,5 +1,6 @@
 //! The Secrets that systems need, to which of them the input has, and to those that it lacks.
 
+mod decrypted;
 #[cfg(feature = "cluster")]
 mod live;
 mod mint;
@@ -13,7 +14,7 @@ use super::Item;
 use crate::diagnostic::{Location, Problem, codes, quoted};
 use crate::input::{Data, Document, Input, Store};
 use crate::k8s::names::DNS_SUBDOMAIN;
-use crate::model::{NeededSecret, Report, SecretData};
+use crate::model::{NeededSecret, Report, SecretData, annotations};
 
 /// A namespace and a name.
 type Identity = (String, String);
@@ -23,7 +24,9 @@ type Identity = (String, String);
 enum Provided {
     Readable(SecretData),
     /// By SOPS, or as a SealedSecret.
-    Encrypted,
+    Encrypted {
+        mint_id: Option<String>,
+    },
     /// A controller will make it.
     Promised,
 }
@@ -36,6 +39,8 @@ pub(crate) struct Secrets {
     provided: BTreeMap<Identity, Provided>,
     /// The `KIND/NAME` of the custom resource that calls for each of `needed`.
     owners: BTreeMap<Identity, String>,
+    /// Those whose resource accepts `missing-secret`, as one does that keeps them in the cluster.
+    kept_elsewhere: HashSet<Identity>,
     /// Where each of `needed` is called for.
     locations: BTreeMap<Identity, Location>,
     /// The message of the warning that each absent one has drawn.
@@ -67,6 +72,9 @@ impl Secrets {
                 secrets.warnings.insert(key.clone(), warning.message.clone());
                 report.add(document, warning);
             }
+            if annotations::allowed(document).any(|code| code == codes::MISSING_SECRET.name) {
+                secrets.kept_elsewhere.insert(key.clone());
+            }
             secrets.owners.insert(key.clone(), format!("{}/{}", document.kind, document.name));
             secrets.needed.insert(key, Arc::new(secret));
         }
@@ -77,19 +85,15 @@ impl Secrets {
         secrets
     }
 
-    /// Takes from `decrypted` the values of those that the input has, and does not show.
-    pub fn reveal(&mut self, decrypted: &Input) {
-        for ((namespace, name), provided) in &mut self.provided {
-            let clear = decrypted.data(Store::Secret, namespace, name).filter(Data::is_readable);
-            if let Some(data) = clear.filter(|_| !matches!(provided, Provided::Readable(_))) {
-                *provided = Provided::given(data);
-            }
-        }
-    }
-
     /// Whether the input provides a Secret of this one's name.
     pub fn is_given(&self, secret: &Item) -> bool {
-        self.provided.contains_key(&(secret.namespace.to_string(), secret.name.to_string()))
+        self.provided.contains_key(&identity_of(secret))
+    }
+
+    /// Whether a cluster that already runs may have another value for this new one, and depend on it.
+    pub fn may_be_in_use(&self, minted: &Item) -> bool {
+        let key = identity_of(minted);
+        self.kept_elsewhere.contains(&key) && self.needed.get(&key).is_some_and(|secret| !secret.renewable)
     }
 
     /// The namespace and name of each.
@@ -101,7 +105,7 @@ impl Secrets {
 impl Provided {
     fn given(data: Data<'_>) -> Provided {
         if !data.is_readable() {
-            return Provided::Encrypted;
+            return Provided::Encrypted { mint_id: annotations::mint_id(&data.document.root).map(str::to_owned) };
         }
         Provided::Readable(data.values.into_iter().map(|(key, value)| (key.to_owned(), value.into_owned())).collect())
     }
@@ -110,6 +114,10 @@ impl Provided {
 /// The Secret `name`, in the namespace of `secret`.
 fn identity(secret: &NeededSecret, name: &str) -> Identity {
     (secret.namespace().to_owned(), name.to_owned())
+}
+
+fn identity_of(secret: &Item) -> Identity {
+    (secret.namespace.to_string(), secret.name.to_string())
 }
 
 fn absent(secret: &NeededSecret, document: &Document, input: &Input) -> Problem {

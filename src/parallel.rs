@@ -53,13 +53,44 @@ pub(crate) fn map_on<I: Send, R: Send>(
 
 /// This thread is one of them.
 fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
+    let ours = processor::current();
+    let beside = || {
+        processor::leave(ours);
+        work();
+    };
     thread::scope(|scope| {
         for _ in 1..threads {
             // As much stack as the main thread has: trees are walked by recursion.
-            let _ = thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work);
+            let _ = thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, beside);
         }
+        thread::yield_now();
         work();
     });
+}
+
+/// Linux may queue a new thread behind its parent, beside an idle core, until its next tick. That is up to 4 ms,
+/// and longer than most of our lists take. So the parent yields, and the thread moves itself.
+#[cfg(target_os = "linux")]
+mod processor {
+    pub use rustix::thread::sched_getcpu as current;
+    use rustix::thread::{sched_getaffinity, sched_setaffinity};
+
+    pub fn leave(taken: usize) {
+        if let Some(allowed) = sched_getaffinity(None).ok().filter(|_| current() == taken) {
+            let mut others = allowed;
+            others.unset(taken);
+            let _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed));
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod processor {
+    pub fn current() -> usize {
+        0
+    }
+
+    pub fn leave(_: usize) {}
 }
 
 #[cfg(test)]

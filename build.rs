@@ -1,0 +1,38 @@
+//! Links a Linux release so that it starts sooner and touches fewer pages. `docs/performance.md` has the reasons.
+//!
+//! Nothing depends on these arguments, so one that the linker at hand refuses is left out.
+
+use std::env::var;
+use std::path::Path;
+use std::process::Command;
+
+fn main() {
+    println!("cargo::rerun-if-changed=link/hot.ld");
+    if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" {
+        return;
+    }
+    let mut arguments = vec![format!("-T{}/link/hot.ld", setting("CARGO_MANIFEST_DIR"))];
+    if setting("CARGO_CFG_TARGET_ENV") == "gnu" && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
+        // No relocations to apply, and no libgcc_s to load.
+        arguments.extend(["-no-pie", "-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"].map(String::from));
+    }
+    for argument in arguments.iter().filter(|argument| links_with(argument).unwrap_or(false)) {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+}
+
+fn setting(name: &str) -> String {
+    var(name).unwrap_or_default()
+}
+
+/// Whether an empty program does.
+fn links_with(argument: &str) -> std::io::Result<bool> {
+    let folder = setting("OUT_DIR");
+    let source = Path::new(&folder).join("probe.rs");
+    std::fs::write(&source, "fn main() {}")?;
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.arg(source).args(["--out-dir", &folder, "--target", &setting("TARGET"), &format!("-Clink-arg={argument}")]);
+    rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
+    rustc.args(var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    Ok(rustc.output()?.status.success())
+}

@@ -56,7 +56,7 @@ impl Run<'_> {
     /// A StatefulSet counts a pod as available for as long as it is Ready, even while it terminates.
     pub(super) async fn those_down(&self, workloads: Vec<&Id>) -> Result<Vec<LiveObject>, Error> {
         let mut down = Vec::new();
-        for live in find(self.connection, workloads.into_iter()).await?.into_values() {
+        for live in find(self.connection, workloads).await?.into_values() {
             let pods = async || pods_of(self.connection, &live.id, &Workload::of(&live)).await;
             if is_down(&live) || (live.id.is("apps", "StatefulSet") && pods().await?.iter().any(Pod::is_leaving)) {
                 down.push(live);

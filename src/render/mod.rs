@@ -80,7 +80,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let hashes =
         parallel::map(consumed.into_iter(), 512, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
 
-    let mut items = parallel::map(generated.into_iter().zip(hashes), 8, |(mut one, hashes)| {
+    let mut items = parallel::map(generated.into_iter().zip(hashes), 32, |(mut one, hashes)| {
         // Under the same name, a Job with another hash on its template would be rejected.
         if !(one.object.keeps_name && matches!(one.object.resource, Resource::Job(_))) {
             hashes::stamp(&mut one.object.resource, hashes);

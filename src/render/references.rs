@@ -63,7 +63,7 @@ pub(super) fn resolve<'a>(
     secrets: &Secrets,
     report: &mut Report,
 ) -> Vec<Consumed<'a>> {
-    let looked_at = parallel::map(generated.iter().map(|one| &one.object.resource), 32, |it| {
+    let looked_at = parallel::map(generated.iter().map(|one| &one.object.resource), 64, |it| {
         let holder = Holder::generated(it).map(|holder| ((Store::ConfigMap, it.namespace(), it.name()), Some(holder)));
         (holder, it.pod().map(reads).unwrap_or_default())
     });

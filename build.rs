@@ -11,7 +11,9 @@ fn main() {
     if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" {
         return;
     }
-    let mut arguments = vec![format!("-T{}/link/hot.ld", setting("CARGO_MANIFEST_DIR"))];
+    // Cargo corrects a path in `OUT_DIR` when the checkout moves, and no other.
+    let script = format!("{}/hot.ld", setting("OUT_DIR"));
+    let mut arguments = Vec::from_iter(std::fs::copy("link/hot.ld", &script).map(|_| format!("-T{script}")));
     if setting("CARGO_CFG_TARGET_ENV") == "gnu" && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
         // No relocations to apply, and no libgcc_s to load.
         arguments.extend(["-no-pie", "-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"].map(String::from));

@@ -50,6 +50,9 @@ impl Secrets {
         let minted = secrets.mint(&self.renew, &mut random()?, SystemTime::now()).map_err(|errors| fail(&errors))?;
         if minted.is_empty() {
             streams::tell(match secrets.needed().next() {
+                Some(_) if !self.decrypted.is_empty() => {
+                    "nothing to mint: the input or `--decrypted` has every Secret\n"
+                }
                 Some(_) => "nothing to mint: the input has every Secret that an operator would generate\n",
                 None => "nothing to mint: no operator would generate a Secret for this input\n",
             });

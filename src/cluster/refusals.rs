@@ -84,8 +84,14 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
 }
 
 pub(super) fn being_deleted(live: &LiveObject) -> Option<Error> {
-    let hint = "wait until it is gone; if it stays, look at its finalizers";
-    let error = |_| Error::new(Class::NotReady, codes::CONFLICT, format!("{} is being deleted", live.id), hint);
+    let (code, hint) = match live.id.is("", "PersistentVolumeClaim") {
+        true => (
+            codes::BEING_DELETED,
+            "it goes when its pod does: first set its volume's `persistentVolumeReclaimPolicy` to `Retain`",
+        ),
+        false => (codes::CONFLICT, "wait until it is gone; if it stays, look at its finalizers"),
+    };
+    let error = |_| Error::new(Class::NotReady, code, format!("{} is being deleted", live.id), hint);
     live.metadata().deletion_timestamp.map(error)
 }
 

@@ -28,6 +28,11 @@ impl ClusterId {
         ClusterId { is_rest: false, namespace: install.namespace.clone(), resource: Some(install.owner.clone()) }
     }
 
+    /// Whether this is what belongs to no resource, in the namespace of `other`.
+    pub fn is_rest_beside(&self, other: &ClusterId) -> bool {
+        self.is_rest && self.namespace == other.namespace
+    }
+
     pub fn is_replaced_by(&self, install: &Install) -> bool {
         install
             .replaces

@@ -59,11 +59,13 @@ impl Loader<'_> {
         };
         let total = files.last().map_or(0, File::next_base);
         let within_share = |index: usize| read(index, &mut Budget::share(files[index].text.len() + 1, total));
-        let parsed: Vec<Vec<Parsed>> = match parallel::map(0..files.len(), 2, within_share).into_iter().collect() {
-            Ok(parsed) => parsed,
-            Err(limit) if files.len() == 1 => return Err(limit),
-            // One file needs more than its share, which the others may not have used.
-            Err(_) => {
+        // A text with fewer bytes than the limit has nodes is quick to read twice.
+        let side_by_side =
+            (files.len() > 1 && total < limits::NODES).then(|| parallel::map(0..files.len(), 2, within_share));
+        let parsed: Vec<Vec<Parsed>> = match side_by_side.map(|all| all.into_iter().collect()) {
+            Some(Ok::<_, Problem>(parsed)) => parsed,
+            // A file may need more than its share, which the others may not have used.
+            _ => {
                 let mut budget = Budget::default();
                 (0..files.len()).map(|index| read(index, &mut budget)).collect::<Result<_, _>>()?
             }

@@ -30,7 +30,7 @@ fn changed(before: &BTreeMap<String, String>, home: &Path) -> Vec<String> {
 
 fn as_if_encrypted(secret: &str) -> String {
     let mut secret = documents(secret).remove(0);
-    secret["data"].as_object_mut().unwrap().values_mut().for_each(|value| *value = "ENC[x]".into());
+    secret["data"].as_object_mut().unwrap().values_mut().for_each(|value| *value = format!("ENC[{value}]").into());
     secret["sops"] = serde_json::json!({"version": "3.9.0"});
     secret.to_string()
 }
@@ -133,15 +133,24 @@ fn secrets_that_stay_in_the_cluster_are_not_minted_again_when_they_are_shown() {
 
 #[test]
 fn a_second_minting_is_a_danger_even_if_it_is_encrypted() {
-    let homes = [minted(), minted()];
-    let password = "default_secret_graph-root-password.yaml";
-    for (side, home) in ["old", "new"].iter().zip(&homes) {
-        put(homes[0].path(), &format!("{side}/graph.yaml"), &starter("arangodb"));
-        put(homes[0].path(), &format!("{side}/{password}"), &as_if_encrypted(&files(home.path())[password]));
-    }
-    let run = run(binary().current_dir(&homes[0]).args(["diff", "old", "new", "--fail-on", "danger"]), "");
-    assert!(run.stdout.contains("danger[secret-replaced]: Secret/graph-root-password"), "{run:?}");
-    assert_eq!(run.status, Some(3));
+    let [first, second] = [minted(), minted()].map(|home| files(home.path())[CA].clone());
+    let id = |secret: &str| secret.lines().find(|line| line.contains("mint-id")).unwrap().to_owned();
+    let status = |spec: &str, old: &str, new: &str| {
+        let home = tempdir().unwrap();
+        for (side, secret) in [("old", old), ("new", new)] {
+            put(home.path(), side, &format!("{spec}\n---\n{}", as_if_encrypted(secret)));
+        }
+        let run = run(binary().current_dir(&home).args(["diff", "old", "new", "--fail-on", "danger"]), "");
+        (run.status.unwrap(), run.stdout.contains("[secret-replaced]: Secret/graph-ca"))
+    };
+    let spec = starter("arangodb");
+    assert_eq!(status(&spec, &first, &second), (3, true));
+    let of_an_operator = edited(&first, &id(&first), "");
+    assert_eq!(status(&spec, &of_an_operator, &second), (3, true));
+    assert_eq!(status(&spec, &first, &edited(&first, &id(&first), &id(&second))), (0, false));
+    let accepting =
+        edited(&spec, "\nmetadata:\n", "\nmetadata:\n  annotations: {offprint.dev/allow: secret-replaced}\n");
+    assert_eq!(status(&accepting, &first, &second), (0, true));
 }
 
 #[test]

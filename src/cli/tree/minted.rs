@@ -58,10 +58,11 @@ fn holds_only(path: &Path, secret: &Item) -> bool {
     let Some(Ok(bytes)) = path.is_file().then(|| fs::read(path)) else { return false };
     let (input, problems) = Input::load(vec![Source::new("", bytes)], &secret.namespace);
     let Some(old) = input.data(Store::Secret, &secret.namespace, &secret.name) else { return false };
-    let (new, described) = (secret.tree(), old.document.root.at(&["spec", "template"]).unwrap_or(&old.document.root));
+    let (new, root) = (secret.tree(), &old.document.root);
     let is_kept = |marks: &str| {
         let path = ["metadata", marks];
-        described.entries_at(&path).iter().all(|mark| new.entries_at(&path).iter().any(|it| it.key == mark.key))
+        let mut own = [root].into_iter().chain(root.at(&["spec", "template"])).flat_map(|it| it.entries_at(&path));
+        own.all(|mark| new.entries_at(&path).iter().any(|it| it.key == mark.key))
     };
     (problems.is_empty() && input.documents().len() == 1)
         && old.values.keys().all(|key| new.at(&["data", key]).is_some())

@@ -18,6 +18,7 @@ use super::live::LiveObject;
 use super::plan::Write;
 use super::pods::{Pod, pods_of};
 use super::readiness::{Readiness, Workload, readiness};
+use super::refusals::being_deleted;
 use super::write::{MANAGER, Manner, only};
 use super::{Error, Event, Id};
 use crate::diagnostic::codes;
@@ -176,6 +177,7 @@ impl Run<'_> {
         match (position(id, &workload, &pods, end, down).next(), ours) {
             (Move::Delete(index), _) => {
                 let Some(pod) = pods.iter().find(|pod| pod.name == name(index)) else { return Ok(Turn::None) };
+                self.unless_it_loses_a_claim(wanted, &pod.name).await?;
                 self.connection.delete(&id.beside("", "Pod", &pod.name), &pod.uid, false).await?;
                 // One that we have just let go was announced then.
                 if index != workload.partition() || rolling_mark(&object).is_none() {
@@ -195,6 +197,7 @@ impl Run<'_> {
                     let why = format!("pod `{}` restarts only while {} is ready", name(index), peer.id.title());
                     return Ok(Turn::Held(self.blamed(why, peer).await));
                 }
+                self.unless_it_loses_a_claim(wanted, &name(index)).await?;
                 self.partition(write, index, &Mark { until, ..mark }).await?;
                 self.observer.event(Event::Restarting { workload: id, pod: &name(index) });
             }
@@ -205,6 +208,17 @@ impl Run<'_> {
             }
         }
         Ok(Turn::Taken)
+    }
+
+    /// A claim that is being deleted lasts only as long as its pod.
+    async fn unless_it_loses_a_claim(&self, wanted: &Wanted, pod: &str) -> Result<(), Error> {
+        let object = wanted.json();
+        for template in object["spec"]["volumeClaimTemplates"].as_array().into_iter().flatten() {
+            let name = format!("{}-{pod}", template["metadata"]["name"].as_str().unwrap_or_default());
+            let claim = self.connection.get(&wanted.id.beside("", "PersistentVolumeClaim", &name)).await?;
+            claim.as_ref().and_then(being_deleted).map_or(Ok(()), Err)?;
+        }
+        Ok(())
     }
 
     /// Leaves the object as the input has it, with the partition that it had from someone else.

@@ -53,3 +53,15 @@ fn no_pod_goes_while_one_of_another_group_is_still_ready_and_leaving() {
     assert_eq!(history.gone(), [""; 0]);
     assert!(failure(&run, &["not-ready"]).contains("pod `db2-0` is still terminating"), "{run:?}");
 }
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_pod_that_alone_holds_its_claim_is_not_restarted() {
+    let site = Site::new("quorum-claim");
+    site.apply(&database("db:1", ""), &[]).success();
+    site.kubectl(&["patch", "pvc/data-db-1", "-p", r#"{"metadata":{"finalizers":["example.com/pod"]}}"#]).success();
+    site.kubectl(&["delete", "pvc/data-db-1", "--wait=false"]).success();
+    let run = site.apply(&database("db:2", ""), &[]);
+    assert!(failure(&run, &["being-deleted"]).contains("PersistentVolumeClaim/data-db-1"));
+    assert_eq!(pods_with(&site, "db:1"), ["db-0", "db-1"]);
+}

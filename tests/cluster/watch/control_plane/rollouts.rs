@@ -122,7 +122,7 @@ fn a_claim_that_is_being_deleted_is_noticed_and_stops_every_write() {
     let mut watcher = bench.start(&[]);
     watcher.expect("synced", "");
     bench.kubectl(&["delete", "pvc/data", "--wait=false"]);
-    watcher.expect("pass failed", "is being deleted");
+    watcher.expect("pass failed", "being-deleted");
     let status = run(bench.site.command("status").arg("-"), claim);
     assert!(status.success().contains("it is being deleted"), "{status:?}");
 

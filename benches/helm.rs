@@ -1,5 +1,6 @@
 //! Times `offprint render` beside `helm template` and `kustomize build` printing the same objects
-//! from literal files, which is their best case. Whole processes run in turn, so that all meet the same load.
+//! from literal files, which is their best case. Whole processes run back to back, as hyperfine runs them,
+//! and then in turn, so that each starts with the caches that another has left.
 //!
 //! `cargo bench` runs it, and `cargo bench --bench helm -- FILE...` on those inputs instead. It needs
 //! `helm`, `kustomize`, `timeout` and GNU `time` on PATH.
@@ -12,7 +13,11 @@ use std::time::{Duration, Instant};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
+/// The variable names another build to time, such as that of `link/tuned`.
+const OFFPRINT: &str = match option_env!("OFFPRINT_BENCH_BINARY") {
+    Some(other) => other,
+    None => env!("CARGO_BIN_EXE_offprint"),
+};
 const ROUNDS: usize = 21;
 /// A command that has used this much gets no further round, and a single run of kustomize is cut off here.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -20,6 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
 const CASES: &[(&str, usize)] = &[
     (STARROCKS, 1),
+    ("fixtures/ytsaurus/minimal.yaml", 1),
     ("fixtures/ytsaurus/large/complete.yaml", 1),
     ("fixtures/dolphinscheduler/cluster.yaml", 1),
     ("fixtures/elasticsearch/openshift.yaml", 1),
@@ -32,8 +38,10 @@ const STARROCKS: &str = "fixtures/starrocks/complete.yaml";
 fn main() -> Outcome<()> {
     let versions = [stdout(&["helm", "version", "--short"])?, stdout(&["kustomize", "version"])?];
     println!("helm {}, kustomize {}\n", versions[0].trim(), versions[1].trim());
-    println!("| Input | Objects | offprint | Helm | kustomize | Helm ÷ offprint | offprint's memory | Helm's memory |");
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    println!(
+        "| Input | Objects | offprint | Helm | kustomize | Helm ÷ offprint | In turn | offprint's memory | Helm's memory |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     let given: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     if !given.is_empty() {
         return given.iter().try_for_each(|file| compare(file, 1));
@@ -66,15 +74,18 @@ fn compare(fixture: &str, copies: usize) -> Outcome<()> {
     }
 
     let commands: [&[&str]; 3] = [&ours, &helm, &kustomize];
-    let times = medians(&commands[..if is_cut_off { 2 } else { 3 }])?;
+    let alone = commands[..if is_cut_off { 2 } else { 3 }].iter().map(|words| Ok(medians(&[words])?[0]));
+    let times = alone.collect::<Outcome<Vec<f64>>>()?;
+    let in_turn = medians(&commands[..2])?;
     println!(
-        "| {copies} × `{}` | {} | {:.1} ms | {:.0} ms | {} | {:.1} | {:.0} MiB | {:.0} MiB |",
+        "| {copies} × `{}` | {} | {:.1} ms | {:.0} ms | {} | {:.1} | {:.1} | {:.0} MiB | {:.0} MiB |",
         fixture.trim_start_matches("fixtures/"),
         objects.len(),
         times[0],
         times[1],
         times.get(2).map_or(format!("over {patience} s"), |time| format!("{time:.0} ms")),
         times[1] / times[0],
+        in_turn[1] / in_turn[0],
         peak_memory(&ours)?,
         peak_memory(&helm)?,
     );
@@ -152,7 +163,7 @@ fn time(words: &[&str]) -> Outcome<Duration> {
     if status.success() { Ok(start.elapsed()) } else { Err(format!("{words:?} failed").into()) }
 }
 
-/// Of each command's time, in milliseconds.
+/// Of each command's time, in milliseconds. They take turns.
 fn medians(commands: &[&[&str]]) -> Outcome<Vec<f64>> {
     let mut times: Vec<Vec<Duration>> = vec![Vec::new(); commands.len()];
     for _ in 0..ROUNDS {

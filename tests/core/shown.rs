@@ -53,7 +53,8 @@ fn given(page: &str) -> (&'static str, &'static [(&'static str, &'static str)]) 
             &[("NAMESPACE", "olap"), ("NAME", "starrocks-be"), ("CURRENT", "3")],
         ),
         "secrets" => (
-            "offprint init arangodb > specs/a.yaml; export SOPS_AGE_RECIPIENTS=$(age-keygen | age-keygen -y)",
+            "offprint init arangodb > specs/a.yaml; age-keygen -o key
+             export SOPS_AGE_KEY_FILE=key SOPS_AGE_RECIPIENTS=$(age-keygen -y key)",
             &[],
         ),
         "ytsaurus" => (

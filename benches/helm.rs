@@ -13,11 +13,7 @@ use std::time::{Duration, Instant};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-/// The variable names another build to time, such as that of `link/tuned`.
-const OFFPRINT: &str = match option_env!("OFFPRINT_BENCH_BINARY") {
-    Some(other) => other,
-    None => env!("CARGO_BIN_EXE_offprint"),
-};
+const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
 const ROUNDS: usize = 21;
 /// A command that has used this much gets no further round, and a single run of kustomize is cut off here.
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -30,14 +30,7 @@ jobs:
     - name: Build
       run: |
         rustup toolchain install stable --profile minimal --target "$TARGET"
-        rustup default stable
-        if [[ $TARGET == x86_64-unknown-linux-musl ]]; then
-          rustup component add llvm-tools
-          binary=$(link/tuned "$TARGET")
-          install -D "$binary" built/bin/offprint
-        else
-          cargo install --locked --path . --target "$TARGET" --root built
-        fi
+        cargo +stable install --locked --path . --target "$TARGET" --root built
     - name: Check that it is the tag's version, and renders
       run: |
         test "$(built/bin/offprint --version)" = "offprint ${GITHUB_REF_NAME#v}"

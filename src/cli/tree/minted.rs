@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::{Failure, LIST_NAME, in_the_way, unwritable};
 use crate::diagnostic::{Diagnostic, codes};
@@ -38,19 +38,19 @@ pub(in crate::cli) fn write(
             staged.push((aside(folder, &file.text).map_err(unwritable(&path))?, path, is_taken));
         }
     }
-    let place = |(file, path, is_taken): (NamedTempFile, PathBuf, bool)| {
+    let place = |(file, path, is_taken): (TempPath, PathBuf, bool)| {
         let placed = if is_taken { file.persist(&path) } else { file.persist_noclobber(&path) };
-        placed.map_err(|failed| unwritable(&path)(failed.error)).map(|_| path)
+        placed.map_err(|failed| unwritable(&path)(failed.error)).map(|()| path)
     };
     staged.into_iter().map(place).collect()
 }
 
-/// Hidden, and readable by its owner alone.
-fn aside(folder: &Path, text: &str) -> std::io::Result<NamedTempFile> {
+/// Hidden, readable by its owner alone, and closed: a fleet has more Secrets than a process may have files open.
+fn aside(folder: &Path, text: &str) -> std::io::Result<TempPath> {
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_data()?;
-    Ok(file)
+    Ok(file.into_temp_path())
 }
 
 /// Whether the file is an earlier `secret`, in the clear, encrypted or sealed, with no key or mark of the user's.

@@ -74,8 +74,8 @@ fn of_live(wanted: &Wanted, live: &LiveObject, set: &Set, settings: &Settings) -
         return foreign(message, "to take a cluster from its operator, run `offprint adopt`");
     }
     // For a claim, whichever pod restarts may be the one that still holds it. Anything else fails only its step.
-    if let Some(error) = being_deleted(live).filter(|_| settings.dry_run || id.is("", "PersistentVolumeClaim")) {
-        return Some(error);
+    if metadata.deletion_timestamp.is_some() && (settings.dry_run || id.is("", "PersistentVolumeClaim")) {
+        return being_deleted(live);
     }
     let is_marked = |key: &str| metadata.labels.contains_key(key) || metadata.annotations.contains_key(key);
     let (_, tool) = TOOLS.iter().find(|(key, _)| is_marked(key) && !wanted.text.contains(key))?;

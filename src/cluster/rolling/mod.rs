@@ -161,8 +161,9 @@ impl Run<'_> {
             return Ok(Turn::None);
         }
         self.unless_stopped_by_hand(wanted, &object)?;
-        let end = if ours.is_some() { floor(&wanted.json(), &object) } else { workload.partition() };
-        let until = set_by_hand(&wanted.json(), &object);
+        let input = wanted.json();
+        let end = if ours.is_some() { floor(&input, &object) } else { workload.partition() };
+        let until = set_by_hand(&input, &object);
         let pods = pods_of(self.connection, id, &workload).await?;
         let name = |index: i64| format!("{}-{}", id.name, workload.spec.ordinals.start + index);
         let is_up = |index: i64| pods.iter().any(|pod| pod.name == name(index) && pod.is_ready());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Identity, Provided, Secrets, identity};
+use super::{Identity, Provided, Secrets};
 use crate::diagnostic::{Diagnostic, codes, quoted};
 use crate::input::{Data, Input, Store};
 use crate::model::annotations::{MINT_ID, mint_id};
@@ -13,9 +13,8 @@ impl Secrets {
         let refused = |message: String, hint: &str| {
             Box::new(Diagnostic::new(codes::CANNOT_MINT, format!("`--decrypted` {message}"), hint.to_owned(), None))
         };
-        let involved: BTreeSet<Identity> = (self.needed.values())
-            .flat_map(|it| it.sources.iter().map(String::as_str).chain([it.name()]).map(|name| identity(it, name)))
-            .collect();
+        let involved: BTreeSet<Identity> =
+            self.involved().map(|(namespace, name)| (namespace.into(), name.into())).collect();
         let clear = |key: &Identity| decrypted.data(Store::Secret, &key.0, &key.1).filter(Data::is_readable);
         if !involved.iter().any(|key| clear(key).is_some()) {
             let hint = "check that it is decrypted, and its name and namespace";

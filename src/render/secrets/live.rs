@@ -13,13 +13,6 @@ impl Secrets {
         self.needed.keys().filter(|key| !self.provided.contains_key(key)).map(|key| (key.0.as_str(), key.1.as_str()))
     }
 
-    /// Those that are needed, and what they are made from. One may come twice.
-    pub fn involved(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.needed.values().flat_map(|secret| {
-            secret.sources.iter().map(String::as_str).chain([secret.name()]).map(|name| (secret.namespace(), name))
-        })
-    }
-
     /// Whether a running cluster can take a new value for it.
     pub fn is_renewable(&self, namespace: &str, name: &str) -> bool {
         self.needed.get(&(namespace.to_owned(), name.to_owned())).is_some_and(|secret| secret.renewable)

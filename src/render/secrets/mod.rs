@@ -96,6 +96,13 @@ impl Secrets {
         self.kept_elsewhere.contains(&key) && self.needed.get(&key).is_some_and(|secret| !secret.renewable)
     }
 
+    /// Those that are needed, and what they are made from. One may come twice.
+    pub fn involved(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.needed.values().flat_map(|secret| {
+            secret.sources.iter().map(String::as_str).chain([secret.name()]).map(|name| (secret.namespace(), name))
+        })
+    }
+
     /// The namespace and name of each.
     pub fn needed(&self) -> impl Iterator<Item = (&str, &str)> {
         self.needed.keys().map(|(namespace, name)| (namespace.as_str(), name.as_str()))

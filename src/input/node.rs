@@ -228,18 +228,22 @@ impl Entry {
     }
 
     /// The order that we print keys in: what names an object, then the alphabet.
+    fn order(one: &str, other: &str) -> Ordering {
+        Entry::lead(one).cmp(&Entry::lead(other)).then_with(|| one.cmp(other))
+    }
+
+    /// A number that orders most keys. Those that share one go by the alphabet.
     #[inline]
-    pub fn order(one: &str, other: &str) -> Ordering {
-        let rank = |key| match key {
+    pub(super) fn lead(key: &str) -> u32 {
+        let byte = |at: usize| key.as_bytes().get(at).copied().unwrap_or_default();
+        match key {
             "apiVersion" => 0,
             "kind" => 1,
             "metadata" => 2,
             "name" => 3,
             "namespace" => 4,
-            _ => 5,
-        };
-        // Most keys differ in their first byte, which spares a call.
-        (rank(one), one.as_bytes().first(), one).cmp(&(rank(other), other.as_bytes().first(), other))
+            _ => u32::from_be_bytes([1, byte(0), byte(1), byte(2)]),
+        }
     }
 }
 

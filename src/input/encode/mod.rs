@@ -71,6 +71,7 @@ macro_rules! derived_methods {
     };
 }
 
+mod order;
 mod scalars;
 #[cfg(test)]
 mod tests;

@@ -1,37 +1,38 @@
 //! Scalars to YAML that means the same to every reader: kubectl's YAML 1.1, PyYAML's, and 1.2.
 //! A string is left unquoted only where none of them could take it for anything else.
 
-use std::fmt::Write as _;
+use std::io::Write as _;
 
 use crate::bytes::{self, ByteSet};
 use crate::input::scalar;
 
-pub(super) fn pad(out: &mut String, indent: usize) {
-    const SPACES: &str = "                ";
+#[inline]
+pub(super) fn pad(out: &mut Vec<u8>, indent: usize) {
     // A copy of a fixed size needs no call.
     let end = out.len() + indent;
-    while out.len() < end {
-        out.push_str(SPACES);
+    out.extend_from_slice(&[b' '; 32]);
+    if indent > 32 {
+        out.resize(end, b' ');
     }
     out.truncate(end);
 }
 
 /// With its line end. `indent` is that of the lines of a literal block.
-pub(super) fn write_text(out: &mut String, text: &str, indent: usize) {
+pub(super) fn write_text(out: &mut Vec<u8>, text: &str, indent: usize) {
     if is_name(text) {
-        out.push_str(text);
+        out.extend_from_slice(text.as_bytes());
     } else if suits_literal(text) {
         return write_literal(out, text, indent);
     } else {
         write_phrase(out, text);
     }
-    out.push('\n');
+    out.push(b'\n');
 }
 
 /// YAML 1.1 wants a dot, and a sign in the exponent.
-pub(super) fn write_float(out: &mut String, value: f64) {
+pub(super) fn write_float(out: &mut Vec<u8>, value: f64) {
     let text = format!("{value:?}");
-    let Some((mantissa, exponent)) = text.split_once('e') else { return out.push_str(&text) };
+    let Some((mantissa, exponent)) = text.split_once('e') else { return out.extend_from_slice(text.as_bytes()) };
     let dot = if mantissa.contains('.') { "" } else { ".0" };
     let sign = if exponent.starts_with('-') { "" } else { "+" };
     let _ = write!(out, "{mantissa}{dot}e{sign}{exponent}");
@@ -61,57 +62,58 @@ fn is_name(text: &str) -> bool {
 }
 
 /// Whether a word is a boolean or null. None is longer than `false`.
+#[inline]
 pub(super) fn is_keyword(word: &str) -> bool {
     word.len() <= 5 && scalar::keyword(word).is_some()
 }
 
-fn write_literal(out: &mut String, text: &str, indent: usize) {
-    out.push('|');
+fn write_literal(out: &mut Vec<u8>, text: &str, indent: usize) {
+    out.push(b'|');
     // A reader takes the indent from the first line, unless it is told.
     if text.starts_with([' ', '\t', '\n']) {
-        out.push('2');
+        out.push(b'2');
     }
     let body = text.strip_suffix('\n');
     match body {
-        None => out.push('-'),
-        Some(body) if body.ends_with('\n') => out.push('+'),
+        None => out.push(b'-'),
+        Some(body) if body.ends_with('\n') => out.push(b'+'),
         Some(_) => {}
     }
-    out.push('\n');
+    out.push(b'\n');
     let (body, mut start) = (body.unwrap_or(text), 0);
     for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
         let line = &body[start..end];
         start = end + 1;
         if !line.is_empty() {
             pad(out, indent);
-            out.push_str(line);
+            out.extend_from_slice(line.as_bytes());
         }
-        out.push('\n');
+        out.push(b'\n');
     }
 }
 
-pub(super) fn write_inline(out: &mut String, text: &str) {
-    if is_name(text) { out.push_str(text) } else { write_phrase(out, text) }
+pub(super) fn write_inline(out: &mut Vec<u8>, text: &str) {
+    if is_name(text) { out.extend_from_slice(text.as_bytes()) } else { write_phrase(out, text) }
 }
 
-fn write_phrase(out: &mut String, text: &str) {
+fn write_phrase(out: &mut Vec<u8>, text: &str) {
     let is_ascii = bytes::all(text, |byte| matches!(byte, b' '..=b'~'));
     if (is_ascii || text.chars().all(is_printable)) && suits_plain(text) {
-        return out.push_str(text);
+        return out.extend_from_slice(text.as_bytes());
     }
-    out.push('"');
+    out.push(b'"');
     for character in text.chars() {
         match character {
-            '"' => out.push_str("\\\""),
-            '\\' => out.push_str("\\\\"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            _ if is_printable(character) => out.push(character),
+            '"' => out.extend(b"\\\""),
+            '\\' => out.extend(b"\\\\"),
+            '\n' => out.extend(b"\\n"),
+            '\r' => out.extend(b"\\r"),
+            '\t' => out.extend(b"\\t"),
+            _ if is_printable(character) => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
             _ => drop(write!(out, "\\u{:04X}", u32::from(character))),
         }
     }
-    out.push('"');
+    out.push(b'"');
 }
 
 /// `text` is printable.

@@ -1,15 +1,12 @@
 //! Typed values and trees to YAML, in one pass. Each entry is written as it comes, and is taken
 //! back if it turns out to mean nothing. A map whose keys came out of order is put right at its end.
 
-use std::ops::Range;
-
-use compact_str::CompactString;
 use serde::ser::{self, Impossible, Serialize};
 
+use super::order::Entries;
 use super::scalars::{is_keyword, pad, write_float, write_inline, write_text};
-use super::tree::key_text;
 use super::{NotJson, Shape};
-use crate::input::{Entry, Node, Value};
+use crate::input::{Node, Value};
 
 /// YAML allows 1,024 characters in a key with no `?` before it, and escapes make a key longer.
 const LONGEST_SIMPLE_KEY: usize = 128;
@@ -28,17 +25,17 @@ pub(crate) fn tree_as_yaml(root: &Node) -> String {
 }
 
 fn document(value: &impl Serialize, sorts: bool) -> String {
-    let mut writer = Writer { out: String::with_capacity(8000), entries: Vec::with_capacity(32), sorts };
-    writer.out.push_str("---");
+    let mut writer = Writer { out: Vec::with_capacity(16 << 10), entries: Entries::new(), sorts };
+    writer.out.extend(b"---");
     value.serialize(Slot { writer: &mut writer, after: After::Start, indent: 0 }).expect("the type has a form in JSON");
     // A fleet keeps thousands of them, so none has room to spare.
-    writer.out.as_str().to_owned()
+    str::from_utf8(&writer.out).expect("text is cut only between lines").to_owned()
 }
 
 struct Writer {
-    out: String,
-    /// The keys and the text of the entries so far of each map that is open.
-    entries: Vec<(CompactString, Range<usize>)>,
+    /// Bytes, because a `String` would check each cut and move.
+    out: Vec<u8>,
+    entries: Entries,
     sorts: bool,
 }
 
@@ -48,6 +45,8 @@ enum After {
     Start,
     Key,
     Dash,
+    /// The indent alone: the value is a map's key.
+    Indent,
 }
 
 /// Where a value goes. `indent` is that of its key or dash.
@@ -61,7 +60,7 @@ type Outcome = Result<Shape, NotJson>;
 
 impl<'w> Slot<'w> {
     fn word(self, word: &str, shape: Shape) -> Outcome {
-        self.writer.out.push_str(word);
+        self.writer.out.extend_from_slice(word.as_bytes());
         Ok(shape)
     }
 
@@ -73,21 +72,27 @@ impl<'w> Slot<'w> {
         if after == After::Dash {
             writer.out.truncate(writer.out.len() - outer - 1);
         } else {
-            writer.out.push('\n');
+            writer.out.push(b'\n');
         }
         // A list stands at the level of its key, as kubectl prints it.
         let indent = if after == After::Start || (after == After::Key && is_list) { outer } else { outer + 2 };
-        let (start, first) = (writer.out.len(), writer.entries.len());
-        Block {
-            writer,
-            after,
-            indent,
-            start,
-            first,
-            entry_start: start,
-            is_sorted: true,
-            key: CompactString::default(),
+        let (start, first) = (writer.out.len(), writer.entries.count());
+        Block { writer, after, indent, start, first, is_sorted: true }
+    }
+
+    fn key(self, key: &str) -> Outcome {
+        let Writer { out, entries, .. } = self.writer;
+        entries.add_key(key, out.len() - self.indent);
+        if key.len() > LONGEST_SIMPLE_KEY {
+            out.extend(b"? ");
+            write_inline(out, key);
+            out.push(b'\n');
+            pad(out, self.indent);
+        } else {
+            write_inline(out, key);
         }
+        out.push(b':');
+        Ok(Shape::Something)
     }
 }
 
@@ -101,8 +106,8 @@ impl<'w> ser::Serializer for Slot<'w> {
 
     #[inline(never)]
     fn serialize_i64(self, value: i64) -> Outcome {
-        self.writer.out.push(' ');
-        self.writer.out.push_str(itoa::Buffer::new().format(value));
+        self.writer.out.push(b' ');
+        self.writer.out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
         self.word("\n", Shape::Something)
     }
 
@@ -110,7 +115,7 @@ impl<'w> ser::Serializer for Slot<'w> {
         if let Value::Int(whole) = Value::number(value) {
             return self.serialize_i64(whole);
         }
-        self.writer.out.push(' ');
+        self.writer.out.push(b' ');
         write_float(&mut self.writer.out, value);
         self.word("\n", Shape::Something)
     }
@@ -121,7 +126,10 @@ impl<'w> ser::Serializer for Slot<'w> {
 
     #[inline(never)]
     fn serialize_str(self, value: &str) -> Outcome {
-        self.writer.out.push(' ');
+        if self.after == After::Indent {
+            return self.key(value);
+        }
+        self.writer.out.push(b' ');
         write_text(&mut self.writer.out, value, self.indent + 2);
         Ok(Shape::Something)
     }
@@ -152,9 +160,6 @@ struct Block<'w> {
     start: usize,
     first: usize,
     is_sorted: bool,
-    /// The entry being written.
-    key: CompactString,
-    entry_start: usize,
 }
 
 // These are called from the code of every Kubernetes type, and inlined they would double its size.
@@ -162,78 +167,65 @@ impl Block<'_> {
     #[inline(never)]
     fn begin_item(&mut self) -> Slot<'_> {
         pad(&mut self.writer.out, self.indent);
-        self.writer.out.push('-');
+        self.writer.out.push(b'-');
         Slot { writer: self.writer, after: After::Dash, indent: self.indent }
     }
 
     #[inline(never)]
-    fn begin_entry(&mut self) -> Slot<'_> {
-        let out = &mut self.writer.out;
-        self.entry_start = out.len();
-        pad(out, self.indent);
-        if self.key.len() > LONGEST_SIMPLE_KEY {
-            out.push_str("? ");
-            write_inline(out, &self.key);
-            out.push('\n');
-            pad(out, self.indent);
-        } else {
-            write_inline(out, &self.key);
-        }
-        out.push(':');
+    fn begin_key(&mut self) -> Slot<'_> {
+        pad(&mut self.writer.out, self.indent);
+        Slot { writer: self.writer, after: After::Indent, indent: self.indent }
+    }
+
+    fn value(&mut self) -> Slot<'_> {
         Slot { writer: self.writer, after: After::Key, indent: self.indent }
     }
 
     #[inline(never)]
     fn begin_field(&mut self, key: &'static str) -> Slot<'_> {
-        self.key = CompactString::const_new(key);
+        let Writer { out, entries, .. } = self.writer;
+        entries.add_field(key, out.len());
+        pad(out, self.indent);
         // A field is named by a word, so only a keyword needs quotes.
         if is_keyword(key) {
-            return self.begin_entry();
+            write_inline(out, key)
+        } else {
+            out.extend_from_slice(key.as_bytes())
         }
-        let out = &mut self.writer.out;
-        self.entry_start = out.len();
-        pad(out, self.indent);
-        out.push_str(key);
-        out.push(':');
-        Slot { writer: self.writer, after: After::Key, indent: self.indent }
+        out.push(b':');
+        self.value()
     }
 
     #[inline(never)]
-    fn end_field(&mut self, shape: Shape) {
-        if shape.is_dropped_at(&self.key) { self.writer.out.truncate(self.entry_start) } else { self.end_entry() }
+    fn end_field(&mut self, key: &str, shape: Shape) {
+        let Writer { out, entries, .. } = self.writer;
+        if shape.is_dropped_at(key) { out.truncate(entries.take_back()) } else { self.end_entry() }
     }
 
+    #[inline]
     fn end_entry(&mut self) {
-        let Writer { out, entries, sorts: true } = self.writer else { return };
-        self.is_sorted &= entries[self.first..].last().is_none_or(|(last, _)| Entry::order(last, &self.key).is_le());
-        entries.push((std::mem::take(&mut self.key), self.entry_start..out.len()));
+        self.is_sorted = self.is_sorted && self.writer.entries.ends_in_order(self.first);
     }
 
     #[inline(never)]
     fn close(self, if_empty: &str, empty_shape: Shape) -> Outcome {
-        let Writer { out, entries, .. } = self.writer;
-        if !self.is_sorted {
-            entries[self.first..].sort_by(|(one, _), (other, _)| Entry::order(one, other));
-            let end = out.len();
-            entries[self.first..].iter().for_each(|(_, text)| out.extend_from_within(text.clone()));
-            out.drain(self.start..end);
+        let Writer { out, entries, sorts } = self.writer;
+        if *sorts && !self.is_sorted {
+            entries.sort(self.first, out);
         }
-        entries.truncate(self.first);
+        entries.forget(self.first);
         let is_empty = out.len() == self.start;
         match self.after {
             After::Dash if is_empty => {
                 pad(out, self.indent - 2);
-                out.push('-');
+                out.push(b'-');
             }
-            After::Dash => {
-                let dash = self.start + self.indent - 2;
-                out.replace_range(dash..=dash, "-");
-            }
+            After::Dash => out[self.start + self.indent - 2] = b'-',
             _ if is_empty => drop(out.pop()),
             _ => {}
         }
         if is_empty {
-            out.push_str(if_empty);
+            out.extend_from_slice(if_empty.as_bytes());
         }
         Ok(if is_empty { empty_shape } else { Shape::Something })
     }
@@ -259,7 +251,7 @@ impl ser::SerializeStruct for Block<'_> {
     #[inline(never)]
     fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Result<(), NotJson> {
         let shape = value.serialize(self.begin_field(key))?;
-        self.end_field(shape);
+        self.end_field(key, shape);
         Ok(())
     }
 
@@ -273,12 +265,14 @@ impl ser::SerializeMap for Block<'_> {
     type Error = NotJson;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), NotJson> {
-        self.key = key_text(key)?;
-        Ok(())
+        let before = self.writer.entries.count();
+        key.serialize(self.begin_key())?;
+        // Only a string makes an entry.
+        if self.writer.entries.count() > before { Ok(()) } else { Err(NotJson) }
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), NotJson> {
-        value.serialize(self.begin_entry())?;
+        value.serialize(self.value())?;
         self.end_entry();
         Ok(())
     }

@@ -23,7 +23,7 @@ fn done(value: Value) -> Outcome {
     Ok(Encoded { value, is_struct: false })
 }
 
-pub(super) fn key_text(key: &(impl Serialize + ?Sized)) -> Result<CompactString, NotJson> {
+fn key_text(key: &(impl Serialize + ?Sized)) -> Result<CompactString, NotJson> {
     if let Value::Text(key) = key.serialize(Encoder)?.value { Ok(key) } else { Err(NotJson) }
 }
 

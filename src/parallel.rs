@@ -4,8 +4,8 @@
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
-/// Asking reads several files.
-static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+/// Asking reads several files. More than 16 gain little, and the stack of each takes address space.
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16));
 
 /// `work` on each of `items`, with the results in their order. A thread takes `run` items at a
 /// time, and is started only for two runs or more.

@@ -77,7 +77,7 @@ pub(crate) fn config_map(metadata: ObjectMeta, data: Strings) -> ConfigMap {
 
 /// The core API's group is empty.
 pub(crate) fn group_and_version(api_version: &str) -> (&str, &str) {
-    let slash = memchr::memchr(b'/', api_version.as_bytes());
+    let slash = api_version.bytes().position(|byte| byte == b'/');
     slash.map_or(("", api_version), |at| (&api_version[..at], &api_version[at + 1..]))
 }
 

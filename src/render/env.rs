@@ -1,8 +1,7 @@
 //! Leaves each container one variable of each name. The kubelet lets the last one win, but
 //! server-side apply rejects the whole object.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use k8s_openapi::api::core::v1::EnvVar;
 
 use super::{Generated, trace};
@@ -44,7 +43,7 @@ fn thin_out(env: &mut Vec<EnvVar>) -> Vec<Lost> {
     let kept: Vec<bool> =
         env.iter().enumerate().map(|(index, variable)| last[variable.name.as_str()] == index).collect();
     let mut lost = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for (index, variable) in
         env.iter().enumerate().filter(|(index, variable)| !kept[*index] && seen.insert(&variable.name))
     {

@@ -77,7 +77,7 @@ impl Item {
         let facts = object.resource.pod().map(|_| {
             let allowed: Vec<&str> = annotations::allowed(document).collect();
             let dangers = systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
-            let allow = dangers.filter(|name| allowed.contains(name)).collect();
+            let allow = if allowed.is_empty() { allowed } else { dangers.filter(|it| allowed.contains(it)).collect() };
             Facts {
                 owner: format!("{}/{}", document.kind, document.name),
                 step: object.step.name(),
@@ -235,10 +235,21 @@ impl Item {
     }
 
     /// What can be told from the printed object alone, so that rendering the output keeps its order.
-    pub(super) fn position(&self) -> impl Ord + use<> {
+    fn position(&self) -> impl Ord {
         let rank = rank_of_kind(&self.kind);
         // Only objects with a `generateName` can be alike in all else.
         let unnamed = self.is_unnamed().then(|| serde_json::to_string(&self.tree()).ok());
-        (self.wave(), rank, self.kind.clone(), self.namespace.clone(), self.name.clone(), self.group.clone(), unnamed)
+        let other_kind = (rank == KINDS_IN_ORDER.len()).then_some(self.kind.as_str());
+        (self.wave(), rank, other_kind, self.namespace.as_str(), self.name.as_str(), self.group.as_str(), unnamed)
+    }
+
+    /// Into the order that they are printed in.
+    pub(super) fn sorted(items: Vec<Item>) -> Vec<Item> {
+        let positions: Vec<_> = items.iter().map(Item::position).collect();
+        let mut order = Vec::from_iter(0..items.len());
+        order.sort_by_key(|index| &positions[*index]);
+        drop(positions);
+        let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
+        order.into_iter().filter_map(|index| items[index].take()).collect()
     }
 }

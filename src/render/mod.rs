@@ -62,7 +62,9 @@ struct Generated<'a> {
 /// A fleet is too large for the processor's cache, so each object is checked as it is built, and printed as it is finished.
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
-    let parts = parallel::map(input.documents().chunks(8), 1, |documents| build(documents, input, options));
+    // A few documents are not worth a thread. Many go in pairs, so that the threads end together.
+    let together = if input.documents().len() < 24 { 24 } else { 2 };
+    let parts = parallel::map(input.documents().chunks(together), 1, |documents| build(documents, input, options));
     let mut generated = Vec::with_capacity(parts.iter().map(|part| part.generated.len()).sum());
     let (mut passed, mut needed) = (Vec::new(), Vec::new());
     for part in parts {
@@ -78,9 +80,9 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let secrets = Secrets::settle(needed, input, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
     let hashes =
-        parallel::map(consumed.into_iter(), 512, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
+        parallel::map(consumed.into_iter(), 128, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
 
-    let mut items = parallel::map(generated.into_iter().zip(hashes), 32, |(mut one, hashes)| {
+    let mut items = parallel::map(generated.into_iter().zip(hashes), 16, |(mut one, hashes)| {
         // Under the same name, a Job with another hash on its template would be rejected.
         if !(one.object.keeps_name && matches!(one.object.resource, Resource::Job(_))) {
             hashes::stamp(&mut one.object.resource, hashes);
@@ -97,8 +99,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     waves::assign_others(&mut items);
     let others: Vec<&mut Item> = items.iter_mut().filter(|item| waves::waits_for_others(item)).collect();
     parallel::map(others.into_iter(), 32, delivery::annotate);
-    items.sort_by_cached_key(Item::position);
-    (items, secrets, report.into_problems())
+    (Item::sorted(items), secrets, report.into_problems())
 }
 
 /// What the systems make of some documents. No document depends on what is made of another.

@@ -140,6 +140,20 @@ fn check_prints_one_github_command_for_each_diagnostic() {
 }
 
 #[test]
+fn an_output_of_many_writes_arrives_whole() {
+    // More objects than one system call takes, and then more bytes than one batch holds.
+    let sizes = (0..1500).map(|_| 1).chain([700_000; 4]).enumerate();
+    let input: String = sizes
+        .map(|(index, size)| {
+            format!("---\napiVersion: a.b/v1\nkind: A\nmetadata: {{name: a{index:04}}}\nspec: {}\n", "x".repeat(size))
+        })
+        .collect();
+    let whole =
+        offprint::render([offprint::Source::new("a.yaml", input.as_str())], &Default::default()).unwrap().to_yaml();
+    assert!(whole.len() > 2 << 20 && offprint(&["render", "-"], &input).success() == whole);
+}
+
+#[test]
 fn a_closed_pipe_is_silent() {
     let mut child = binary()
         .args(["render", "-"])

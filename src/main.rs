@@ -1,9 +1,23 @@
 //! The `offprint` command.
 
-/// Rendering is mostly small allocations, and the first touch of each page of them.
+#![warn(clippy::undocumented_unsafe_blocks)]
+
+mod heap;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: heap::Heap = heap::Heap;
+
+/// They wait for a cluster, maybe for months, and need an allocator that gives memory back.
+const LONG_RUNNING: [&str; 4] = ["apply", "status", "adopt", "watch"];
 
 fn main() -> std::process::ExitCode {
+    let runs_long = std::env::args_os().nth(1).is_some_and(|command| LONG_RUNNING.iter().any(|it| command == *it));
+    if runs_long {
+        heap::stay_small();
+    }
+    // On some other systems, a thread's own variables come from the allocator.
+    if cfg!(any(target_os = "linux", target_os = "macos")) && !runs_long {
+        heap::open();
+    }
     offprint::run_command_line()
 }

@@ -1,12 +1,12 @@
 //! Paths to sources: files, folders and stdin.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::{self, File, FileType};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use super::memory;
+use foldhash::HashSet;
+
 use super::tree::{LIST_NAME, List};
 use crate::api::Refused;
 use crate::diagnostic::{Code, Diagnostic, Location, Span, codes};
@@ -69,13 +69,14 @@ impl Reader {
             return;
         }
         let listed = fs::read_dir(folder)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>());
-        let mut names = match listed {
-            Ok(names) => names,
+            .and_then(|entries| entries.map(|entry| entry.map(|it| (it.file_name(), it.file_type()))).collect());
+        let mut entries: Vec<(OsString, io::Result<FileType>)> = match listed {
+            Ok(entries) => entries,
             Err(error) => return self.unreadable(folder, &error),
         };
+        let names = || entries.iter().map(|(name, _)| name);
         let is_kustomization = |name: &&OsString| KUSTOMIZATIONS.iter().any(|known| name == known);
-        if let Some(name) = names.iter().filter(is_kustomization).find(|name| !is_ours(&folder.join(name))) {
+        if let Some(name) = names().filter(is_kustomization).find(|name| !is_ours(&folder.join(name))) {
             let hint = format!("run `kustomize build {} | offprint render -`", folder.display());
             return self.fail(
                 codes::KUSTOMIZATION,
@@ -84,22 +85,22 @@ impl Reader {
                 hint,
             );
         }
-        if depth > 0 && names.iter().any(|name| name == LIST_NAME) {
+        if depth > 0 && names().any(|name| name == LIST_NAME) {
             self.pass_over_output(&real_folder, depth);
         }
-        names.sort();
-        for name in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")) {
-            let path = folder.join(name);
+        entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        for (name, kind) in entries.into_iter().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b".")) {
+            let path = folder.join(&name);
             let is_manifest = path
                 .extension()
                 .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|it| ending.eq_ignore_ascii_case(it)));
-            let found = fs::symlink_metadata(&path).and_then(|metadata| match metadata.is_symlink() {
-                true => Ok((fs::metadata(&path)?, real(&path))),
-                false => Ok((metadata, real_folder.join(name))),
+            let found = kind.and_then(|kind| match kind.is_symlink() {
+                true => Ok((fs::metadata(&path)?.file_type(), real(&path))),
+                false => Ok((kind, real_folder.join(name))),
             });
             match found {
-                Ok((metadata, _)) if metadata.is_dir() => self.folder(&path, depth + 1),
-                Ok((metadata, real)) if is_manifest && metadata.is_file() => {
+                Ok((kind, _)) if kind.is_dir() => self.folder(&path, depth + 1),
+                Ok((kind, real)) if is_manifest && kind.is_file() => {
                     let is_new = self.seen.insert(real);
                     if is_new {
                         self.take(&path, File::open(&path), true);
@@ -140,7 +141,6 @@ impl Reader {
         }
         bytes.shrink_to_fit();
         self.bytes += bytes.len();
-        memory::prepare_for(self.bytes);
         if self.bytes > limits::BYTES {
             let problem = Limit::Bytes.passed(Span::NOWHERE);
             return self.fail(problem.code, path, problem.message, problem.hint);

@@ -18,7 +18,6 @@ mod images;
 mod init;
 mod inputs;
 mod krm;
-mod memory;
 #[cfg(feature = "cluster")]
 mod progress;
 mod render;
@@ -96,7 +95,6 @@ fn arguments() -> Arguments {
 
 /// Runs the command that the process's arguments name. Not part of the library's API.
 pub fn run() -> ExitCode {
-    memory::start_small();
     let outcome = match arguments().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),

@@ -97,7 +97,6 @@ fn a_second_to_a_day(text: &str) -> Result<Duration, String> {
 
 impl Watch {
     pub fn run(self) -> Result<(), Exit> {
-        super::memory::stay_small();
         let settings = Settings { repairs: true, ..self.applying.settings()? };
         let (paths, options) = (self.inputs.paths.clone(), self.inputs.options()?);
         if paths

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::support::{offprint, root, systems};
 use mentions::Mentions;
 
-/// They stand above every layer: the crate's roots, and what only tests build.
-const OUTSIDE: [&str; 4] = ["lib", "main", "every_field", "fuzzing"];
+/// They stand above every layer: the crate's roots, the binary's allocator, and what only tests build.
+const OUTSIDE: [&str; 5] = ["lib", "main", "heap", "every_field", "fuzzing"];
 /// For `cli/` alone.
 const TERMINAL: [&str; 9] =
     ["clap", "indicatif", "print", "println", "eprint", "eprintln", "io::stdin", "io::stdout", "io::stderr"];

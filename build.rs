@@ -7,13 +7,13 @@ use std::path::Path;
 use std::process::Command;
 
 fn main() {
-    println!("cargo::rerun-if-changed=link/hot.ld");
+    println!("cargo::rerun-if-changed=link/hot.txt");
     if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" {
         return;
     }
     // Cargo corrects a path in `OUT_DIR` when the checkout moves, and no other.
     let script = format!("{}/hot.ld", setting("OUT_DIR"));
-    let mut arguments = Vec::from_iter(std::fs::copy("link/hot.ld", &script).map(|_| format!("-T{script}")));
+    let mut arguments = Vec::from_iter(write_script(&script).map(|()| format!("-T{script}")));
     if setting("CARGO_CFG_TARGET_ENV") == "gnu" && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
         // No relocations to apply, and no libgcc_s to load.
         arguments.extend(["-no-pie", "-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"].map(String::from));
@@ -21,6 +21,14 @@ fn main() {
     for argument in arguments.iter().filter(|argument| links_with(argument).unwrap_or(false)) {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
+}
+
+/// One that puts the functions of `link/hot.txt` first, in their order.
+fn write_script(path: &str) -> std::io::Result<()> {
+    let names = std::fs::read_to_string("link/hot.txt")?;
+    let names = names.lines().filter(|line| !line.starts_with('#'));
+    let sections: String = names.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n")).collect();
+    std::fs::write(path, format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n"))
 }
 
 fn setting(name: &str) -> String {

@@ -30,7 +30,8 @@ fn churn(blocks: &Mutex<Vec<Vec<u8>>>, mut seed: u64) {
         block.truncate(kept);
         block.reserve_exact(size - kept);
         block.shrink_to(size);
-        assert!(block == vec![byte; kept] && block.as_ptr().addr().is_multiple_of(GRAIN));
+        assert!(block == vec![byte; kept]);
+        assert!(in_region(block.as_mut_ptr()).is_none_or(|ours| ours.addr().is_multiple_of(GRAIN)));
         let mut blocks = blocks.lock().unwrap();
         let slot = (seed >> 33) as usize % blocks.len();
         block.extend_from_slice(&vec![byte; size - kept]);

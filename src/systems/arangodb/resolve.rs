@@ -38,7 +38,7 @@ pub(super) struct Cluster<'a> {
 
 pub(super) struct Group<'a> {
     pub role: Role,
-    pub spec: GroupSpec,
+    pub spec: Box<GroupSpec>,
     pub at: Place<'a>,
     pub members: Vec<Member>,
 }

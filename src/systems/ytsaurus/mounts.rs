@@ -20,14 +20,14 @@ pub(super) fn pod_env() -> Vec<EnvVar> {
 
 /// A volume that is mounted read-only at a fixed path, and the variables that point into it.
 pub(super) struct Attachment {
-    pub volume: Volume,
+    pub volume: Box<Volume>,
     path: &'static str,
     env: Vec<EnvVar>,
 }
 
 impl Attachment {
     pub fn new(volume: Volume, path: &'static str) -> Attachment {
-        Attachment { volume, path, env: Vec::new() }
+        Attachment { volume: Box::new(volume), path, env: Vec::new() }
     }
 
     pub fn secret(name: &str, path: &'static str, secret: &Option<LocalObjectReference>) -> Option<Attachment> {
@@ -39,7 +39,7 @@ impl Attachment {
         let volume = bundle("ca-root-bundle", common.ca_root_bundle.as_ref()?, paths::CA_ROOT_BUNDLE_FILE);
         let (path, file) = (paths::CA_ROOT_BUNDLE, paths::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE));
         let env = vec![env("SSL_CERT_FILE", &file), env("SSL_CERT_DIR", path), env("REQUESTS_CA_BUNDLE", &file)];
-        Some(Attachment { volume, path, env })
+        Some(Attachment { env, ..Attachment::new(volume, path) })
     }
 
     pub fn ca_bundle(common: &CommonSpec) -> Option<Attachment> {

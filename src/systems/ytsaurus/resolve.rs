@@ -160,7 +160,7 @@ fn local_servers<'a, 's>(naming: Naming<'s>, spec: &'s YtsaurusSpec, at: Place<'
     ) -> impl Iterator<Item = (Role<'s>, Place<'a>)> {
         list.iter().enumerate().map(move |(index, group)| (role(group), at.index(index)))
     }
-    let plain = |component, instance: &'s Option<InstanceSpec>, key| {
+    let plain = |component, instance: &'s Option<Box<InstanceSpec>>, key| {
         instance.as_ref().map(|instance| (Role::Plain(component, instance), at.key(key)))
     };
     let mut roles = vec![(Role::Master(&spec.primary_masters), at.key("primaryMasters"))];

@@ -66,13 +66,13 @@ pub(crate) struct DatabaseSpec {
     /// The init container that copies the operator's tools into each pod.
     pub lifecycle: ToolsCopy,
     /// The servers of the modes `Single` and `ActiveFailover`.
-    pub single: GroupSpec,
+    pub single: Box<GroupSpec>,
     /// The members that keep the cluster's configuration, by majority.
-    pub agents: GroupSpec,
+    pub agents: Box<GroupSpec>,
     /// The members that hold a cluster's data.
-    pub dbservers: GroupSpec,
+    pub dbservers: Box<GroupSpec>,
     /// The members that answer a cluster's clients.
-    pub coordinators: GroupSpec,
+    pub coordinators: Box<GroupSpec>,
     /// What only a running operator can act on.
     #[serde(rename = "...idle")]
     #[schemars(flatten)]

@@ -146,7 +146,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
             [Attachment::root_bundle(common), Attachment::ca_bundle(common), bus_client].into_iter().flatten()
         {
             attachment.mount_in(&mut container);
-            volumes.push(attachment.volume);
+            volumes.push(*attachment.volume);
         }
         container.env.get_or_insert_default().extend(job.env.iter().cloned());
 

@@ -41,7 +41,7 @@ pub(crate) struct YtsaurusSpec {
     pub bootstrap: Option<Bootstrap>,
     /// The discovery servers, through which components find each other.
     #[serde(default)]
-    pub discovery: InstanceSpec,
+    pub discovery: Box<InstanceSpec>,
     /// The primary cell of masters, which holds the cluster's metadata.
     pub primary_masters: MastersSpec,
     /// Further cells of masters, at most 48.
@@ -68,29 +68,29 @@ pub(crate) struct YtsaurusSpec {
     #[serde(default)]
     pub exec_nodes: Vec<ExecNodesSpec>,
     /// The schedulers, which share the exec nodes out among operations.
-    pub schedulers: Option<InstanceSpec>,
+    pub schedulers: Option<Box<InstanceSpec>>,
     /// The controller agents, which plan each operation's jobs.
-    pub controller_agents: Option<InstanceSpec>,
+    pub controller_agents: Option<Box<InstanceSpec>>,
     /// Groups of nodes that serve dynamic tables.
     #[serde(default)]
     pub tablet_nodes: Vec<NodesSpec>,
     /// The controller that keeps long operations running, such as CHYT cliques.
     pub strawberry: Option<StrawberrySpec>,
     /// The query trackers, which run queries and keep their history.
-    pub query_trackers: Option<InstanceSpec>,
+    pub query_trackers: Option<Box<InstanceSpec>>,
     /// Refused, as by the operator. Use a `Spyt` resource.
     #[serde(rename = "spyt")]
     _spyt: Option<RetiredSpyt>,
     /// The agents that run YQL for the query trackers.
     pub yql_agents: Option<YqlAgentsSpec>,
     /// The agents that trim and export queues.
-    pub queue_agents: Option<InstanceSpec>,
+    pub queue_agents: Option<Box<InstanceSpec>>,
     /// Proxies for requests to the metadata tree.
     pub cypress_proxies: Option<CypressProxiesSpec>,
     /// The controller that assigns tablet nodes to bundles.
-    pub bundle_controller: Option<InstanceSpec>,
+    pub bundle_controller: Option<Box<InstanceSpec>>,
     /// The servers that split tablets and move them between cells.
-    pub tablet_balancers: Option<InstanceSpec>,
+    pub tablet_balancers: Option<Box<InstanceSpec>>,
     /// The web interface.
     pub ui: Option<UiSpec>,
 }

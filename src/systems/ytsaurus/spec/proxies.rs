@@ -14,7 +14,7 @@ use super::{InstanceSpec, RpcTransport, default_name, node_port, number};
 pub(crate) struct HttpProxiesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// The type of the `-lb` Service.
     #[serde(default = "node_port")]
     pub service_type: String,
@@ -80,7 +80,7 @@ impl HttpProxiesSpec {
 pub(crate) struct RpcProxiesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// The type of the `-lb` Service. Without it there is none.
     pub service_type: Option<String>,
     /// That Service's node port.
@@ -99,7 +99,7 @@ pub(crate) struct RpcProxiesSpec {
 pub(crate) struct TcpProxiesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// The type of the `-lb` Service. Without it there is none.
     pub service_type: Option<String>,
     /// The first port of that Service.
@@ -127,7 +127,7 @@ impl TcpProxiesSpec {
 pub(crate) struct KafkaProxiesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// Any value adds a `-lb` Service, which is always a ClusterIP.
     pub service_type: Option<String>,
     /// The group's role, which is part of its objects' names.

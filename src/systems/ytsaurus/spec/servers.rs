@@ -12,7 +12,7 @@ use super::{InstanceSpec, TimbertruckSpec, default_name};
 pub(crate) struct MastersSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     #[serde(rename = "...connection")]
     #[schemars(flatten)]
     pub connection: CellConnection,
@@ -70,7 +70,7 @@ pub(crate) struct Uploader {
 pub(crate) struct MasterCachesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// The hosts that the caches run on, under `hostNetwork`.
     #[serde(default)]
     pub host_addresses: Vec<String>,
@@ -90,7 +90,7 @@ pub(crate) struct MasterCachesSpec {
 pub(crate) struct CypressProxiesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// Keep the proxies running, and leave them out of the other servers' configs.
     #[serde(default)]
     pub disable: bool,
@@ -101,7 +101,7 @@ pub(crate) struct CypressProxiesSpec {
 pub(crate) struct NodesSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// The group's name, which is part of its pods' and claims' names. It must not change.
     #[serde(default = "default_name")]
     pub name: String,
@@ -119,7 +119,7 @@ pub(crate) struct NodesSpec {
 pub(crate) struct YqlAgentsSpec {
     #[serde(rename = "...instance")]
     #[schemars(flatten)]
-    pub instance: InstanceSpec,
+    pub instance: Box<InstanceSpec>,
     /// Turns on DQ, which runs small queries in a standing pool of jobs.
     pub dq_engine: Option<DqEngine>,
 }

@@ -72,7 +72,7 @@ fn host_runtime(server: &Server<'_, '_>, cri: &Cri<'_>, host: &mut Container, vo
     let config = Attachment::new(config_map_volume(name, &server.names.sidecar_config_map(JOBS), None), path);
     for attachment in credentials.into_iter().chain([config]) {
         attachment.mount_in(host);
-        volumes.push(attachment.volume);
+        volumes.push(*attachment.volume);
     }
     if cri.monitoring_port != 0 {
         host.ports.get_or_insert_default().push(tcp_port(CRI_METRICS, cri.monitoring_port));

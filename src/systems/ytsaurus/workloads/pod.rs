@@ -44,7 +44,7 @@ pub(super) fn of(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &S
 pub(super) fn attach(pod: &mut PodSpec, attachment: Option<Attachment>) {
     if let Some(attachment) = attachment {
         attachment.mount_in(&mut pod.containers[0]);
-        pod.volumes.get_or_insert_default().push(attachment.volume);
+        pod.volumes.get_or_insert_default().push(*attachment.volume);
     }
 }
 
@@ -80,8 +80,10 @@ fn shared(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> PodSpec {
         readiness_probe: Some(readiness_probe(server)),
         ..like_server("ytserver", list(instance.entrypoint_wrapper.iter().cloned().chain(start)))
     }];
-    let mut volumes: Vec<Volume> = instance.volumes.iter().map(mounts::volume_of).collect();
-    volumes.extend([config_map_volume(CONFIG_TEMPLATE, &names.config_map(), None), empty_dir(CONFIG)]);
+    let mut volumes = Vec::with_capacity(instance.volumes.len() + 2);
+    volumes.extend(instance.volumes.iter().map(mounts::volume_of));
+    volumes.push(config_map_volume(CONFIG_TEMPLATE, &names.config_map(), None));
+    volumes.push(empty_dir(CONFIG));
 
     let mut fill = commands::fill_config(paths::CONFIG_TEMPLATE, &file);
     let mut fill_mounts = server_mounts(server);
@@ -121,7 +123,7 @@ fn shared(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> PodSpec {
     };
     if let Some(roots) = Attachment::root_bundle(common) {
         k8s::pod::containers_mut(&mut pod).for_each(|container| roots.mount_in(container));
-        pod.volumes.get_or_insert_default().push(roots.volume);
+        pod.volumes.get_or_insert_default().push(*roots.volume);
     }
     attach(&mut pod, Attachment::ca_bundle(common));
     attach(&mut pod, Attachment::bus_server(server.transport));

@@ -95,7 +95,7 @@ fn properties(text: &str) -> Node {
 
 /// An attribute becomes a key with `@` before it. `2u` and `2.0` stay apart from `2`, as they are for YTsaurus.
 fn from_yson(value: &Yson) -> Node {
-    let entry = |prefix: &str, (key, value): (&String, &Yson)| Entry::new(&format!("{prefix}{key}"), from_yson(value));
+    let entry = |prefix: &str, (key, value): (&str, &Yson)| Entry::new(&format!("{prefix}{key}"), from_yson(value));
     match value {
         Yson::String(text) => text.as_str().into(),
         Yson::Int(number) => Value::Int(*number).into(),

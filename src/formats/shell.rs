@@ -2,9 +2,14 @@
 
 use std::borrow::Cow;
 
+use crate::bytes::ByteSet;
+
+/// From `+` to `:` are `,`, `-`, `.`, `/` and the digits.
+const IN_PLAIN_WORDS: ByteSet = ByteSet::of(b"a-zA-Z+-:_@%");
+
 /// Quoted only if it has to be, so that ordinary paths stay as the operators write them.
 pub(crate) fn word(text: &str) -> Cow<'_, str> {
-    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-+:,@%".contains(&byte)) {
+    if !text.is_empty() && IN_PLAIN_WORDS.has_all(text) {
         return text.into();
     }
     format!("'{}'", text.replace('\'', r"'\''")).into()

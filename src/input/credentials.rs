@@ -34,7 +34,10 @@ pub(super) fn names_credential(name: &str) -> bool {
 fn names_password(name: &str) -> bool {
     let last = name.rsplit(['_', '-', '.']).next().unwrap_or_default();
     let is_close = || strsim::osa_distance(&last.to_ascii_lowercase(), "password") <= 2;
-    last.eq_ignore_ascii_case("pw") || ((6..=10).contains(&last.len()) && last.contains(['s', 'S']) && is_close())
+    // Each slip brings in at most one other letter, and counting those is quicker.
+    let may_be_close = || last.chars().filter(|it| !"pasword".contains(it.to_ascii_lowercase())).count() <= 2;
+    last.eq_ignore_ascii_case("pw")
+        || ((6..=10).contains(&last.len()) && last.contains(['s', 'S']) && may_be_close() && is_close())
 }
 
 /// Each name in `text`, with all that follows it.

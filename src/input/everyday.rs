@@ -7,7 +7,7 @@
 use super::builder::Builder;
 use super::limits::Budget;
 use super::parse::Parsed;
-use crate::bytes::{self, ByteSet};
+use crate::bytes::ByteSet;
 use crate::diagnostic::Span;
 
 /// YAML allows 1,024 characters.
@@ -26,11 +26,10 @@ pub(super) fn read(text: &str, base: usize, budget: &mut Budget) -> Option<Vec<P
     Some(documents)
 }
 
-/// No tab, and no line end but `\n` in any version of YAML.
+/// No tab, no byte order mark, and no line end but `\n` in any version of YAML.
 fn has_only_ordinary_characters(text: &str) -> bool {
-    let is_ordinary =
-        |character| matches!(character, '\n' | ' '..='~' | '\u{a0}'..='\u{2027}' | '\u{2030}'..='\u{d7ff}');
-    bytes::all(text, |byte| matches!(byte, b'\n' | b' '..=b'~')) || text.chars().all(is_ordinary)
+    let is_ordinary = |character| matches!(character, '\u{a0}'..='\u{2027}' | '\u{2030}'..='\u{fefe}' | '\u{ff00}'..='\u{fffd}' | '\u{10000}'..);
+    MAY_START_ODD.find_where(text, |at| !text[at..].starts_with(is_ordinary)).is_none()
 }
 
 /// Each method returns `None` to give up. One that reads whole lines stops at the next thing that is not a comment.
@@ -188,8 +187,9 @@ impl Reader<'_> {
     fn scalar_end(&self, within: Within) -> Option<usize> {
         match (self.byte(self.at), self.byte(self.at + 1)) {
             (quote @ (b'"' | b'\''), _) => {
-                let length = memchr::memchr3(quote, b'\\', b'\n', &self.text.as_bytes()[self.at + 1..])?;
-                (self.byte(self.at + 1 + length) == quote).then_some(self.at + length + 2)
+                let rest = &self.text.as_bytes()[self.at + 1..];
+                let length = MAY_END_QUOTED.find_where(rest, |at| [quote, b'\\', b'\n'].contains(&rest[at]))?;
+                (rest[length] == quote).then_some(self.at + length + 2)
             }
             (b'-' | b'.', b'-' | b'.') if self.at == self.line_start => None,
             (b'-', next) if !(next.is_ascii_alphanumeric() || next == b'-') => None,
@@ -204,7 +204,7 @@ impl Reader<'_> {
         let mut end = self.at;
         loop {
             let rest = &self.text.as_bytes()[end..];
-            end += rest.iter().position(|&byte| MAY_END_PLAIN.has(byte)).unwrap_or(rest.len());
+            end += MAY_END_PLAIN.find(rest).unwrap_or(rest.len());
             match (self.byte(end), self.byte(end + 1)) {
                 (b'\n', _) | (b':', b' ' | b'\n') | (b' ', b'#') => break,
                 (byte, _) if is_mark(byte) => break,
@@ -228,7 +228,7 @@ impl Reader<'_> {
         let (start, mut value) = (self.at, String::new());
         while self.at < self.text.len() && (self.column() == indent || self.byte(self.at) == b'\n') {
             let rest = &self.text[self.at..];
-            let length = memchr::memchr(b'\n', rest.as_bytes())?;
+            let length = ByteSet::LINE_END.find(rest)?;
             value.push_str(&rest[..=length]);
             self.at += length;
             self.next_line();
@@ -303,7 +303,7 @@ impl Reader<'_> {
                 b'\n' => self.next_line(),
                 b'#' => {
                     let rest = &self.text.as_bytes()[self.at..];
-                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                    self.at += ByteSet::LINE_END.find(rest).unwrap_or(rest.len());
                 }
                 _ => break,
             }
@@ -311,7 +311,10 @@ impl Reader<'_> {
     }
 }
 
-static MAY_END_PLAIN: ByteSet = ByteSet::of(b"\n :,[]{}");
+/// Controls but `\n`, and the first byte of each character beyond ASCII.
+const MAY_START_ODD: ByteSet = ByteSet::of(b"\0-\t\x0b-\x1f\x7f\xc0-\xff");
+const MAY_END_PLAIN: ByteSet = ByteSet::of(b"\n :,[]{}");
+const MAY_END_QUOTED: ByteSet = ByteSet::of(b"\n\"'\\");
 
 #[cfg(test)]
 mod tests {
@@ -327,14 +330,13 @@ mod tests {
     const PIECES: &[&str] = &[
         "a", "1", "é", "b: ", "c:\n", " ", "  ", "\n", "\n ", "\n  ", "\n    ", "- ", "-", "---", "\n---\n", "...",
         ":", ": ", "#", " #", "'", "\"", "[", "]", "{", "}", ",", "|", "|\n", "?", "&", "*", "!", "<<", "%", "\\",
-        "{a: b}",
+        "{a: b}", "，", "🙂", "\u{85}", "\u{feff}",
     ];
     const ENDS: &[&str] = &["", "\n", "]\n", "}\n", "\nz: 1\n"];
 
     #[test]
     fn takes_each_form_that_it_names() {
-        let text =
-            "# a\n---\na: 1 # b\n\"b\": 'c' \nd:\n- e: [f, {g: -1}]\n  h: |\n    i\n\n     # j\n- - k é\n---\n  - l\n";
+        let text = "# a\n---\na: 1 # b\n\"b\": 'c' \nd:\n- e: [f, {g: -1}]\n  h: |\n    i\n\n     # j\n- - k é，🙂\n---\n  - l\n";
         let [ours, parsed] = both_readings(text).unwrap();
         assert_eq!(ours, parsed);
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::bytes;
+use crate::bytes::ByteSet;
 use crate::diagnostic::{Problem, Span, codes};
 
 /// One file of input, in UTF-8 or UTF-16.
@@ -39,8 +39,8 @@ impl File {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Some((at, "the file is not valid UTF-8 or UTF-16".to_owned(), "save it as UTF-8"))
         } else {
-            let is_control = |byte: u8| byte < b' ' && !matches!(byte, b'\n' | b'\r' | b'\t');
-            let at = if bytes::all(&text, |byte| !is_control(byte)) { None } else { text.bytes().position(is_control) };
+            const CONTROLS: ByteSet = ByteSet::of(b"\0-\x08\x0b-\x0c\x0e-\x1f");
+            let at = CONTROLS.find(&text);
             let hint = "remove it, or write it as an escape between double quotes";
             at.map(|at| (at, "the file holds a control character".to_owned(), hint))
         };

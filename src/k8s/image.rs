@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::names::Rule;
+use crate::bytes::ByteSet;
 
 pub(crate) const REFERENCE: Rule = Rule {
     accepts: is_reference,
@@ -45,18 +46,19 @@ pub(crate) fn qualified(image: &str) -> Cow<'_, str> {
 }
 
 fn is_reference(image: &str) -> bool {
-    let made_of = |text: &str, extra: &str| {
-        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
-    };
+    const IN_REGISTRIES: ByteSet = ByteSet::of(b"a-zA-Z0-9.:[]-");
+    const IN_PATHS: ByteSet = ByteSet::of(b"a-z0-9/._-");
+    const IN_TAGS: ByteSet = ByteSet::of(b"a-zA-Z0-9._-");
+    const IN_DIGESTS: ByteSet = ByteSet::of(b"a-zA-Z0-9:+._-");
     let (name, tag, digest) = split(image);
     let path = match name.split_once('/') {
-        Some((first, path)) if is_registry(first) && made_of(first, ".-:[]") => path,
+        Some((first, path)) if is_registry(first) && IN_REGISTRIES.has_all(first) => path,
         _ => name,
     };
-    let is_part = |part: &str| made_of(part, "._-") && !part.contains(|c: char| c.is_ascii_uppercase());
-    path.split('/').all(is_part)
-        && tag.is_none_or(|tag| tag.len() <= 128 && made_of(tag, "._-"))
-        && digest.is_none_or(|digest| made_of(digest, ":+._-") && digest.contains(':'))
+    IN_PATHS.has_all(path)
+        && !(path.is_empty() || path.starts_with('/') || path.ends_with('/') || path.contains("//"))
+        && tag.is_none_or(|tag| (1..=128).contains(&tag.len()) && IN_TAGS.has_all(tag))
+        && digest.is_none_or(|digest| IN_DIGESTS.has_all(digest) && digest.contains(':'))
 }
 
 #[cfg(test)]
@@ -79,7 +81,7 @@ mod tests {
 
     #[test]
     fn refuses_what_no_runtime_can_pull() {
-        for image in ["", "a b", "Fe:1", "fe:", "https://example.com/fe", "fe:1:2", "fe@abc"] {
+        for image in ["", "a b", "Fe:1", "fe:", "https://example.com/fe", "fe:1:2", "fe@abc", "/a", "a/", "a//b"] {
             assert!(!is_reference(image), "{image}");
         }
         assert!(is_reference("Example.com:5000/a_b/c:V1@sha256:ab"));

@@ -2,8 +2,12 @@
 
 use crate::bytes::ByteSet;
 
-static IN_LABELS: ByteSet = ByteSet::LOWER_OR_DIGIT.and(b"-");
-static IN_WORDS: ByteSet = ByteSet::ALPHANUMERIC.and(b"-_.");
+const IN_LABELS: ByteSet = ByteSet::of(b"a-z0-9-");
+const IN_DOMAINS: ByteSet = ByteSet::of(b"a-z0-9.-");
+const IN_WORDS: ByteSet = ByteSet::of(b"a-zA-Z0-9_.-");
+const IN_VARIABLES: ByteSet = ByteSet::of(b" -<>-~");
+const DOT: ByteSet = ByteSet::of(b".");
+const SLASH: ByteSet = ByteSet::of(b"/");
 
 /// A rule for a piece of text, and how to say it to someone who broke it.
 #[derive(Clone, Copy)]
@@ -77,7 +81,7 @@ pub(crate) const DATA_KEY: Rule = Rule {
 };
 
 pub(crate) const ENV_NAME: Rule = Rule {
-    accepts: |name| !name.is_empty() && name.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
+    accepts: |name| !name.is_empty() && IN_VARIABLES.has_all(name),
     hint: "a variable's name is printable ASCII with no `=`",
 };
 
@@ -119,7 +123,13 @@ fn is_label(name: impl AsRef<[u8]>) -> bool {
 }
 
 fn is_subdomain(name: &str) -> bool {
-    name.len() <= 253 && name.as_bytes().split(|byte| *byte == b'.').all(is_label)
+    let name = name.as_bytes();
+    let may_end_label = |at: usize| !matches!(name[at], b'-' | b'.');
+    (1..=253).contains(&name.len())
+        && IN_DOMAINS.has_all(name)
+        && may_end_label(0)
+        && may_end_label(name.len() - 1)
+        && DOT.find_where(name, |dot| !may_end_label(dot - 1) || !may_end_label(dot + 1)).is_none()
 }
 
 fn is_word(word: &str) -> bool {
@@ -128,7 +138,7 @@ fn is_word(word: &str) -> bool {
 }
 
 fn is_qualified(key: &str) -> bool {
-    match key.bytes().position(|byte| byte == b'/') {
+    match SLASH.find(key) {
         Some(slash) => is_subdomain(&key[..slash]) && is_word(&key[slash + 1..]),
         None => is_word(key),
     }
@@ -155,6 +165,11 @@ mod tests {
             (RBAC_NAME, "system:a", "a/b"),
             (DNS_LABEL, "1-a", "a.b"),
             (DNS_SUBDOMAIN, "a.b", "a..b"),
+            (DNS_SUBDOMAIN, "a--a.b", "a-.b"),
+            (DNS_SUBDOMAIN, "a.b-b", "a.-b"),
+            (DNS_SUBDOMAIN, "0", ".a"),
+            (DNS_SUBDOMAIN, "a", "a."),
+            (ENV_NAME, " <>~", "a=b"),
             (SERVICE_NAME, "a1", "1a"),
             (LABEL_KEY, "example.com/A_b", "Example.com/a"),
             (ANNOTATION_KEY, "Example.com/a", "a/b/c"),

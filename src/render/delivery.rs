@@ -13,15 +13,13 @@ pub(super) fn annotate(item: &mut Item) {
     if item.is_encrypted() {
         return;
     }
-    // No byte of YAML is more than six of JSON, nor more than two in the annotations' own copy.
-    let is_too_large = item.print().len() > MOST_FOR_CLIENT_SIDE / 8 && size_when_applied(item) > MOST_FOR_CLIENT_SIDE;
-
     // Variables in an object that is passed through may be meant for Flux.
-    if item.is_generated() && has_variable(item.print()) && item.annotation(FLUX_SUBSTITUTE).is_none() {
+    if item.is_generated() && item.has_variable() && item.annotation(FLUX_SUBSTITUTE).is_none() {
         item.annotate(FLUX_SUBSTITUTE, "disabled");
     }
 
-    if is_too_large {
+    // No byte of YAML is more than six of JSON, nor more than two in the annotations' own copy.
+    if item.print().len() > MOST_FOR_CLIENT_SIDE / 8 && size_when_applied(item) > MOST_FOR_CLIENT_SIDE {
         let given = item.annotation(ARGO_SYNC_OPTIONS).unwrap_or_default().trim_matches([' ', ',']);
         if !given.contains("ServerSideApply=") && !given.contains("Replace=true") {
             let options = format!("{given},ServerSideApply=true");
@@ -29,10 +27,6 @@ pub(super) fn annotate(item: &mut Item) {
         }
     }
     item.print();
-}
-
-fn has_variable(text: &str) -> bool {
-    memchr::memchr_iter(b'$', text.as_bytes()).any(|at| text[at + 1..].starts_with('{'))
 }
 
 fn size_when_applied(item: &Item) -> usize {

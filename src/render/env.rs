@@ -35,6 +35,11 @@ struct Lost {
 }
 
 fn thin_out(env: &mut Vec<EnvVar>) -> Vec<Lost> {
+    // A short list is quicker to search than to hash.
+    let is_first = |(index, variable): (usize, &EnvVar)| env[..index].iter().all(|it| it.name != variable.name);
+    if env.len() <= 16 && env.iter().enumerate().all(is_first) {
+        return Vec::new();
+    }
     let last: HashMap<&str, usize> =
         env.iter().enumerate().map(|(index, variable)| (variable.name.as_str(), index)).collect();
     if last.len() == env.len() {

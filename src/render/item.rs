@@ -144,6 +144,14 @@ impl Item {
         self.printed.as_deref().unwrap_or_default()
     }
 
+    /// Whether its YAML has a `${`.
+    pub(super) fn has_variable(&mut self) -> bool {
+        let has_one = |text: &str| text.contains("${");
+        // Scripts are found before they are printed, since an annotation would have them printed again.
+        let Body::Generated(Resource::ConfigMap(map), _) = &self.body else { return has_one(self.print()) };
+        map.data.iter().flatten().any(|(_, text)| has_one(text)) || has_one(self.print())
+    }
+
     /// ``Job `name` ``, for messages.
     pub fn title(&self) -> String {
         format!("{:.63} {}", self.kind, quoted(&self.name))

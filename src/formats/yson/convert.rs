@@ -62,9 +62,9 @@ fn to_toml(value: &Yson) -> Option<toml::Value> {
         Yson::Double(number) => toml::Value::Float(*number),
         Yson::String(text) => toml::Value::String(text.clone()),
         Yson::List(items) => toml::Value::Array(items.iter().filter_map(to_toml).collect()),
-        Yson::Map(entries) => {
-            toml::Value::Table(entries.iter().filter_map(|(key, value)| Some((key.clone(), to_toml(value)?))).collect())
-        }
+        Yson::Map(entries) => toml::Value::Table(
+            entries.iter().filter_map(|(key, value)| Some((key.to_owned(), to_toml(value)?))).collect(),
+        ),
     })
 }
 
@@ -79,6 +79,6 @@ fn to_json(value: &Yson) -> Json {
         Yson::Double(number) => Json::from(*number),
         Yson::String(text) => Json::from(text.as_str()),
         Yson::List(items) => items.iter().map(to_json).collect(),
-        Yson::Map(entries) => entries.iter().map(|(key, value)| (key.as_str(), to_json(value))).collect(),
+        Yson::Map(entries) => entries.iter().map(|(key, value)| (key, to_json(value))).collect(),
     }
 }

@@ -2,19 +2,16 @@
 //! another format.
 
 mod convert;
+mod map;
 mod read;
 mod serialize;
 #[cfg(test)]
 mod tests;
 mod write;
 
-use std::collections::BTreeMap;
-
 pub(crate) use convert::Format;
+pub(crate) use map::Map;
 pub(crate) use read::{ReadError, locate};
-
-/// Sorted, so that the order in which keys were written changes no byte of a file.
-pub(crate) type Map = BTreeMap<String, Yson>;
 
 /// YTsaurus tells `2`, `2u` and `2.0` apart, and so does this.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,11 +43,7 @@ impl Yson {
     /// Two maps merge key by key. Anything else, a map with attributes too, replaces what was there.
     pub fn merge(&mut self, over: &Yson) {
         match (self, over) {
-            (Yson::Map(entries), Yson::Map(others)) => {
-                for (key, other) in others {
-                    entries.entry(key.clone()).or_insert(Yson::Entity).merge(other);
-                }
-            }
+            (Yson::Map(entries), Yson::Map(others)) => entries.merge(others),
             (base, _) => *base = over.clone(),
         }
     }
@@ -69,9 +62,9 @@ impl Yson {
         };
         match self {
             Yson::List(items) => items.iter_mut().enumerate().for_each(|(at, item)| descend(Step::Index(at), item)),
-            Yson::Map(entries) => entries.iter_mut().for_each(|(key, value)| descend(Step::Key(key.clone()), value)),
+            Yson::Map(entries) => entries.iter_mut().for_each(|(key, value)| descend(Step::Key(key.to_owned()), value)),
             Yson::Attributed(attributes, value) => {
-                attributes.iter_mut().for_each(|(key, value)| descend(Step::Attribute(key.clone()), value));
+                attributes.iter_mut().for_each(|(key, value)| descend(Step::Attribute(key.to_owned()), value));
                 value.walk_from(path, visit);
             }
             _ => {}

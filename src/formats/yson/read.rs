@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self) -> Result<Yson, ReadError> {
-        let attributes = if self.peek() == Some(b'<') { self.map(b'>')? } else { Map::new() };
+        let attributes = if self.peek() == Some(b'<') { self.map(b'>')? } else { Map::default() };
         let value = match self.peek() {
             Some(b'{') => Yson::Map(self.map(b'}')?),
             Some(b'[') => {
@@ -132,12 +132,12 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, close: u8) -> Result<Map, ReadError> {
-        let mut entries = Map::new();
+        let mut entries = Vec::new();
         self.each(close, |reader| {
-            entries.insert(reader.key()?, reader.value()?);
+            entries.push((reader.key()?.into(), reader.value()?));
             Ok(())
         })?;
-        Ok(entries)
+        Ok(entries.into())
     }
 
     /// A key and its `=`.

@@ -3,9 +3,10 @@
 
 use std::fmt::Error;
 
+use compact_str::CompactString;
 use serde::ser::{self, Impossible, Serialize};
 
-use super::{Map, Yson};
+use super::Yson;
 
 impl Yson {
     /// For types whose maps have strings for keys, and whose enums hold no data or are untagged.
@@ -100,12 +101,12 @@ impl ser::Serializer for Serializer {
         Err(Error)
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Entries, Error> {
-        Ok(Entries::default())
+    fn serialize_map(self, length: Option<usize>) -> Result<Entries, Error> {
+        Ok(Entries { all: Vec::with_capacity(length.unwrap_or(16)), key: CompactString::default() })
     }
 
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Entries, Error> {
-        Ok(Entries::default())
+    fn serialize_struct(self, _: &str, length: usize) -> Result<Entries, Error> {
+        self.serialize_map(Some(length))
     }
 
     fn serialize_struct_variant(self, _: &str, _: u32, _: &str, _: usize) -> Result<Unsupported, Error> {
@@ -142,11 +143,10 @@ impl ser::SerializeTuple for Items {
     }
 }
 
-#[derive(Default)]
 struct Entries {
-    map: Map,
+    all: Vec<(CompactString, Yson)>,
     /// The key whose value comes next.
-    key: String,
+    key: CompactString,
 }
 
 impl ser::SerializeMap for Entries {
@@ -155,19 +155,19 @@ impl ser::SerializeMap for Entries {
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
         let Some(Yson::String(key)) = key.serialize(Serializer)? else { return Err(Error) };
-        self.key = key;
+        self.key = key.into();
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         if let Some(value) = value.serialize(Serializer)? {
-            self.map.insert(std::mem::take(&mut self.key), value);
+            self.all.push((std::mem::take(&mut self.key), value));
         }
         Ok(())
     }
 
     fn end(self) -> Written {
-        Ok(Some(Yson::Map(self.map)))
+        Ok(Some(Yson::Map(self.all.into())))
     }
 }
 
@@ -176,7 +176,8 @@ impl ser::SerializeStruct for Entries {
     type Error = Error;
 
     fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Result<(), Error> {
-        ser::SerializeMap::serialize_entry(self, key, value)
+        self.key = CompactString::const_new(key);
+        ser::SerializeMap::serialize_value(self, value)
     }
 
     fn end(self) -> Written {

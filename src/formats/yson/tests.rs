@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use serde::Serialize;
 
 use super::read::MOST_DEPTH;
-use super::{Format, Step, Yson, locate};
+use super::{Format, Map, Step, Yson, locate};
 
 fn read(text: &str) -> Yson {
     Yson::parse(text).unwrap_or_else(|error| panic!("{text}: {error:?}"))
@@ -27,14 +27,15 @@ fn any_value() -> impl Strategy<Value = Yson> {
         vec(any::<u8>(), 0..6).prop_map(|bytes| Yson::Bytes([bytes, vec![0xff]].concat())),
     ];
     scalar.prop_recursive(4, 32, 4, move |inner| {
-        let attributed =
-            (btree_map(key(), inner.clone(), 1..3), inner.clone()).prop_map(|(attributes, value)| match value {
+        let attributed = (btree_map(key(), inner.clone(), 1..3).prop_map(Map::from_iter), inner.clone()).prop_map(
+            |(attributes, value)| match value {
                 Yson::Attributed(_, value) => Yson::Attributed(attributes, value),
                 value => Yson::Attributed(attributes, Box::new(value)),
-            });
+            },
+        );
         prop_oneof![
             vec(inner.clone(), 0..4).prop_map(Yson::List),
-            btree_map(key(), inner, 0..4).prop_map(Yson::Map),
+            btree_map(key(), inner, 0..4).prop_map(Map::from_iter).prop_map(Yson::Map),
             attributed
         ]
     })
@@ -120,6 +121,14 @@ fn nesting_has_a_limit() {
 fn a_path_that_leads_nowhere_gives_its_nearest_parent() {
     let text = "{a = 1; a = [2; 3]}";
     assert_eq!(&text[locate(text, &[Step::Key("a".into()), Step::Index(5)])], "[2; 3]");
+}
+
+#[test]
+fn keys_are_sorted_and_the_last_of_one_name_stays() {
+    assert_eq!(
+        read(r#"{b = 1; ab = 2; b = 3; "" = 4; a = 5; b = 6}"#).to_string(),
+        r#"{"" = 4; a = 5; ab = 2; b = 6}"#
+    );
 }
 
 #[test]

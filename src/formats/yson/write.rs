@@ -3,9 +3,11 @@
 use std::fmt::{self, Write as _};
 
 use super::{Map, Yson};
-use crate::bytes::{self, ByteSet};
+use crate::bytes::ByteSet;
 
-static IN_BARE_KEYS: ByteSet = ByteSet::ALPHANUMERIC.and(b"_");
+const IN_BARE_KEYS: ByteSet = ByteSet::of(b"a-zA-Z0-9_");
+/// Printable ASCII, less `"` and `\`.
+const UNESCAPED: ByteSet = ByteSet::of(b" -!#-[]-~");
 
 impl Yson {
     /// The text of a file: a line for each key and item.
@@ -55,7 +57,7 @@ impl Writer {
     }
 
     fn map(&mut self, brackets: [char; 2], entries: &Map) {
-        self.collection(brackets, entries.iter().map(|(key, value)| (Some(key.as_str()), value)));
+        self.collection(brackets, entries.iter().map(|(key, value)| (Some(key), value)));
     }
 
     fn collection<'a>(&mut self, [open, close]: [char; 2], items: impl Iterator<Item = (Option<&'a str>, &'a Yson)>) {
@@ -84,15 +86,21 @@ impl Writer {
         self.out.push(close);
     }
 
+    #[inline]
     fn new_line(&mut self) {
         if let Some(depth) = self.depth {
-            self.out.push('\n');
-            (0..depth).for_each(|_| self.out.push_str("  "));
+            // A copy of a fixed size needs no call.
+            let end = self.out.len() + 1 + 2 * depth;
+            self.out.push_str("\n               ");
+            while self.out.len() < end {
+                self.out.push_str("        ");
+            }
+            self.out.truncate(end);
         }
     }
 
     fn key(&mut self, key: &str) {
-        if IN_BARE_KEYS.has_all(key) && key.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        if IN_BARE_KEYS.has_all(key) && key.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
             self.out.push_str(key);
         } else {
             self.text(key);
@@ -101,8 +109,10 @@ impl Writer {
     }
 
     fn text(&mut self, text: &str) {
-        if bytes::all(text, |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
-            self.out.extend(["\"", text, "\""]);
+        if UNESCAPED.has_all(text) {
+            self.out.push('"');
+            self.out.push_str(text);
+            self.out.push('"');
         } else {
             self.string(text.as_bytes());
         }

@@ -110,6 +110,7 @@ enum Shape {
 
 impl Shape {
     /// Whether a struct's field of this shape is left out.
+    #[inline]
     fn is_dropped_at(self, key: &str) -> bool {
         match self {
             Shape::Nothing => true,

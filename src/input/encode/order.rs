@@ -2,7 +2,22 @@
 
 use std::cmp::Ordering;
 
+use super::scalars::is_keyword;
 use crate::input::Entry;
+
+/// A struct's key, and what follows from its spelling.
+pub(super) struct Field {
+    pub key: &'static str,
+    pub is_keyword: bool,
+    lead: u32,
+}
+
+impl Field {
+    #[inline]
+    pub fn new(key: &'static str) -> Field {
+        Field { key, is_keyword: is_keyword(key), lead: Entry::lead(key) }
+    }
+}
 
 /// Those so far of each map that is open. A map knows its own by the position of its `first`.
 pub(super) struct Entries {
@@ -50,8 +65,8 @@ impl Entries {
     }
 
     #[inline]
-    pub fn add_field(&mut self, key: &'static str, start: usize) {
-        self.all.push(Written { lead: Entry::lead(key), key: Key::Field(key), start, end: start });
+    pub fn add_field(&mut self, field: &Field, start: usize) {
+        self.all.push(Written { lead: field.lead, key: Key::Field(field.key), start, end: start });
     }
 
     pub fn add_key(&mut self, key: &str, start: usize) {

@@ -3,8 +3,14 @@
 
 use std::io::Write as _;
 
-use crate::bytes::{self, ByteSet};
+use crate::bytes::ByteSet;
 use crate::input::scalar;
+
+/// The bytes of names and paths, which is nearly all that we print. `.` and `/` lie between `-` and the digits.
+const IN_NAMES: ByteSet = ByteSet::of(b"--9a-zA-Z_");
+const IN_ASCII_LINES: ByteSet = ByteSet::of(b" -~\t-\n");
+/// They can start a value or a comment.
+const MARKS: ByteSet = ByteSet::of(b":#");
 
 #[inline]
 pub(super) fn pad(out: &mut Vec<u8>, indent: usize) {
@@ -45,14 +51,10 @@ fn is_printable(character: char) -> bool {
 }
 
 fn suits_literal(text: &str) -> bool {
-    let is_plain_ascii = || bytes::all(text, |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
-    memchr::memchr(b'\n', text.as_bytes()).is_some()
+    ByteSet::LINE_END.find(text).is_some()
         && !text.trim_ascii().is_empty()
-        && (is_plain_ascii() || text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t'))
+        && (IN_ASCII_LINES.has_all(text) || text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t'))
 }
-
-/// The bytes of names and paths, which is nearly all that we print.
-static IN_NAMES: ByteSet = ByteSet::ALPHANUMERIC.and(b"-./_");
 
 /// What is plain at a glance.
 fn is_name(text: &str) -> bool {
@@ -80,14 +82,18 @@ fn write_literal(out: &mut Vec<u8>, text: &str, indent: usize) {
         Some(_) => {}
     }
     out.push(b'\n');
-    let (body, mut start) = (body.unwrap_or(text), 0);
-    for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
-        let line = &body[start..end];
-        start = end + 1;
-        if !line.is_empty() {
+    let (text, mut start) = (text.as_bytes(), 0);
+    ByteSet::LINE_END.find_where(text, |end| {
+        if end > start {
             pad(out, indent);
-            out.extend_from_slice(line.as_bytes());
         }
+        out.extend_from_slice(&text[start..=end]);
+        start = end + 1;
+        false
+    });
+    if body.is_none() {
+        pad(out, indent);
+        out.extend_from_slice(&text[start..]);
         out.push(b'\n');
     }
 }
@@ -97,8 +103,7 @@ pub(super) fn write_inline(out: &mut Vec<u8>, text: &str) {
 }
 
 fn write_phrase(out: &mut Vec<u8>, text: &str) {
-    let is_ascii = bytes::all(text, |byte| matches!(byte, b' '..=b'~'));
-    if (is_ascii || text.chars().all(is_printable)) && suits_plain(text) {
+    if (ByteSet::PRINTABLE.has_all(text) || text.chars().all(is_printable)) && suits_plain(text) {
         return out.extend_from_slice(text.as_bytes());
     }
     out.push(b'"');
@@ -132,7 +137,7 @@ fn suits_plain(text: &str) -> bool {
     };
     starts_safely
         && !text.ends_with(' ')
-        && !memchr::memchr2_iter(b':', b'#', bytes).any(is_mark)
+        && MARKS.find_where(bytes, is_mark).is_none()
         && scalar::resolve(text).is_none()
 }
 

@@ -3,8 +3,8 @@
 
 use serde::ser::{self, Impossible, Serialize};
 
-use super::order::Entries;
-use super::scalars::{is_keyword, pad, write_float, write_inline, write_text};
+use super::order::{Entries, Field};
+use super::scalars::{pad, write_float, write_inline, write_text};
 use super::{NotJson, Shape};
 use crate::input::{Node, Value};
 
@@ -182,15 +182,22 @@ impl Block<'_> {
     }
 
     #[inline(never)]
-    fn begin_field(&mut self, key: &'static str) -> Slot<'_> {
+    fn field(&mut self, field: &Field, value: &(impl Serialize + ?Sized)) -> Result<(), NotJson> {
+        let shape = value.serialize(self.begin_field(field))?;
+        self.end_field(field.key, shape);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn begin_field(&mut self, field: &Field) -> Slot<'_> {
         let Writer { out, entries, .. } = self.writer;
-        entries.add_field(key, out.len());
+        entries.add_field(field, out.len());
         pad(out, self.indent);
         // A field is named by a word, so only a keyword needs quotes.
-        if is_keyword(key) {
-            write_inline(out, key)
+        if field.is_keyword {
+            write_inline(out, field.key)
         } else {
-            out.extend_from_slice(key.as_bytes())
+            out.extend_from_slice(field.key.as_bytes())
         }
         out.push(b':');
         self.value()
@@ -248,11 +255,10 @@ impl ser::SerializeStruct for Block<'_> {
     type Ok = Shape;
     type Error = NotJson;
 
-    #[inline(never)]
+    /// The caller knows `key`, so the compiler works out the [`Field`].
+    #[inline(always)]
     fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Result<(), NotJson> {
-        let shape = value.serialize(self.begin_field(key))?;
-        self.end_field(key, shape);
-        Ok(())
+        self.field(&Field::new(key), value)
     }
 
     fn end(self) -> Outcome {

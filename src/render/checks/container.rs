@@ -39,7 +39,8 @@ pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init:
         check.first("mountPath", one.mount_path.as_str(), &mut paths);
         mount(check, one, it, &around.volumes);
     });
-    let mut used: HashSet<&str> = items(&it.volume_mounts).iter().map(|mount| mount.name.as_str()).collect();
+    let beside_devices = if it.volume_devices.is_some() { items(&it.volume_mounts) } else { &[] };
+    let mut used: HashSet<&str> = beside_devices.iter().map(|mount| mount.name.as_str()).collect();
     check.each("volumeDevices", &it.volume_devices, |check, device| {
         check.first("name", device.name.as_str(), &mut used);
         check.name("devicePath", &device.device_path, ABSOLUTE_PATH);

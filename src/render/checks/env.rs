@@ -74,7 +74,9 @@ pub(super) fn pod_field(check: &mut Checker<'_>, it: &ObjectFieldSelector, more:
         check.name("fieldPath", key, ANNOTATION_KEY);
     } else {
         let shared = ["metadata.name", "metadata.namespace", "metadata.uid"];
-        check.one_of("fieldPath", &it.field_path, &[&shared, more].concat());
+        if !shared.contains(&it.field_path.as_str()) {
+            check.one_of("fieldPath", &it.field_path, &[&shared, more].concat());
+        }
     }
 }
 

@@ -212,14 +212,16 @@ impl Names<'_> {
 
     fn labels_with(&self, suffix: &str) -> Strings {
         let label = self.label();
-        k8s::strings([
-            ("app.kubernetes.io/name", &["yt-", self.component.traits().kebab, suffix].concat()),
-            ("app.kubernetes.io/component", &label),
-            ("app.kubernetes.io/part-of", &["yt-", self.base.cluster].concat()),
-            ("app.kubernetes.io/managed-by", "ytsaurus-k8s-operator"),
-            (CLUSTER_LABEL, self.base.cluster),
-            ("yt_component", &[self.base.resource, "-", &label, suffix].concat()),
-        ])
+        let own = [self.base.resource, "-", &label, suffix].concat();
+        let labels = [
+            ("app.kubernetes.io/component", label),
+            ("app.kubernetes.io/managed-by", "ytsaurus-k8s-operator".to_owned()),
+            ("app.kubernetes.io/name", ["yt-", self.component.traits().kebab, suffix].concat()),
+            ("app.kubernetes.io/part-of", ["yt-", self.base.cluster].concat()),
+            ("yt_component", own),
+            (CLUSTER_LABEL, self.base.cluster.to_owned()),
+        ];
+        Strings::from(labels.map(|(key, value)| (key.to_owned(), value)))
     }
 
     pub fn annotations(&self) -> Option<Strings> {

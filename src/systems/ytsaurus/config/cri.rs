@@ -36,7 +36,7 @@ pub(super) fn check_mirrors(cx: &mut Context<'_, '_>, file: &File, source: Overr
     let path = ["plugins", "io.containerd.grpc.v1.cri", "registry"];
     let Some(registry) = path.iter().try_fold(&file.value, |value, key| value.get(key)) else { return };
     let has_mirrors =
-        matches!(registry.get("mirrors"), Some(Yson::Map(all)) if all.values().any(|it| *it != Yson::Entity));
+        matches!(registry.get("mirrors"), Some(Yson::Map(all)) if all.iter().any(|(_, it)| *it != Yson::Entity));
     if has_mirrors && registry.get("config_path").and_then(Yson::text).is_some_and(|path| !path.is_empty()) {
         let message = "leaves both `mirrors` and `config_path` set, which containerd refuses";
         let hint = "put the mirrors in that folder's `hosts.toml` files, or remove `registryConfigPath`";

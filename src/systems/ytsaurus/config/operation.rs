@@ -57,7 +57,7 @@ impl Operation {
             ("from", self.from.as_deref().map(Yson::from)),
             ("value", Some(self.value.clone()).filter(|value| *value != Yson::Entity)),
         ];
-        Yson::Map(fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
+        Yson::Map(fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
     }
 }
 
@@ -65,14 +65,14 @@ impl Operation {
 /// when it applies them is an error here.
 pub(super) fn add_override(cx: &mut Context<'_, '_>, steps: &mut Steps, value: &Yson, source: Override<'_>) {
     let Yson::Map(lists) = value else { return };
-    for (root, list) in lists {
-        let mut reader = Reader { cx, source, path: vec![Step::Key(root.clone())] };
+    for (root, list) in lists.iter() {
+        let mut reader = Reader { cx, source, path: vec![Step::Key(root.to_owned())] };
         let items = match list {
             Yson::List(items) => items.as_slice(),
             Yson::Entity => &[],
             _ => return reader.refuse(None, "needs a list of steps under each path"),
         };
-        let known = steps.entry(root.clone()).or_default();
+        let known = steps.entry(root.to_owned()).or_default();
         for (index, item) in items.iter().enumerate() {
             reader.path.push(Step::Index(index));
             // One mistake is enough: finding its place reads the whole text.
@@ -122,7 +122,7 @@ impl Reader<'_, '_, '_> {
             self.refuse(Some("op"), &format!("needs `from` for `{name}`"));
             return None;
         }
-        if let Some(key) = fields.keys().find(|key| !["op", "path", "from", "value"].contains(&key.as_str())) {
+        if let Some((key, _)) = fields.iter().find(|(key, _)| !["op", "path", "from", "value"].contains(key)) {
             let (message, at) =
                 (format!("has a step with {}, which has no effect", quoted(key)), self.path_to(Some(key)));
             self.source.flag(self.cx, shared::NO_EFFECT, &at, &message, "a step has `op`, `path`, `from` and `value`");

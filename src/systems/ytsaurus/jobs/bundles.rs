@@ -17,38 +17,36 @@ pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>) {
     let is_small = cluster.data_node_count < 3;
 
     let mut sys_options = options(sys, is_small);
-    sys_options.extend(["changelog_account", "snapshot_account"].map(|key| (key.to_owned(), "sys".into())));
-    let bundle = |name: &str, given: Option<&Bundle>, options: Map| {
+    sys_options.extend(["changelog_account", "snapshot_account"].map(|key| (key, "sys".into())));
+    let bundle = |name: &str, given: Option<&Bundle>, options: Vec<(&str, Yson)>| {
         context! {
             name => name,
-            options => (!options.is_empty()).then(|| json(&Yson::Map(options))),
+            options => (!options.is_empty()).then(|| json(&Yson::Map(Map::from_iter(options)))),
             filter => given.and_then(|it| it.node_tag_filter.as_deref()).map(yson),
             cells => given.map_or(1, |it| it.tablet_cell_count),
         }
     };
     let body = body!("bundles.sh",
-        sys => yson(map([("name", "sys".into()), ("options", Yson::Map(sys_options)), ("offprint_created", Yson::Bool(true))])),
-        bundles => vec![bundle("default", default, options(default, is_small)), bundle("sys", sys, Map::new())],
+        sys => yson(map([("name", "sys".into()), ("options", Yson::Map(Map::from_iter(sys_options))), ("offprint_created", Yson::Bool(true))])),
+        bundles => vec![bundle("default", default, options(default, is_small)), bundle("sys", sys, Vec::new())],
     );
     let names = cluster.names(Component::TabletNode);
     jobs.add(jobs.in_place_of_operator(&names, nodes.at, "bundles", Stage::Bundles, script::native(&[], &body)));
 }
 
 /// With too few data nodes for three replicas, a cell would never get healthy.
-fn options(given: Option<&Bundle>, is_small: bool) -> Map {
-    let mut options = Map::new();
+fn options(given: Option<&Bundle>, is_small: bool) -> Vec<(&'static str, Yson)> {
+    let mut options = Vec::new();
     if let Some(given) = given {
         let media = [
             ("changelog_primary_medium", &given.changelog_medium),
             ("snapshot_primary_medium", &given.snapshot_medium),
         ];
-        options.extend(media.into_iter().filter_map(|(key, name)| Some((key.to_owned(), name.as_deref()?.into()))));
+        options.extend(media.into_iter().filter_map(|(key, name)| Some((key, name.as_deref()?.into()))));
     }
     if is_small {
         let changelog = ["changelog_replication_factor", "changelog_read_quorum", "changelog_write_quorum"];
-        options.extend(
-            changelog.into_iter().chain(["snapshot_replication_factor"]).map(|key| (key.to_owned(), Yson::Int(1))),
-        );
+        options.extend(changelog.into_iter().chain(["snapshot_replication_factor"]).map(|key| (key, Yson::Int(1))));
     }
     options
 }

@@ -70,7 +70,7 @@ pub(in super::super) fn spyt<'a, 's>(
     let versions = spec.spark_versions.first().zip(image::tag(&spec.image));
     let each =
         versions.into_iter().flat_map(|(spark, spyt)| [("spark_version", spark.as_str()), ("spyt_version", spyt)]);
-    let versions = Yson::Map(each.clone().map(|(key, version)| (key.to_owned(), version.into())).collect());
+    let versions = Yson::Map(each.clone().map(|(key, version)| (key, version.into())).collect());
     let body = body!("spyt-user.sh",
         name => segment(resource),
         each_version => each.map(|(key, version)| (key, yson(version))).collect::<Vec<_>>(),

@@ -57,7 +57,7 @@ pub(super) fn yson(value: impl Into<Yson>) -> String {
 }
 
 pub(super) fn map<const N: usize>(entries: [(&str, Yson); N]) -> Yson {
-    Yson::Map(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+    Yson::Map(Map::from_iter(entries))
 }
 
 /// A Cypress path. Its escapes, and control characters, of which a shell drops one, are spelt `\xNN`.

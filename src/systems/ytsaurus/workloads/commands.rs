@@ -23,15 +23,14 @@ pub(super) fn make_folders(locations: &[Location]) -> String {
 
 /// Copies `folder/file` into the pod's own config folder, with its placeholders filled in.
 pub(super) fn fill_config(folder: &str, file: &str) -> String {
-    let values = [
-        ("K8S_POD_NAME", "$K8S_POD_NAME"),
-        ("K8S_POD_NAMESPACE", "$K8S_POD_NAMESPACE"),
-        ("K8S_NODE_NAME", "$K8S_NODE_NAME"),
-        ("POD_FQDN", "$(hostname -f || uname -n)"),
-        ("POD_SHORT_HOSTNAME", "$(uname -n | cut -d. -f1)"),
-    ];
-    let edits = values.map(|(placeholder, value)| format!("  -e \"s/{{{placeholder}}}/{value}/g\" \\\n")).concat();
-    format!("sed \\\n{edits}  {} > {}", word(&format!("{folder}/{file}")), word(&format!("{}/{file}", paths::CONFIG)))
+    const SED: &str = r#"sed \
+  -e "s/{K8S_POD_NAME}/$K8S_POD_NAME/g" \
+  -e "s/{K8S_POD_NAMESPACE}/$K8S_POD_NAMESPACE/g" \
+  -e "s/{K8S_NODE_NAME}/$K8S_NODE_NAME/g" \
+  -e "s/{POD_FQDN}/$(hostname -f || uname -n)/g" \
+  -e "s/{POD_SHORT_HOSTNAME}/$(uname -n | cut -d. -f1)/g" \
+"#;
+    format!("{SED}  {} > {}", word(&format!("{folder}/{file}")), word(&format!("{}/{file}", paths::CONFIG)))
 }
 
 /// A sidecar that may not write the copy starts from the one that the init container made.

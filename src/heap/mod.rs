@@ -4,7 +4,7 @@
 //! freed block waits for the next request of its size on the thread that freed it. It is never given back, and is lost
 //! when that thread ends. The system's allocator serves whatever is large, or comes when the region is full or not open.
 //!
-//! This is the binary's module, and the project's only `unsafe` code.
+//! This is the binary's module, and has the project's only `unsafe` blocks.
 
 mod system;
 #[cfg(test)]
@@ -75,9 +75,9 @@ pub fn open() {
     // Blocks are told by their address, so there is only ever one region.
     static OPENED: Once = Once::new();
     OPENED.call_once(|| {
+        system::share_one_arena();
         // Under a limit, most of the address space is left for large blocks and for stacks.
-        let limit = system::address_limit().inspect(|_| system::share_one_arena());
-        let size = limit.map_or(LARGEST_REGION, |limit| LARGEST_REGION.min(limit / 4));
+        let size = system::address_limit().map_or(LARGEST_REGION, |limit| LARGEST_REGION.min(limit / 4));
         let Ok(layout) = Layout::array::<u8>(size + HUGE_PAGE) else { return };
         // SAFETY: the size is not zero.
         let all = unsafe { System.alloc(layout) };

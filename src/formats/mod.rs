@@ -2,6 +2,7 @@
 
 pub(crate) mod duration;
 mod hex;
+pub(crate) mod lines;
 pub(crate) mod properties;
 pub(crate) mod shell;
 pub(crate) mod template;

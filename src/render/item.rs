@@ -149,7 +149,7 @@ impl Item {
         let has_one = |text: &str| text.contains("${");
         // Scripts are found before they are printed, since an annotation would have them printed again.
         let Body::Generated(Resource::ConfigMap(map), _) = &self.body else { return has_one(self.print()) };
-        map.data.iter().flatten().any(|(_, text)| has_one(text)) || has_one(self.print())
+        map.data.iter().flatten().any(|(key, text)| key.ends_with(".sh") && has_one(text)) || has_one(self.print())
     }
 
     /// ``Job `name` ``, for messages.

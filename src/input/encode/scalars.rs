@@ -4,6 +4,7 @@
 use std::io::Write as _;
 
 use crate::bytes::ByteSet;
+use crate::formats::lines::{append, pad};
 use crate::input::scalar;
 
 /// The bytes of names and paths, which is nearly all that we print. `.` and `/` lie between `-` and the digits.
@@ -12,21 +13,10 @@ const IN_ASCII_LINES: ByteSet = ByteSet::of(b" -~\t-\n");
 /// They can start a value or a comment.
 const MARKS: ByteSet = ByteSet::of(b":#");
 
-#[inline]
-pub(super) fn pad(out: &mut Vec<u8>, indent: usize) {
-    // A copy of a fixed size needs no call.
-    let end = out.len() + indent;
-    out.extend_from_slice(&[b' '; 32]);
-    if indent > 32 {
-        out.resize(end, b' ');
-    }
-    out.truncate(end);
-}
-
 /// With its line end. `indent` is that of the lines of a literal block.
 pub(super) fn write_text(out: &mut Vec<u8>, text: &str, indent: usize) {
     if is_name(text) {
-        out.extend_from_slice(text.as_bytes());
+        append(out, text);
     } else if suits_literal(text) {
         return write_literal(out, text, indent);
     } else {
@@ -87,7 +77,7 @@ fn write_literal(out: &mut Vec<u8>, text: &str, indent: usize) {
         if end > start {
             pad(out, indent);
         }
-        out.extend_from_slice(&text[start..=end]);
+        append(out, &text[start..=end]);
         start = end + 1;
         false
     });
@@ -99,7 +89,7 @@ fn write_literal(out: &mut Vec<u8>, text: &str, indent: usize) {
 }
 
 pub(super) fn write_inline(out: &mut Vec<u8>, text: &str) {
-    if is_name(text) { out.extend_from_slice(text.as_bytes()) } else { write_phrase(out, text) }
+    if is_name(text) { append(out, text) } else { write_phrase(out, text) }
 }
 
 fn write_phrase(out: &mut Vec<u8>, text: &str) {

@@ -4,8 +4,9 @@
 use serde::ser::{self, Impossible, Serialize};
 
 use super::order::{Entries, Field};
-use super::scalars::{pad, write_float, write_inline, write_text};
+use super::scalars::{write_float, write_inline, write_text};
 use super::{NotJson, Shape};
+use crate::formats::lines::{append, pad};
 use crate::input::{Node, Value};
 
 /// YAML allows 1,024 characters in a key with no `?` before it, and escapes make a key longer.
@@ -197,7 +198,7 @@ impl Block<'_> {
         if field.is_keyword {
             write_inline(out, field.key)
         } else {
-            out.extend_from_slice(field.key.as_bytes())
+            append(out, field.key)
         }
         out.push(b':');
         self.value()

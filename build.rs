@@ -14,6 +14,8 @@ fn main() {
     // Cargo corrects a path in `OUT_DIR` when the checkout moves, and no other.
     let script = format!("{}/hot.ld", setting("OUT_DIR"));
     let mut arguments = Vec::from_iter(write_script(&script).map(|()| format!("-T{script}")));
+    // The kernel caches a file that lld has mapped page by page, and one that is written, as an installed one is, in large pieces.
+    arguments.push("-Wl,--no-mmap-output-file".to_owned());
     if setting("CARGO_CFG_TARGET_ENV") == "gnu" && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
         // No relocations to apply, and no libgcc_s to load.
         arguments.extend(["-no-pie", "-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"].map(String::from));

@@ -18,9 +18,7 @@ pub(crate) fn map<I: Send, R: Send>(
     if most_threads < 2 {
         return items.map(work).collect();
     }
-    // A few threads for a moment pass no quota, and are not worth the asking.
-    let cores = processor::allowed().filter(|_| most_threads <= 4).unwrap_or_else(|| *CORES);
-    map_on(most_threads.min(cores), items, run, work)
+    map_on(most_threads.min(*CORES), items, run, work)
 }
 
 /// As [`map`], on up to `threads` threads however many cores there are: for a few long tasks, or ones that wait.
@@ -77,10 +75,6 @@ mod processor {
     pub use rustix::thread::sched_getcpu as current;
     use rustix::thread::{sched_getaffinity, sched_setaffinity};
 
-    pub fn allowed() -> Option<usize> {
-        sched_getaffinity(None).ok().map(|allowed| allowed.count() as usize)
-    }
-
     pub fn leave(taken: usize) {
         if let Some(allowed) = sched_getaffinity(None).ok().filter(|_| current() == taken) {
             let mut others = allowed;
@@ -94,10 +88,6 @@ mod processor {
 mod processor {
     pub fn current() -> usize {
         0
-    }
-
-    pub fn allowed() -> Option<usize> {
-        None
     }
 
     pub fn leave(_: usize) {}

@@ -82,7 +82,8 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let hashes =
         parallel::map(consumed.into_iter(), 128, |consumed| hashes::of(&consumed, options.hash_key.as_deref()));
 
-    let mut items = parallel::map(generated.into_iter().zip(hashes), 16, |(mut one, hashes)| {
+    // For the hundred objects of a large cluster, a thread costs as much as it saves.
+    let mut items = parallel::map(generated.into_iter().zip(hashes), 48, |(mut one, hashes)| {
         // Under the same name, a Job with another hash on its template would be rejected.
         if !(one.object.keeps_name && matches!(one.object.resource, Resource::Job(_))) {
             hashes::stamp(&mut one.object.resource, hashes);

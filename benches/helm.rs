@@ -14,7 +14,9 @@ use std::time::{Duration, Instant};
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 const OFFPRINT: &str = env!("CARGO_BIN_EXE_offprint");
-const ROUNDS: usize = 21;
+const FEWEST_ROUNDS: usize = 21;
+/// Rounds go on for this long too. Those of a short command would otherwise all fall in one spell of a noisy machine.
+const SHORTEST: Duration = Duration::from_secs(3);
 /// A command that has used this much gets no further round, and a single run of kustomize is cut off here.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -162,7 +164,8 @@ fn time(words: &[&str]) -> Outcome<Duration> {
 /// Of each command's time, in milliseconds. They take turns.
 fn medians(commands: &[&[&str]]) -> Outcome<Vec<f64>> {
     let mut times: Vec<Vec<Duration>> = vec![Vec::new(); commands.len()];
-    for _ in 0..ROUNDS {
+    let start = Instant::now();
+    for _ in (0..).take_while(|round| *round < FEWEST_ROUNDS || start.elapsed() < SHORTEST) {
         for (words, so_far) in commands.iter().zip(&mut times) {
             if so_far.iter().sum::<Duration>() < PATIENCE {
                 so_far.push(time(words)?);

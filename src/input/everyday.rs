@@ -341,6 +341,18 @@ mod tests {
         assert_eq!(ours, parsed);
     }
 
+    #[test]
+    fn takes_the_characters_at_each_edge_and_leaves_their_neighbours() {
+        let with = |odd: char| both_readings(&format!("{odd}a: {odd} # {odd}\nb: [c{odd}, '{odd}']\nd: |\n  {odd}\n"));
+        for taken in "\u{a0}\u{2027}\u{2030}\u{d7ff}\u{e000}\u{fefe}\u{ff00}\u{fffd}\u{10000}\u{10ffff}".chars() {
+            let [ours, parsed] = with(taken).unwrap();
+            assert_eq!(ours, parsed, "{taken:?}");
+        }
+        for left in "\0\t\r\x7f\u{85}\u{9f}\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".chars() {
+            assert!(with(left).is_none(), "{left:?}");
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

@@ -1,0 +1,1 @@
+"""What every scenario shares: building images, driving the cluster, and checking."""

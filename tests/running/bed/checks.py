@@ -28,7 +28,8 @@ def until(claim: str, probe: Callable[[], T | None], seconds: float = 120) -> T:
     while True:
         last: object
         try:
-            if last := found := probe():
+            last = found = probe()
+            if found:
                 say(f"ok: {claim}")
                 assert found is not None
                 return found

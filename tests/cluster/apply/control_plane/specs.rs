@@ -160,12 +160,13 @@ spec:
 pub fn arangodb(variant: Variant) -> String {
     let (image, setting, count) = (variant.image("arangodb"), variant.setting(), variant.count(2));
     let access = if variant.is_trimmed { "None" } else { "LoadBalancer" };
+    let allow = if variant.is_larger { "offprint.dev/allow: arangodb-reused-id, " } else { "" };
     format!(
         "apiVersion: database.arangodb.com/v1
 kind: ArangoDeployment
 metadata:
   name: graph
-  annotations: {{offprint.dev/patches: '[{{target: Deployment/*, patch: {{spec: {{minReadySeconds: 0}}}}}}]'}}
+  annotations: {{{allow}offprint.dev/patches: '[{{target: Deployment/*, patch: {{spec: {{minReadySeconds: 0}}}}}}]'}}
 spec:
   mode: Cluster
   image: {image}:3.12.4

@@ -61,7 +61,7 @@ def image(
 
     def version(source: Path) -> str | Path:
         # A folder of the cache is large, and has a fingerprint already.
-        stamps = (Path(f"{folder}.inputs") for folder in [source, *source.parents])
+        stamps = (Path(f"{folder}.inputs") for folder in [source, *source.parents] if folder.name)
         return next((stamp.read_text() for stamp in stamps if stamp.parent == CACHE), source)
 
     inputs = [*words, *(part for source, destination in add for part in (destination, version(source)))]

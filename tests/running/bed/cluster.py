@@ -58,10 +58,14 @@ class Cluster:
     def starter(self, system: str) -> list[Json]:
         return [document for document in yaml.safe_load_all(self.offprint("init", system).stdout) if document]
 
+    @property
+    def input(self) -> Path:
+        """The file with the documents that were last saved or applied."""
+        return self.work / f"{self.namespace}.yaml"
+
     def save(self, documents: Sequence[Json]) -> Path:
-        path = self.work / f"{self.namespace}.yaml"
-        path.write_text(yaml.safe_dump_all(documents, sort_keys=False))
-        return path
+        self.input.write_text(yaml.safe_dump_all(documents, sort_keys=False))
+        return self.input
 
     def live(
         self, command: str, documents: Sequence[Json], *flags: str, check: bool = True

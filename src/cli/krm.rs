@@ -52,6 +52,7 @@ pub(super) const RENDER: Kind = Kind {
     name: KIND,
     annotations: &[],
     render: |_| Vec::new(),
+    needs_job: None,
     schema: Render::json_schema,
 };
 

@@ -9,7 +9,7 @@ use super::inventory::PART_OF;
 use super::live::LiveObject;
 use super::write::MANAGER;
 use crate::k8s::scope::is_built_in;
-use crate::model::annotations::{APPLIED, ROLLING};
+use crate::model::annotations::{APPLIED, FLUX_SSA, ROLLING};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
@@ -25,6 +25,11 @@ pub(crate) enum Standing {
 pub(crate) fn standing(wanted: &Wanted, live: &LiveObject, set: &Set) -> Standing {
     let (mut sent, live) = (wanted.marked(set), live.json());
     let annotations = &live["metadata"]["annotations"];
+    // As under Flux, a Job that is marked to be created once keeps its old template when it has done its work.
+    let is_done = wanted.id.is("batch", "Job") && live["status"]["completionTime"].is_string();
+    if is_done && sent["metadata"]["annotations"][FLUX_SSA] == "IfNotPresent" {
+        return Standing::Current;
+    }
     if annotations[APPLIED] != *wanted.digest || (wanted.is_shared && !missing_subjects(&sent, &live).is_empty()) {
         return Standing::Changed;
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::desired::{Wanted, put, scale_target};
-use super::drift::{Standing, as_input, missing_subjects, standing};
+use super::drift::{Standing, as_input, missing_subjects, remove, standing};
 use super::fields::Owned;
 use super::live::{Live, LiveObject};
 use super::prune::{self, Leftovers};
@@ -14,6 +14,7 @@ use super::{Action, Desired, Error, Id, Set, Settings};
 use crate::diagnostic::{choices, codes};
 use crate::diff::{self, Comparison, Install};
 use crate::input::encode;
+use crate::model::annotations::FLUX_FORCE;
 
 /// Holds `replicas` from when we let go of it until an autoscaler first sets it.
 pub(super) const REPLICAS_MANAGER: &str = "offprint-replicas";
@@ -58,7 +59,8 @@ impl<'a> Plan<'a> {
                 && wanted.json()["spec"]["replicas"].is_number();
             let is_recreated = action == Action::Changed
                 && wanted.id.is("batch", "Job")
-                && diff::is_recreated(&encode(&wanted.json()));
+                && diff::is_recreated(&encode(&wanted.json()))
+                && !live.is_some_and(|live| only_gains_force(wanted, live));
             writes.insert(&wanted.id, Write { wanted, live, action, takes_replicas, is_recreated });
         }
         Plan { writes, leftovers, autoscaled }
@@ -115,6 +117,13 @@ impl Write<'_> {
         let takes: &[&str] = if self.takes_replicas { &[".spec.replicas"] } else { &[] };
         Manner { force: settings.force_conflicts || settings.repairs || settings.takes_over, takes, ..Manner::PLAIN }
     }
+}
+
+/// The render adds Flux's annotation to a hook. That alone is no reason to run the Job again.
+fn only_gains_force(wanted: &Wanted, live: &LiveObject) -> bool {
+    let mut object = wanted.json();
+    remove(&mut object, "/metadata/annotations", &[FLUX_FORCE]);
+    as_input(live, &object) == object
 }
 
 /// A shared binding goes on binding whom other sets have added.

@@ -24,6 +24,11 @@ pub(crate) const ROLLING: &str = "offprint.dev/rolling";
 
 pub(crate) const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+pub(crate) const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+pub(crate) const ARGO_HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
+pub(crate) const HELM_HOOK: &str = "helm.sh/hook";
+pub(crate) const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
+pub(crate) const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
 pub(crate) const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 pub(crate) const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 

@@ -3,6 +3,7 @@
 pub(crate) mod annotations;
 mod context;
 mod facts;
+mod given_job;
 mod object;
 mod options;
 mod report;
@@ -12,6 +13,7 @@ mod takeover;
 
 pub(crate) use context::Context;
 pub(crate) use facts::{Fact, Facts, Rule, Stated};
+pub(crate) use given_job::{GivenJob, NeededJob, Workloads};
 pub(crate) use object::{Object, Step};
 pub use options::Options;
 pub(crate) use report::Report;

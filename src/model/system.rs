@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Context, Object, Takeover};
+use super::{Context, GivenJob, NeededJob, Object, Takeover};
 use crate::diagnostic::Code;
 
 /// One operator that offprint stands in for.
@@ -37,11 +37,14 @@ pub(crate) struct Kind {
     /// Reports what is wrong through the context, and returns what it could build all the same,
     /// so that the checks can find the other mistakes in the same run.
     pub render: Render,
+    /// Tells whether a Job that is passed through belongs in a step of a resource of this kind.
+    pub needs_job: Option<NeedsJob>,
     /// The schema of `CustomResource<Spec>`.
     pub schema: fn(&mut SchemaGenerator) -> Schema,
 }
 
 type Render = for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>;
+type NeedsJob = for<'a> fn(&mut GivenJob<'a, '_>) -> Option<NeededJob<'a>>;
 
 impl Kind {
     /// One whose spec is `S`, and that has no annotations of its own.
@@ -51,7 +54,8 @@ impl Kind {
         name: &'static str,
         render: Render,
     ) -> Kind {
-        Kind { group, versions, name, annotations: &[], render, schema: CustomResource::<S>::json_schema }
+        let schema = CustomResource::<S>::json_schema;
+        Kind { group, versions, name, annotations: &[], render, needs_job: None, schema }
     }
 }
 

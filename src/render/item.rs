@@ -55,7 +55,7 @@ pub(crate) struct Item {
 pub(super) enum Origin {
     /// The custom resource that it was generated from.
     Resource { system: &'static str, namespace: CompactString, span: Span },
-    /// `has_wave` if it came with one.
+    /// `has_wave` if it came with one, or a system has asked for one.
     Given { has_wave: bool },
 }
 

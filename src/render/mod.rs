@@ -9,6 +9,7 @@ mod dispatch;
 mod env;
 mod hashes;
 mod item;
+mod jobs;
 mod options;
 mod passed;
 mod patches;
@@ -77,6 +78,7 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let mut generated = shared::print_once(generated);
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
     checks::check(&generated, &passed, &mut report);
+    let needed_jobs = jobs::needed(&passed, &generated, input, &mut report);
     let secrets = Secrets::settle(needed, input, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
     let hashes =
@@ -96,7 +98,11 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
         }
         item
     });
-    items.extend(passed.into_iter().map(Item::passed));
+    items.extend(passed.into_iter().zip(needed_jobs).map(|(document, needed)| {
+        let mut item = Item::passed(document);
+        jobs::annotate(&mut item, needed);
+        item
+    }));
     waves::assign_others(&mut items);
     let others: Vec<&mut Item> = items.iter_mut().filter(|item| waves::waits_for_others(item)).collect();
     parallel::map(others.into_iter(), 32, delivery::annotate);

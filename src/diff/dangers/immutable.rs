@@ -9,7 +9,7 @@ use crate::diff::side::Object;
 use crate::diff::{Pair, Sides};
 use crate::formats::shell::word;
 use crate::input::{Node, Value};
-use crate::model::annotations::ARGO_SYNC_OPTIONS;
+use crate::model::annotations::{ARGO_HOOK, ARGO_SYNC_OPTIONS, FLUX_FORCE, HELM_HOOK};
 
 /// A longer list of fields is cut.
 const MOST_NAMED: usize = 3;
@@ -38,6 +38,10 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     }
     let danger =
         findings.add(pair, codes::IMMUTABLE_FIELD.name, format!("the API server will reject {}", named.join(", ")));
+    // Whether it may run a second time is for a person to say.
+    if old.id.is("batch", "Job") {
+        danger.commands.push(format!("kubectl -n {} delete job {}", word(&old.id.namespace), word(&old.id.name)));
+    }
     let grown = grown(old, new);
     if !grown.is_empty() && refused.len() == grown.len() {
         danger.commands.extend(growing(old, &grown, sides));
@@ -60,8 +64,10 @@ pub(crate) fn is_recreated(object: &Node) -> bool {
     let is_forced =
         annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains("Force=true") && it.contains("Replace=true"));
     let is_generated_name = object.at(&["metadata", "name"]).is_none();
-    let is_meant =
-        is_forced || has("argocd.argoproj.io/hook") || has("helm.sh/hook") || has("kustomize.toolkit.fluxcd.io/force");
+    let is_meant = is_forced
+        || has(ARGO_HOOK)
+        || has(HELM_HOOK)
+        || annotation(FLUX_FORCE).is_some_and(|it| it.eq_ignore_ascii_case("enabled"));
     let kind = object.text_at(&["apiVersion"]).zip(object.text_at(&["kind"]));
     matches!(kind, Some(("batch/v1", "Job") | ("v1", "Pod"))) && (is_meant || is_generated_name)
 }

@@ -7,6 +7,8 @@ crate::diagnostic::codes::codes! {
     IGNORED_PORT: Warning = "starrocks-ignored-port";
     DROPPED_VOLUME: Warning = "starrocks-dropped-volume";
     RESTORE: Warning = "starrocks-restore";
+    PASSWORD_WAVE: Warning = "starrocks-password-wave";
+    PASSWORD_RERUN: Warning = "starrocks-password-rerun";
 
     FE_QUORUM: Danger = "starrocks-fe-quorum";
     FEWER_FE: Danger = "starrocks-fewer-fe";

@@ -5,7 +5,9 @@ mod autoscaler;
 mod codes;
 mod conf;
 mod facts;
+mod job_text;
 mod names;
+mod password;
 mod pod;
 mod proxy;
 mod resolve;
@@ -32,7 +34,7 @@ pub(super) const SYSTEM: System = System {
     name: "starrocks",
     starter: include_str!("../../../templates/starrocks/starter.yaml"),
     kinds: &[
-        Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster),
+        Kind { needs_job: Some(password::needed), ..Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster) },
         Kind::of::<WarehouseSpec>(GROUP, &["v1"], "StarRocksWarehouse", warehouse),
     ],
     refused: &[],

@@ -17,6 +17,8 @@ pub(crate) enum Rule<S = &'static str> {
     HoldsData,
     /// Its pods vote, so a majority of them must stay up.
     Quorum,
+    /// Two new members could outvote the old ones, so those that state this join a cluster one at a time.
+    JoinsAlone,
     /// The data in `path` goes with the pod: a restart or a lower count loses it.
     EphemeralData { path: String },
     /// Kubernetes deletes the claims along with the workload.
@@ -50,6 +52,8 @@ pub(crate) enum Rule<S = &'static str> {
     NoDowngrade { value: String },
     /// The data belongs to this minor version, which may rise only if the new side `upgrades` it.
     DataVersion { value: String, upgrades: bool },
+    /// The workload must not come to its `Version` from one between `first` and `last`.
+    NotFrom { first: S, last: S },
     /// Whoever reaches it can log in. A change must not bring that about, or make it public.
     Unprotected { how: S, is_public: bool },
     /// Of the workloads of its step that state this, only the one that leads is ever Ready.
@@ -64,6 +68,9 @@ pub(crate) enum Rule<S = &'static str> {
     /// The workload is known by its name: a change must not remove it and also add one to the
     /// owner's `set`, which would be the same member under a new name.
     KeepsName { set: S },
+    /// The system remembers the members that have left the `set` of `KeepsName`, so one that joins needs a name
+    /// that none of them had.
+    NeedsUnusedName { set: S },
     /// Nothing stands in for its pods: the system is down while one of them restarts.
     RestartIsOutage,
     /// These objects, as `KIND/NAME`, are left out for now and must not be pruned.

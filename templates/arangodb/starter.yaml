@@ -11,8 +11,9 @@ metadata:
 spec:
   # Or Single, for one server. It cannot change later.
   mode: Cluster
-  # Each member of a group needs a node of its own. Development lets them share one.
-  environment: Production
+  # Members share a node if they must. For data that matters, use Production: each member of a group then
+  # needs a node of its own, and disruption budgets keep a drain from stopping two.
+  environment: Development
   # The tag decides the server's options. A new minor version needs `upgrade: {autoUpgrade: true}`.
   image: arangodb/arangodb:3.12.4
   bootstrap:
@@ -27,7 +28,7 @@ spec:
       requests: {cpu: 250m, memory: 1Gi, storage: 8Gi}
       limits: {memory: 1Gi}
   dbservers:
-    # Drain a DB-Server before you lower this.
+    # Drain a DB-Server before you lower this. To raise it, see `offprint explain arangodb-reused-id`.
     count: 3
     # Add `storageClassName` to choose a class. The server sizes its caches by the memory limit.
     resources:

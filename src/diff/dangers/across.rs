@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::facts::minor;
+use super::facts::{minor, version};
 use super::{Findings, spanned};
 use crate::diff::clusters::ClusterId;
 use crate::diff::side::{Object, Side};
@@ -13,6 +13,7 @@ use crate::model::Rule;
 
 pub(super) fn check(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
     renamed(pairs, findings);
+    reused_names(pairs, sides, findings);
     too_many_removed(pairs, findings);
     upgrade_order(sides, findings);
     disagreements(sides, findings);
@@ -52,22 +53,48 @@ fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
     }
 }
 
-fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
-    let mut removed: BTreeMap<(&ClusterId, &str, &str, u64), Vec<&Pair<'_>>> = BTreeMap::new();
-    for pair in pairs {
-        for (code, rule) in pair.removed().into_iter().flat_map(Object::rules) {
-            if let Rule::Redundant { set, spare } = rule {
-                removed.entry((&pair.cluster, code, set, *spare)).or_default().push(pair);
+/// The side that can spare fewer counts: the change may take copies away too.
+/// Neither side records who has left a set, so only in a set that is still being made is a name sure to be unused.
+fn reused_names(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
+    let running: BTreeSet<(ClusterId, &str)> = stated(sides.old)
+        .filter_map(|(workload, _, rule)| match rule {
+            Rule::KeepsName { set } => Some((ClusterId::stated_by(workload), set.as_str())),
+            _ => None,
+        })
+        .collect();
+    for pair in pairs.iter().filter(|pair| !sides.installs.contains_key(&pair.cluster)) {
+        // A member that leaves takes its Service along. If that is still there, the workload was only deleted by hand.
+        let has_service = |new: &&Object| sides.old.get(&new.id.beside("", "Service", &new.id.name)).is_some();
+        for (code, rule) in pair.added().filter(|new| !has_service(new)).into_iter().flat_map(Object::rules) {
+            if matches!(rule, Rule::NeedsUnusedName { set } if running.contains(&(pair.cluster.clone(), set))) {
+                findings.add(
+                    pair,
+                    code,
+                    "it joins a running cluster, and a member that was removed may have had its name",
+                );
             }
         }
     }
-    for ((_, code, _, spare), members) in removed.iter().filter(|((.., spare), members)| members.len() as u64 > *spare)
-    {
-        let message = format!(
-            "this removes {} of those that hold the data, which has copies to spare for {spare}",
-            members.len()
-        );
-        for pair in members {
+}
+
+fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
+    let mut sets: BTreeMap<(&ClusterId, &str, &str), (u64, Vec<&Pair<'_>>)> = BTreeMap::new();
+    for pair in pairs {
+        for (code, rule) in pair.old.into_iter().chain(pair.new).flat_map(Object::rules) {
+            if let Rule::Redundant { set, spare } = rule {
+                let (least, removed) = sets.entry((&pair.cluster, code, set)).or_insert((*spare, Vec::new()));
+                *least = (*least).min(*spare);
+                removed.extend(pair.removed().map(|_| pair));
+            }
+        }
+    }
+    for ((_, code, _), (spare, removed)) in sets {
+        let message = match spare {
+            _ if removed.len() as u64 <= spare => continue,
+            0 => "it is removed, and nothing moves its data away first".to_owned(),
+            _ => format!("this removes {} of those that hold the data, and only {spare} can be spared", removed.len()),
+        };
+        for pair in removed {
             findings.add(pair, code, message.clone());
         }
     }
@@ -75,11 +102,7 @@ fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
 
 /// A workload that is to rise last must not pass the others. One sync changes it before them.
 fn upgrade_order(sides: &Sides<'_>, findings: &mut Findings<'_>) {
-    let version = |side: &Side, id: &Id| {
-        side.get(id)?
-            .rules()
-            .find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { minor(value) } else { None })
-    };
+    let version = |side: &Side, id: &Id| minor(version(side.get(id)?)?);
     for (workload, code, rule) in stated(sides.new) {
         let Rule::Version { after, .. } = rule else { continue };
         let Some((was, is)) = version(sides.old, &workload.id).zip(version(sides.new, &workload.id)) else { continue };

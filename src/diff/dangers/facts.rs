@@ -126,6 +126,12 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         Rule::CannotFinish if pair.old.is_none_or(|old| old.id != pair.latest.id) => {
             Some("it is to run now, and cannot finish".to_owned())
         }
+        Rule::NotFrom { first, last } => {
+            let (old, new) = (version(pair.old?)?, version(pair.new?)?);
+            let is_affected = (release(first)?..=release(last)?).contains(&release(old)?);
+            (is_affected && old != new)
+                .then(|| format!("going from {} to {} takes more than a new image", spanned(old), spanned(new)))
+        }
         Rule::ReplacesPods => {
             let new = pair.added()?;
             let selector = new.tree.at(&["spec", "selector", "matchLabels"]);
@@ -198,6 +204,16 @@ fn lost_majority(workload: &Object, sides: &Sides<'_>) -> Option<String> {
     };
     (at_once > 1 && at_once > (members - 1) / 2)
         .then(|| format!("`maxUnavailable` lets {at_once} of its {members} members restart at once"))
+}
+
+/// The version that a workload states.
+pub(super) fn version(workload: &Object) -> Option<&str> {
+    workload.rules().find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { Some(&**value) } else { None })
+}
+
+/// `3.5.7` is `[3, 5, 7]`.
+fn release(version: &str) -> Option<Vec<u64>> {
+    version.split('.').map(|number| number.parse().ok()).collect()
 }
 
 /// `3.5.7` is `(3, 5)`.

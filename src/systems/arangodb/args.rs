@@ -4,7 +4,7 @@ use super::members::Member;
 use super::names::Role;
 use super::resolve::{Cluster, Group};
 use super::secrets::{KEYFILE, TOKEN};
-use super::spec::{Mode, Protocol, UpgradeMode};
+use super::spec::{Mode, Protocol};
 use super::volumes::{DATA_PATH, ENCRYPTION_PATH, JWT_PATH, KEYFILE_PATH, SNI_PATH};
 
 /// Built-in options, which sort by name and then by value.
@@ -108,18 +108,4 @@ pub(super) fn command(cluster: &Cluster<'_>, group: &Group<'_>, member: &Member,
     command.extend(sorted(options));
     command.extend_from_slice(&spec.args);
     command
-}
-
-/// What the init container `upgrade` adds to the server's command.
-pub(super) fn for_upgrade(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<&'static str> {
-    let is_online = group.role == Role::Coordinator && cluster.image.is_from(3, 6);
-    let mode = match group.spec.upgrade_mode {
-        Some(UpgradeMode::Manual) => group.spec.manual_upgrade_mode,
-        mode => mode,
-    };
-    let compacts = matches!(group.role, Role::DbServer | Role::Single) && mode == Some(UpgradeMode::OptionalReplace);
-    let mut options = vec![if is_online { "--cluster.upgrade=online" } else { "--database.auto-upgrade=true" }];
-    options.extend(cluster.spec.upgrade.debug_log.then_some("--log.level=all=debug"));
-    options.extend(compacts.then_some("--database.auto-upgrade-full-compaction"));
-    options
 }

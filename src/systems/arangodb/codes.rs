@@ -12,11 +12,13 @@ crate::diagnostic::codes::codes! {
     SHORT_CERTIFICATES: Warning = "arangodb-short-certificates";
     UNLISTED_MEMBER: Warning = "arangodb-unlisted-member";
     WILL_NOT_RUN: Warning = "arangodb-will-not-run";
+    COORDINATORS_FIRST: Warning = "arangodb-coordinators-first";
     STALE_SECRET: Warning = "arangodb-stale-secret";
     PROFILE_CLEARS: Warning = "arangodb-profile-clears";
 
     OPEN_DATABASE: Danger = "arangodb-open-database";
     NEW_ID: Danger = "arangodb-new-id";
+    REUSED_ID: Danger = "arangodb-reused-id";
     DRAIN_FIRST: Danger = "arangodb-drain-first";
     MEMBER_REMOVED: Danger = "arangodb-member-removed";
     AGENCY: Danger = "arangodb-agency";
@@ -26,6 +28,8 @@ crate::diagnostic::codes::codes! {
     NEW_JWT: Danger = "arangodb-new-jwt";
     NEEDS_UPGRADE: Danger = "arangodb-needs-upgrade";
     VERSION_STEP: Danger = "arangodb-version-step";
+    UPGRADE_ORDER: Danger = "arangodb-upgrade-order";
+    INDEX_ORDER: Danger = "arangodb-index-order";
     DOWNGRADE: Danger = "arangodb-downgrade";
     EDITION: Danger = "arangodb-edition";
     BARE_PODS: Danger = "arangodb-bare-pods";

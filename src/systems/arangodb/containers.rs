@@ -7,7 +7,7 @@ use super::members::Member;
 use super::names::{Role, SERVER};
 use super::resolve::{Cluster, Group};
 use super::volumes::{DATA_PATH, TOOLS_PATH, data_mount, server_mounts, tools_mount};
-use super::{args, exporter, license, password, probes, resources, scheduling};
+use super::{args, exporter, license, password, probes, resources, scheduling, upgrade};
 use crate::k8s::pod::{container, env, field_env, tcp_port};
 use crate::k8s::{given, items, list, text, words};
 use crate::model::Context;
@@ -32,10 +32,9 @@ impl Containers {
     pub fn of(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>, group: &Group<'_>) -> Containers {
         let arangod = arangod(cx, cluster, group);
         let mut server = probes::added(cx, cluster, group, arangod.clone());
-        if group.role == Role::DbServer {
-            // The operator has the shards handed over before a restart. Here the server does it.
-            server.args = words(["--cluster.resign-leadership-on-shutdown=true"]);
-        }
+        // The operator has the shards handed over before a restart. Here the server does it.
+        let resigns = (group.role == Role::DbServer).then_some("--cluster.resign-leadership-on-shutdown=true");
+        server.args = list(resigns.into_iter().chain(upgrade::server_option(cluster, group)).map(str::to_owned));
         server.env.get_or_insert_default().extend(password::variable(cluster, group));
 
         let tool = |name, own| Container {
@@ -82,9 +81,7 @@ impl Containers {
         let marks =
             ["--uuid-path", &uuid, "--engine-path", &engine, "--uuid", &member.id, "--engine", cluster.engine()];
         first.push(Container { command: words([OPERATOR, "uuid"].into_iter().chain(marks)), ..self.uuid.clone() });
-        if cluster.spec.upgrade.auto_upgrade {
-            first.push(arangod("upgrade", &args::for_upgrade(cluster, group)));
-        }
+        first.extend(upgrade::init_options(cluster, group).map(|options| arangod("upgrade", &options)));
         if group.role.has_data() {
             first.push(arangod("version-check", &["--database.check-version=true"]));
         }

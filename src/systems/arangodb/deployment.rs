@@ -2,11 +2,11 @@
 
 use super::resolve::Cluster;
 use super::spec::DatabaseSpec;
-use super::{doomed, exporter, facts, inert, license, names, needs, password, services, validate, workloads};
+use super::{doomed, exporter, facts, inert, license, names, needs, password, services, upgrade, validate, workloads};
 use crate::model::{Context, Kind, Object};
 
 pub(super) const KIND: Kind = Kind {
-    annotations: &[names::MEMBER_IDS, names::VERSION, names::EDITION],
+    annotations: &[names::MEMBER_IDS, names::VERSION, names::EDITION, names::UPGRADE_FROM],
     ..Kind::of::<DatabaseSpec>("database.arangodb.com", &["v1", "v2alpha1"], "ArangoDeployment", render)
 };
 
@@ -20,7 +20,7 @@ fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
 
     let (of_all, unprotected) = (facts::of_cluster(cx.input, &cluster), password::check(cx, &cluster));
     let (mut objects, mut earlier) = (services::objects(&cluster), 0);
-    for group in &cluster.groups {
+    for group in upgrade::in_order(&cluster) {
         let mut facts = facts::of_role(&cluster, group.role, &unprotected);
         facts.extend_from_slice(&of_all);
         objects.extend(workloads::objects(cx, &cluster, group, earlier, &facts));

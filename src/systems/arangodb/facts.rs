@@ -3,10 +3,10 @@
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::codes;
 use super::names::Role;
 use super::resolve::Cluster;
 use super::spec::{Addressing, Mode};
+use super::{codes, upgrade};
 use crate::diagnostic::Code;
 use crate::formats::hex;
 use crate::input::{Input, Store};
@@ -71,6 +71,11 @@ pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, unprotected: &Option<Fa
         facts.push(Fact::new(code, Rule::HoldsData));
         facts.push(Fact::new(codes::NEW_ID, Rule::KeepsName { set: role.name() }));
     }
+    if role == Role::DbServer {
+        // `removeServer` leaves a drained server's ID in `CleanedServers`, and no shard is ever put on such a one.
+        facts.push(Fact::new(codes::REUSED_ID, Rule::NeedsUnusedName { set: role.name() }));
+    }
+    facts.extend(upgrade::facts(cluster, role));
     if role == Role::Single && cluster.spec.mode == Mode::ActiveFailover {
         facts.push(Fact::new(codes::FAILOVER, Rule::Standby));
     }

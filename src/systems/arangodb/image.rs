@@ -37,13 +37,17 @@ pub(super) struct Image {
     pub version: Version,
     /// The version is not just assumed.
     pub is_known: bool,
+    /// The tag is only `X.Y`, which stands for the newest patch release.
+    pub floats: bool,
     pub is_enterprise: bool,
 }
 
 impl Image {
     pub fn resolve(cx: &mut Context<'_, '_>, spec: &DatabaseSpec, at: Place<'_>) -> Image {
         let reference = given(&spec.image).unwrap_or(DEFAULT);
-        let known = stated_version(cx).or_else(|| image::tag(reference).and_then(Version::leading));
+        let (stated, tag) = (stated_version(cx, names::VERSION), image::tag(reference));
+        let known = stated.or_else(|| tag.and_then(Version::leading));
+        let has_two_numbers = tag.and_then(image::leading_version).is_some_and(|it| it.split('.').count() == 2);
         if given(&spec.image).is_none() {
             let hint = "set `image` to a release, such as `arangodb/arangodb:3.12.4`";
             if spec.environment == Environment::Production {
@@ -67,6 +71,7 @@ impl Image {
             pull_policy: given(&spec.image_pull_policy).unwrap_or("IfNotPresent").to_owned(),
             version,
             is_known: known.is_some(),
+            floats: stated.is_none() && has_two_numbers,
             is_enterprise,
         }
     }
@@ -81,8 +86,8 @@ impl Image {
     }
 }
 
-fn stated_version(cx: &mut Context<'_, '_>) -> Option<Version> {
-    stated(cx, names::VERSION, "write it like `3.12.4`", Version::leading)
+pub(super) fn stated_version(cx: &mut Context<'_, '_>, key: &str) -> Option<Version> {
+    stated(cx, key, "write it like `3.12.4`", Version::leading)
 }
 
 fn stated_edition(cx: &mut Context<'_, '_>) -> Option<bool> {

@@ -16,7 +16,7 @@ const BY_WAVES: &str = "members restart one at a time, by wave: agents, DB-Serve
 const NOT_BY_DEFAULT: &str = "the operator too ignores it by default; use `volumes` and `volumeMounts`";
 const NO_GATEWAY: &str = "remove it: it serves the operator's gateway and platform";
 const NO_SERVICE: &str = "remove it: it is for the operator's calls to the licence service";
-const BY_HAND: &str = "replace a member by giving it a new ID in `offprint.dev/member-ids`";
+const BY_HAND: &str = "to replace an agent, keep its ID and delete its claim and pod; a DB-Server gets a new ID in `offprint.dev/member-ids`";
 const IN_PLACE: &str = "each member is upgraded in place, if `upgrade.autoUpgrade` is set";
 const BY_SIGNAL: &str = "a member stops on SIGTERM, within `terminationGracePeriodSeconds`";
 const OTHERS_STAY: &str = "remove it: an apply leaves alone what others have added";
@@ -25,7 +25,7 @@ const OF_THE_DEPLOYMENT: &[Idle] = &[
     ("allowUnsafeUpgrade", "", BY_WAVES),
     ("annotationsIgnoreList", "", OTHERS_STAY),
     ("chaos.enabled", "", "delete pods by hand, or with a tool for such tests"),
-    ("database.maintenance", "", "call `/_admin/cluster/maintenance` yourself"),
+    ("database.maintenance", "", "call `/_admin/cluster/maintenance` yourself, and end it before any member restarts"),
     ("downtimeAllowed", "", BY_WAVES),
     ("externalAccess.managedServiceNames", "", "give those Services the selector of the Service `NAME` yourself"),
     ("id", "", "the version comes from the tag, or from `offprint.dev/arangodb-version`"),
@@ -44,7 +44,7 @@ const OF_THE_DEPLOYMENT: &[Idle] = &[
     ("timeouts", "", "remove it: they bound the operator's own actions"),
     ("timezone", "", NOT_BY_DEFAULT),
     ("tls.mode", "recreate", "renew a certificate with `offprint secrets --renew`, and restart its member"),
-    ("upgrade.order", "standard", BY_WAVES),
+    ("upgrade.order", "standard", "where an upgrade needs the other order, set `offprint.dev/arangodb-upgrade-from`"),
 ];
 
 const OF_A_GROUP: &[Idle] = &[

@@ -30,6 +30,7 @@ mod secrets;
 mod services;
 mod spec;
 mod takeover;
+mod upgrade;
 mod validate;
 mod volumes;
 mod workloads;

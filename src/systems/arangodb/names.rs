@@ -9,6 +9,7 @@ use crate::k8s::{Strings, strings};
 
 pub(super) const MEMBER_IDS: &str = "offprint.dev/member-ids";
 pub(super) const VERSION: &str = "offprint.dev/arangodb-version";
+pub(super) const UPGRADE_FROM: &str = "offprint.dev/arangodb-upgrade-from";
 pub(super) const EDITION: &str = "offprint.dev/arangodb-edition";
 
 pub(super) const OPERATOR_IMAGE: &str = "operator";

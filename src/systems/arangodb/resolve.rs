@@ -7,7 +7,7 @@ use super::image::Image;
 use super::members::{Member, Stated};
 use super::names::{self, Names, Role};
 use super::spec::{Addressing, Architecture, DatabaseSpec, Engine, Environment, GroupSpec, MetricsMode, Mode};
-use super::{codes, duration};
+use super::{codes, duration, upgrade};
 use crate::diagnostic::{Problem, Span, codes as shared};
 use crate::input::Place;
 use crate::input::limits::Limit;
@@ -24,6 +24,8 @@ pub(super) struct Cluster<'a> {
     /// Less the groups that are in `groups`.
     pub spec: DatabaseSpec,
     pub image: Image,
+    /// For the time of one upgrade, the coordinators' waves come before the DB-Servers'.
+    pub coordinators_go_first: bool,
     pub operator_image: &'a str,
     /// The Secrets' names. Without one, there is no authentication, TLS, encryption or password.
     pub jwt: Option<String>,
@@ -82,11 +84,13 @@ impl<'a> Cluster<'a> {
         if let Some(span) = stated.status {
             warn_of_takeover(cx, &stated, span, ca.is_some());
         }
+        let image = Image::resolve(cx, &spec, at);
         Some(Cluster {
             names,
             at,
             options: cx.options,
-            image: Image::resolve(cx, &spec, at),
+            coordinators_go_first: upgrade::coordinators_go_first(cx, spec.mode, &image),
+            image,
             operator_image: cx.image(names::OPERATOR_IMAGE, names::DEFAULT_OPERATOR_IMAGE),
             certificate_life: ca.as_ref().and_then(|_| duration::read(cx, &spec.tls.ttl, at.key("tls"), "ttl")),
             encryption_key: given(&spec.rocksdb.encryption.key_secret_name).map(str::to_owned),

@@ -32,10 +32,12 @@ fn members() {
     assert_verdicts(
         "arangodb/cluster",
         &[
-            ("", "count: 2 => count: 3", "0"),
+            ("", "count: 2 => count: 3", "0 reused-id"),
+            ("", "count: 2 => count: 3 && allow: => allow: arangodb-reused-id,", "0"),
+            ("", "coordinators: {count: 1} => coordinators: {count: 2}", "0"),
             ("count: 2 => count: 3", "count: 3 => count: 2", "0 drain-first"),
             ("coordinators: {count: 1} => coordinators: {count: 2}", "{count: 2} => {count: 1}", "0"),
-            ("", "PRMR-00000001 => PRMR-x", "0 drain-first new-id"),
+            ("", "PRMR-00000001 => PRMR-x", "0 drain-first new-id reused-id"),
             ("", "AGNT-k3x9, => ", "3 agency member-removed new-id"),
             ("", "agents: {count: 1} => agents: {count: 3}", "4 agency"),
             ("", "name: graph\n => name: other\n", "0 drain-first member-removed new-id"),
@@ -93,6 +95,47 @@ fn versions() {
             ("", "arangodb/enterprise => arangodb/arangodb", "4 edition"),
         ],
     );
+}
+
+#[test]
+fn leaving_an_early_3_12() {
+    let ordered = "  annotations:\n =>   annotations:\n    offprint.dev/arangodb-upgrade-from: 3.12.1\n";
+    assert_verdicts(
+        "arangodb/cluster",
+        &[
+            ("3.11.14 => 3.12.0", "3.12.0 => 3.12.4", "4 upgrade-order"),
+            ("3.11.14 => 3.12.1", "3.12.1 => 3.12.10", "4 upgrade-order"),
+            ("3.11.14 => 3.12.1", &format!("3.12.1 => 3.12.4 && {ordered}"), "4"),
+            ("3.11.14 => 3.12.2", "3.12.2 => 3.12.4", "4 index-order upgrade-order"),
+            ("3.11.14 => 3.12.3", &format!("3.12.3 => 3.12.4-3 && {ordered}"), "4 index-order"),
+            ("3.11.14 => 3.12.3", "enterprise:3.12.3 => enterprise:3.12", "4 index-order upgrade-order"),
+            ("3.11.14 => 3.12", "memory: 4Gi => memory: 8Gi", "2"),
+            ("3.11.14 => 3.12.1", "3.12.1 => 3.12.3", "4"),
+            ("3.11.14 => 3.12.4", "3.12.4 => 3.12.5", "4"),
+            (&adding("upgrade: {autoUpgrade: true}"), "3.11.14 => 3.12.4", "4"),
+            // Taking the annotation out afterwards only moves the waves back.
+            (&format!("3.11.14 => 3.12.4 && {ordered}"), "    offprint.dev/arangodb-upgrade-from: 3.12.1\n => ", "0"),
+        ],
+    );
+    assert_verdicts(
+        "arangodb/single",
+        &[("3.12.4 => 3.12.1", "3.12.1 => 3.12.4", "1"), ("3.12.4 => 3.12.3", "3.12.3 => 3.12.4", "1 index-order")],
+    );
+}
+
+#[test]
+fn an_id_cannot_be_a_reused_one_in_a_new_cluster_or_in_a_member_that_never_left() {
+    let spec = fixture("arangodb/cluster");
+    let without = |is_gone: &dyn Fn(&str) -> bool| {
+        let objects = render(&spec).objects().into_iter().filter(|it| !is_gone(&title(it)));
+        Vec::from_iter(objects.map(|it| it.to_string())).join("\n---\n")
+    };
+    assert_eq!(verdict(&without(&|title| title.contains("-dbserver-0")), &spec), "0");
+    assert_eq!(verdict(&without(&|title| title == "Deployment/graph-dbserver-00000001"), &spec), "0");
+    // A member that was removed leaves its claim behind.
+    let was_removed =
+        |title: &str| title.ends_with("dbserver-00000001") && !title.starts_with("PersistentVolumeClaim/");
+    assert_eq!(verdict(&without(&was_removed), &spec), "0 reused-id");
 }
 
 #[test]

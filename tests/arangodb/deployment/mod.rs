@@ -7,6 +7,7 @@ mod objects;
 mod passwords;
 mod pods;
 mod scripts;
+mod upgrades;
 
 use serde_json::Value as Json;
 

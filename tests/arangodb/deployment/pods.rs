@@ -27,16 +27,17 @@ fn the_image_gives_the_version_and_the_edition() {
 #[test]
 fn options_follow_the_version() {
     let spec = "metrics: {enabled: true}\n  license: {secretName: l}\n  upgrade: {autoUpgrade: true}";
-    for (version, upgrade, metrics, has_variable, is_early) in [
-        ("3.5.7", "--database.auto-upgrade=true", "metrics", true, false),
-        ("3.6.0", "--cluster.upgrade=online", "metrics", true, false),
-        ("3.8.0", "--cluster.upgrade=online", "metrics/v2", true, false),
-        ("3.9.0", "--cluster.upgrade=online", "metrics/v2", false, false),
-        ("3.10.0", "--cluster.upgrade=online", "metrics/v2", false, true),
+    for (version, is_online, metrics, has_variable, is_early) in [
+        ("3.5.7", false, "metrics", true, false),
+        ("3.6.0", true, "metrics", true, false),
+        ("3.8.0", true, "metrics/v2", true, false),
+        ("3.9.0", true, "metrics/v2", false, false),
+        ("3.10.0", true, "metrics/v2", false, true),
     ] {
         let run = of_image(&format!("arangodb/enterprise:{version}"), spec);
         let (coordinator, dbserver) = (pod(&run, "coordinator"), pod(&run, "dbserver"));
-        assert_eq!(options(named(&coordinator["initContainers"], "upgrade"), "").last(), Some(&upgrade));
+        assert_eq!(named(&coordinator["initContainers"], "upgrade").is_null(), is_online, "{version}");
+        assert_eq!(coordinator["containers"][0]["args"][0] == "--cluster.upgrade=online", is_online, "{version}");
         let endpoint = format!("--arangodb.endpoint=https://localhost:8529/_admin/{metrics}");
         assert_eq!(options(&dbserver["containers"][1], "--arangodb.endpoint"), [endpoint]);
         let server = &dbserver["containers"][0];

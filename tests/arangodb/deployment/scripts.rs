@@ -46,6 +46,7 @@ fn the_job_sends_the_licence_as_base64_and_logs_in_if_it_can() {
     let objects = of_image("arangodb/enterprise:3.11.14", "license: {secretName: l}").objects();
     let job = objects.iter().find(|object| object["kind"] == "Job").unwrap();
     let script = script(&job["spec"]["template"]["spec"]["containers"][0]).replace("=/secrets/", "=secrets/");
+    assert!(script.ends_with("env.LICENSE, {force: true})'\n"), "`_setLicense` reads `options.force`: {script}");
     let install = |files: &[(&str, &str)]| {
         let home = tempfile::tempdir().unwrap();
         put(home.path(), "arangosh", "#!/bin/sh\necho \"$1 $2 $LICENSE\"\n");

@@ -380,7 +380,7 @@ pub(crate) struct Upgrade {
     pub auto_upgrade: bool,
     /// Log the upgrade in detail.
     pub debug_log: bool,
-    /// No effect: agents go first, then DB-Servers, then coordinators.
+    /// No effect: DB-Servers go before coordinators, unless `offprint.dev/arangodb-upgrade-from` calls for the other order.
     pub order: Option<Order>,
 }
 

@@ -21,6 +21,8 @@ pub(crate) enum Rule<S = &'static str> {
     JoinsAlone,
     /// The data in `path` goes with the pod: a restart or a lower count loses it.
     EphemeralData { path: String },
+    /// The data in `path` is on a claim. It does not follow a change from or to another claim, or none.
+    OnClaim { path: String },
     /// Kubernetes deletes the claims along with the workload.
     DeletesClaims,
     /// The workload's `replicas` must not fall.

@@ -7,6 +7,7 @@ use crate::diff::clusters::ClusterId;
 use crate::diff::side::{Object, Side};
 use crate::diff::{Pair, Sides};
 use crate::input::{Node, Value};
+use crate::k8s::items;
 use crate::model::Rule;
 
 type Stated = Rule<String>;
@@ -49,6 +50,9 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
         }
         Rule::EphemeralData { path } => interruption(pair, sides)
             .map(|what| format!("{what}, and the data in {} goes with the pods", spanned(path))),
+        Rule::OnClaim { path } if !now().any(|rule| matches!(rule, Rule::OnClaim { .. })) => {
+            left_behind(path, path, pair)
+        }
         Rule::NoScaleDown if pair.removed().is_some() => Some("it is removed".to_owned()),
         // A restore runs on one pod, and is a danger of its own.
         Rule::NoScaleDown if pair.new?.rules().any(|(_, rule)| matches!(rule, Rule::Keeps { .. })) => None,
@@ -119,6 +123,11 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         Rule::EphemeralData { path } if is_new => {
             Some(format!("the data in {} is no longer on a volume that outlives the pod", spanned(path)))
         }
+        Rule::OnClaim { path } => {
+            let before =
+                pair.old?.rules().find_map(|(_, it)| if let Rule::OnClaim { path } = it { Some(path) } else { None });
+            left_behind(before.unwrap_or(path), path, pair)
+        }
         Rule::DeletesClaims if is_new => Some("from now on, deleting it deletes its disks".to_owned()),
         Rule::Keeps { objects } if is_new => {
             Some(format!("a restore begins, and {} objects are left out that must not be pruned", objects.len()))
@@ -147,6 +156,24 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
             exposed.map(|name| format!("{} came from a reference, and now stands in the clear", spanned(name)))
         }
         _ => None,
+    }
+}
+
+/// What becomes of the data that the old pods have in `before`, if the new ones do not find it in `after`.
+fn left_behind(before: &str, after: &str, pair: &Pair<'_>) -> Option<String> {
+    let claim_at = |workload: &Object, path: &str| {
+        let pod = workload.pod()?;
+        let mut mounts = pod.containers.iter().flat_map(|container| items(&container.volume_mounts));
+        let mount = mounts.find(|mount| mount.mount_path.trim_end_matches('/') == path)?;
+        let volume = items(&pod.volumes).iter().find(|volume| volume.name == mount.name)?;
+        Some((volume.persistent_volume_claim.as_ref()?.claim_name.clone(), mount.sub_path.clone()))
+    };
+    let (old, new) = pair.both().filter(|_| pair.rollout.is_some())?;
+    let data = spanned(before);
+    match claim_at(old, before) {
+        None => Some(format!("its pods restart, and what they have in {data} is on no claim, so it is left behind")),
+        Some(was) if claim_at(new, after).as_ref() == Some(&was) => None,
+        Some((claim, _)) => Some(format!("the data in {data} is left behind on the claim {}", spanned(&claim))),
     }
 }
 

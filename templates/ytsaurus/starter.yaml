@@ -9,7 +9,7 @@ spec:
   coreImage: ghcr.io/ytsaurus/ytsaurus:stable-25.2.2
   uiImage: ghcr.io/ytsaurus/ui:stable
 
-  # For someone to log in, name a Secret with the keys `login`, `password` and `token`.
+  # For someone to log in, name a Secret with the keys `login`, `password` and `token` before the first apply.
   # adminCredentials: {name: yt-admin}
 
   discovery: {instanceCount: 1}
@@ -19,6 +19,7 @@ spec:
     instanceCount: 3
     # Unique among the clusters that talk to each other. It must never change.
     cellTag: 1
+    # Each master needs a Kubernetes node of its own. With one node, set `instanceCount` to 1.
     affinity:
       podAntiAffinity:
         requiredDuringSchedulingIgnoredDuringExecution:

@@ -8,6 +8,8 @@ use super::{codes, mounts};
 use crate::k8s::{Resource, given};
 use crate::model::{Fact, Object, Rule};
 
+const MASTER_DATA: [LocationType; 2] = [LocationType::MasterChangelogs, LocationType::MasterSnapshots];
+
 pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact> {
     let (names, count) = (&server.names, server.instance.instance_count);
     let mut facts = Vec::new();
@@ -62,7 +64,7 @@ fn of_master(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &MastersS
         Fact::fixed(codes::CELL_IDENTITY, "cellTag", spec.connection.cell_tag),
         Fact::new(codes::CELL_IDENTITY, Rule::OnlyGrows { what: "roles", values: kept }),
     ];
-    facts.extend(of_data(cluster, server, &[LocationType::MasterChangelogs, LocationType::MasterSnapshots]));
+    facts.extend(of_data(cluster, server, &MASTER_DATA));
     if let Some(spec) = cluster.spec.filter(|_| is_primary) {
         facts.extend(of_cluster(cluster, spec));
     }
@@ -118,6 +120,14 @@ fn of_data(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, kinds: &[Location
     }
     facts.push(Fact::new(codes::DATA_REMOVED, Rule::OnlyGrows { what: "locations", values: places }));
     facts
+}
+
+/// Whether a master's changelogs or snapshots go with its pod.
+pub(super) fn master_forgets(server: &Server<'_, '_>) -> bool {
+    let instance = server.instance;
+    let locations = MASTER_DATA.into_iter().filter_map(|kind| instance.first_location(kind));
+    let mut holders = locations.filter_map(|location| mounts::holder(&instance.volume_mounts, &location.path));
+    holders.any(|mount| lasting_volume(server, &mount.name).is_none())
 }
 
 /// What stands behind a volume, if that outlives the pod. A location has moved when this has, whatever its path.

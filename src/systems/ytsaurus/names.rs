@@ -9,6 +9,7 @@ use crate::k8s::{self, Strings};
 /// The name or role of a group that adds nothing to its objects' names.
 pub(super) const DEFAULT_GROUP: &str = "default";
 
+pub(super) const SELECTOR_LABEL: &str = "yt_component";
 pub(super) const CLUSTER_LABEL: &str = "ytsaurus.tech/cluster-name";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,7 +199,7 @@ impl Names<'_> {
     }
 
     pub fn selector(&self) -> Strings {
-        k8s::strings([("yt_component", &format!("{}-{}", self.base.resource, self.label()))])
+        k8s::strings([(SELECTOR_LABEL, &format!("{}-{}", self.base.resource, self.label()))])
     }
 
     pub fn labels(&self) -> Strings {
@@ -218,7 +219,7 @@ impl Names<'_> {
             ("app.kubernetes.io/managed-by", "ytsaurus-k8s-operator".to_owned()),
             ("app.kubernetes.io/name", ["yt-", self.component.traits().kebab, suffix].concat()),
             ("app.kubernetes.io/part-of", ["yt-", self.base.cluster].concat()),
-            ("yt_component", own),
+            (SELECTOR_LABEL, own),
             (CLUSTER_LABEL, self.base.cluster.to_owned()),
         ];
         Strings::from(labels.map(|(key, value)| (key.to_owned(), value)))

@@ -11,7 +11,7 @@ use crate::model::{Object, Step};
 pub(super) enum Stage {
     ImageHeaters = 1,
     Masters,
-    /// The Job that sets up a new cluster, and the Cypress proxies, which its client sends each request to.
+    /// The Jobs that set up a new cluster, and the Cypress proxies, which their client sends each request to.
     MasterInit,
     /// The other servers, the Jobs that create users, and YQL's Job.
     Servers,

@@ -1,7 +1,5 @@
-{% if secondary_tags %}
-cells_have_registered() {
-  [[ $(json //sys/@registered_master_cell_tags | grep -oE '[0-9]+' | sort -n | xargs) == {{ secondary_tags }} ]]
-}
+{% if old_masters %}
+masters_have_restarted() { exists {{ old_masters }} && [[ $(json {{ old_masters }} | jq -c .) == '[]' ]]; }
 
 {% endif %}
 # schema_acl TYPE PERMISSIONS: what ordinary users may do with objects of a type.
@@ -11,18 +9,12 @@ schema_acl() {
 }
 
 set_up_new_cluster() {
-{% if secondary_tags %}
-  wait_for "the secondary cells to register" cells_have_registered
-  local propagated
-  propagated=$(json //sys/@dynamically_propagated_masters_cell_tags)
-  if [[ $propagated == *[0-9]* ]]; then
-    say "the cells $propagated joined after the masters started; restart the masters"
-    exit 1
-  fi
-{% endif %}
-  put //sys/@config/multicell_manager/cell_descriptors {{ cell_descriptors }}
-  put //sys/@config/multicell_manager/remove_secondary_cell_default_roles %true
+{% if old_masters %}
+  wait_for "the Job yt-master-init-job-cells to set the cells' roles and restart the masters" masters_have_restarted
 
+{% else %}
+{{ roles }}
+{% endif %}
   change create group --attributes '{name=admins}' --ignore-existing
   local type
   for type in tablet_cell tablet_action tablet_cell_bundle user group rack data_center cluster_node \

@@ -51,6 +51,9 @@ impl Bench {
         bench.program("yt", &format!(r#"{has_cluster}; exec python3 -S {warm:?} call {socket:?} "$@""#));
         // A script that would wait for ever fails instead.
         bench.program("sleep", "echo >>sleeps; (($(wc -l <sleeps) < 6))");
+        bench.program("curl", include_str!("pods_api.sh"));
+        fs::create_dir(bench.file("pods")).unwrap();
+        fs::write(bench.file("token"), "unused").unwrap();
         for name in PROGRAMS {
             bench.program(name, &format!(r#"echo {name} "$@" >>{:?}"#, bench.file("calls")));
         }
@@ -86,7 +89,8 @@ impl Bench {
         fs::create_dir(&config).unwrap();
         for (name, text) in install.files_of(job) {
             let local = |text: String, program: &str| text.replace(program, program.rsplit('/').next().unwrap());
-            fs::write(config.join(name), PROGRAMS.into_iter().fold(text.to_owned(), local)).unwrap();
+            let text = text.replace("/var/run/secrets/kubernetes.io/serviceaccount", ".");
+            fs::write(config.join(name), PROGRAMS.into_iter().fold(text, local)).unwrap();
         }
         let container = &job["spec"]["template"]["spec"]["containers"][0];
         let words = container["command"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
@@ -95,6 +99,7 @@ impl Bench {
             .arg("200")
             .args(words.map(|word| word.replace("/config/", &format!("{}/", config.display())).replace("$$", "$")));
         command.current_dir(self.folder.path()).env_clear().envs(install.variables(container));
+        command.envs([("KUBERNETES_SERVICE_HOST", "unused.invalid"), ("KUBERNETES_SERVICE_PORT", "443")]);
         let outcome = run(command.env("PATH", format!("{}:{}", self.file("bin").display(), path())), "");
         install.assert_shows_no_secret(&format!("{}{}", outcome.stdout, outcome.stderr));
         outcome

@@ -1,8 +1,6 @@
 apiVersion: cluster.ytsaurus.tech/v1
 kind: Ytsaurus
-metadata:
-  name: main
-  annotations: {offprint.dev/allow: ytsaurus-restart-masters}
+metadata: {name: main}
 spec:
   coreImage: example.com/ytsaurus:25.2.2
   uiImage: example.com/ui:1

@@ -15,6 +15,7 @@ pub struct Cypress {
     pub writes: Vec<String>,
     /// The next requests whose command and parameters hold these words fail, one for each.
     pub faults: Vec<&'static str>,
+    pub is_read_only: bool,
 }
 
 const SCHEMAS: &str = "tablet_cell tablet_action tablet_cell_bundle user group rack data_center cluster_node account \
@@ -38,7 +39,7 @@ impl Cypress {
             "users": {}, "cypress_tokens": {}, "pool_trees": {}, "clusters": {}, "cluster_nodes": {},
             "access_control_object_namespaces": {},
         } });
-        Cypress { tree, writes: Vec::new(), faults: Vec::new() }
+        Cypress { tree, writes: Vec::new(), faults: Vec::new(), is_read_only: false }
     }
 
     /// `Null` if there is no such node.
@@ -64,6 +65,11 @@ impl Cypress {
                     json!({ "action": if user["@member_of"] == json!(["superusers"]) { "allow" } else { "deny" } }),
                 );
             }
+            "build_master_snapshots" | "master_exit_read_only" => {
+                self.is_read_only = flag("set_read_only");
+                Ok(json!({}))
+            }
+            _ if self.is_read_only => return Err("read-only mode is active".into()),
             "set" => self.set(&path()?, input, flag("recursive")).map(|()| json!({})),
             "remove" => self.remove(&path()?, flag("force")),
             "link" => {

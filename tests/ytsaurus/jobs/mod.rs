@@ -1,6 +1,7 @@
 //! The init Jobs: their Secrets and steps, and what their scripts do to a cluster.
 
 mod bench;
+mod cells;
 mod cypress;
 mod hostile;
 mod objects;

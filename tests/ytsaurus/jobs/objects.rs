@@ -120,7 +120,6 @@ fn with_long_names_an_engine_still_finds_the_cluster() {
 fn what_would_silently_not_happen_draws_a_warning() {
     let whole = format!("{CLUSTER}{}", mint(CLUSTER, &[]).success());
     for (from, to, code) in [
-        ("{offprint.dev/allow: ytsaurus-restart-masters}", "{}", "ytsaurus-restart-masters"),
         (", token: battery-staple", "", "missing-key"),
         ("adminCredentials: {name: admin}", "adminCredentials: {name: other}", "missing-secret"),
         ("  strawberry: {image: example.com/strawberry:1, logToStderr: true}\n", "", "no-effect"),

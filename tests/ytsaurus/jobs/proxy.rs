@@ -89,7 +89,17 @@ impl Request {
 
 fn commands() -> Json {
     let reads = ["exists", "get", "check_permission"];
-    let writes = ["set", "remove", "link", "create", "add_member", "set_user_password", "mount_table"];
+    let writes = [
+        "set",
+        "remove",
+        "link",
+        "create",
+        "add_member",
+        "set_user_password",
+        "mount_table",
+        "build_master_snapshots",
+        "master_exit_read_only",
+    ];
     let describe = |name: &&str| {
         let input = if *name == "set" { "structured" } else { "null" };
         let is_volatile = writes.contains(name);

@@ -11,9 +11,16 @@ use crate::support::{edited, fixture, render, run};
 const HEADLESS: &str = "http-proxies.default.svc.cluster.local";
 
 /// New masters, whose secondary cell has registered.
-pub fn new_cluster() -> Bench {
+pub fn registered_cluster() -> Bench {
     let bench = Bench::new();
     bench.cypress().tree["sys"]["@registered_master_cell_tags"] = json!([12]);
+    bench
+}
+
+/// New masters, which have restarted with their roles.
+pub fn new_cluster() -> Bench {
+    let bench = registered_cluster();
+    bench.cypress().tree["sys"]["@offprint_old_masters"] = json!([]);
     bench
 }
 
@@ -52,7 +59,8 @@ fn shellcheck_passes_every_script() {
 #[test]
 #[ignore = "needs ytsaurus-client and jq"]
 fn every_job_sets_up_its_part_and_a_second_run_changes_nothing() {
-    let (install, bench) = (Install::of(CLUSTER), new_cluster());
+    let (install, bench) = (Install::of(CLUSTER), registered_cluster());
+    super::cells::start_pods(&bench, &["ms-0", "ms-12-0"]);
     let mut jobs = Install::of(&without_sidecars()).jobs();
     jobs.push("timbertruck/tables".into());
     assert_eq!(jobs.len(), install.jobs().len());
@@ -76,6 +84,8 @@ fn every_job_sets_up_its_part_and_a_second_run_changes_nothing() {
     let mut calls: Vec<String> = bench.calls().lines().map(str::to_owned).collect();
     calls.dedup();
     let expected = [
+        "ms-0".into(),
+        "ms-12-0".into(),
         format!("init_query_tracker_state --force --latest --proxy {HEADLESS}"),
         format!("init_queue_agent_state --latest --proxy {HEADLESS}"),
         format!("init_operations_archive --force --latest --proxy {HEADLESS}"),
@@ -257,13 +267,13 @@ fn check_clique(bench: &Bench) {
 }
 
 #[test]
-#[ignore = "needs ytsaurus-client"]
+#[ignore = "needs ytsaurus-client and jq"]
 fn the_masters_job_waits_and_unlocks_only_after_all_else() {
     let (install, bench) = (Install::of(CLUSTER), new_cluster());
-    bench.cypress().faults = vec!["exists", "registered_master_cell_tags", "add_member", "set_user_password"];
+    bench.cypress().faults = vec!["exists", "@offprint_old_masters", "add_member", "set_user_password"];
     let first = bench.start(&install, "master/default");
     assert_eq!(first.status, Some(1), "{}", first.stderr);
-    for awaited in ["the masters", "the secondary cells", "a place among the superusers"] {
+    for awaited in ["the masters", "the Job yt-master-init-job-cells", "a place among the superusers"] {
         assert!(first.stderr.contains(&format!("waiting for {awaited}")), "{}", first.stderr);
     }
     bench.assert_has("//sys/@provision_lock", "%true");

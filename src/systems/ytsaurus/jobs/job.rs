@@ -47,6 +47,8 @@ pub(super) struct InitJob<'c, 'a, 's> {
     pub env: Vec<EnvVar>,
     /// A Secret whose keys all become variables.
     pub env_from: Option<String>,
+    /// The ServiceAccount of a Job that talks to Kubernetes.
+    pub account: Option<String>,
 }
 
 impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
@@ -77,6 +79,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
             config: None,
             env: Vec::new(),
             env_from: None,
+            account: None,
         }
     }
 
@@ -166,6 +169,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
         PodSpec {
             containers: vec![container],
             volumes: Some(volumes),
+            service_account_name: job.account.clone(),
             restart_policy: Some("OnFailure".into()),
             image_pull_secrets: common.image_pull_secrets.clone(),
             tolerations: own.tolerations_or(Some(shared)),

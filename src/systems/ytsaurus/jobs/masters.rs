@@ -6,8 +6,8 @@ use k8s_openapi::api::core::v1::EnvVar;
 use minijinja::context;
 
 use super::job::{InitJob, Jobs};
-use super::script::{self, body, map, segment, word, yson};
-use super::tokens;
+use super::script::{self, body, map, segment, yson};
+use super::{cells, tokens};
 use crate::diagnostic::{codes as shared, quoted};
 use crate::formats::yson::Yson;
 use crate::input::{Place, Store};
@@ -26,7 +26,7 @@ const ADMIN_KEYS: [(&str, &str); 3] =
 
 pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     let (cluster, spec) = (jobs.cluster, jobs.spec);
-    warn_of_roles(cx, spec, cluster.at);
+    let restarts = cells::add(cx, jobs);
 
     // The operator visits the secondary cells first, so the Secret has the labels of the first of those.
     let cells = || cluster.servers_of(Component::Master);
@@ -40,15 +40,13 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     });
     let admin = admin(cx, spec, cluster.at.key("adminCredentials").key("name"));
 
-    let tags: BTreeSet<u16> = cluster.secondaries.iter().map(|cell| cell.tag).collect();
-    let tags = tags.iter().map(u16::to_string).collect::<Vec<_>>().join(" ");
     let locations = spec.data_nodes.iter().flat_map(|group| &group.instance.locations);
     let media: BTreeSet<&str> =
         locations.map(|it| it.medium.as_str()).filter(|it| !matches!(*it, "" | "default")).collect();
     let medium = |name: &str| context! { segment => segment(name), attributes => yson(map([("name", name.into())])) };
     let body = body!("masters.sh",
-        secondary_tags => (!tags.is_empty()).then(|| word(&tags)),
-        cell_descriptors => yson(cell_descriptors(spec)),
+        old_masters => restarts.then_some(cells::OLD_MASTERS),
+        roles => cells::set_roles(cluster, spec),
         connection => yson(config::cluster_connection(cluster)),
         cluster => segment(cluster.naming.cluster),
         cluster_name => yson(cluster.naming.cluster),
@@ -60,29 +58,6 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     let script = script::native(if env.is_empty() { &[] } else { &[script::USER] }, &body);
     let job = jobs.of(jobs.primary(), "default", Stage::MasterInit, script);
     jobs.add(InitJob { script_name: "cluster-initialization.sh", env, ..job });
-}
-
-/// The primary cell is left to the masters' own default.
-fn cell_descriptors(spec: &YtsaurusSpec) -> Yson {
-    let usual = ["cypress_node_host".to_owned(), "chunk_host".to_owned()];
-    let primary = spec.primary_masters.roles.as_deref().map(|roles| (&spec.primary_masters, roles));
-    let secondaries = spec.secondary_masters.iter().map(|cell| (cell, cell.roles.as_deref().unwrap_or(&usual)));
-    let cells = primary.into_iter().chain(secondaries);
-    Yson::Map(
-        cells.map(|(cell, roles)| (cell.connection.cell_tag.to_string(), map([("roles", Yson::of(&roles))]))).collect(),
-    )
-}
-
-fn warn_of_roles(cx: &mut Context<'_, '_>, spec: &YtsaurusSpec, at: Place<'_>) {
-    let at = match (&spec.primary_masters.roles, spec.secondary_masters.is_empty()) {
-        (_, false) => at.key("secondaryMasters"),
-        (Some(_), true) => at.key("primaryMasters").key("roles"),
-        (None, true) => return,
-    };
-    let message = "the masters of a new cluster must restart once, after their Job has given the cells their roles";
-    let hint =
-        format!("`offprint explain {0}` has the steps; once it is done, allow `{0}`", codes::RESTART_MASTERS.name);
-    cx.flag(codes::RESTART_MASTERS, at, message, hint);
 }
 
 /// Our Job knows a new cluster by its provision lock, as the operator's does. An override can switch that off.

@@ -4,6 +4,7 @@
 //! API. Ours run again whenever their pod or script changes, so each script leaves alone what is there.
 
 mod bundles;
+mod cells;
 mod engines;
 mod job;
 mod logs;

@@ -19,6 +19,7 @@ const BASE: &str = library!("base.sh");
 pub(super) const CYPRESS: &str = library!("cypress.sh");
 const NATIVE: &str = library!("native.sh");
 pub(super) const USER: &str = library!("user.sh");
+pub(super) const PODS: &str = library!("pods.sh");
 pub(super) const TABLES: &str = library!("tables.sh");
 pub(super) const CONNECTION: &str = library!("connection.sh");
 

@@ -1,0 +1,1 @@
+"""StarRocks on a real kubelet, with stand-ins for its servers."""

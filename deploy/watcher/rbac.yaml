@@ -24,6 +24,10 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, delete]
+# To tell why a pod is refused or a volume is not mounted. Without it, only that detail is lost.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list]
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

@@ -146,11 +146,32 @@ impl Connection {
         self.list_some(&served, namespace, labels, |_| true).await
     }
 
+    /// Of a kind in the core group. `fields` is a field selector.
+    pub(super) async fn list_by_fields(
+        &self,
+        kind: &str,
+        namespace: &str,
+        fields: &str,
+    ) -> Result<Vec<LiveObject>, Error> {
+        let Some(served) = self.resource("", kind).await? else { return Ok(Vec::new()) };
+        self.pages(&served, namespace, &format!("fieldSelector={}", escaped(fields)), |_| true).await
+    }
+
     pub(super) async fn list_some(
         &self,
         served: &Served,
         namespace: &str,
         labels: &str,
+        is_wanted: impl Fn(&Id) -> bool,
+    ) -> Result<Vec<LiveObject>, Error> {
+        self.pages(served, namespace, &format!("labelSelector={}", escaped(labels)), is_wanted).await
+    }
+
+    async fn pages(
+        &self,
+        served: &Served,
+        namespace: &str,
+        query: &str,
         is_wanted: impl Fn(&Id) -> bool,
     ) -> Result<Vec<LiveObject>, Error> {
         #[derive(Deserialize)]
@@ -160,7 +181,7 @@ impl Connection {
         }
         let place = if namespace.is_empty() { String::new() } else { format!(" in {}", visible(namespace)) };
         let attempt = format!("list {}{place}", served.resource.plural);
-        let first = format!("{}?limit={PAGE}&labelSelector={}", served.path(namespace), escaped(labels));
+        let first = format!("{}?limit={PAGE}&{query}", served.path(namespace));
         let (mut found, mut next) = (Vec::new(), Some(first.clone()));
         while let Some(path) = next {
             let Some(page) = self.read::<Page>(path, &attempt).await? else { break };

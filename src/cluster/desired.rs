@@ -35,6 +35,8 @@ pub(crate) struct Wanted {
     pub is_shared: bool,
     /// `None` for all but a workload that we generated.
     pub facts: Option<Stated>,
+    /// The count below which it is not ready. It is 0 for a kind that has no `replicas`.
+    pub(super) fewest_replicas: i64,
     /// Tells apart the custom resources that objects were generated from.
     pub(super) source: Option<Span>,
     /// Of all that is not compared by value.
@@ -49,8 +51,12 @@ impl Desired {
         if !errors.is_empty() {
             return Err(errors);
         }
-        let objects: Vec<Wanted> = rendered.items.into_iter().map(|item| Wanted::new(&item)).collect();
-        let index = objects.iter().enumerate().map(|(index, wanted)| (wanted.id.clone(), index)).collect();
+        let mut objects: Vec<Wanted> = rendered.items.into_iter().map(|item| Wanted::new(&item)).collect();
+        let index: HashMap<Id, usize> = objects.iter().enumerate().map(|(index, it)| (it.id.clone(), index)).collect();
+        let scaled = objects.iter().filter_map(|it| Some((*index.get(&scale_target(&it.id, || it.json())?)?, it)));
+        for (target, floor) in Vec::from_iter(scaled.map(|(target, it)| (target, i64::from(!may_reach_zero(it))))) {
+            objects[target].fewest_replicas = objects[target].fewest_replicas.min(floor);
+        }
         Ok(Desired { objects, secrets: rendered.secrets, resources: rendered.resources, index })
     }
 
@@ -102,8 +108,10 @@ impl Wanted {
         } else if item.is_shared {
             object["subjects"] = Value::Null;
         }
+        let has_replicas = id.is("apps", "StatefulSet") || id.is("apps", "Deployment");
         Wanted {
             id,
+            fewest_replicas: if has_replicas { object["spec"]["replicas"].as_i64().unwrap_or(1) } else { 0 },
             api_version: tree.text_at(&["apiVersion"]).unwrap_or_default().to_owned(),
             wave: item.wave(),
             is_shared: item.is_shared,
@@ -156,6 +164,15 @@ pub(super) fn put(object: &mut Value, keys: &[&str], value: Value) {
         &mut holder[*key]
     });
     *place = value;
+}
+
+/// KEDA scales to 0 unless it is told not to, and Kubernetes only when it is told to.
+fn may_reach_zero(autoscaler: &Wanted) -> bool {
+    let spec = &autoscaler.json()["spec"];
+    match autoscaler.id.kind.as_str() {
+        "ScaledObject" => spec["minReplicaCount"].as_i64().unwrap_or(0) == 0 || spec["idleReplicaCount"] == 0,
+        _ => spec["minReplicas"] == 0,
+    }
 }
 
 /// The workload that an autoscaler scales.

@@ -59,9 +59,7 @@ impl Error {
 
     /// The server's "no" to `attempt`, which reads like "list Secrets". `why` is [`said`], or less.
     pub(super) fn answered(attempt: &str, status: &Status, why: &str) -> Error {
-        let why = visible(why);
-        let why = why.char_indices().nth(LONGEST_MESSAGE).map_or(why.clone(), |(cut, _)| format!("{}...", &why[..cut]));
-        let message = format!("cannot {attempt}: {why}");
+        let message = format!("cannot {attempt}: {}", shortened(&visible(why)));
         match status.code {
             401 => Error::new(Class::Retry, codes::KUBECONFIG, message, "log in again, or name another `--context`"),
             403 => Error::refused(codes::REJECTED, message, "check the account's RBAC, and the namespace's quotas"),
@@ -86,6 +84,10 @@ impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.diagnostic.fmt(out)
     }
+}
+
+pub(super) fn shortened(text: &str) -> String {
+    text.char_indices().nth(LONGEST_MESSAGE).map_or(text.to_owned(), |(cut, _)| format!("{}...", &text[..cut]))
 }
 
 /// Whether the same request may well succeed in a moment. Server-side apply answers 500 to an

@@ -17,6 +17,7 @@ use crate::model::annotations::APPLIED;
 /// More objects of a kind than this are listed, and more namespaces than this are listed at once.
 const FEW: usize = 3;
 
+#[derive(Clone)]
 pub(crate) struct LiveObject {
     pub id: Id,
     pub uid: String,

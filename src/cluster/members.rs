@@ -7,10 +7,11 @@ use super::desired::Wanted;
 use super::drift::as_input;
 use super::live::{LiveObject, find};
 use super::pods::{Pod, pods_of};
-use super::readiness::{Readiness, Workload, readiness};
+use super::readiness::{Readiness, Workload, readiness, readiness_for, scaled_down};
 use super::steps::Step;
-use super::wait::Patience;
+use super::wait::{Inquiry, Patience};
 use super::{Error, Id};
+use crate::model::Rule;
 
 impl Run<'_> {
     /// Returns once the step's workload may be written.
@@ -39,18 +40,33 @@ impl Run<'_> {
         let one = |error| vec![error];
         let due = members.iter().filter(|(_, member)| self.plan.writes.contains_key(&member.id));
         let found = find(self.connection, due.clone().map(|(_, member)| &member.id)).await.map_err(one)?;
-        let mut mended = Vec::new();
+        let has_voters = members.iter().any(|(_, it)| joins_alone(it) && self.live.objects.contains_key(&it.id));
+        let (mut mended, mut joining) = (Vec::new(), Vec::new());
         for &(step, member) in due {
             match found.get(&member.id) {
-                None if !self.observer.is_stood_in_for(member) => {}
+                None if self.observer.is_stood_in_for(member) => continue,
+                None if has_voters && joins_alone(member) => {
+                    joining.push((step, member));
+                    continue;
+                }
+                None => {}
                 Some(live) if may_go_first(member, live) => mended.push(member),
-                _ => continue,
+                Some(_) => continue,
             }
-            for wanted in self.objects_of(step).filter(|it| !it.is_workload()).chain([member]) {
-                self.begin(wanted).await.map_err(one)?;
-            }
+            self.begin_member(step, member).await.map_err(one)?;
+        }
+        for (step, member) in joining {
+            self.begin_member(step, member).await.map_err(one)?;
+            self.settle_all(&[member], step).await?;
         }
         self.settle_all(&mended, members[0].0).await
+    }
+
+    async fn begin_member(&self, step: &Step, member: &Wanted) -> Result<(), Error> {
+        for wanted in self.objects_of(step).filter(|it| !it.is_workload()).chain([member]) {
+            self.begin(wanted).await?;
+        }
+        Ok(())
     }
 
     /// A StatefulSet counts a pod as available for as long as it is Ready, even while it terminates.
@@ -58,7 +74,8 @@ impl Run<'_> {
         let mut down = Vec::new();
         for live in find(self.connection, workloads).await?.into_values() {
             let pods = async || pods_of(self.connection, &live.id, &Workload::of(&live)).await;
-            if is_down(&live) || (live.id.is("apps", "StatefulSet") && pods().await?.iter().any(Pod::is_leaving)) {
+            let is_down = self.desired.get(&live.id).is_some_and(|wanted| is_down(wanted, &live));
+            if is_down || (live.id.is("apps", "StatefulSet") && pods().await?.iter().any(Pod::is_leaving)) {
                 down.push(live);
             }
         }
@@ -66,13 +83,13 @@ impl Run<'_> {
     }
 
     async fn await_others(&self, member: &Wanted, others: &[&Id], step: &Step) -> Result<(), Error> {
-        let mut patience = Patience::new(self.settings.timeout);
+        let (mut patience, mut inquiry) = (Patience::new(self.settings.timeout), Inquiry::default());
         loop {
             let found = self.those_down(others.to_vec()).await?;
             let Some(down) = found.first() else { return Ok(()) };
             let why = format!("it restarts only while {} is ready", down.id.title());
-            if !patience.wait(self, &member.id, &why).await? {
-                return Err(patience.run_out(&member.id, &step.name, &self.blamed(why, down).await));
+            if !patience.wait(self, &member.id, &inquiry.progress(self, &why, down).await).await? {
+                return Err(patience.run_out(&member.id, &step.name, &inquiry.verdict(self, &why, down).await));
             }
         }
     }
@@ -84,8 +101,12 @@ pub(super) fn is_member(wanted: &Wanted) -> bool {
     wanted.id.group == "apps" && prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('-'))
 }
 
-fn is_down(live: &LiveObject) -> bool {
-    matches!(readiness(live), Readiness::Waiting(_) | Readiness::Failed(_))
+fn joins_alone(member: &Wanted) -> bool {
+    member.has(|rule| matches!(rule, Rule::JoinsAlone))
+}
+
+fn is_down(wanted: &Wanted, live: &LiveObject) -> bool {
+    matches!(readiness_for(wanted, live), Readiness::Waiting(_) | Readiness::Failed(_))
 }
 
 fn restarts(wanted: &Wanted, live: &LiveObject) -> bool {
@@ -109,6 +130,7 @@ fn may_go_first(wanted: &Wanted, live: &LiveObject) -> bool {
         }
     };
     // One that only waits out `minReadySeconds` is serving.
-    let is_serving = [workload.status.replicas, workload.status.ready_replicas] == [workload.spec.replicas; 2];
-    is_down(live) && !is_serving && (!has_been_up || images(wanted.json()) == images(live.json()))
+    let is_serving = [workload.status.replicas, workload.status.ready_replicas] == [workload.spec.replicas; 2]
+        && scaled_down(wanted, live).is_none();
+    is_down(wanted, live) && !is_serving && (!has_been_up || images(wanted.json()) == images(live.json()))
 }

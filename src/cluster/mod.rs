@@ -2,10 +2,11 @@
 //! the cluster.
 //!
 //! An apply reads what is there (`live`), works out and vets what to write (`plan`, `rehearsal`),
-//! walks the steps (`walk`, `wait`, `rolling`), and prunes (`prune`).
+//! walks the steps (`walk`, `wait`, `rolling`), and prunes (`prune`). `blame` says why a workload is not ready.
 
 mod adopt;
 mod apply;
+mod blame;
 mod connection;
 mod desired;
 mod discovery;
@@ -23,6 +24,7 @@ mod plan;
 mod pods;
 mod prune;
 mod readiness;
+mod redact;
 mod refusals;
 mod rehearsal;
 mod rolling;

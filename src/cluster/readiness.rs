@@ -3,9 +3,13 @@
 
 use serde::Deserialize;
 
+use super::desired::Wanted;
+use super::fields::Owned;
 use super::live::LiveObject;
 use super::pods::Pod;
+use super::write::MANAGER;
 use crate::diagnostic::visible;
+use crate::model::annotations::APPLIED;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Readiness {
@@ -79,7 +83,7 @@ pub(super) struct Status {
     pub updated_replicas: i64,
     pub current_revision: String,
     pub update_revision: String,
-    desired_number_scheduled: i64,
+    pub desired_number_scheduled: i64,
     updated_number_scheduled: i64,
     number_available: i64,
     pub conditions: Vec<Condition>,
@@ -130,6 +134,27 @@ impl Workload {
     }
 }
 
+/// As `readiness`, but a workload that someone else has scaled down is not ready, however well its other pods are.
+pub(super) fn readiness_for(wanted: &Wanted, live: &LiveObject) -> Readiness {
+    scaled_down(wanted, live).map_or_else(|| readiness(live), Readiness::Waiting)
+}
+
+/// Says so if someone else has set `replicas` lower than the input allows.
+pub(super) fn scaled_down(wanted: &Wanted, live: &LiveObject) -> Option<String> {
+    let count = (wanted.fewest_replicas > 0).then(|| Workload::of(live).spec.replicas)?;
+    let object = (count < wanted.fewest_replicas).then(|| live.json())?;
+    // While a change has yet to be written, the count may be that of the input before it.
+    let is_applied = object["metadata"]["annotations"][APPLIED] == *wanted.digest;
+    if Owned::of(&object, MANAGER).has(&["spec", "replicas"]) || (count > 0 && !is_applied) {
+        return None;
+    }
+    Some(match wanted.json()["spec"]["replicas"].as_i64() {
+        Some(asked) => format!("it is scaled to {count}, and the input asks for {asked}"),
+        None => "it is scaled to 0, and stays so until someone scales it up: the input sets no count".to_owned(),
+    })
+}
+
+/// By its own spec alone.
 pub(crate) fn readiness(live: &LiveObject) -> Readiness {
     if !live.id.is_workload() {
         return Readiness::Ready;

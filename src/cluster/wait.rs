@@ -5,11 +5,12 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::apply::Run;
+use super::blame::{Fault, Severity, fault_of};
 use super::desired::Wanted;
 use super::error::Class;
 use super::live::{LiveObject, find};
-use super::pods::{culprit, runs_unready};
-use super::readiness::{Readiness, Workload, readiness};
+use super::pods::runs_unready;
+use super::readiness::{Readiness, Workload, readiness_for, scaled_down};
 use super::rolling::Turn;
 use super::steps::Step;
 use super::{Connection, Desired, Error, Event, Id};
@@ -19,6 +20,9 @@ use crate::model::Rule;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// The bounds of the time between two looks for the fault, each of which lists pods and events.
+const SHORTEST_INQUIRY_PAUSE: Duration = Duration::from_secs(2);
+const LONGEST_INQUIRY_PAUSE: Duration = Duration::from_secs(20);
 
 /// The time left for one thing to happen. It looks often at first, and then seldom.
 pub(super) struct Patience {
@@ -60,12 +64,61 @@ impl Patience {
     }
 }
 
+/// Finds what is at fault during one wait. It looks seldom, so that a fleet that waits makes few requests.
+#[derive(Default)]
+pub(super) struct Inquiry {
+    /// Why it waits, and since when for that reason.
+    began: Option<(String, Instant)>,
+    next_look: Duration,
+    found: Option<Fault>,
+    /// The last fault that was more than a slow start. A Job that gives up deletes the pod that showed it.
+    last_grave: Option<Fault>,
+}
+
+impl Inquiry {
+    /// `why`, and the fault that was last found in `suspect`.
+    pub async fn progress(&mut self, run: &Run<'_>, why: &str, suspect: &LiveObject) -> String {
+        if self.began.as_ref().is_none_or(|(before, _)| before != why) {
+            (self.began, self.found) = (Some((why.to_owned(), Instant::now())), None);
+            self.next_look = SHORTEST_INQUIRY_PAUSE;
+        }
+        let spent = self.began.as_ref().map_or(Duration::ZERO, |(_, since)| since.elapsed());
+        if spent >= self.next_look {
+            self.next_look = spent + (spent / 4).clamp(SHORTEST_INQUIRY_PAUSE, LONGEST_INQUIRY_PAUSE);
+            let found = fault_of(run.connection, run.desired, suspect).await;
+            self.found = found.filter(|it| it.severity > Severity::Starting);
+            let grave = self.found.clone().filter(|it| it.severity >= Severity::Restarted);
+            self.last_grave = grave.or(self.last_grave.take());
+        }
+        explained(run, why, suspect, self.found.as_ref())
+    }
+
+    /// `why`, and the fault in `suspect` now that the wait has failed.
+    pub async fn verdict(&self, run: &Run<'_>, why: &str, suspect: &LiveObject) -> String {
+        let found = fault_of(run.connection, run.desired, suspect).await;
+        let is_job_without_pod = Workload::of(suspect).condition("Failed").is_some()
+            && found.as_ref().is_none_or(|it| it.severity < Severity::Exited);
+        match self.last_grave.as_ref().filter(|_| is_job_without_pod) {
+            Some(earlier) => format!("{why}; when last seen failing, {earlier}"),
+            None => explained(run, why, suspect, found.as_ref()),
+        }
+    }
+}
+
+fn explained(run: &Run<'_>, why: &str, suspect: &LiveObject, fault: Option<&Fault>) -> String {
+    let scaled = run.desired.get(&suspect.id).and_then(|wanted| scaled_down(wanted, suspect));
+    match scaled.filter(|it| it != why).or(fault.map(Fault::to_string)) {
+        Some(cause) => format!("{why}; {cause}"),
+        None => why.to_owned(),
+    }
+}
+
 impl Run<'_> {
     pub(super) async fn settle(&self, wanted: &Wanted, step: &Step) -> Result<(), Error> {
         let (id, mut patience) = (&wanted.id, Patience::new(self.settings.timeout));
         // A fleet at rest takes no request beyond the lists.
-        let known = self.live.objects.get(id).filter(|_| !self.plan.writes.contains_key(id)).map(readiness);
-        let settled = match known {
+        let known = self.live.objects.get(id).filter(|_| !self.plan.writes.contains_key(id));
+        let settled = match known.map(|live| readiness_for(wanted, live)) {
             Some(settled @ (Readiness::Ready | Readiness::ByHand(_))) => settled,
             _ => self.follow(wanted, step, &mut patience).await?,
         };
@@ -83,7 +136,7 @@ impl Run<'_> {
 
     /// Until it is `Ready` or `ByHand`.
     async fn follow(&self, wanted: &Wanted, step: &Step, patience: &mut Patience) -> Result<Readiness, Error> {
-        let (id, mut furthest) = (&wanted.id, 0);
+        let (id, mut furthest, mut inquiry) = (&wanted.id, 0, Inquiry::default());
         loop {
             let (live, turn) = match self.look(wanted).await {
                 Ok(Some(seen)) => seen,
@@ -98,7 +151,7 @@ impl Run<'_> {
                 }
                 Err(error) => return Err(error),
             };
-            let why = match (turn, readiness(&live)) {
+            let (why, peer) = match (turn, readiness_for(wanted, &live)) {
                 (Turn::Taken, _) => {
                     furthest = 0;
                     patience.renew();
@@ -110,8 +163,11 @@ impl Run<'_> {
                 {
                     return Ok(Readiness::Ready);
                 }
-                (Turn::Held(why), _) | (Turn::None, Readiness::Waiting(why)) => why,
-                (Turn::None, Readiness::Failed(why)) => return Err(failed(id, &self.blamed(why, &live).await)),
+                (Turn::Held(why), _) | (Turn::None, Readiness::Waiting(why)) => (why, None),
+                (Turn::HeldBy(why, peer), _) => (why, Some(peer)),
+                (Turn::None, Readiness::Failed(why)) => {
+                    return Err(failed(id, &inquiry.verdict(self, &why, &live).await));
+                }
                 (Turn::None, settled) => return Ok(settled),
             };
             let workload = Workload::of(&live);
@@ -119,8 +175,9 @@ impl Run<'_> {
                 furthest = workload.progress();
                 patience.renew();
             }
-            if !patience.wait(self, id, &why).await? {
-                return Err(patience.run_out(id, &step.name, &self.blamed(why, &live).await));
+            let suspect = peer.as_ref().unwrap_or(&live);
+            if !patience.wait(self, id, &inquiry.progress(self, &why, suspect).await).await? {
+                return Err(patience.run_out(id, &step.name, &inquiry.verdict(self, &why, suspect).await));
             }
         }
     }
@@ -129,14 +186,6 @@ impl Run<'_> {
         let Some(live) = self.connection.get(&wanted.id).await? else { return Ok(None) };
         let turn = if live.id.is("apps", "StatefulSet") { self.roll(wanted, &live).await? } else { Turn::None };
         Ok(Some((live, turn)))
-    }
-
-    /// `why`, and the pod that is at fault if one can be found.
-    pub(super) async fn blamed(&self, why: String, workload: &LiveObject) -> String {
-        match culprit(self.connection, workload).await {
-            Ok(Some(pod)) => format!("{why}; {pod}"),
-            _ => why,
-        }
     }
 }
 
@@ -154,7 +203,7 @@ pub(super) async fn stands_by(
     }
     let peers = step.objects.iter().map(|&index| &desired.objects[index]).filter(is_standby);
     let pair = find(connection, peers.map(|it| &it.id)).await?;
-    Ok(pair.values().any(|it| readiness(it) == Readiness::Ready))
+    Ok(pair.values().any(|it| desired.get(&it.id).is_some_and(|peer| readiness_for(peer, it) == Readiness::Ready)))
 }
 
 /// A Job that Kubernetes deletes once it has finished.

@@ -8,14 +8,10 @@ use super::connection::{Answer, Request, not_kubernetes};
 use super::desired::{Wanted, put};
 use super::error::{conflicts, said_of};
 use super::live::LiveObject;
+use super::redact::Redactor;
 use super::{Connection, Desired, Error, Id};
-use crate::input::{Data, holds_credential};
-use crate::model::Rule;
 
 pub(crate) const MANAGER: &str = "offprint";
-
-/// A shorter value would be found in half of all text.
-const SHORTEST_SEARCHED: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Manner<'a> {
@@ -86,40 +82,8 @@ pub(super) fn accepted(answer: Answer, wanted: &Wanted, desired: &Desired) -> Re
 }
 
 pub(super) fn refusal(status: &Status, wanted: &Wanted, desired: &Desired) -> Error {
-    let mut secret = Vec::new();
-    credentials(&wanted.json(), "", wanted, &mut secret);
-    for other in desired.objects.iter().filter(|other| other.id.is("", "Secret")) {
-        for encoded in other.json()["data"].as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str()) {
-            let plain = Data::from_base64(encoded).and_then(|bytes| String::from_utf8(bytes).ok());
-            secret.extend(plain.into_iter().chain([encoded.to_owned()]));
-        }
-    }
-    // The server may quote a value with its escapes, and a longer one may hold a shorter.
-    let spellings = secret.iter().map(|it| it.trim()).flat_map(|it| [it.to_owned(), json!(it).to_string()]);
-    let mut spellings: Vec<String> = spellings.filter(|it| it.trim_matches('"').len() >= SHORTEST_SEARCHED).collect();
-    spellings.sort_by_key(|it| std::cmp::Reverse(it.len()));
-    let why = spellings.iter().fold(said_of(&wanted.id, status), |text, it| text.replace(it, "(hidden)"));
+    let why = Redactor::new(desired, &wanted.id, [wanted.json()]).hide_known(&said_of(&wanted.id, status));
     Error::answered(&format!("apply {}", wanted.id), status, &why)
-}
-
-/// The text in `value` that is named like a credential, or that a fact calls one.
-fn credentials(value: &Value, name: &str, wanted: &Wanted, found: &mut Vec<String>) {
-    match value {
-        Value::String(text) => {
-            let is_stated = wanted.has(
-                |rule| matches!(rule, Rule::PlainCredentials { variables } if variables.iter().any(|it| it == name)),
-            );
-            found.extend((is_stated || holds_credential(name, text)).then(|| text.clone()));
-        }
-        Value::Array(items) => items.iter().for_each(|item| credentials(item, name, wanted, found)),
-        Value::Object(fields) => {
-            for (key, child) in fields {
-                let variable = value["name"].as_str().filter(|_| key == "value");
-                credentials(child, variable.unwrap_or(key), wanted, found);
-            }
-        }
-        _ => {}
-    }
 }
 
 /// An object that sets one field of a workload, for a manager that is to hold only that.

@@ -8,9 +8,9 @@ use super::release::gone;
 use super::survey::{Estate, Survey};
 use crate::cluster::desired::Wanted;
 use crate::cluster::error::Class;
-use crate::cluster::live::{LiveObject, find};
+use crate::cluster::live::find;
 use crate::cluster::pods::Pod;
-use crate::cluster::readiness::{Readiness, readiness};
+use crate::cluster::readiness::{Readiness, readiness_for};
 use crate::cluster::wait::Patience;
 use crate::cluster::{Action, Connection, Error, Event, Id, Observer, Settings};
 use crate::diagnostic::codes;
@@ -77,15 +77,18 @@ impl<'a> GivingWay<'a> {
     async fn await_others(&self, estate: &Estate<'_>, pod: &Id) -> Result<(), Error> {
         let counts = |workload: &Wanted| !workload.has(|rule| *rule == Rule::Standby);
         let members = estate.replaced.iter().filter(|(workload, pods)| counts(workload) && !pods.contains(pod));
-        let members: Vec<(&Id, &[Id])> = members.map(|(workload, pods)| (&workload.id, &pods[..])).collect();
+        let members: Vec<(&Wanted, &[Id])> = members.map(|(workload, pods)| (*workload, &pods[..])).collect();
         let (mut patience, mut told) = (Patience::new(self.settings.timeout), None);
         loop {
-            let ids = members.iter().flat_map(|(workload, pods)| pods.iter().chain([*workload]));
+            let ids = members.iter().flat_map(|(workload, pods)| pods.iter().chain([&workload.id]));
             let found = find(self.connection, ids.chain([pod])).await?;
-            let is_up = |id: &Id| found.get(id).is_some_and(serves);
-            let down = members.iter().find(|(workload, pods)| !is_up(workload) && !pods.iter().any(is_up));
+            // A pod that has exited is done, and is not up.
+            let is_up = |pod: &Id| found.get(pod).is_some_and(|live| Pod::of(live).is_ready());
+            let serves =
+                |it: &Wanted| found.get(&it.id).is_some_and(|live| readiness_for(it, live) == Readiness::Ready);
+            let down = members.iter().find(|(workload, pods)| !serves(workload) && !pods.iter().any(is_up));
             let Some((workload, pods)) = down.filter(|_| is_up(pod)) else { return Ok(()) };
-            let down = pods.iter().find(|pod| found.contains_key(*pod)).unwrap_or(workload);
+            let down = pods.iter().find(|pod| found.contains_key(*pod)).unwrap_or(&workload.id);
             let why = format!("it gives way only while {} is ready", down.title());
             if told.replace(down) != Some(down) {
                 self.event(Event::Waiting { workload: pod, why: &why });
@@ -104,11 +107,6 @@ impl<'a> GivingWay<'a> {
         self.event(Event::Done(id, Action::Deleted));
         Ok(())
     }
-}
-
-/// A pod that has exited is done, and is not up.
-fn serves(live: &LiveObject) -> bool {
-    if live.id.is("", "Pod") { Pod::of(live).is_ready() } else { readiness(live) == Readiness::Ready }
 }
 
 impl Observer for GivingWay<'_> {

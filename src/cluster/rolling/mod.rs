@@ -46,6 +46,8 @@ pub(super) enum Turn {
     /// Something was written, so look again.
     Taken,
     Held(String),
+    /// It waits for this other workload.
+    HeldBy(String, LiveObject),
     /// There is nothing to do but wait for Kubernetes.
     None,
 }
@@ -196,7 +198,7 @@ impl Run<'_> {
                 }
                 if let Some(peer) = peers_down.first() {
                     let why = format!("pod `{}` restarts only while {} is ready", name(index), peer.id.title());
-                    return Ok(Turn::Held(self.blamed(why, peer).await));
+                    return Ok(Turn::HeldBy(why, peer.clone()));
                 }
                 self.unless_it_loses_a_claim(wanted, &name(index)).await?;
                 self.partition(write, index, &Mark { until, ..mark }).await?;

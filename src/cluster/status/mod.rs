@@ -9,9 +9,10 @@ use std::time::SystemTime;
 use futures::future::join_all;
 use serde::Serialize;
 
+use super::blame::{Fault, fault_of};
 use super::error::Class;
 use super::live::{Live, find};
-use super::pods::culprit;
+use super::readiness::{Readiness, readiness_for, scaled_down};
 use super::steps::{Step, steps};
 use super::wait::stands_by;
 use super::{Connection, Desired, Error, Id, Set, prune};
@@ -49,6 +50,8 @@ struct Component {
     /// The step that holds it up.
     blocked_on: Option<String>,
     detail: String,
+    /// What keeps its pods from being ready, which the detail has in words.
+    cause: Option<Fault>,
 }
 
 impl Component {
@@ -62,6 +65,7 @@ impl Component {
             state,
             blocked_on: None,
             detail,
+            cause: None,
         }
     }
 }
@@ -122,17 +126,26 @@ async fn of_steps(connection: &Connection, set: &Set, desired: &Desired, live: &
                 holdup.get_or_insert((step, &wanted.id));
             }
             if state != State::Ready || wanted.is_workload() || wanted.facts.is_some() {
-                components.push((component, found.filter(|_| state.is_awaited())));
+                // One that has drifted or awaits a change may be down as well.
+                let is_down =
+                    |live: &&_| matches!(readiness_for(wanted, live), Readiness::Waiting(_) | Readiness::Failed(_));
+                let down = found.filter(|_| state != State::Ready).filter(is_down);
+                if let Some(scaled) =
+                    down.and_then(|live| scaled_down(wanted, live)).filter(|it| *it != component.detail)
+                {
+                    component.detail = format!("{}; {scaled}", component.detail);
+                }
+                components.push((component, down));
             }
         }
         holdups.push(holdup);
     }
-    let blamed = components.into_iter().map(async |(mut component, awaited)| {
-        // The state stands even if the pods may not be listed.
-        if let Some(workload) = awaited
-            && let Ok(Some(pod)) = culprit(connection, workload).await
+    let blamed = components.into_iter().map(async |(mut component, down)| {
+        if let Some(workload) = down
+            && let Some(fault) = fault_of(connection, desired, workload).await
         {
-            component.detail = format!("{}; {pod}", component.detail);
+            component.detail = format!("{}; {fault}", component.detail);
+            component.cause = Some(fault);
         }
         component
     });

@@ -7,7 +7,7 @@ use crate::cluster::Set;
 use crate::cluster::desired::Wanted;
 use crate::cluster::drift::{Standing, as_input, standing};
 use crate::cluster::live::LiveObject;
-use crate::cluster::readiness::{Readiness, Workload, readiness};
+use crate::cluster::readiness::{Readiness, Workload, readiness_for, scaled_down};
 
 /// A detail names this many fields.
 const MOST_FIELDS: usize = 3;
@@ -54,7 +54,7 @@ pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (Stat
     if live.metadata().deletion_timestamp.is_some() {
         return (State::Drifted, "it is being deleted".to_owned(), false);
     }
-    let (state, detail) = match (standing(wanted, live, set), readiness(live)) {
+    let (state, detail) = match (standing(wanted, live, set), readiness_for(wanted, live)) {
         (Standing::Changed, _) if !wanted.is_shared && !live.is_member_of(set) => {
             (State::Drifted, "this set has never applied it".to_owned())
         }
@@ -65,7 +65,9 @@ pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (Stat
         (Standing::Rolling, _) => {
             (State::Updating, "`apply` restarts its pods one at a time, and has not ended".to_owned())
         }
-        (_, Readiness::Waiting(why)) if is_rolled_out(live) => (State::Unready, why),
+        (_, Readiness::Waiting(why)) if is_rolled_out(live) || scaled_down(wanted, live).is_some() => {
+            (State::Unready, why)
+        }
         (_, Readiness::Waiting(why)) => (State::Updating, why),
         (_, Readiness::ByHand(why)) => (State::ManualRestart, why),
         (_, Readiness::Ready) => (State::Ready, String::new()),

@@ -122,3 +122,31 @@ fn it_lists_certificates_near_their_end_and_only_reads() {
     assert!(table().ends_with("no\n1 ready.\n") && table().contains("certificates were not checked"), "{}", table());
     assert_eq!(proxy.writes(), [""; 0]);
 }
+
+#[test]
+#[ignore = "needs kubectl and a control plane"]
+fn a_workload_at_0_is_ready_only_if_the_input_or_its_autoscaler_allows_that() {
+    let site = Site::new("status-scaled");
+    let web = |replicas: Json| {
+        let template =
+            json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "web", "image": "web"}]}});
+        let mut spec = json!({"selector": {"matchLabels": {"app": "web"}}, "template": template});
+        if !replicas.is_null() {
+            spec["replicas"] = replicas;
+        }
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": spec}).to_string()
+    };
+    let uncounted = web(Json::Null);
+    site.apply(&uncounted, &[]).success();
+    site.kubectl(&["scale", "deployment/web", "--replicas=0"]).success();
+    assert_eq!(states(&report(&site, &uncounted)), ["Deployment/web unready"]);
+    assert!(detail(&report(&site, &uncounted), "Deployment/web").starts_with("it is scaled to 0"));
+
+    let keda = "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}}}";
+    let is_ready = |input: &str| states(&report(&site, input)).contains(&"Deployment/web ready".to_owned());
+    eventually("an autoscaler's own 0 is ready", || is_ready(&format!("{uncounted}\n---\n{keda}")));
+    assert!(!is_ready(&format!("{uncounted}\n---\n{}", edited(keda, "spec: {", "spec: {minReplicaCount: 2, "))));
+
+    site.apply(&web(0.into()), &[]).success();
+    assert!(is_ready(&web(0.into())));
+}

@@ -65,3 +65,29 @@ fn a_pod_that_alone_holds_its_claim_is_not_restarted() {
     assert!(failure(&run, &["being-deleted"]).contains("PersistentVolumeClaim/data-db-1"));
     assert_eq!(pods_with(&site, "db:1"), ["db-0", "db-1"]);
 }
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_member_that_someone_scaled_to_0_is_down_and_comes_back_before_another_restarts() {
+    let site = Site::new("quorum-scaled");
+    let members = |images| groups_in(["db", "db2"], images);
+    site.apply(&members(["a:1", "a:1"]), &[]).success();
+    site.kubectl(&["scale", "statefulset/db2", "--replicas=0"]).success();
+    eventually("its pods are gone", || site.list("pods").len() == 3);
+
+    let history = History::start(&site);
+    site.apply(&members(["a:2", "a:1"]), &["--force-conflicts"]).success();
+    assert_eq!(history.fewest_ready(&["db"]), 3);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_member_that_the_input_scales_up_from_0_holds_up_no_other() {
+    let site = Site::new("quorum-parked");
+    let members = |image| groups_in(["db", "db2"], [image; 2]);
+    let first = members("a:1");
+    let (before, after) = first.rsplit_once("replicas: 3").unwrap();
+    site.apply(&format!("{before}replicas: 0{after}"), &[]).success();
+    site.apply(&members("a:2"), &["--timeout", "60s"]).success();
+    assert_eq!(pods_with(&site, "a:2").len(), 6);
+}

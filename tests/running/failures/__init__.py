@@ -1,0 +1,1 @@
+"""Pods that do not come up, and what `apply` and `status` say of them."""

@@ -17,6 +17,8 @@ spec:
       securityContext:
         runAsNonRoot: true
         runAsUser: 999
+        # With only a user given, the runtime would choose the group of root.
+        runAsGroup: 999
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
       - maxSkew: 1

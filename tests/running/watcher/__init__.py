@@ -1,0 +1,1 @@
+"""offprint itself in a container, installed from deploy/watcher."""

@@ -151,6 +151,14 @@ mod tests {
     }
 
     #[test]
+    fn a_job_that_one_resource_needs_holds_up_no_other() {
+        let shop = include_str!("../../fixtures/starrocks/first-password.yaml");
+        let steps = order(&[shop, include_str!("../../fixtures/starrocks/minimal.yaml")].join("\n---\n"));
+        assert!(steps.contains(&"demo:workers < :config demo:frontends".to_owned()), "{steps:?}");
+        assert!(steps.contains(&"shop:workers < :config shop:frontends".to_owned()), "{steps:?}");
+    }
+
+    #[test]
     fn a_resource_waits_for_the_one_that_it_uses_and_for_no_other() {
         let lake = include_str!("../../fixtures/starrocks/warehouse.yaml");
         let other = include_str!("../../fixtures/starrocks/minimal.yaml");

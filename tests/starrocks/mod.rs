@@ -2,6 +2,7 @@
 
 mod conf;
 mod facts;
+mod password;
 mod proxy;
 mod restore;
 

@@ -135,6 +135,17 @@ fn what_passes_through_goes_by_its_own_wave_or_its_kind() {
 }
 
 #[test]
+fn a_job_that_a_step_needs_is_in_its_folder() {
+    let input = fixture("starrocks/first-password");
+    for text in [&input, render(&input).success()] {
+        let tree = Tree::of(text, &[]);
+        let folders: BTreeMap<String, &str> = tree.objects().iter().map(|(folder, it)| (title(it), *folder)).collect();
+        assert_eq!(folders["Job/shop-first-password"], "default-starrocks-frontends");
+        assert_eq!(folders["Job/shop-report"], "last");
+    }
+}
+
+#[test]
 fn one_namespace_does_not_wait_for_another() {
     let cluster =
         |namespace: &str| edited(&fixture("starrocks/minimal"), "demo", &format!("demo\n  namespace: {namespace}"));

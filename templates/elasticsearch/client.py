@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import socket
 import ssl
 import urllib.parse
 from typing import Any, Dict, List, Optional
@@ -20,28 +21,51 @@ class Failure(Exception):
 
 
 class Client:
-    """Speaks as the admin, by its certificate, or else as the pod's account. Follows no redirect."""
+    """Goes through the proxy with the pod's token, or, given ES_DIRECT, straight to a node as the admin.
 
-    def __init__(self, as_admin: bool) -> None:
+    The proxy cannot pass the admin's certificate on, and takes no token off OpenShift. No redirect is followed.
+    """
+
+    def __init__(self) -> None:
         self.url = urllib.parse.urlsplit(os.environ["ES_SERVICE"])
+        self.nodes = os.environ.get("ES_DIRECT")
+        self.address = None if self.nodes else self.url.hostname
         self.headers = {"Content-Type": "application/json"}
         self.tls: Optional[ssl.SSLContext] = None
         if self.url.scheme == "http":
             return  # No credential goes out in the clear.
         self.tls = ssl.create_default_context(cafile=f"{KEYS}/admin-ca")
-        if as_admin:
+        if self.nodes:
             self.tls.load_cert_chain(f"{KEYS}/admin-cert", f"{KEYS}/admin-key")
         else:
             with open(TOKEN, encoding="ascii") as token:
                 self.headers["Authorization"] = f"Bearer {token.read().strip()}"
 
-    def call(self, method: str, path: str, body: Any = None, seconds: int = 60) -> Any:
-        connection = (
-            http.client.HTTPSConnection(self.url.netloc, timeout=seconds, context=self.tls)
-            if self.tls
-            else http.client.HTTPConnection(self.url.netloc, timeout=seconds)
-        )
+    def joined_node(self) -> str:
+        """The Service also lists nodes that are not ready: a cluster that is red or full needs these calls most."""
         try:
+            addresses = [str(found[4][0]) for found in socket.getaddrinfo(self.nodes, None, type=socket.SOCK_STREAM)]
+        except OSError as error:
+            raise Failure(f"{self.nodes}: {error!r}") from error
+        for address in addresses:
+            try:
+                self.send(address, "GET", "/_cluster/health?master_timeout=5s", None, seconds=15)
+                return address
+            except Failure as failure:
+                print(f"not using {address}: {failure}", flush=True)
+        raise Failure(f"no node of {self.nodes} is in a cluster")
+
+    def call(self, method: str, path: str, body: Any = None, seconds: int = 60) -> Any:
+        self.address = self.address or self.joined_node()
+        return self.send(self.address, method, path, body, seconds)
+
+    def send(self, address: str, method: str, path: str, body: Any, seconds: int) -> Any:
+        connection = http.client.HTTPConnection(self.url.netloc)
+        try:
+            connection.sock = socket.create_connection((address, self.url.port or 9200), seconds)
+            if self.tls:
+                # Every node's certificate has the name of the clients' Service.
+                connection.sock = self.tls.wrap_socket(connection.sock, server_hostname=self.url.hostname)
             connection.request(method, path, None if body is None else json.dumps(body), self.headers)
             response = connection.getresponse()
             text = response.read().decode(errors="replace")

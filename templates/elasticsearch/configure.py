@@ -67,7 +67,7 @@ def main() -> int:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            configure(Client(as_admin=True), plan)
+            configure(Client(), plan)
         except Failure as failure:
             print(f"not done: {failure}", flush=True)
             if time.monotonic() >= deadline:

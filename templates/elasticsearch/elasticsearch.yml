@@ -6,6 +6,10 @@ node:
   master: ${IS_MASTER}
   data: ${HAS_DATA}
   max_local_storage_nodes: 1
+{% if not is_on_openshift %}
+  # With mmap a node exits unless vm.max_map_count is 262144 or more, which only OpenShift sees to.
+  store.allow_mmap: ${ALLOW_MMAP:false}
+{% endif %}
 path:
   data: /elasticsearch/persistent/${CLUSTER_NAME}/data
   logs: /elasticsearch/persistent/${CLUSTER_NAME}/logs

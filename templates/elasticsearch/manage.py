@@ -177,5 +177,5 @@ COMMANDS = {
 
 if __name__ == "__main__":
     # A failure to delete must not stop the rollover, or the write index would grow without end.
-    results = [attempt(action, Client(as_admin=False)) for action in COMMANDS[sys.argv[1]]]
+    results = [attempt(action, Client()) for action in COMMANDS[sys.argv[1]]]
     sys.exit(0 if all(results) else 1)

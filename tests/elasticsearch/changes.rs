@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{CLUSTER, KIBANA, secret};
-use crate::support::{Run, edited, render, stated, title, wave};
+use crate::support::{Run, binary, edited, put, render, run, stated, title, wave};
 
 const NODES: [&str; 3] = ["Deployment/logs-cdm-a-1", "Deployment/logs-cdm-a-2", "Deployment/logs-cdm-a-3"];
 
@@ -105,13 +105,31 @@ fn each_node_has_a_wave_with_its_claim_and_masters_come_first() {
 }
 
 #[test]
-fn a_node_says_how_many_may_go_and_whether_its_restart_is_an_outage() {
-    for (policy, spare) in [("ZeroRedundancy", 0), ("MultipleRedundancy", 1), ("FullRedundancy", 2)] {
-        let found = facts(&edited(CLUSTER, "SingleRedundancy", policy), NODES[0], "fewer-data-nodes");
-        assert_eq!(found, [json!({"rule": "redundant", "set": "data", "spare": spare})]);
+fn removing_a_data_node_is_a_danger_under_every_policy_and_from_the_first_release() {
+    for policy in ["ZeroRedundancy", "SingleRedundancy", "MultipleRedundancy", "FullRedundancy"] {
+        let with = |count: u32| {
+            let group = format!("{{roles: [data], nodeCount: {count}, genUUID: b, storage: {{size: 1Gi}}}}");
+            edited(&with_group(&group), "SingleRedundancy", policy)
+        };
+        // That release counted on the replicas.
+        let released = render(with(2)).success().replace(r#""spare":0"#, r#""spare":2"#);
+        assert!(released.contains(r#""spare":2"#));
+        for old in [with(2), released] {
+            let home = tempfile::tempdir().unwrap();
+            put(home.path(), "old.yaml", &old);
+            put(home.path(), "new.yaml", &with(1));
+            let diff = run(binary().current_dir(&home).args(["diff", "old.yaml", "new.yaml", "--fail-on=danger"]), "");
+            assert_eq!(diff.status, Some(3), "{policy}: {diff:?}");
+            assert!(diff.stdout.contains("danger[elasticsearch-fewer-data-nodes]: Deployment/logs-d-b-2"), "{diff:?}");
+        }
     }
+}
+
+#[test]
+fn a_node_says_how_it_joins_and_whether_its_restart_is_an_outage() {
     assert_eq!(facts(CLUSTER, NODES[2], "renamed-nodes"), [json!({"rule": "keeps-name", "set": "nodes"})]);
-    assert_eq!(facts(CLUSTER, NODES[0], "fewer-masters")[0]["value"], 3);
+    let masters = [json!({"rule": "joins-alone"}), json!({"rule": "not-lower", "what": "masters", "value": 3})];
+    assert_eq!(facts(CLUSTER, NODES[0], "fewer-masters"), masters);
     assert_eq!(facts(CLUSTER, NODES[0], "master-restart").len(), 0);
     assert_eq!(facts(&edited(CLUSTER, "nodeCount: 3", "nodeCount: 2"), NODES[0], "master-restart").len(), 1);
 }

@@ -66,8 +66,9 @@ fn command_of(workload: &Json, scripts: &Path) -> Command {
     let mut words =
         ["command", "args"].into_iter().filter_map(|key| container[key].as_array()).flatten().filter_map(Json::as_str);
     let mut command = Command::new(words.next().unwrap());
-    // `ES_SERVICE` names a host that is not ours: each test must set its own.
-    command.args(words).current_dir(scripts).envs(variables(container)).env_remove("ES_SERVICE");
+    // These two name hosts that are not ours: each test must set its own.
+    command.args(words).current_dir(scripts).envs(variables(container));
+    command.env_remove("ES_SERVICE").env_remove("ES_DIRECT");
     command
 }
 

@@ -70,7 +70,7 @@ impl Node {
 
     /// What the Service for discovery resolves to.
     pub fn let_find(&self, masters: &[&str]) {
-        let lines: String = masters.iter().map(|address| format!("{address} logs-cluster.default.svc\n")).collect();
+        let lines: String = masters.iter().map(|address| format!("{address} logs-masters.default.svc\n")).collect();
         let own_name = run(Command::new("uname").arg("-n"), "").stdout;
         fs::write(self.folder.path().join("config/hosts"), format!("127.0.0.1 localhost {own_name}{lines}")).unwrap();
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{CLUSTER, KIBANA, secret};
+use super::{CLUSTER, KIBANA, secret, variables};
 use crate::support::{Run, edited, offprint, render, title};
 
 fn two_clusters(first: &str, second: &str) -> Run {
@@ -72,6 +72,46 @@ fn off_openshift_prometheus_trusts_the_clusters_own_ca() {
     assert!(!run.success().contains("apiVersion: security.openshift.io"));
     assert!(run.stderr.contains("the Secret `logs-metrics`"));
     assert!(!render(CLUSTER).stderr.contains("logs-metrics"));
+}
+
+#[test]
+fn the_setup_goes_past_the_proxy_everywhere_and_the_cron_jobs_off_openshift() {
+    for (run, is_openshift) in [(render(CLUSTER), true), (serving("v1", CLUSTER), false)] {
+        let service = run.object("Service/logs-direct")["spec"].clone();
+        assert_eq!((&service["clusterIP"], &service["publishNotReadyAddresses"]), (&json!("None"), &json!(true)));
+        assert_eq!(service["selector"], json!({"cluster-name": "logs", "es-node-data": "true"}));
+        let goes_direct = |job: &serde_json::Value| {
+            variables(&job["spec"]["template"]["spec"]["containers"][0])
+                .get("ES_DIRECT")
+                .is_some_and(|it| it == "logs-direct")
+        };
+        assert!(goes_direct(run.objects().iter().find(|object| object["kind"] == "Job").unwrap()));
+        for name in ["CronJob/logs-im-app", "CronJob/logs-im-prune-app"] {
+            assert_eq!(goes_direct(&run.object(name)["spec"]["jobTemplate"]), !is_openshift);
+        }
+    }
+}
+
+#[test]
+fn off_openshift_a_node_needs_neither_root_nor_a_sysctl() {
+    let needs = |run: Run| {
+        let proxy = run.object("Deployment/logs-cdm-a-1")["spec"]["template"]["spec"]["containers"][1].clone();
+        let settings = run.object("ConfigMap/logs")["data"]["elasticsearch.yml"].as_str().unwrap().to_owned();
+        (proxy["securityContext"]["runAsUser"].as_i64(), settings.contains("store.allow_mmap: ${ALLOW_MMAP:false}"))
+    };
+    assert_eq!(needs(serving("v1", CLUSTER)), (Some(1000), true));
+    assert_eq!(needs(render(CLUSTER)), (None, false));
+}
+
+#[test]
+fn nodes_ask_every_master_and_the_proxy_outlives_its_node() {
+    let run = render(CLUSTER);
+    let settings = run.object("ConfigMap/logs")["data"]["elasticsearch.yml"].to_string();
+    assert!(settings.contains("ping.unicast.hosts: logs-masters.default.svc"), "{settings}");
+    assert_eq!(run.object("Service/logs-masters")["spec"]["clusterIP"], "None");
+    let containers = run.object("Deployment/logs-cdm-a-1")["spec"]["template"]["spec"]["containers"].clone();
+    let hooks = [0, 1].map(|index| containers[index]["lifecycle"]["preStop"]["exec"]["command"].clone());
+    assert_eq!(hooks, [json!(["sleep", "5"]), json!(["sleep", "20"])]);
 }
 
 #[test]

@@ -49,6 +49,7 @@ impl Cluster {
         let scripts = mounted(find(files));
         let mut command = command_of(find(workload), scripts.path());
         command.env("ES_SERVICE", &self.proxy).env("ES_KEYS", self.keys.path()).env("PATIENCE_SECONDS", "20");
+        command.envs(workload.starts_with("Job/").then_some(("ES_DIRECT", "127.0.0.1")));
         run(command.env("ES_TOKEN_FILE", self.keys.path().join("token")), "")
     }
 

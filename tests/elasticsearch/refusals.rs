@@ -179,3 +179,13 @@ fn pruning_stops_at_a_bad_answer_and_never_takes_every_namespace() {
         assert_eq!(prune(&[("NAMESPACE_SPECS", specs)], &[]), (false, 0), "{specs}");
     }
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn past_the_proxy_only_a_node_that_is_in_a_cluster_is_used() {
+    let direct = [("ES_DIRECT", "127.0.0.1")];
+    let with_health = |status| changes("rollover", &direct, &[("GET /_cluster/health", status, "{}".to_owned())]);
+    assert_eq!(with_health(503), (false, Vec::new()));
+    let (has_succeeded, requests) = with_health(200);
+    assert!(has_succeeded && requests.len() == 1 && requests[0].starts_with(ROLLOVER), "{requests:?}");
+}

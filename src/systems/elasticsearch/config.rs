@@ -21,7 +21,9 @@ static LOG4J2: Template = Template::new(include_str!("../../../templates/elastic
 pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 1] {
     let (names, logging) = (cluster.names, &cluster.logging);
     let settings = ELASTICSEARCH_YML.fill(context! {
-        discovery_host => names.host(&names.discovery()),
+        // Every master must be asked in each round. Behind a ClusterIP, new ones can miss the elected one.
+        discovery_host => names.host(&names.masters()),
+        is_on_openshift => cluster.is_on_openshift,
         quorum => cluster.quorum(),
         data_nodes => cluster.data_nodes,
     });

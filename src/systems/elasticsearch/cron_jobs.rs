@@ -80,6 +80,8 @@ fn variables(cluster: &Cluster<'_>, series: &Series<'_>, policy: &Policy) -> Vec
         let conditions = format!(r#"{{"max_age":"{}","max_docs":{documents},"max_size":"{gigabytes}gb"}}"#, age.text);
         variables.push(env("PAYLOAD", &STANDARD.encode(format!(r#"{{"conditions":{conditions}}}"#))));
     }
+    // The proxy refuses every token unless it can list OpenShift's Projects.
+    variables.extend((!cluster.is_on_openshift).then(|| as_admin(cluster)));
     variables
 }
 
@@ -114,6 +116,11 @@ fn cron_job(cluster: &Cluster<'_>, name: &str, schedule: &str, command: &str, va
         ..CronJobSpec::default()
     };
     CronJob { metadata: metadata(name, cluster.names.namespace, labels()), spec: Some(spec), status: None }
+}
+
+/// The variable that sends `client.py` past the proxy, with the admin's certificate.
+pub(super) fn as_admin(cluster: &Cluster<'_>) -> EnvVar {
+    env("ES_DIRECT", &cluster.names.direct())
 }
 
 /// A container with no command yet, with what `client.py` needs to reach the cluster.

@@ -25,7 +25,9 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
         facts.extend(storage(group));
     }
     if roles.data {
-        facts.push(Fact::new(codes::FEWER_DATA_NODES, Rule::Redundant { set: "data", spare: cluster.replicas }));
+        // No copy can be counted on: the setup Job may lower the replicas before the node goes, and those of
+        // the last node that went may not have been made again yet.
+        facts.push(Fact::new(codes::FEWER_DATA_NODES, Rule::Redundant { set: "data", spare: 0 }));
         if group.disk.is_none() {
             facts.push(Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path: DATA_PATH.to_owned() }));
         }
@@ -33,6 +35,7 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     if roles.master {
         // Such a group is one StatefulSet.
         facts.extend((!roles.data).then(|| Fact::new(codes::MASTER_RESTART, Rule::Quorum)));
+        facts.push(Fact::new(codes::FEWER_MASTERS, Rule::JoinsAlone));
         facts.push(not_lower(codes::FEWER_MASTERS, "masters", Some(cluster.masters)));
         if cluster.masters == cluster.quorum() {
             facts.push(Fact::new(codes::MASTER_RESTART, Rule::RestartIsOutage));

@@ -150,7 +150,7 @@ fn monitor(cluster: &Cluster<'_>) -> ServiceMonitor {
         selector: selector(services::scraped(cluster)),
         ..ServiceMonitorSpec::default()
     };
-    let name = format!("monitor-{}", names.discovery());
+    let name = format!("monitor-{}", names.transport());
     ServiceMonitor { spec, ..ServiceMonitor::new(metadata(&name, names.namespace, labels(cluster))) }
 }
 

@@ -14,7 +14,7 @@ pub(super) const METRICS_PORT: i32 = 60001;
 
 pub(super) const CLUSTER_LABEL: &str = "cluster-name";
 pub(super) const NODE_LABEL: &str = "node-name";
-const DATA_LABEL: &str = "es-node-data";
+pub(super) const DATA_LABEL: &str = "es-node-data";
 pub(super) const CLIENT_LABEL: &str = "es-node-client";
 pub(super) const MASTER_LABEL: &str = "es-node-master";
 
@@ -98,9 +98,19 @@ impl Names<'_> {
         format!("{}-{suffix}", self.cluster)
     }
 
-    /// The Service that nodes find the masters by.
-    pub fn discovery(self) -> String {
+    /// The operator's Service for the transport port, whose name is in the nodes' certificate.
+    pub fn transport(self) -> String {
         self.with("cluster")
+    }
+
+    /// The headless Service that nodes find and count the masters by.
+    pub fn masters(self) -> String {
+        self.with("masters")
+    }
+
+    /// The headless Service of the data nodes, which leads past the proxy.
+    pub fn direct(self) -> String {
+        self.with("direct")
     }
 
     /// A Service, its Secret, and the account that scrapes it with its Role and binding.

@@ -4,15 +4,15 @@ use k8s_openapi::api::apps::v1::{
     Deployment, DeploymentSpec, DeploymentStrategy, RollingUpdateStatefulSetStrategy, StatefulSet, StatefulSetSpec,
     StatefulSetUpdateStrategy,
 };
-use k8s_openapi::api::core::v1::{Container, ContainerPort, PersistentVolumeClaim, PodSpec, Toleration};
+use k8s_openapi::api::core::v1::{Container, ContainerPort, Lifecycle, PersistentVolumeClaim, PodSpec, Toleration};
 
 use super::groups::Group;
 use super::names::{self, METRICS_PORT, PROXY_PORT, REST_PORT, TRANSPORT_PORT};
 use super::resolve::Cluster;
 use super::{config, facts, pod};
 use crate::k8s::pod::{
-    claim_template, claim_volume, config_map_volume, empty_dir, env, field_env, mount, read_only, secret_volume,
-    tcp_port, template,
+    claim_template, claim_volume, config_map_volume, empty_dir, env, exec_hook, field_env, mount, read_only,
+    secret_volume, tcp_port, template,
 };
 use crate::k8s::{Resource, list, metadata, selector, strings, words};
 use crate::model::{Object, Step};
@@ -26,8 +26,11 @@ const CERTIFICATES: &str = "certificates";
 /// A node that falls over just after it has joined still stops the rollout.
 const MIN_READY_SECONDS: i32 = 30;
 const PROBE_SECONDS: i32 = 30;
-/// The image's user. OpenShift gives a pod a group for its disks; elsewhere we must.
-const IMAGE_USER: i64 = 1000;
+/// Elasticsearch serves on until the Service has stopped sending it clients.
+const DRAIN_SECONDS: u32 = 5;
+/// The proxy then keeps the pod's address alive, so that the other nodes' connections are refused at once. If
+/// they are dropped instead, electing a master waits for their timeouts, for 30 seconds and more.
+const LINGER_SECONDS: u32 = 20;
 
 pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
     let names = cluster.names;
@@ -107,7 +110,7 @@ fn pod_spec(cluster: &Cluster<'_>, group: &Group<'_>, name: &str) -> PodSpec {
         ]),
         ..pod::spec(names.cluster, Some(group.node_selector.clone()), tolerations)
     };
-    spec.security_context.get_or_insert_default().fs_group = (!cluster.is_on_openshift).then_some(IMAGE_USER);
+    spec.security_context.get_or_insert_default().fs_group = cluster.fixed_user();
     spec
 }
 
@@ -120,7 +123,7 @@ fn elasticsearch(cluster: &Cluster<'_>, group: &Group<'_>, name: &str) -> Contai
             field_env("POD_IP", "status.podIP"),
             env("KUBERNETES_MASTER", "https://kubernetes.default.svc"),
             env("KUBERNETES_TRUST_CERT", "true"),
-            env("SERVICE_DNS", &names.discovery()),
+            env("SERVICE_DNS", &names.transport()),
             env("CLUSTER_NAME", names.cluster),
             env("INSTANCE_RAM", &group.memory),
             env("HEAP_DUMP_LOCATION", &format!("{DATA_PATH}/heapdump.hprof")),
@@ -130,6 +133,7 @@ fn elasticsearch(cluster: &Cluster<'_>, group: &Group<'_>, name: &str) -> Contai
             env("IS_MASTER", &group.roles.master.to_string()),
             env("HAS_DATA", &group.roles.data.to_string()),
         ]),
+        lifecycle: Some(stops_after(DRAIN_SECONDS)),
         ports: list([tcp_port("cluster", TRANSPORT_PORT), ContainerPort { name: None, ..tcp_port("", REST_PORT) }]),
         readiness_probe: Some(pod::readiness(
             &["bash", &format!("{CONFIG_PATH}/{}", config::READY)],
@@ -173,6 +177,7 @@ fn proxy(cluster: &Cluster<'_>, group: &Group<'_>) -> Container {
             "--auth-default-role=project_user",
         ]),
         env: list([env("LOG_LEVEL", &cluster.logging.security_level)]),
+        lifecycle: Some(stops_after(LINGER_SECONDS)),
         ports: list([tcp_port("restapi", PROXY_PORT), tcp_port("metrics", METRICS_PORT)]),
         volume_mounts: list([
             read_only(&cluster.names.metrics(), "/etc/proxy/secrets"),
@@ -180,6 +185,14 @@ fn proxy(cluster: &Cluster<'_>, group: &Group<'_>) -> Container {
         ]),
         ..pod::container("proxy", names::PROXY_IMAGE.of(cluster.options), group.proxy_resources.clone())
     };
-    container.security_context.get_or_insert_default().read_only_root_filesystem = Some(true);
+    let security = container.security_context.get_or_insert_default();
+    security.read_only_root_filesystem = Some(true);
+    // Its image names no user, and the pod must not run as root.
+    security.run_as_user = cluster.fixed_user();
     container
+}
+
+/// A command, since the kubelet's own `sleep` action needs Kubernetes 1.30.
+fn stops_after(seconds: u32) -> Lifecycle {
+    Lifecycle { pre_stop: Some(exec_hook(&["sleep", &seconds.to_string()])), ..Lifecycle::default() }
 }

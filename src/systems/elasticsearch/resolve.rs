@@ -17,6 +17,7 @@ use crate::model::{Context, Options};
 
 const MOST_MASTERS: u64 = 3;
 const MOST_SHARDS: u64 = 5;
+const IMAGE_USER: i64 = 1000;
 
 pub(super) struct Cluster<'a> {
     pub names: Names<'a>,
@@ -48,7 +49,7 @@ impl<'a> Cluster<'a> {
         let names = Names { cluster: &document.name, namespace: &document.namespace };
         refuse_unmanaged(cx, spec.management_state, at);
         let logging = Logging::resolve(cx);
-        let longest_service = names.discovery();
+        let longest_service = names.transport();
         if !(SERVICE_NAME.accepts)(names.cluster) || !(SERVICE_NAME.accepts)(&longest_service) {
             let message = format!("the name makes the Service {}, which is not valid", quoted(&longest_service));
             cx.flag(shared::INVALID_NAME, document.place().key("metadata").key("name"), message, SERVICE_NAME.hint);
@@ -94,6 +95,11 @@ impl<'a> Cluster<'a> {
         self.masters / 2 + 1
     }
 
+    /// The user and group of the Elasticsearch image, where the platform does not give each pod its own.
+    pub fn fixed_user(&self) -> Option<i64> {
+        (!self.is_on_openshift).then_some(IMAGE_USER)
+    }
+
     /// Of each new index.
     pub fn shards(&self) -> u64 {
         self.data_nodes.min(MOST_SHARDS)
@@ -118,7 +124,7 @@ impl<'a> Cluster<'a> {
         }
         if !cx.report.has_failed(cx.document) && !self.groups.iter().any(|group| group.roles.client && group.count > 0)
         {
-            let message = "no node has the role `client`, so the Service is empty and the setup Job cannot finish";
+            let message = "no node has the role `client`, so the Service is empty and no client can reach the cluster";
             cx.flag(codes::NO_CLIENT, nodes, message, "add a group with that role");
         }
     }

@@ -1,14 +1,14 @@
-//! A cluster to its four Services.
+//! A cluster to its five Services.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 
-use super::names::{CLIENT_LABEL, CLUSTER_LABEL, MASTER_LABEL, METRICS_PORT, REST_PORT, TRANSPORT_PORT};
+use super::names::{CLIENT_LABEL, CLUSTER_LABEL, DATA_LABEL, MASTER_LABEL, METRICS_PORT, REST_PORT, TRANSPORT_PORT};
 use super::resolve::Cluster;
 use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::k8s::{Strings, list, metadata, service, strings};
 use crate::model::{Object, Step};
 
-pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 4] {
+pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 5] {
     let names = cluster.names;
     let named = |name: &str| metadata(name, names.namespace, strings([(CLUSTER_LABEL, names.cluster)]));
     let with_role = |label| strings([(CLUSTER_LABEL, names.cluster), (label, "true")]);
@@ -19,18 +19,19 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 4] {
     };
 
     let clients = plain(names.cluster, CLIENT_LABEL, REST_PORT, "restapi");
-    let mut discovery = plain(&names.discovery(), MASTER_LABEL, TRANSPORT_PORT, "cluster");
-    discovery.spec.get_or_insert_default().publish_not_ready_addresses = Some(true);
+    let mut transport = plain(&names.transport(), MASTER_LABEL, TRANSPORT_PORT, "cluster");
+    transport.spec.get_or_insert_default().publish_not_ready_addresses = Some(true);
     let mut metrics = plain(&names.metrics(), CLIENT_LABEL, METRICS_PORT, "metrics");
     metrics.metadata.labels = Some(scraped(cluster));
     metrics.metadata.annotations = cluster.is_on_openshift.then(|| strings([(SERVING_CERT, &names.metrics())]));
-    // `ready.sh` counts the masters' pods by this name.
+    // `ready.sh` counts pods by these two names.
     let masters = service::headless(
-        named(&names.with("masters")),
+        named(&names.masters()),
         with_role(MASTER_LABEL),
         [service::port_to("cluster", TRANSPORT_PORT, "cluster")],
     );
-    [clients, discovery, metrics, masters].map(|service| Object::new(service, Step::Config, cluster.at))
+    let direct = service::headless(named(&names.direct()), with_role(DATA_LABEL), [service::port("rest", REST_PORT)]);
+    [clients, transport, metrics, masters, direct].map(|service| Object::new(service, Step::Config, cluster.at))
 }
 
 /// The labels of the Service for metrics.

@@ -7,7 +7,7 @@ use k8s_openapi::api::batch::v1::{Job, JobSpec};
 use k8s_openapi::api::core::v1::{Container, PodSpec};
 use serde::Serialize;
 
-use super::cron_jobs::{CLIENT, script_container, script_pod};
+use super::cron_jobs::{CLIENT, as_admin, script_container, script_pod};
 use super::names;
 use super::resolve::Cluster;
 use crate::k8s::pod::template;
@@ -40,8 +40,10 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 2] {
     let metadata = metadata(&name, cluster.names.namespace, labels.clone());
     let files = config_map(metadata.clone(), strings([CLIENT, SCRIPT, ("plan.json", &plan)]));
 
-    let container =
-        Container { command: words(["python3", "-B", SCRIPT.0]), ..script_container(cluster, "setup", Vec::new()) };
+    let container = Container {
+        command: words(["python3", "-B", SCRIPT.0]),
+        ..script_container(cluster, "setup", vec![as_admin(cluster)])
+    };
     let pod = PodSpec { automount_service_account_token: Some(false), ..script_pod(cluster, container, &name, None) };
     let spec = JobSpec { backoff_limit: Some(2), template: template(Some(labels), None, pod), ..JobSpec::default() };
     let job = Object {

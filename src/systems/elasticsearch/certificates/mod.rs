@@ -139,7 +139,7 @@ fn clients<'a>(cx: &mut Context<'a, '_>, names: Names<'_>) -> BTreeMap<&'a str, 
 /// As in the operator, the common name alone decides which hosts a certificate is for.
 fn subject(names: Names<'_>, common_name: &str) -> Subject {
     let service = match common_name {
-        NODE => names.discovery(),
+        NODE => names.transport(),
         SERVER => names.cluster.to_owned(),
         KIBANA_SERVER => kibana::NAME.to_owned(),
         _ => return Subject::client(common_name),

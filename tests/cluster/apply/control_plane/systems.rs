@@ -169,3 +169,32 @@ fn arangodb() {
         &site.get("secret/graph-ca"),
     );
 }
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn elasticsearch_masters_join_one_at_a_time() {
+    let site = Site::new("es-masters-join");
+    let input = |count: u32, patch: &str| {
+        format!(
+            "# flags: --api-versions v1
+apiVersion: logging.openshift.io/v1
+kind: Elasticsearch
+metadata:
+  name: logs
+  annotations:
+    logging.openshift.io/elasticsearch-cert-management: 'true'
+    offprint.dev/patches: '[{{target: Deployment/*, patch: {{spec: {{minReadySeconds: 0}}}}}}, {patch}]'
+spec:
+  managementState: Managed
+  redundancyPolicy: ZeroRedundancy
+  nodes: [{{roles: [client, data, master], nodeCount: {count}, genUUID: a, storage: {{size: 1Gi}}}}]
+"
+        )
+    };
+    site.apply(&input(1, ""), &[]).success();
+    let slow = "{target: Deployment/logs-cdm-a-2, patch: {spec: {minReadySeconds: 500}}}";
+    failure(&site.apply(&input(3, slow), &BRIEFLY), &["not-ready"]);
+    assert_eq!(Vec::from_iter(site.uids("deployments").into_keys()), ["logs-cdm-a-1", "logs-cdm-a-2"]);
+    site.apply(&input(3, ""), &[]).success();
+    assert_eq!(site.list("deployments").len(), 3);
+}

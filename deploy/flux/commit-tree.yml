@@ -1,10 +1,11 @@
 # Renders specs/ into a tree for Flux, and commits it. Copy this to .github/workflows/, and set the
 # repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV to the offprint to build.
+# Tell it what the cluster serves: `kubectl api-versions > api-versions.txt`, and commit that.
 name: Render for Flux
 on:
   push:
     branches: [main]
-    paths: [specs/**]
+    paths: [specs/**, api-versions.txt]
   workflow_dispatch:
 permissions:
   contents: write
@@ -26,7 +27,9 @@ jobs:
         OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
       run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
     - name: Render
-      run: offprint render "$SPECS" --output-dir "$TREE" --layout flux
+      run: |
+        apis=$(paste -sd, api-versions.txt)
+        offprint render "$SPECS" --api-versions "$apis" --output-dir "$TREE" --layout flux
     - name: Commit
       run: |
         git add --all -- "$TREE"

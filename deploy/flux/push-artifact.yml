@@ -1,11 +1,12 @@
 # Renders specs/ into a tree for Flux, and pushes it as an OCI artifact for oci-source.yaml to read.
 # Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and
 # OFFPRINT_GIT_REV to the offprint to build.
+# Tell it what the cluster serves: `kubectl api-versions > api-versions.txt`, and commit that.
 name: Push for Flux
 on:
   push:
     branches: [main]
-    paths: [specs/**]
+    paths: [specs/**, api-versions.txt]
   workflow_dispatch:
 permissions:
   contents: read
@@ -28,7 +29,10 @@ jobs:
         OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
       run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
     - name: Render
-      run: offprint render specs --output-dir tree --layout flux --flux-source OCIRepository/databases --flux-path .
+      run: |
+        apis=$(paste -sd, api-versions.txt)
+        offprint render specs --api-versions "$apis" --output-dir tree \
+          --layout flux --flux-source OCIRepository/databases --flux-path .
     - name: Push
       run: |
         artifact="oci://ghcr.io/${GITHUB_REPOSITORY,,}/databases"

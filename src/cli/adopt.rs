@@ -46,7 +46,9 @@ impl Adopt {
         let set = self.target.set(&self.inputs.namespace());
         let goal = if self.release { Goal::Released } else { Goal::Adopted };
         // Argo CD and Flux can apply what we cannot.
-        let desired = desired_where(self.inputs, |item| !self.release || !(item.is_encrypted() || item.is_unnamed()))?;
+        let desired = desired_where(self.inputs, &self.target, |item| {
+            !self.release || !(item.is_encrypted() || item.is_unnamed())
+        })?;
         let settings = Settings { dry_run: self.dry_run, ..self.applying.settings()? };
         attended(&self.target, self.dry_run, async |connection, progress| {
             cluster::adopt(connection, &set, &desired, &settings, goal, progress).await

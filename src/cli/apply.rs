@@ -40,7 +40,7 @@ pub(super) struct Apply {
 impl Apply {
     pub fn run(self) -> Result<(), Exit> {
         let set = self.target.set(&self.inputs.namespace());
-        let desired = desired(self.inputs)?;
+        let desired = desired(self.inputs, &self.target)?;
         let settings = Settings { dry_run: self.dry_run, ..self.applying.settings()? };
         attended(&self.target, self.dry_run, async |connection, progress| {
             cluster::apply(connection, &set, &desired, &settings, progress).await

@@ -7,6 +7,7 @@ use clap::Args;
 use super::flags::Flags;
 use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
+use crate::input::Source;
 use crate::model::Options;
 
 #[derive(Args)]
@@ -26,10 +27,19 @@ pub(super) struct Inputs {
 impl Inputs {
     /// The outer error is wrong usage, and is already reported.
     pub fn render(self) -> Result<Result<Rendered, Refused>, Exit> {
-        Ok(self.options()?.and_then(|options| api::render(files::read(&self.paths, &self.skipped)?, &options)))
+        Ok(self.options()?.and_then(|options| api::render(self.read()?, &options)))
     }
 
-    /// Likewise.
+    pub fn read(&self) -> Result<Vec<Source>, Refused> {
+        files::read(&self.paths, &self.skipped)
+    }
+
+    /// Whether `--api-versions` says what the cluster serves.
+    pub fn names_apis(&self) -> bool {
+        self.flags.api_versions.iter().any(|api| !api.trim().is_empty())
+    }
+
+    /// The outer error is wrong usage here too.
     pub fn options(&self) -> Result<Result<Options, Refused>, Exit> {
         self.flags.clone().options().map_err(|unusable| {
             streams::report(unusable.diagnostics());

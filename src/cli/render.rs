@@ -94,6 +94,7 @@ impl Render {
         if let (Some(old), Ok(real)) = (&old, folder.canonicalize()) {
             self.inputs.skipped = old.files.iter().map(|file| real.join(file)).collect();
         }
+        let names_apis = self.inputs.names_apis();
         let rendered = streams::accepted(self.inputs.render()?)?;
         if !rendered.items.iter().any(Item::has_facts) && old.as_ref().is_some_and(|old| old.has_workloads(folder)) {
             let message =
@@ -119,6 +120,12 @@ impl Render {
             let message = format!("{} has only a `generateName`, which Flux cannot apply", item.title());
             Diagnostic::new(codes::MISSING_FIELD, message, "give it a `name`".to_owned(), None)
         }));
+        if let Some(item) = rendered.items.iter().find(|item| !names_apis && item.needs_an_add_on()) {
+            let message =
+                format!("the tree holds {}, and Flux stops at it unless the cluster has its API", item.title());
+            let hint = "say what the cluster serves: `--api-versions \"$(kubectl api-versions | paste -sd, -)\"`";
+            diagnostics.push(Diagnostic::new(codes::FLUX_APIS, message, hint.to_owned(), None));
+        }
         streams::report(&diagnostics);
         if diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return Err(Exit::Failure);

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResource, APIResourceList};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResource, APIResourceList};
 use kube::core::ApiResource;
 
 use super::connection::escaped;
@@ -48,6 +48,13 @@ fn root(api_version: &str) -> String {
 }
 
 impl Connection {
+    /// What `kubectl api-versions` prints.
+    pub async fn api_versions(&self) -> Result<Vec<String>, Error> {
+        let list: Option<APIGroupList> = self.read("/apis".to_owned(), "list the APIs").await?;
+        let versions = list.into_iter().flat_map(|list| list.groups).flat_map(|group| group.versions);
+        Ok(versions.map(|version| version.group_version).chain(["v1".to_owned()]).collect())
+    }
+
     /// In any version, the server's favourite first.
     pub async fn resource(&self, group: &str, kind: &str) -> Result<Option<Served>, Error> {
         if let Some(served) = self.discovered.borrow().chosen.get(&(group.to_owned(), kind.to_owned())) {

@@ -102,6 +102,7 @@ codes! {
     UNSERVED_API: Warning = "unserved-api";
     FEATURE_GATE: Warning = "feature-gate";
     NODE_PORT_RANGE: Warning = "node-port-range";
+    FLUX_APIS: Warning = "flux-apis";
     FLUX_DROPPED: Warning = "flux-dropped";
     FLUX_PATH: Warning = "flux-path";
 

@@ -167,6 +167,11 @@ impl Item {
         matches!(self.body, Body::Generated(..))
     }
 
+    /// Whether we generated it, in a kind that Kubernetes itself lacks, such as OpenShift's or Prometheus'.
+    pub fn needs_an_add_on(&self) -> bool {
+        self.is_generated() && self.group.contains('.') && !self.group.ends_with(".k8s.io")
+    }
+
     /// Whether it is a workload that we generated, now or in an earlier render.
     pub fn has_facts(&self) -> bool {
         self.annotation(FACTS).is_some()

@@ -6,7 +6,7 @@ use std::process::Command;
 use tempfile::tempdir;
 
 use super::{contents, shipped};
-use crate::support::{edited, fixture, program, put, root, run};
+use crate::support::{edited, fixture, offprint, program, put, root, run};
 
 /// With each `..` taken out.
 fn normal(path: &Path) -> String {
@@ -65,7 +65,8 @@ fn the_example_workflow_commits_the_tree_only_when_it_has_changed() {
         let variables = workflow["env"].as_object().unwrap().iter().map(|(key, value)| (key, value.as_str().unwrap()));
         run(program("bash", home.path()).envs(variables).args(["-ec", script]), "").success().to_owned()
     };
-    put(home.path(), "clone/specs/cluster.yaml", &fixture("starrocks/minimal"));
+    put(home.path(), "clone/specs/cluster.yaml", &offprint(&["init", "elasticsearch"], "").stdout);
+    put(home.path(), "clone/api-versions.txt", "apps/v1\r\nbatch/v1\r\nv1\r\n");
     shell(
         "git init --bare origin; cd clone; git init; git remote add origin ../origin; git add specs
            git -c user.name=test -c user.email=test@example.com commit -m Specs; git push -u origin HEAD",
@@ -78,6 +79,8 @@ fn the_example_workflow_commits_the_tree_only_when_it_has_changed() {
     assert_eq!(shell("git -C origin rev-list --count HEAD"), "2\n");
     let files = shell("git -C origin ls-tree --name-only HEAD:$TREE");
     assert!(files.contains(".offprint-files\n") && files.contains("kustomization.yaml\n"), "{files}");
+    let config = shell("git -C origin ls-tree --name-only HEAD:$TREE/config");
+    assert!(config.contains("_service_") && !config.contains("coreos") && !config.contains("openshift"), "{config}");
 }
 
 #[test]

@@ -1,21 +1,50 @@
-//! The input to the objects that a set should have.
+//! Renders the input for the cluster that it is going to.
 
-use super::fail;
+use super::{Target, block_on, fail};
+use crate::api::{self, Refused, Rendered};
 use crate::cli::inputs::Inputs;
 use crate::cli::{Exit, streams};
 use crate::cluster::Desired;
 use crate::render::Item;
 
 /// Renders, and reports the warnings.
-pub(in crate::cli) fn desired(inputs: Inputs) -> Result<Desired, Exit> {
-    desired_where(inputs, |_| true)
+pub(in crate::cli) fn desired(inputs: Inputs, target: &Target) -> Result<Desired, Exit> {
+    desired_where(inputs, target, |_| true)
 }
 
-pub(in crate::cli) fn desired_where(inputs: Inputs, is_kept: impl Fn(&Item) -> bool) -> Result<Desired, Exit> {
-    let mut rendered = inputs.render()?.or_else(|refused| streams::accepted(Err(refused)))?;
+pub(in crate::cli) fn desired_where(
+    inputs: Inputs,
+    target: &Target,
+    is_kept: impl Fn(&Item) -> bool,
+) -> Result<Desired, Exit> {
+    let mut options = or_report(inputs.options()?)?;
+    let sources = or_report(inputs.read())?;
+    // This comes first, so that a mistake in the input is found with no cluster.
+    let mut rendered = or_report(api::render(sources.clone(), &options))?;
+    if options.api_versions.is_empty() && rendered.items.iter().any(Item::needs_an_add_on) {
+        let served = block_on(async { target.connect().await?.api_versions().await })?;
+        options.api_versions.extend(served.map_err(|error| fail(&[error]))?);
+        options.api_versions.extend(brought_by_the_input(&rendered));
+        rendered = or_report(api::render(sources, &options))?;
+    }
     rendered.items.retain(is_kept);
     // An apply finds those Secrets in the cluster, or mints them.
     let warnings = rendered.warnings().iter().filter(|warning| !rendered.secrets.would_mend(warning));
     streams::report(&Vec::from_iter(warnings.cloned()));
     Desired::new(rendered).map_err(|errors| fail(&errors))
+}
+
+fn or_report<T>(outcome: Result<T, Refused>) -> Result<T, Exit> {
+    outcome.map_err(|refused| {
+        streams::report(refused.diagnostics());
+        Exit::Failure
+    })
+}
+
+/// The APIs of generated objects that the cluster will serve once the input's own CRDs are applied.
+fn brought_by_the_input(rendered: &Rendered) -> Vec<String> {
+    let definitions = rendered.items.iter().filter(|item| item.is("apiextensions.k8s.io", "CustomResourceDefinition"));
+    let groups: Vec<&str> = definitions.filter_map(|item| Some(item.name.split_once('.')?.1)).collect();
+    let covered = rendered.items.iter().filter(|item| item.needs_an_add_on() && groups.contains(&item.group.as_str()));
+    covered.filter_map(|item| Some(item.tree().at(&["apiVersion"])?.text()?.to_owned())).collect()
 }

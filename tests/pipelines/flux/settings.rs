@@ -95,3 +95,15 @@ fn a_kustomization_of_ours_that_was_given_more_to_do_is_refused_as_input() {
         assert_eq!(read().codes(), ["kustomization"]);
     }
 }
+
+#[test]
+fn a_tree_with_kinds_that_kubernetes_lacks_asks_what_the_cluster_serves() {
+    let starter = offprint(&["init", "elasticsearch"], "").stdout;
+    let warns = |flags: &[&str]| {
+        let run = write(&tempdir().unwrap(), &starter, &[&["--output-dir", "out"], flags].concat());
+        run.success();
+        run.codes().contains(&"flux-apis")
+    };
+    assert!(warns(&[]) && warns(&["--api-versions", ""]));
+    assert!(!warns(&["--api-versions", "v1"]) && !warns(&["--api-versions", "v1,monitoring.coreos.com/v1"]));
+}

@@ -56,6 +56,8 @@ pub(crate) enum Rule<S = &'static str> {
     DataVersion { value: String, upgrades: bool },
     /// The workload must not come to its `Version` from one between `first` and `last`.
     NotFrom { first: S, last: S },
+    /// Earlier output had an init container of this name, which may have done harm that outlasts it.
+    FaultyInitContainer { name: S },
     /// Whoever reaches it can log in. A change must not bring that about, or make it public.
     Unprotected { how: S, is_public: bool },
     /// Of the workloads of its step that state this, only the one that leads is ever Ready.

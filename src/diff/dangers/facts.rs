@@ -141,6 +141,11 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
             (is_affected && old != new)
                 .then(|| format!("going from {} to {} takes more than a new image", spanned(old), spanned(new)))
         }
+        Rule::FaultyInitContainer { name } => {
+            let containers = pair.old?.template()?.at(&["spec", "initContainers"])?.items();
+            let had_it = containers.iter().any(|container| container.text_at(&["name"]) == Some(name));
+            had_it.then(|| format!("it had the faulty init container {}, and what that did stays", spanned(name)))
+        }
         Rule::ReplacesPods => {
             let new = pair.added()?;
             let selector = new.tree.at(&["spec", "selector", "matchLabels"]);

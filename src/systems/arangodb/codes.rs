@@ -17,6 +17,7 @@ crate::diagnostic::codes::codes! {
     PROFILE_CLEARS: Warning = "arangodb-profile-clears";
 
     OPEN_DATABASE: Danger = "arangodb-open-database";
+    PASSWORD_SKIPPED: Danger = "arangodb-password-skipped";
     NEW_ID: Danger = "arangodb-new-id";
     REUSED_ID: Danger = "arangodb-reused-id";
     DRAIN_FIRST: Danger = "arangodb-drain-first";

@@ -15,19 +15,19 @@ const SORTS_CORRECTLY: Version = Version(3, 12, 4);
 /// With this option a coordinator upgrades the cluster and then goes on serving, so no init container can have it.
 const ONLINE: &str = "--cluster.upgrade=online";
 
-fn is_online(cluster: &Cluster<'_>, group: &Group<'_>) -> bool {
-    group.role == Role::Coordinator && cluster.image.is_from(3, 6)
+fn is_online(cluster: &Cluster<'_>, role: Role) -> bool {
+    role == Role::Coordinator && cluster.image.is_from(3, 6)
 }
 
 /// What `autoUpgrade` adds to the server itself. It would override the user's own choice, which comes earlier.
 pub(super) fn server_option(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<&'static str> {
     let has_own = group.spec.args.iter().any(|option| option.split('=').next() == Some("--cluster.upgrade"));
-    (cluster.spec.upgrade.auto_upgrade && is_online(cluster, group) && !has_own).then_some(ONLINE)
+    (cluster.spec.upgrade.auto_upgrade && is_online(cluster, group.role) && !has_own).then_some(ONLINE)
 }
 
 /// What the init container `upgrade` adds to the server's command, if the group has that container.
 pub(super) fn init_options(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Vec<&'static str>> {
-    if !cluster.spec.upgrade.auto_upgrade || is_online(cluster, group) {
+    if !cluster.spec.upgrade.auto_upgrade || is_online(cluster, group.role) {
         return None;
     }
     let mode = match group.spec.upgrade_mode {
@@ -71,10 +71,14 @@ pub(super) fn in_order<'c, 'a>(cluster: &'c Cluster<'a>) -> Vec<&'c Group<'a>> {
     groups
 }
 
-/// The old releases from which a member of `role` must not come to this one.
+/// What a member of `role` must not come from without a person's check.
 pub(super) fn facts(cluster: &Cluster<'_>, role: Role) -> Vec<Fact> {
     let not_from = |code, first| Fact::new(code, Rule::NotFrom { first, last: "3.12.3" });
     let mut facts = Vec::new();
+    if is_online(cluster, role) && cluster.root_password.is_some() {
+        // With `ONLINE` it was a whole coordinator that lacked the password's variable, and the first one creates root.
+        facts.push(Fact::new(codes::PASSWORD_SKIPPED, Rule::FaultyInitContainer { name: "upgrade" }));
+    }
     if sorts_correctly(&cluster.image) {
         if role == Role::DbServer && !cluster.coordinators_go_first {
             facts.push(not_from(codes::UPGRADE_ORDER, "3.12.0"));

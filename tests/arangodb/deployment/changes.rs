@@ -168,6 +168,18 @@ fn a_database_that_becomes_more_open() {
 }
 
 #[test]
+fn a_coordinator_that_may_have_created_root_in_an_init_container() {
+    let spec = with(&fixture("arangodb/cluster"), &adding("upgrade: {autoUpgrade: true}"));
+    let mut objects = render(&spec).objects();
+    let coordinator = objects.iter_mut().find(|it| title(it) == "Deployment/graph-coordinator-00000000").unwrap();
+    let first = coordinator["spec"]["template"]["spec"]["initContainers"].as_array_mut().unwrap();
+    first.push(serde_json::json!({"name": "upgrade", "image": "arangodb/enterprise:3.11.14"}));
+    let earlier = Vec::from_iter(objects.iter().map(|it| it.to_string())).join("\n---\n");
+    assert_eq!(verdict(&earlier, &spec), "1 password-skipped");
+    assert_eq!(verdict(&earlier, &fixture("arangodb/cluster")), "4 password-skipped");
+}
+
+#[test]
 fn dropping_status_loses_the_members() {
     let spec = fixture("arangodb/single");
     let exported = format!("{spec}status: {{members: {{single: [{{id: SNGL-k3x9}}]}}}}\n");

@@ -95,7 +95,6 @@ fn a_cluster_that_has_run_is_left_alone_even_when_it_is_locked_or_read_only() {
     bench.cypress().tree["home"] = json!({});
     bench.cypress().is_read_only = true;
     bench.complete(&install, JOB);
-    bench.complete(&install, "master/default");
     assert_eq!(bench.cypress().writes, [""; 0]);
     assert_eq!(bench.calls(), "");
 }

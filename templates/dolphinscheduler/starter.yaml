@@ -25,7 +25,7 @@ spec:
     url: jdbc:postgresql://postgres:5432/dolphinscheduler
     username: dolphinscheduler
     password: ""
-  # This scales the workers. A worker that it removes takes its running tasks along.
+  # This scales the workers. The running tasks of a worker that it removes start again on another.
   hpa:
     min_replicas: 2
     max_replicas: 6
@@ -59,6 +59,7 @@ kind: DSApi
 metadata:
   name: ds-api
   annotations:
+    offprint.dev/files-claim: dolphinscheduler-files
     offprint.dev/password-secret: dolphinscheduler-database
     offprint.dev/readiness-probe: "true"
 spec:
@@ -72,6 +73,9 @@ spec:
     url: jdbc:postgresql://postgres:5432/dolphinscheduler
     username: dolphinscheduler
     password: ""
+  deployment:
+    resources:
+      requests: {cpu: 250m, memory: 1Gi}
 ---
 apiVersion: ds.apache.dolphinscheduler.dev/v1alpha1
 kind: DSAlert
@@ -89,8 +93,17 @@ spec:
     username: dolphinscheduler
     password: ""
   deployment:
-    # From 3.2 the alert server registers in ZooKeeper, under an address that the others can reach.
-    envs:
-    - {name: REGISTRY_ZOOKEEPER_CONNECT_STRING, value: "zookeeper:2181"}
-    - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
-    - {name: ALERT_ALERT_SERVER_ADDRESS, value: "$(POD_IP):50052"}
+    resources:
+      requests: {cpu: 250m, memory: 1Gi}
+---
+# Uploaded files, which the API server and the workers share. Any storage class offers ReadWriteOnce,
+# but those pods then all run on one node. To spread them, choose ReadWriteMany and a class that
+# offers it, before the first apply.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: dolphinscheduler-files
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 10Gi}

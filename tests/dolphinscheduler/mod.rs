@@ -2,6 +2,7 @@
 
 mod cluster;
 mod facts;
+mod files;
 mod needs;
 mod objects;
 mod page;

@@ -107,3 +107,30 @@ fn the_output_renders_to_itself() {
     let first = render(cluster());
     assert_eq!(render(first.success()).success(), first.success());
 }
+
+#[test]
+fn the_role_can_list_and_is_kept_under_an_account_of_the_users_own() {
+    let given = |version: &str, kind: &str, name: &str| {
+        render(format!("{}---\n{{apiVersion: {version}, kind: {kind}, metadata: {{name: {name}}}}}\n", cluster()))
+    };
+    let run = given("v1", "ServiceAccount", "ds-service-account");
+    assert_eq!(run.object("Role/ds-role")["rules"][0]["verbs"], json!(["get", "list", "watch"]));
+    assert_eq!(run.object("RoleBinding/ds-role")["subjects"][0]["name"], "ds-service-account");
+    assert_eq!(given("rbac.authorization.k8s.io/v1", "Role", "ds-role").object("Role/ds-role").get("rules"), None);
+}
+
+#[test]
+fn the_servers_in_the_registry_are_told_to_stop() {
+    let hooked = |text: String| -> Vec<String> {
+        let has_hook = |it: &Json| container(it)["lifecycle"]["preStop"]["exec"]["command"][2].is_string();
+        render(text).objects().into_iter().filter(has_hook).map(|it| title(&it)).collect()
+    };
+    let all = [
+        "Deployment/ds-alert-deployment",
+        "Deployment/ds-api-deployment",
+        "StatefulSet/ds-master",
+        "StatefulSet/ds-worker",
+    ];
+    assert_eq!(hooked(cluster()), all[2..]);
+    assert_eq!(hooked(cluster().replace("3.1.9", "3.2.2")), all);
+}

@@ -10,14 +10,13 @@ use crate::model::{Context, Object, Step};
 
 const ROLE: &str = "ds-role";
 
-/// Nothing if the account is given: the operator makes the Role only along with the account.
+/// Each is left out if the input has it. The operator makes the Role only along with the account, but
+/// the servers need it under any account.
 pub(super) fn objects<'a>(cx: &Context<'a, '_>, at: Place<'a>) -> Vec<Object<'a>> {
     let namespace = cx.document.namespace.as_str();
-    if cx.input.find("", "ServiceAccount", namespace, ACCOUNT).is_some() {
-        return Vec::new();
-    }
     let account = ServiceAccount { metadata: names::unlabelled(ACCOUNT, namespace), ..ServiceAccount::default() };
-    let rules = list([rbac::rule("", "configmaps", &["get", "watch"])]);
+    // The operator leaves out `list`, and from 3.2 each server then logs a stack trace a second.
+    let rules = list([rbac::rule("", "configmaps", &["get", "list", "watch"])]);
     let role = Role { metadata: names::metadata(ROLE, namespace), rules };
     let binding = RoleBinding {
         metadata: k8s::metadata(ROLE, namespace, app_label("ds-role-binding")),
@@ -25,5 +24,6 @@ pub(super) fn objects<'a>(cx: &Context<'a, '_>, at: Place<'a>) -> Vec<Object<'a>
         subjects: list([rbac::account(ACCOUNT, namespace)]),
     };
     let all: [Resource; 3] = [account.into(), role.into(), binding.into()];
-    all.into_iter().map(|resource| Object::new(resource, Step::Config, at)).collect()
+    let missing = all.into_iter().filter(|it| cx.input.find(it.group(), it.kind(), namespace, it.name()).is_none());
+    missing.map(|resource| Object::new(resource, Step::Config, at)).collect()
 }

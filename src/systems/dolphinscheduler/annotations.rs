@@ -6,6 +6,7 @@ use crate::input::{Document, Place};
 use crate::k8s::names::{DATA_KEY, DNS_SUBDOMAIN};
 use crate::model::Context;
 
+pub(super) const FILES_CLAIM: &str = "offprint.dev/files-claim";
 pub(super) const PASSWORD_SECRET: &str = "offprint.dev/password-secret";
 pub(super) const READINESS_PROBE: &str = "offprint.dev/readiness-probe";
 pub(super) const SCHEMA_REPOSITORY: &str = "offprint.dev/schema-repository";

@@ -12,9 +12,12 @@ crate::diagnostic::codes::codes! {
     MYSQL_PROFILE: Warning = "dolphinscheduler-mysql-profile";
     MYSQL_DRIVER: Warning = "dolphinscheduler-mysql-driver";
     CLAIM_MODE: Warning = "dolphinscheduler-claim-mode";
+    FILES_CLASS: Warning = "dolphinscheduler-files-class";
+    FILES_UNSHARED: Warning = "dolphinscheduler-files-unshared";
 
     RUNNING_TASKS: Danger = "dolphinscheduler-running-tasks";
     TASK_LOGS: Danger = "dolphinscheduler-task-logs";
+    FILES: Danger = "dolphinscheduler-files";
     SHARED_CLAIM: Danger = "dolphinscheduler-shared-claim";
     UPGRADE: Danger = "dolphinscheduler-upgrade";
     MISMATCH: Danger = "dolphinscheduler-mismatch";

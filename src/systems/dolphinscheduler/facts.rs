@@ -23,7 +23,9 @@ pub(super) fn of_server(server: &Server<'_, '_>) -> Vec<Fact> {
         .into_iter()
         .filter_map(|(what, value)| Some(Fact::new(codes::MISMATCH, Rule::Agrees { what, value: value? })));
     // A patch release may change the schema too, so no step is safe without a backup.
-    [Fact::fixed(codes::UPGRADE, "version", version)].into_iter().chain(agreements).chain(credentials(server)).collect()
+    let upgrade = Fact::fixed(codes::UPGRADE, "version", version);
+    let files = server.files.iter().flat_map(|files| files.facts(server.role));
+    [upgrade].into_iter().chain(agreements).chain(credentials(server)).chain(files).collect()
 }
 
 /// For masters and workers, which the operator runs as bare pods.

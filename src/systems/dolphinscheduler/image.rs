@@ -27,13 +27,15 @@ pub(super) fn release(version: &str) -> &str {
     version.split_once('@').map_or(version, |(tag, _)| tag)
 }
 
+/// `3.2.2` is `(3, 2)`.
+pub(super) fn minor(version: &str) -> Option<(u64, u64)> {
+    let mut numbers = image::leading_version(version.trim_start_matches('v'))?.split('.').map(str::parse::<u64>);
+    numbers.next()?.ok().zip(numbers.next()?.ok())
+}
+
 /// A tag that is no version, such as `latest`, counts as the newest.
 pub(super) fn is_from_3_2(version: &str) -> bool {
-    let numbers = || {
-        let mut numbers = image::leading_version(version.trim_start_matches('v'))?.split('.').map(str::parse::<u64>);
-        numbers.next()?.ok().zip(numbers.next()?.ok())
-    };
-    numbers().is_none_or(|numbers| numbers >= (3, 2))
+    minor(version).is_none_or(|minor| minor >= (3, 2))
 }
 
 /// Whether Apache publishes it, and so without MySQL's driver.

@@ -9,7 +9,9 @@ mod claims;
 mod codes;
 mod env;
 mod facts;
+mod files;
 mod image;
+mod implied;
 mod jdbc;
 mod names;
 mod namespace;
@@ -18,13 +20,14 @@ mod resolve;
 mod schema;
 mod services;
 mod spec;
+mod storage;
 mod takeover;
 mod workloads;
 
 use schemars::JsonSchema;
 
 use crate::model::{Context, Kind, Object, System};
-use annotations::{PASSWORD_SECRET, READINESS_PROBE, SCHEMA_REPOSITORY};
+use annotations::{FILES_CLAIM, PASSWORD_SECRET, READINESS_PROBE, SCHEMA_REPOSITORY};
 use names::Role;
 use resolve::Server;
 use spec::{AlertSpec, ApiSpec, MasterSpec, WorkerSpec};
@@ -49,7 +52,8 @@ const fn kind<S: JsonSchema>(role: Role, render: for<'a> fn(&mut Context<'a, '_>
     Kind {
         annotations: match role {
             Role::Master => &[PASSWORD_SECRET, READINESS_PROBE, SCHEMA_REPOSITORY],
-            _ => &[PASSWORD_SECRET, READINESS_PROBE],
+            Role::Worker | Role::Api => &[FILES_CLAIM, PASSWORD_SECRET, READINESS_PROBE],
+            Role::Alert => &[PASSWORD_SECRET, READINESS_PROBE],
         },
         ..Kind::of::<S>(names::GROUP, &["v1alpha1"], role.kind(), render)
     }
@@ -86,7 +90,9 @@ fn api<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let node_port = resolve::above_zero(cx, spec.node_port, at, "node_port", because);
     let mut deployment = workloads::deployment(&server, policy, names::API_PORT);
     deployment.facts.push(facts::exposure(services::api_type(node_port)));
-    namespace::admit(cx, Role::Api, vec![deployment, services::api(&server, node_port)])
+    let mut objects = vec![deployment, services::api(&server, node_port)];
+    objects.extend(files::claim(cx, &server));
+    namespace::admit(cx, Role::Api, objects)
 }
 
 fn alert<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {

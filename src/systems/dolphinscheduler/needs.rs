@@ -1,17 +1,14 @@
-//! Warns of what a server cannot work without, and that the CRDs do not ask for or have no field for.
-//! Each hint has the entries to add to `envs`, ready to paste.
+//! Warns of what a server cannot work without, and that offprint cannot fill in.
 
 use super::annotations::PASSWORD_SECRET;
-use super::env::{self, DATABASE, PASSWORD, REGISTRY, URL};
-use super::names::{ALERT_PORT, Role};
+use super::env::{self, PASSWORD, REGISTRY, URL};
+use super::implied::{self, ALERT_ADDRESS, POD_IP};
+use super::names::Role;
 use super::resolve::Server;
 use super::{codes, image, jdbc, namespace};
 use crate::diagnostic::Problem;
 use crate::input::{Document, Place};
 use crate::model::Context;
-
-const PROFILES: &str = "SPRING_PROFILES_ACTIVE";
-const ALERT_ADDRESS: &str = "ALERT_ALERT_SERVER_ADDRESS";
 
 pub(super) fn check(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
     let is_new = image::is_from_3_2(server.version);
@@ -22,26 +19,21 @@ pub(super) fn check(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
         alert_address(cx, server);
     }
     if server.reads_database() {
-        database(cx, server, is_new);
+        database(cx, server);
         password(cx, server);
     }
 }
 
-fn add_to_envs(server: &Server<'_, '_>, entries: &str) -> String {
-    format!("add to `spec.{}.envs`: {entries}", server.role.policy_key())
-}
-
 fn registry(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
-    let is_another_kind = env::is_set(&server.env, "REGISTRY_TYPE")
-        && env::literal(&server.env, "REGISTRY_TYPE").is_none_or(|kind| !kind.eq_ignore_ascii_case("zookeeper"));
-    if is_another_kind || env::is_set(&server.env, REGISTRY) {
+    if implied::names_registry(&server.env) {
         return;
     }
     let mut others = [Role::Master, Role::Worker, Role::Api].into_iter();
     let servers = others.find_map(|role| zookeeper_of(namespace::find(cx, role)?, role)).unwrap_or("HOST:2181");
     if server.role == Role::Alert {
-        let message = "from 3.2 the alert server needs ZooKeeper, and a DSAlert has no field for it";
-        let hint = add_to_envs(server, &format!("`- {{name: {REGISTRY}, value: \"{servers}\"}}`"));
+        let message =
+            "from 3.2 the alert server needs ZooKeeper, and no other server of the input has an address to copy";
+        let hint = format!("add to `spec.deployment.envs`: `- {{name: {REGISTRY}, value: \"{servers}\"}}`");
         cx.flag(codes::NO_REGISTRY, server.at.key("version"), message, hint);
     } else {
         let message = format!("{} names no ZooKeeper, and cannot find the other servers", server.document.title());
@@ -64,22 +56,13 @@ fn zookeeper_of(document: &Document, role: Role) -> Option<&str> {
 
 /// Kubernetes expands `$(POD_IP)` only if that variable comes first.
 fn alert_address(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
-    let pod_ip = "`- {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}`";
-    let address = format!("`- {{name: {ALERT_ADDRESS}, value: \"$(POD_IP):{ALERT_PORT}\"}}`");
-    let before = server.env.iter().rposition(|it| it.name == ALERT_ADDRESS).unwrap_or(server.env.len());
-    let has_ip = env::is_set(&server.env[..before], "POD_IP");
-    let (message, entries) = if !env::is_set(&server.env, ALERT_ADDRESS) {
-        let entries = if has_ip { address } else { format!("{pod_ip} and then {address}") };
-        ("from 3.2 the alert server registers its pod's name, which the other servers cannot resolve", entries)
-    } else if !has_ip && env::literal(&server.env, ALERT_ADDRESS).is_some_and(|it| it.contains("$(POD_IP)")) {
-        (
-            "the alert server's address uses `$(POD_IP)`, which is not set before it",
-            format!("{pod_ip}, before the address"),
-        )
-    } else {
-        return;
-    };
-    cx.flag(codes::ALERT_ADDRESS, server.at.key("version"), message, add_to_envs(server, &entries));
+    let before = server.env.iter().rposition(|it| it.name == ALERT_ADDRESS).unwrap_or_default();
+    let uses_ip = env::literal(&server.env, ALERT_ADDRESS).is_some_and(|it| it.contains("$(POD_IP)"));
+    if uses_ip && !env::is_set(&server.env[..before], POD_IP) {
+        let message = "the alert server's address uses `$(POD_IP)`, which is not set before it";
+        let hint = format!("remove `{ALERT_ADDRESS}`: offprint sets both");
+        cx.flag(codes::ALERT_ADDRESS, server.policy_at().key("envs"), message, hint);
+    }
 }
 
 /// An empty password can be right, but hardly where another server takes one from a Secret.
@@ -103,11 +86,11 @@ pub(super) fn dialect<'s>(server: &'s Server<'_, '_>) -> Option<&'s str> {
     env::literal(&server.env, URL).and_then(jdbc::dialect).or_else(|| jdbc::dialect(&server.spec.datasource.url))
 }
 
-fn uses_mysql(server: &Server<'_, '_>) -> bool {
+pub(super) fn uses_mysql(server: &Server<'_, '_>) -> bool {
     dialect(server).map_or_else(|| server.spec.datasource.drive_name.contains("mysql"), |word| word == "mysql")
 }
 
-fn database(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, is_new: bool) {
+fn database(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
     let url_at = server.at.key("datasource").key("url");
     let is_unusable = |url: &str| jdbc::dialect(url).is_none() && !url.contains("$(");
     if !env::is_set(&server.env, URL) || env::literal(&server.env, URL).is_some_and(is_unusable) {
@@ -117,12 +100,11 @@ fn database(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, is_new: bool) {
     if !uses_mysql(server) {
         return;
     }
-    let (variable, releases) = if is_new { (PROFILES, "from 3.2") } else { (DATABASE, "up to 3.1") };
+    let variable = implied::profile_variable(server);
     let may_say_mysql = |value: &str| value.contains("$(") || value.split(',').any(|word| word.trim() == "mysql");
     if !env::is_set(&server.env, variable) || !env::literal(&server.env, variable).is_none_or(may_say_mysql) {
-        let message =
-            format!("{releases}, DolphinScheduler takes the database for PostgreSQL unless `{variable}` says MySQL");
-        let hint = add_to_envs(server, &format!("`- {{name: {variable}, value: mysql}}`"));
+        let message = format!("the database is MySQL, and `{variable}` in `envs` does not say so");
+        let hint = format!("put `mysql` in `{variable}`, or remove that entry: offprint then sets it");
         cx.flag(codes::MYSQL_PROFILE, url_at, message, hint);
     }
     driver(cx, server, &server.image, server.at.key("repository"));

@@ -2,9 +2,10 @@
 
 use k8s_openapi::api::core::v1::EnvVar;
 
+use super::files::{self, Files};
 use super::names::{ACCOUNT, Role};
 use super::spec::{Policy, ServerSpec};
-use super::{annotations, env, image, needs};
+use super::{annotations, env, image, implied, needs};
 use crate::diagnostic::codes;
 use crate::input::{Document, Place};
 use crate::k8s::given;
@@ -25,6 +26,8 @@ pub(super) struct Server<'a, 's> {
     pub replicas: i32,
     pub env: Vec<EnvVar>,
     pub has_probe: bool,
+    /// The claim for uploaded files, if its pods mount one.
+    pub files: Option<Files<'a>>,
 }
 
 impl<'a, 's> Server<'a, 's> {
@@ -38,7 +41,7 @@ impl<'a, 's> Server<'a, 's> {
     ) -> Server<'a, 's> {
         let version = given(&spec.version).unwrap_or(image::DEFAULT_VERSION);
         let repository = given(&spec.repository).unwrap_or(role.default_repository());
-        let server = Server {
+        let mut server = Server {
             role,
             document: cx.document,
             at,
@@ -49,7 +52,9 @@ impl<'a, 's> Server<'a, 's> {
             replicas: spec.replicas.unwrap_or(DEFAULT_REPLICAS),
             env: env::resolve(cx, role, &spec.datasource, zookeeper, policy, at),
             has_probe: annotations::has_probe(cx, role),
+            files: files::resolve(cx, role),
         };
+        server.env.extend(implied::variables(cx, &server));
         server.check(cx);
         server.warn_of_idle_fields(cx);
         needs::check(cx, &server);
@@ -66,6 +71,10 @@ impl<'a, 's> Server<'a, 's> {
 
     pub fn reads_database(&self) -> bool {
         self.role != Role::Worker || !image::is_from_3_2(self.version)
+    }
+
+    pub fn joins_registry(&self) -> bool {
+        self.role.is_member() || (self.role == Role::Alert && image::is_from_3_2(self.version))
     }
 
     fn check(&self, cx: &mut Context<'_, '_>) {

@@ -1,16 +1,18 @@
 //! A server to its workload: a StatefulSet where the operator makes bare pods, and else its Deployment.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec, StatefulSet, StatefulSetSpec};
-use k8s_openapi::api::core::v1::{Container, ContainerPort, PodSpec};
+use k8s_openapi::api::core::v1::{Container, ContainerPort, Lifecycle, PodSpec, PodTemplateSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::claims::{self, Folder};
 use super::facts;
-use super::names::{self, ACCOUNT, HEADLESS_SERVICE, MEMBER, app_label};
+use super::names::{self, ACCOUNT, ALERT_SERVICE, HEADLESS_SERVICE, MEMBER, Role, app_label};
 use super::resolve::Server;
 use super::spec::{DeploymentPolicy, PodPolicy};
 use crate::k8s::{self, Strings, list, pod};
 use crate::model::{Context, Object};
+
+const STOP: &str = include_str!("../../../templates/dolphinscheduler/stop.sh");
 
 /// What the servers and the schema Job have in common.
 pub(super) fn container(server: &Server<'_, '_>, name: &str, image: &str) -> Container {
@@ -35,7 +37,25 @@ pub(super) fn pod_spec(server: &Server<'_, '_>, policy: Option<&PodPolicy>, cont
 
 fn server_container(server: &Server<'_, '_>, name: &str) -> Container {
     let readiness_probe = server.has_probe.then(|| pod::tcp_probe(server.role.readiness_port()));
-    Container { readiness_probe, ..container(server, name, &server.image) }
+    Container { readiness_probe, lifecycle: stop_hook(server), ..container(server, name, &server.image) }
+}
+
+/// A server in the registry is given work until it leaves, so it must be told to stop. The others
+/// get none once they are out of their Service, and keep the operator's pod if nothing else changes it.
+fn stop_hook(server: &Server<'_, '_>) -> Option<Lifecycle> {
+    // The pause lets the Service stop sending requests first.
+    let pause = if server.role == Role::Api { "sleep 5\n" } else { "" };
+    let hook = pod::exec_hook(&["/bin/bash", "-c", &format!("{pause}{STOP}")]);
+    (server.joins_registry() || server.files.is_some())
+        .then(|| Lifecycle { pre_stop: Some(hook), ..Lifecycle::default() })
+}
+
+fn template(server: &Server<'_, '_>, labels: Strings, annotations: Option<Strings>, pod: PodSpec) -> PodTemplateSpec {
+    let mut template = pod::template(Some(labels), annotations, pod);
+    if let Some(files) = &server.files {
+        files.mount_in(&mut template);
+    }
+    template
 }
 
 pub(super) fn stateful_set<'a, 's>(
@@ -58,7 +78,7 @@ pub(super) fn stateful_set<'a, 's>(
         // The operator's subdomain, `ds-service`, names no Service, so its pods' names do not resolve.
         service_name: Some(HEADLESS_SERVICE.to_owned()),
         pod_management_policy: Some("Parallel".to_owned()),
-        template: pod::template(Some(pod_labels(cx, server, policy)), annotations, pod),
+        template: template(server, pod_labels(cx, server, policy), annotations, pod),
         ..StatefulSetSpec::default()
     };
     let metadata = names::metadata(server.role.app(), server.namespace());
@@ -78,15 +98,19 @@ fn pod_labels(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, policy: Option<
     labels
 }
 
-/// The pods equal the operator's to the letter, so that a takeover restarts none.
+/// Up to 3.1 the pods equal the operator's to the letter, so that a takeover restarts none.
 pub(super) fn deployment<'a>(server: &Server<'a, '_>, policy: Option<&DeploymentPolicy>, port: i32) -> Object<'a> {
     let app = server.role.app();
     let ports = list([ContainerPort { name: None, ..pod::tcp_port("", port) }]);
-    let pod = pod_spec(server, None, Container { ports, ..server_container(server, app) });
+    let pod = PodSpec {
+        // The others call the alert server by the host name in its heartbeat, which no setting changes.
+        hostname: (server.role == Role::Alert && server.joins_registry()).then(|| ALERT_SERVICE.to_owned()),
+        ..pod_spec(server, None, Container { ports, ..server_container(server, app) })
+    };
     let spec = DeploymentSpec {
         replicas: Some(server.replicas),
         selector: k8s::selector(app_label(app)),
-        template: pod::template(Some(app_label(app)), None, pod),
+        template: template(server, app_label(app), None, pod),
         ..DeploymentSpec::default()
     };
     let metadata = ObjectMeta {

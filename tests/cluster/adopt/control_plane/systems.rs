@@ -78,6 +78,8 @@ fn dolphinscheduler_s_bare_pods_go_once_the_new_ones_are_ready() {
     let pod = recording.objects.iter_mut().find(|it| it["metadata"]["labels"]["app"] == "ds-master").unwrap();
     pod["spec"]["volumes"] = json!([{"name": "ds-log", "persistentVolumeClaim": {"claimName": "logs"}}]);
     recording.objects.push(claim);
+    let api = recording.input.iter_mut().find(|it| it["kind"] == "DSApi").unwrap();
+    api["metadata"]["annotations"] = json!({"offprint.dev/files-claim": "none"});
     let cluster = recording.start("adopt-dolphinscheduler");
     let (before, history) = (cluster.lasting(), History::start(&cluster.site));
     assert!(before.contains_key("PersistentVolumeClaim/logs"));
@@ -96,8 +98,10 @@ fn dolphinscheduler_s_bare_pods_go_once_the_new_ones_are_ready() {
 
     cluster.adopt(&["--allow", "dolphinscheduler-running-tasks,dolphinscheduler-task-logs"]).success();
     cluster.assert_adopted(&before);
-    // The API and alert servers have the operator's very template.
-    assert_eq!(history.gone(), ["ds-master-podx7k2p", "ds-worker-podx7k2p"]);
+    // Without a claim, the API server has the operator's very template. From 3.2 the alert server does not.
+    let mut gone = history.gone();
+    gone.retain(|pod| !pod.starts_with("ds-alert-"));
+    assert_eq!(gone, ["ds-master-podx7k2p", "ds-worker-podx7k2p"]);
     assert_eq!([history.fewest_ready(&["ds-master"]), history.fewest_ready(&["ds-worker"])], [1, 1]);
 }
 

@@ -113,10 +113,12 @@ spec:
     let master = format!(
         "replicas: 3\n  repository: {image}\n  pod: {{envs: [{{name: MASTER_EXEC_THREADS, value: '{setting}'}}]}}"
     );
+    // With a claim for uploaded files, removing the API server would restart the workers.
+    let api = resource("DSApi", "ds-api, annotations: {offprint.dev/files-claim: none}", "replicas: 1");
     resource("DSMaster", "ds-master", &master)
         + &resource("DSWorker", "ds-worker", &format!("replicas: {}", variant.count(1)))
         + &resource("DSAlert", "ds-alert", "replicas: 1").replace("  zookeeper_connect: zookeeper:2181\n", "")
-        + variant.part(&resource("DSApi", "ds-api", "replicas: 1"))
+        + variant.part(&api)
 }
 
 /// Without the patch, each node would take half a minute.

@@ -1,0 +1,1 @@
+"""DolphinScheduler, on real servers."""

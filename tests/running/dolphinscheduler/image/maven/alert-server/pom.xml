@@ -1,0 +1,11 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>dev.offprint.test</groupId><artifactId>programs</artifactId><version>3.1.1</version></parent>
+  <artifactId>alert-server</artifactId>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>${ds}</groupId><artifactId>dolphinscheduler-alert-server</artifactId><version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,14 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>dev.offprint.test</groupId><artifactId>programs</artifactId><version>3.1.1</version></parent>
+  <artifactId>api</artifactId>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>${ds}</groupId><artifactId>dolphinscheduler-api</artifactId><version>${project.version}</version>
+      <exclusions>
+        <exclusion><groupId>${ds}</groupId><artifactId>dolphinscheduler-ui</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,37 @@
+<!-- Gathers the jars of each program in a folder of the module's name. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dev.offprint.test</groupId>
+  <artifactId>programs</artifactId>
+  <version>3.1.1</version>
+  <packaging>pom</packaging>
+  <properties><ds>org.apache.dolphinscheduler</ds></properties>
+  <modules>
+    <module>scheduler-parent</module>
+    <module>master</module>
+    <module>worker</module>
+    <module>api</module>
+    <module>alert-server</module>
+    <module>tools</module>
+    <module>zookeeper</module>
+  </modules>
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>${ds}</groupId><artifactId>dolphinscheduler-bom</artifactId><version>${project.version}</version>
+        <type>pom</type><scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <outputDirectory>${outputDirectory}/${project.artifactId}</outputDirectory>
+          <includeScope>runtime</includeScope>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

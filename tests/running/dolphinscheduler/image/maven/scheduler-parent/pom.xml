@@ -1,0 +1,19 @@
+<!-- Stands in for the parent of the scheduler's jars, which Maven Central does not serve. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.apache.dolphinscheduler</groupId><artifactId>dolphinscheduler</artifactId><version>3.1.1</version>
+    <relativePath/>
+  </parent>
+  <artifactId>dolphinscheduler-scheduler-plugin</artifactId>
+  <packaging>pom</packaging>
+  <properties><mdep.skip>true</mdep.skip></properties>
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>${project.groupId}</groupId><artifactId>dolphinscheduler-bom</artifactId><version>${project.version}</version>
+        <type>pom</type><scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+</project>

@@ -1,0 +1,11 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>dev.offprint.test</groupId><artifactId>programs</artifactId><version>3.1.1</version></parent>
+  <artifactId>worker</artifactId>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>${ds}</groupId><artifactId>dolphinscheduler-worker</artifactId><version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use kube::core::Status;
+use kube::core::response::StatusCause;
 
 use super::Id;
 use crate::diagnostic::{Code, Diagnostic, Severity, codes, visible};
@@ -97,9 +98,9 @@ pub(super) fn is_passing(status: &Status) -> bool {
 }
 
 /// The fields that another manager holds with another value, such as `.spec.replicas`.
-pub(super) fn conflicts(status: &Status) -> Vec<&str> {
+pub(super) fn conflicts(status: &Status) -> Vec<&StatusCause> {
     let causes = status.details.iter().flat_map(|details| &details.causes);
-    causes.filter(|cause| cause.reason == "FieldManagerConflict").map(|cause| cause.field.as_str()).collect()
+    causes.filter(|cause| cause.reason == "FieldManagerConflict").collect()
 }
 
 /// The server's words, less any structure that it quotes back: that can be a whole pod template.

@@ -2,6 +2,7 @@
 
 use http::Method;
 use kube::core::Status;
+use kube::core::response::StatusCause;
 use serde_json::{Value, json};
 
 use super::connection::{Answer, Request, not_kubernetes};
@@ -25,6 +26,12 @@ pub(super) struct Manner<'a> {
 impl Manner<'_> {
     pub const PLAIN: Manner<'static> = Manner { manager: MANAGER, dry_run: false, force: false, takes: &[] };
 
+    /// The server takes what a manager created, such as a minted Secret, for another's than what it applies.
+    fn may_take(self, conflict: &StatusCause) -> bool {
+        self.takes.contains(&conflict.field.as_str())
+            || conflict.message.starts_with(&format!("conflict with \"{}\" ", self.manager))
+    }
+
     fn query(self) -> String {
         format!(
             "?fieldManager={}&fieldValidation=Strict{}",
@@ -42,8 +49,8 @@ impl Connection {
             ..Request { body: as_yaml(object), method: Method::PATCH, ..Request::get(format!("{path}&force={force}")) }
         };
         let answer = self.send(&request(manner.force)).await?;
-        let fields = answer.as_ref().err().map(|status| conflicts(status)).unwrap_or_default();
-        if !fields.is_empty() && fields.iter().all(|field| manner.takes.contains(field)) {
+        let disputed = answer.as_ref().err().map(|status| conflicts(status)).unwrap_or_default();
+        if !disputed.is_empty() && disputed.iter().all(|conflict| manner.may_take(conflict)) {
             return self.send(&request(true)).await;
         }
         Ok(answer)

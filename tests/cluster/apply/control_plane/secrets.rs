@@ -107,7 +107,7 @@ fn one_that_was_minted_outlasts_a_second_minting_and_its_owner() {
     let accepting = |spec: &str| spec.replace("annotations: {", "annotations: {offprint.dev/allow: secret-replaced, ");
     let neighbour = accepting(&spec.replace("name: graph", "name: other"));
     failure(&site.apply(&joined(&[&spec, &neighbour, &again]), &["--force-conflicts"]), &["secret-replaced"]);
-    site.apply(&joined(&[&accepting(&spec), &again]), &["--force-conflicts", "--dry-run"]).success();
+    site.apply(&joined(&[&accepting(&spec), &again]), &["--dry-run"]).success();
     assert_eq!(token(), before);
 
     // As a SealedSecret owns what it unseals. No resource of the input needs this one.

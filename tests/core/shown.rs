@@ -9,12 +9,13 @@ use super::manual::{blocks, pages};
 use crate::support::{Run, program, put, root, run};
 
 /// A command with one of these words is not run here, for the reason beside it.
-const NOT_RUN: [(&str, &str); 13] = [
+const NOT_RUN: [(&str, &str); 14] = [
     ("cargo ", "it builds the program that is under test"),
     ("docker ", "there is no container engine"),
     ("kubeseal", "it needs its controller"),
     ("fpath", "it is for zsh"),
     ("es_util", "it needs a running database"),
+    ("renewed.yaml", "`tests/running/run elasticsearch` renews a running cluster's certificates that way"),
     ("exec ms-0", "it needs a running database"),
     ("port-forward", "it needs a running pod"),
     ("helm install", "`pipelines::helm` runs both post-renderers"),
@@ -42,6 +43,7 @@ fn given(page: &str) -> (&'static str, &'static [(&'static str, &'static str)]) 
             "offprint init dolphinscheduler > specs/a.yaml",
             &[("NAMESPACE", "dolphinscheduler"), (":N}", ":'$(kubectl -n dolphinscheduler get sts ds-worker -o jsonpath={.spec.replicas})'}")],
         ),
+        "flux" => ("printf 'apps/v1\\nv1\\n' > api-versions.txt", &[]),
         "kustomize-and-helm" => (
             "mkdir -p CHART/templates DIR; cp specs/a.yaml CHART/templates; cp specs/a.yaml block.yaml DIR
              echo '{apiVersion: v2, name: chart, version: 1.0.0}' > CHART/Chart.yaml

@@ -1,0 +1,2 @@
+# The plugin wants this file, and refuses an empty one.
+unused: {permissions: []}

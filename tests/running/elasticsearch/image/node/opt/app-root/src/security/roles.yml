@@ -1,0 +1,4 @@
+collector:
+  cluster: ["indices:data/write/bulk", "cluster:monitor/*"]
+  indices:
+    "*": {"*": ["indices:data/*", "indices:admin/create", "indices:admin/mapping/put"]}

@@ -1,0 +1,2 @@
+collector:
+  users: ["CN=system.logging.fluentd,OU=OpenShift,O=Logging"]

@@ -1,0 +1,23 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>offprint</groupId>
+  <artifactId>elasticsearch</artifactId>
+  <version>0</version>
+  <!-- The last pair on Maven Central that were made for each other. OpenShift's image has 6.8.1. -->
+  <dependencies>
+    <dependency>
+      <groupId>org.elasticsearch.distribution.zip</groupId>
+      <artifactId>elasticsearch-oss</artifactId>
+      <version>6.7.1</version>
+      <type>zip</type>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.amazon.opendistroforelasticsearch</groupId>
+      <artifactId>opendistro_security</artifactId>
+      <version>0.9.0.0</version>
+      <type>zip</type>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+  </dependencies>
+</project>

@@ -5,7 +5,7 @@ use super::codes;
 use super::image::{Image, Version, stated_version};
 use super::names::{Role, UPGRADE_FROM};
 use super::resolve::{Cluster, Group};
-use super::spec::{Mode, UpgradeMode};
+use super::spec::Mode;
 use crate::diagnostic::codes as shared;
 use crate::model::{Context, Fact, Rule};
 
@@ -30,14 +30,10 @@ pub(super) fn init_options(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<V
     if !cluster.spec.upgrade.auto_upgrade || is_online(cluster, group.role) {
         return None;
     }
-    let mode = match group.spec.upgrade_mode {
-        Some(UpgradeMode::Manual) => group.spec.manual_upgrade_mode,
-        mode => mode,
-    };
-    let compacts = matches!(group.role, Role::DbServer | Role::Single) && mode == Some(UpgradeMode::OptionalReplace);
+    // The operator also compacts under `optional-replace`. Here that would happen at every start of the pod,
+    // and before 3.12.5-2 arangod does not know the option.
     let mut options = vec!["--database.auto-upgrade=true"];
     options.extend(cluster.spec.upgrade.debug_log.then_some("--log.level=all=debug"));
-    options.extend(compacts.then_some("--database.auto-upgrade-full-compaction"));
     Some(options)
 }
 

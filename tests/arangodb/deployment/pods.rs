@@ -89,7 +89,7 @@ fn the_command_is_numactl_the_program_sorted_options_and_then_the_users() {
         --ssl.ecdh-curve= --ssl.keyfile=/secrets/tls/tls.keyfile --z=1 --a=2";
     let pod = pod(&run, "single");
     assert_eq!(options(&pod["containers"][0], "").join(" "), expected);
-    let more = "--database.auto-upgrade=true --log.level=all=debug --database.auto-upgrade-full-compaction";
+    let more = "--database.auto-upgrade=true --log.level=all=debug";
     assert_eq!(options(named(&pod["initContainers"], "upgrade"), "").join(" "), format!("{expected} {more}"));
 }
 

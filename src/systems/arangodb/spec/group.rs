@@ -94,10 +94,6 @@ pub(crate) struct GroupSpec {
     #[serde(rename = "...marks")]
     #[schemars(flatten)]
     pub marks: Marks,
-    /// With `upgrade.autoUpgrade`, `optional-replace` also compacts the data. No member is replaced.
-    pub upgrade_mode: Option<UpgradeMode>,
-    /// What counts if `upgradeMode` is `manual`.
-    pub manual_upgrade_mode: Option<UpgradeMode>,
     /// What only a running operator can act on.
     #[serde(rename = "...idle")]
     #[schemars(flatten)]
@@ -267,15 +263,4 @@ pub(crate) enum Processes {
     Isolated,
     Pod,
     Host,
-}
-
-/// How the operator takes a member to a new version.
-#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(rename = "ArangoUpgradeMode")]
-pub(crate) enum UpgradeMode {
-    Inplace,
-    Replace,
-    OptionalReplace,
-    Manual,
 }

@@ -68,6 +68,10 @@ pub(crate) struct IdleSpec {
 pub(crate) struct IdleGroup {
     /// No effect: a new member always gets the lowest free number.
     pub index_method: Option<Indexing>,
+    /// No effect: a member is always upgraded in place.
+    pub upgrade_mode: Option<UpgradeMode>,
+    /// No effect: what counts if `upgradeMode` is `manual`.
+    pub manual_upgrade_mode: Option<UpgradeMode>,
     /// No effect: lets the operator replace a failed member.
     pub allow_member_recreation: bool,
     /// No effect: makes the operator wait longer after a restart.
@@ -392,4 +396,15 @@ pub(crate) struct Scratch {
 pub(crate) struct ScratchVolume {
     /// The most that it holds.
     pub size: Option<Quantity>,
+}
+
+/// How the operator takes a member to a new version.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(rename = "ArangoUpgradeMode")]
+pub(crate) enum UpgradeMode {
+    Inplace,
+    Replace,
+    OptionalReplace,
+    Manual,
 }

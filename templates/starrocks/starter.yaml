@@ -52,6 +52,7 @@ metadata:
   name: starrocks-be-conf
 data:
   be.conf: |
+    JAVA_OPTS = "--add-opens=java.base/java.util=ALL-UNNAMED"
     be_port = 9060
     webserver_port = 8040
     heartbeat_service_port = 9050

@@ -12,7 +12,8 @@ from bed.scenario import Scenario
 from starrocks.images import images
 
 WITH_PASSWORD = ROOT / "fixtures/starrocks/first-password.yaml"
-PASSWORD = "example-only"
+# It must stay text in the shell and in SQL.
+PASSWORD = r"""it's "an" \example $only"""
 # How many nodes of each role each cluster has.
 SIZES = {"starrocks": {"fe": 3, "be": 3}, "shop": {"fe": 3, "be": 1, "cn": 1}}
 LISTS = {"fe": "FRONTENDS", "be": "BACKENDS", "cn": "COMPUTE NODES"}
@@ -27,7 +28,9 @@ def both(cluster: Cluster) -> list[Json]:
     starter = cluster.starter("starrocks")
     for server in find(starter, "StarRocksCluster")["spec"].values():
         server.update(requests={"cpu": "100m", "memory": "128Mi"}, limits={"memory": "256Mi"})
-    return [*starter, *read(WITH_PASSWORD)]
+    shop = read(WITH_PASSWORD)
+    find(shop, "Secret")["stringData"]["password"] = PASSWORD
+    return [*starter, *shop]
 
 
 def with_next_image(documents: list[Json]) -> list[Json]:
@@ -41,12 +44,12 @@ def sql(cluster: Cluster, name: str, statement: str, password: str) -> str:
     return cluster.exec(f"{name}-fe-0", "fe", "sh", "-c", login, "sql", password, statement)
 
 
-def expect_nodes(cluster: Cluster, name: str, role: str, count: int) -> None:
+def expect_nodes(cluster: Cluster, name: str, role: str, count: int, password: str) -> None:
     domain = f"{name}-{role}-search.{cluster.namespace}.svc.cluster.local"
     wanted = [(f"{name}-{role}-{ordinal}.{domain}", "true") for ordinal in range(count)]
 
     def are_listed() -> bool:
-        rows = sql(cluster, name, f"SHOW {LISTS[role]}", PASSWORD if name == "shop" else "").splitlines()
+        rows = sql(cluster, name, f"SHOW {LISTS[role]}", password).splitlines()
         return sorted((row.split("\t")[1], row.split("\t")[-1]) for row in rows if "\t" in row) == wanted
 
     until(f"{name} lists {count} {role} as alive, each under its pod's name", are_listed, 60)
@@ -55,7 +58,7 @@ def expect_nodes(cluster: Cluster, name: str, role: str, count: int) -> None:
 def expect_clusters(cluster: Cluster) -> None:
     for name, sizes in SIZES.items():
         for role, count in sizes.items():
-            expect_nodes(cluster, name, role, count)
+            expect_nodes(cluster, name, role, count, PASSWORD if name == "shop" else "")
     answer = sql(cluster, "shop", "SHOW FRONTENDS", "")
     expect("ERROR 1045" in answer, "shop refuses root with no password", answer)
 
@@ -105,7 +108,7 @@ def job_that_cannot_run_twice(default: Cluster) -> None:
     cluster.apply(with_next_image(documents), TIMEOUT)
     expect(cluster.get("job", "shop-first-password")["metadata"]["uid"] == before, "the Job did not run again")
     expect(cluster.get("pod", "shop-be-0")["spec"]["containers"][0]["image"].endswith("3.5.8"), "BE has the new image")
-    expect_nodes(cluster, "shop", "be", 1)
+    expect_nodes(cluster, "shop", "be", 1, find(documents, "Secret")["stringData"]["password"])
 
 
 SCENARIO = Scenario(images, short=[install, image_change], full=[job_that_cannot_run_twice])

@@ -86,8 +86,8 @@ class Leader:
                 except OSError:
                     return [error(1064, f"unknown host {added[3]}")]
                 self.catalog.nodes[added[2]] = LISTS[added[1]]
-            elif given := re.fullmatch(r"""SET PASSWORD = PASSWORD\(['"](.*)['"]\)""", sql):
-                self.catalog.password = given[1]
+            elif given := re.fullmatch(r"""SET PASSWORD = PASSWORD\((['"])((?:\\.|(?!\1)[^\\])*)\1\)""", sql):
+                self.catalog.password = re.sub(r"\\(.)", r"\1", given[2])
             else:
                 return [error(1064, "the stand-in does not know this statement")]
             CATALOG.write_text(json.dumps(asdict(self.catalog)))

@@ -51,7 +51,7 @@ rules:
 - apiGroups: [apps]
   resources: [daemonsets]
   verbs: [get, list, watch, create, patch, delete]
-# DolphinScheduler and Elasticsearch. Without `bind` and `escalate`, it can grant only what it holds.
+# DolphinScheduler, Elasticsearch, and YTsaurus with several cells. Without `bind` and `escalate`, it can grant only what it holds.
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [get, list, watch, create, patch, delete]

@@ -19,12 +19,14 @@ spec:
     instanceCount: 3
     # Unique among the clusters that talk to each other. It must never change.
     cellTag: 1
-    # Each master needs a Kubernetes node of its own. With one node, set `instanceCount` to 1.
+    # Masters share a Kubernetes node only if they must. For data that matters, make this rule `required`.
     affinity:
       podAntiAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-        - topologyKey: kubernetes.io/hostname
-          labelSelector: {matchLabels: {app.kubernetes.io/name: yt-master}}
+        preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 100
+          podAffinityTerm:
+            topologyKey: kubernetes.io/hostname
+            labelSelector: {matchLabels: {app.kubernetes.io/name: yt-master}}
     resources:
       requests: {cpu: 1, memory: 2Gi}
     locations:

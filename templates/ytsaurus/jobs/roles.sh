@@ -6,7 +6,7 @@
   local propagated
   propagated=$(json //sys/@dynamically_propagated_masters_cell_tags)
   if [[ $propagated == *[0-9]* ]]; then
-    say "the cells $propagated joined after the masters started; restart the masters"
+    say "the cells $propagated joined after the masters started; restart the masters from new read-only snapshots"
     exit 1
   fi
 {% endif %}

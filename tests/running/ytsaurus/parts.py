@@ -34,11 +34,7 @@ STARTER_ONLINE = {
 
 
 def starter(cluster: Cluster) -> Json:
-    resource = find(cluster.starter("ytsaurus"), "Ytsaurus")
-    # The masters must be on three nodes, and there is one. A key that no node has keeps nothing apart.
-    rules = resource["spec"]["primaryMasters"]["affinity"]["podAntiAffinity"]
-    rules["requiredDuringSchedulingIgnoredDuringExecution"][0]["topologyKey"] = "example.com/none"
-    return resource
+    return find(cluster.starter("ytsaurus"), "Ytsaurus")
 
 
 def with_two_cells(resource: Json) -> Json:

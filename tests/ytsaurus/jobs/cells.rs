@@ -50,6 +50,16 @@ fn one_cell_gets_the_job_only_if_it_has_roles() {
 }
 
 #[test]
+fn a_cell_with_no_masters_yet_gets_no_roles() {
+    let roles = |count: u32| {
+        let cells = format!("  secondaryMasters:\n  - {{<<: *masters, cellTag: 77, instanceCount: {count}}}\n");
+        let input = edited(&fixture("ytsaurus/minimal"), "primaryMasters:", "primaryMasters: &masters") + &cells;
+        Install::of(&input).script(JOB).contains("77")
+    };
+    assert_eq!([roles(0), roles(1)], [false, true]);
+}
+
+#[test]
 fn masters_that_a_restart_would_erase_are_not_restarted() {
     let input = edited(CLUSTER, "volumeClaimTemplates: *claims", "volumes: [{name: data, emptyDir: {}}]");
     assert!(render(&input).codes().contains(&"ytsaurus-restart-masters"));

@@ -65,11 +65,12 @@ pub(super) fn set_roles(cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) -> Strin
     )
 }
 
-/// The primary cell is left to the masters' own default.
+/// The primary cell is left to the masters' own default. A cell with no masters yet must have no roles when it joins.
 fn cell_descriptors(spec: &YtsaurusSpec) -> Yson {
     let usual = ["cypress_node_host".to_owned(), "chunk_host".to_owned()];
     let primary = spec.primary_masters.roles.as_deref().map(|roles| (&spec.primary_masters, roles));
-    let secondaries = spec.secondary_masters.iter().map(|cell| (cell, cell.roles.as_deref().unwrap_or(&usual)));
+    let secondaries = spec.secondary_masters.iter().filter(|cell| cell.instance.instance_count > 0);
+    let secondaries = secondaries.map(|cell| (cell, cell.roles.as_deref().unwrap_or(&usual)));
     let cells = primary.into_iter().chain(secondaries);
     Yson::Map(
         cells.map(|(cell, roles)| (cell.connection.cell_tag.to_string(), map([("roles", Yson::of(&roles))]))).collect(),

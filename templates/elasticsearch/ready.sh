@@ -34,7 +34,7 @@ is_being_created() {
   lacks_pods direct expected_nodes "$HAS_DATA" &&
     table=$(ask '/_cluster/state/routing_table?filter_path=**.unassigned_info.reason' --fail) &&
     [[ $table == '{'*'}' ]] &&
-    [ -z "$(grep -o '"reason":"[^"]*"' <<<"$table" | grep -vE "\"($harmless)\"")" ]
+    [[ $(sed -E "s/\"reason\":\"($harmless)\"//g" <<<"$table") != *'"reason"'* ]]
 }
 
 # A node holds one copy of a shard at most, so a missing copy is excused once every data node has one.

@@ -374,11 +374,11 @@ fn elasticsearch() {
         &[
             (&large, "nodeCount: 4 => nodeCount: 5", "run logs-setup"),
             (&large, "SingleRedundancy => FullRedundancy", "run logs-setup"),
-            (&large, "nodeCount: 4 => nodeCount: 3", "run logs-setup"),
             (&large, memory, &format!("restart {nodes}")),
             ("", "size: 100Gi => size: 200Gi", "change"),
             ("", "minAge: 7d => minAge: 30d", "change"),
             (&large, "nodeCount: 4 => nodeCount: 2", "run logs-setup; DANGER fewer-data-nodes"),
+            (&large, "nodeCount: 4 => nodeCount: 3", "run logs-setup; DANGER fewer-data-nodes"),
             (
                 &format!("{data} => nodeCount: 2, genUUID: d4t4"),
                 "nodeCount: 2 => nodeCount: 1",

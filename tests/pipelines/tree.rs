@@ -24,7 +24,9 @@ fn each_object_gets_a_file_and_each_tree_renders_as_its_input_did() {
         let (home, printed) = (tempdir().unwrap(), case.run(&["render", "-"]));
         for (folder, flags) in [("flat", ["-o", "yaml"]), ("json", ["-o", "json"]), ("flux", ["--layout", "flux"])] {
             let written = case.run_in(home.path(), &[&["render", "-", "--output-dir", folder], &flags[..]].concat());
-            assert_eq!((written.success(), &written.stderr), ("", &printed.stderr), "{}", case.name);
+            // Only a tree for Flux asks what the cluster serves.
+            let told = written.stderr.split("warning[flux-apis]").next().unwrap();
+            assert_eq!((written.success(), told), ("", printed.stderr.as_str()), "{}", case.name);
             let again = case.run_in(home.path(), &["render", folder]);
             assert_eq!(again.success(), printed.success(), "{}: {folder}", case.name);
         }

@@ -44,7 +44,7 @@ def install_server(folder: Path) -> None:
 
 
 def images(_: Path) -> dict[str, Path]:
-    inputs = [FILES / "pom.xml", FILES / "java", PLUGIN, *sorted(NEEDED_MODULES)]
+    inputs: list[str | Path] = [FILES / "pom.xml", FILES / "java", PLUGIN, *sorted(NEEDED_MODULES)]
     server = cached("elasticsearch", inputs, install_server)
     variables = {
         "ES_HOME": HOME,

@@ -58,7 +58,9 @@ def guards_its_doors(cluster: Cluster) -> None:
         expect(status == wanted and words in text, f"{who} gets {wanted}", (status, text))
     url = "https://elasticsearch-direct:9200/app/_count"
     curl = ["curl", "-sk", "-o/dev/null", "-w%{http_code}", "-H", "X-Forwarded-For: 127.0.0.1", url]
-    status_text = cluster.exec(nodes.names(cluster)[0], "elasticsearch", *curl, *(f"-H{k}:{v}" for k, v in forged.items()))
+    status_text = cluster.exec(
+        nodes.names(cluster)[0], "elasticsearch", *curl, *(f"-H{k}:{v}" for k, v in forged.items())
+    )
     expect(status_text == "401", "past the proxy, a client with no certificate gets 401", status_text)
 
 

@@ -1,9 +1,9 @@
 """Builds the stand-in images: the server's, laid out like the official one on Alpine, and the operator's."""
 
-import tempfile
+import shutil
 from pathlib import Path
 
-from bed.images import cached, image
+from bed.images import cached, debian_files, image
 from bed.programs import run
 
 FILES = Path(__file__).parent / "image"
@@ -21,17 +21,10 @@ main()
 
 def lay_out_like_alpine(root: Path) -> None:
     """Makes a layer in which busybox is `sh` and every common tool, and that hides bash and curl."""
-    with tempfile.TemporaryDirectory() as folder:
-        download = ["apt-get", "download", "busybox-static", "duktape"]
-        if run(*download, cwd=Path(folder), check=False).returncode:
-            run("apt-get", "update")
-            run(*download, cwd=Path(folder))
-        for package in Path(folder).glob("*.deb"):
-            run("dpkg-deb", "--extract", package, folder)
-        programs = root / "usr/bin"
-        programs.mkdir(parents=True)
-        for name in ("busybox", "duk"):
-            run("cp", next(Path(folder).glob(f"**/bin/{name}")), programs)
+    programs = root / "usr/bin"
+    programs.mkdir(parents=True)
+    for package, name in (("busybox-static", "busybox"), ("duktape", "duk")):
+        shutil.copy(next(debian_files(package).glob(f"**/bin/{name}")), programs)
     for tool in set(run(programs / "busybox", "--list").stdout.split()) - {"busybox"}:
         (programs / tool).symlink_to("busybox")
     for hidden in ("bash", "dash", "curl"):

@@ -78,6 +78,18 @@ def jdk(version: int) -> Path:
     return cached(f"jdk-{version}", [], install)
 
 
+def debian_files(*packages: str) -> Path:
+    """Gives a folder with the files of these Debian packages, and of none that they depend on."""
+
+    def unpack(folder: Path) -> None:
+        run("apt-get", "update")
+        run("apt-get", "download", *packages, cwd=folder)
+        for package in folder.glob("*.deb"):
+            run("dpkg-deb", "--extract", package, folder)
+
+    return cached(f"debian-{packages[0]}", packages, unpack)
+
+
 def maven(pom: Path, into: Path, *flags: str) -> None:
     """Copies the dependencies of `pom` from Maven Central."""
     settings = CACHE / "maven-settings.xml"

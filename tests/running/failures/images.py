@@ -1,24 +1,21 @@
 """The one image of this scenario: Debian's static BusyBox, and nothing else."""
 
+import shutil
 from pathlib import Path
 
-from bed.images import cached, image
-from bed.programs import run
+from bed.images import cached, debian_files, image
 
 IMAGE = "busybox:1"
 
 
-def unpack(folder: Path) -> None:
-    run("apt-get", "download", "busybox-static", cwd=folder)
-    (package,) = folder.glob("*.deb")
-    run("dpkg-deb", "--extract", package, folder / "package")
+def lay_out(folder: Path) -> None:
     programs = folder / "bin"
     programs.mkdir()
-    next((folder / "package").rglob("bin/busybox")).rename(programs / "busybox")
+    shutil.copy(next(debian_files("busybox-static").rglob("bin/busybox")), programs)
     for name in ("sh", "sleep", "tail", "httpd", "false"):
         (programs / name).symlink_to("busybox")
 
 
 def images(_: Path) -> dict[str, Path]:
-    programs = cached("busybox", [Path(__file__)], unpack) / "bin"
+    programs = cached("busybox", [Path(__file__)], lay_out) / "bin"
     return {IMAGE: image("busybox", add=[(programs, "/bin")], flags=["--scratch"])}

@@ -1,9 +1,10 @@
 """Stand-ins for YTsaurus's images. The client, containerd, tini and jq in them are real, and the servers are not."""
 
+import shutil
 import sys
 from pathlib import Path
 
-from bed.images import cached, image
+from bed.images import cached, debian_files, image
 from bed.programs import ROOT, run
 
 OWN = Path(__file__).parent / "image"
@@ -17,9 +18,7 @@ NEXT_IMAGE = "ghcr.io/ytsaurus/ytsaurus-next:stable-25.3.0"
 
 
 def install_programs(folder: Path) -> None:
-    run("apt-get", "download", "-qq", *DEBS, cwd=folder)
-    for package in folder.glob("*.deb"):
-        run("dpkg-deb", "--extract", package, folder)
+    shutil.copytree(debian_files(*DEBS) / "usr", folder / "usr", symlinks=True)
     for server in SERVERS:
         (folder / f"usr/bin/ytserver-{server}").symlink_to("ytserver-all")
     run(sys.executable, "-m", "pip", "install", "--quiet", "--target", f"{folder}{PYTHON}", CLIENT)

@@ -1,6 +1,6 @@
 //! The example in `docs/dolphinscheduler.md`, as a newcomer would paste it.
 
-use crate::support::{offprint, root, title, wave};
+use crate::support::{documents, offprint, root, starter, title, wave};
 
 /// The blocks of the page that are whole files.
 pub(super) fn example() -> String {
@@ -31,4 +31,9 @@ fn the_example_renders_with_no_warning_and_starts_in_order() {
         "3 HorizontalPodAutoscaler/ds-worker-hpa",
     ];
     assert_eq!(waves, expected);
+}
+
+#[test]
+fn the_example_ends_with_the_starter() {
+    assert!(documents(&example()).ends_with(&documents(&starter("dolphinscheduler"))));
 }

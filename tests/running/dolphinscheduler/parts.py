@@ -28,11 +28,14 @@ START = 420
 NEVER_KILLED = "--grace-period=3600"
 
 
+def first_block(language: str) -> str:
+    page = (ROOT / "docs/dolphinscheduler.md").read_text()
+    return page.split(f"```{language}\n")[1].split("```")[0]
+
+
 def example(cluster: Cluster) -> list[Json]:
     """The page's database and ZooKeeper, and the starter with a smaller CPU request."""
-    page = (ROOT / "docs/dolphinscheduler.md").read_text()
-    dependencies = page.split("```yaml\n")[1].split("```")[0]
-    documents = [*yaml.safe_load_all(dependencies), *cluster.starter("dolphinscheduler")]
+    documents = [*yaml.safe_load_all(first_block("yaml")), *cluster.starter("dolphinscheduler")]
     for kind in ("DSMaster", "DSWorker", "DSApi", "DSAlert"):
         find(documents, kind)["spec"]["version"] = VERSION
     find(documents, "DSWorker")["spec"]["pod"]["resources"]["requests"]["cpu"] = "300m"
@@ -139,6 +142,10 @@ def alert(cluster: Cluster) -> None:
     with listener(cluster) as (url, bodies):
         target = client.http_alert(url)
         group = client.alert_group(target)
+        if VERSION == "3.2.2":
+            # This release cannot read the alert instances that it saves. The page has the repair.
+            psql = ["psql", "--host=/tmp", "--username=dolphinscheduler", "--set=ON_ERROR_STOP=1"]
+            cluster.exec("postgres-0", "postgres", *psql, stdin=first_block("sql"))
         workflow = client.shell("true")
         client.start(workflow, group)
         until("the workflow's alert arrives", lambda: any(workflow.name in body for body in bodies), 180)

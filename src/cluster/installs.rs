@@ -6,15 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Desired;
 use super::live::Live;
 use crate::diff::Install;
-use crate::model::annotations::FACTS;
-use crate::model::{Rule, Stated};
+use crate::model::Rule;
 
 /// What to record before the first write: those that have no workload of ours yet, and those on record.
 pub(super) fn unfinished(desired: &Desired, live: &Live) -> Vec<Install> {
     let mut running = BTreeSet::new();
     for workload in live.objects.values().filter(|it| it.id.has_pods()) {
-        let stated = workload.metadata().annotations.get(FACTS).and_then(|facts| Stated::read(facts));
-        running.extend(stated.map(|stated| (workload.id.namespace.to_string(), stated.owner)));
+        running.extend(workload.facts().map(|stated| (workload.id.namespace.to_string(), stated.owner)));
     }
     let key = |install: &Install| (install.namespace.clone(), install.owner.clone());
     let recorded: BTreeMap<_, _> = live.inventory.installs.iter().map(|install| (key(install), install)).collect();

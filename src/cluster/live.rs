@@ -12,7 +12,8 @@ use super::error::Class;
 use super::inventory::{Inventory, PART_OF};
 use super::{Connection, Desired, Error, Id, Set};
 use crate::k8s::group_of;
-use crate::model::annotations::APPLIED;
+use crate::model::Stated;
+use crate::model::annotations::{APPLIED, FACTS};
 
 /// More objects of a kind than this are listed, and more namespaces than this are listed at once.
 const FEW: usize = 3;
@@ -51,6 +52,11 @@ impl LiveObject {
             fields.insert("kind".into(), served.resource.kind.as_str().into());
         }
         LiveObject::from_json(object)
+    }
+
+    /// What offprint stated about it when it was last applied.
+    pub fn facts(&self) -> Option<Stated> {
+        Stated::read(self.metadata().annotations.get(FACTS)?)
     }
 
     pub fn from_json(object: Value) -> LiveObject {

@@ -11,7 +11,7 @@ use super::readiness::{Readiness, Workload, readiness, readiness_for, scaled_dow
 use super::steps::Step;
 use super::wait::{Inquiry, Patience};
 use super::{Error, Id};
-use crate::model::Rule;
+use crate::model::{Rule, Stated};
 
 impl Run<'_> {
     /// Returns once the step's workload may be written.
@@ -25,7 +25,7 @@ impl Run<'_> {
         let write = self.plan.writes.get(&member.id).filter(|_| !self.begun.borrow().contains(&member.id));
         if write.and_then(|write| write.live).is_some_and(|live| restarts(member, live)) {
             let others: Vec<&Id> = members.iter().map(|(_, it)| &it.id).filter(|id| **id != member.id).collect();
-            self.await_others(member, &others, step).await.map_err(|error| vec![error])?;
+            self.await_others(member, "restarts", &others, step).await.map_err(|error| vec![error])?;
         }
         Ok(())
     }
@@ -40,12 +40,18 @@ impl Run<'_> {
         let one = |error| vec![error];
         let due = members.iter().filter(|(_, member)| self.plan.writes.contains_key(&member.id));
         let found = find(self.connection, due.clone().map(|(_, member)| &member.id)).await.map_err(one)?;
-        let has_voters = members.iter().any(|(_, it)| joins_alone(it) && self.live.objects.contains_key(&it.id));
+        // While voters are added, the old ones still state the old number.
+        let voters = members.iter().filter_map(|(_, it)| Some((&it.id, voter_count(it.facts.as_ref()?)?)));
+        let (old_voters, new_voters): (Vec<_>, Vec<_>) = voters.partition(|(id, count)| {
+            let live = self.live.objects.get(id);
+            live.is_some_and(|live| live.facts().as_ref().and_then(voter_count) < Some(*count))
+        });
+        let new_voters = Vec::from_iter(new_voters.into_iter().map(|(id, _)| id));
         let (mut mended, mut joining) = (Vec::new(), Vec::new());
         for &(step, member) in due {
             match found.get(&member.id) {
                 None if self.observer.is_stood_in_for(member) => continue,
-                None if has_voters && joins_alone(member) => {
+                None if !old_voters.is_empty() && new_voters.contains(&&member.id) => {
                     joining.push((step, member));
                     continue;
                 }
@@ -56,8 +62,8 @@ impl Run<'_> {
             self.begin_member(step, member).await.map_err(one)?;
         }
         for (step, member) in joining {
+            self.await_others(member, "joins", &new_voters, step).await.map_err(one)?;
             self.begin_member(step, member).await.map_err(one)?;
-            self.settle_all(&[member], step).await?;
         }
         self.settle_all(&mended, members[0].0).await
     }
@@ -82,12 +88,12 @@ impl Run<'_> {
         Ok(down)
     }
 
-    async fn await_others(&self, member: &Wanted, others: &[&Id], step: &Step) -> Result<(), Error> {
+    async fn await_others(&self, member: &Wanted, verb: &str, others: &[&Id], step: &Step) -> Result<(), Error> {
         let (mut patience, mut inquiry) = (Patience::new(self.settings.timeout), Inquiry::default());
         loop {
             let found = self.those_down(others.to_vec()).await?;
             let Some(down) = found.first() else { return Ok(()) };
-            let why = format!("it restarts only while {} is ready", down.id.title());
+            let why = format!("it {verb} only while {} is ready", down.id.title());
             if !patience.wait(self, &member.id, &inquiry.progress(self, &why, down).await).await? {
                 return Err(patience.run_out(&member.id, &step.name, &inquiry.verdict(self, &why, down).await));
             }
@@ -101,8 +107,8 @@ pub(super) fn is_member(wanted: &Wanted) -> bool {
     wanted.id.group == "apps" && prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('-'))
 }
 
-fn joins_alone(member: &Wanted) -> bool {
-    member.has(|rule| matches!(rule, Rule::JoinsAlone))
+fn voter_count(stated: &Stated) -> Option<u64> {
+    stated.facts.iter().find_map(|fact| if let Rule::JoinsAlone { voters } = fact.rule { Some(voters) } else { None })
 }
 
 fn is_down(wanted: &Wanted, live: &LiveObject) -> bool {

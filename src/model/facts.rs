@@ -17,8 +17,8 @@ pub(crate) enum Rule<S = &'static str> {
     HoldsData,
     /// Its pods vote, so a majority of them must stay up.
     Quorum,
-    /// Two new members could outvote the old ones, so those that state this join a cluster one at a time.
-    JoinsAlone,
+    /// It is one of this many `voters`. Two new ones could outvote the old, so they join one at a time.
+    JoinsAlone { voters: u64 },
     /// The data in `path` goes with the pod: a restart or a lower count loses it.
     EphemeralData { path: String },
     /// The data in `path` is on a claim. It does not follow a change from or to another claim, or none.

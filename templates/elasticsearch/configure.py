@@ -10,6 +10,7 @@ from client import Client, Failure, as_map, field, named
 
 SERIES_TEMPLATE = "ocp-gen-"
 REPLICAS = "index.number_of_replicas"
+AUTO_REPLICAS = "index.auto_expand_replicas"
 ALLOCATION = "cluster.routing.allocation.enable"
 # A new cluster may wait five minutes for more nodes before it takes any change.
 PATIENCE_SECONDS = int(os.environ.get("PATIENCE_SECONDS", "600"))
@@ -52,6 +53,15 @@ def set_replicas(client: Client, count: str) -> None:
             print(f"set the replicas of {index} to {count}")
 
 
+def copy_security_index(client: Client) -> None:
+    """The image gives it no replica if the node that makes it counts no other. Its node's restart is then an outage."""
+    for index, entry in client.get("/.security/_settings?flat_settings=true&ignore_unavailable=true").items():
+        settings = as_map(field(entry, "settings"))
+        if field(settings, REPLICAS) == "0" and settings.get(AUTO_REPLICAS, "false") == "false":
+            client.change("PUT", f"{named(index)}/_settings", {AUTO_REPLICAS: "0-1"})
+            print(f"{index} now has a replica whenever there is a second data node")
+
+
 def configure(client: Client, plan: Dict[str, Any]) -> None:
     persistent = {"discovery.zen.minimum_master_nodes": plan["minimum_master_nodes"], ALLOCATION: "all"}
     client.change("PUT", "/_cluster/settings", {"persistent": persistent, "transient": {ALLOCATION: None}})
@@ -59,6 +69,7 @@ def configure(client: Client, plan: Dict[str, Any]) -> None:
     set_templates(client, plan, counts)
     start_series(client, plan["series"] or {}, counts)
     set_replicas(client, counts[REPLICAS])
+    copy_security_index(client)
 
 
 def main() -> int:

@@ -29,7 +29,7 @@ lacks_pods() {
 
 # Whether data nodes have yet to be made, and no shard has been lost since the whole cluster started.
 is_being_created() {
-  local harmless=CLUSTER_RECOVERED table
+  local harmless='CLUSTER_RECOVERED|DANGLING_INDEX_IMPORTED' table
   [ "$data_nodes" -gt 0 ] || harmless+='|INDEX_CREATED'
   lacks_pods direct expected_nodes "$HAS_DATA" &&
     table=$(ask '/_cluster/state/routing_table?filter_path=**.unassigned_info.reason' --fail) &&

@@ -151,7 +151,7 @@ fn a_restarted_node_does_not_pass_while_the_cluster_is_red() {
 fn a_cluster_whose_data_nodes_have_yet_to_be_made_may_be_red() {
     let probe = first_node();
     let second_of_three = [("DATA_PODS", "10.0.0.1 10.0.0.2"), ("IMAGE_PROBE", "1")];
-    for why in [reasons(&["CLUSTER_RECOVERED"]), ok(REASONS, "{}")] {
+    for why in [reasons(&["CLUSTER_RECOVERED"]), reasons(&["DANGLING_INDEX_IMPORTED"]), ok(REASONS, "{}")] {
         assert_eq!(probe.against(&[health("red", 2, "none"), why], &ALL, &second_of_three), "");
     }
     let only_masters = [("DATA_PODS", ""), ("HAS_DATA", "false")];

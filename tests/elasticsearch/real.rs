@@ -139,6 +139,7 @@ fn sets_up(cluster: &Cluster) {
     );
     cluster.add_index("audit-000001", json!({}));
     cluster.add_index("other", json!({}));
+    cluster.add_index(".security", json!({}));
     cluster.call("PUT", "/_cluster/settings", json!({"transient": {"cluster.routing.allocation.enable": "primaries"}}));
     let before = cluster.get("/_template?flat_settings");
 
@@ -163,9 +164,9 @@ fn sets_up(cluster: &Cluster) {
         json!({"app": {}, "logs.app": {}, "app-write": {"is_write_index": true}})
     );
     assert_eq!(indices["app-000001"]["settings"]["index.number_of_shards"], "3");
-    let replicas =
-        ["app-000001", "audit-000001", "other"].map(|name| &indices[name]["settings"]["index.number_of_replicas"]);
-    assert_eq!(replicas, ["1", "1", "0"]);
+    let replicas = ["app-000001", "audit-000001", ".security", "other"]
+        .map(|name| &indices[name]["settings"]["index.number_of_replicas"]);
+    assert_eq!(replicas, ["1", "1", "1", "0"]);
 }
 
 fn rolls_over(cluster: &Cluster) {

@@ -35,7 +35,7 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     if roles.master {
         // Such a group is one StatefulSet.
         facts.extend((!roles.data).then(|| Fact::new(codes::MASTER_RESTART, Rule::Quorum)));
-        facts.push(Fact::new(codes::FEWER_MASTERS, Rule::JoinsAlone));
+        facts.push(Fact::new(codes::FEWER_MASTERS, Rule::JoinsAlone { voters: cluster.masters }));
         facts.push(not_lower(codes::FEWER_MASTERS, "masters", Some(cluster.masters)));
         if cluster.masters == cluster.quorum() {
             facts.push(Fact::new(codes::MASTER_RESTART, Rule::RestartIsOutage));

@@ -46,6 +46,8 @@ def grows_from_one_master_to_three(cluster: Cluster) -> None:
         logs = [site.kubectl("logs", pod, "--container=elasticsearch") for pod in nodes.names(site)]
         expect(["new_master" in log for log in logs] == [True, False, False], "no other node was ever elected")
         expect(Client(site).count(["first"]) == 1, "the first write is there")
+        copies = admin(site, "GET", "_cat/shards/.security?format=json")
+        expect(len(copies) == 2, "the security index has gained a replica", copies)
         nodes.remove_workloads(site)
 
 

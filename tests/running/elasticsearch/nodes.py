@@ -46,5 +46,6 @@ def await_green(cluster: Cluster, nodes: int) -> None:
 
 def remove_workloads(cluster: Cluster) -> None:
     """Frees the machine's cores at once. The claims and Secrets stay."""
-    cluster.kubectl("delete", "deployments,statefulsets,cronjobs,jobs", "--all")
+    for kinds in ("deployments,statefulsets,cronjobs", "replicasets,jobs"):
+        cluster.kubectl("delete", kinds, "--all", "--cascade=orphan")
     cluster.kubectl("delete", "pods", "--all", "--grace-period=1")

@@ -8,7 +8,7 @@ from bed.checks import expect, say, until
 from bed.cluster import Cluster, Json, find
 from elasticsearch import nodes
 from elasticsearch.client import Client, steady_writes, tls_of
-from elasticsearch.nodes import PLAIN_KUBERNETES, admin
+from elasticsearch.nodes import admin
 
 LOG_LEVEL = "elasticsearch.openshift.io/esloglevel"
 
@@ -97,7 +97,7 @@ def with_renewed_certificates(cluster: Cluster, documents: list[Json]) -> list[J
     """As the manual says, for Secrets that `apply` minted."""
     resource, live = [find(documents, "Elasticsearch")], cluster.work / "live-secrets.yaml"
     live.write_text(cluster.kubectl("get", "secrets", "--output=yaml"))
-    flags = ["--renew=elasticsearch", f"--decrypted={live}", f"--namespace={cluster.namespace}", PLAIN_KUBERNETES]
+    flags = ["--renew=elasticsearch", f"--decrypted={live}", f"--namespace={cluster.namespace}"]
     return [*resource, *yaml.safe_load_all(cluster.offprint("secrets", cluster.save(resource), *flags).stdout)]
 
 

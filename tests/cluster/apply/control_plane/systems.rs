@@ -196,5 +196,9 @@ spec:
     failure(&site.apply(&input(3, slow), &BRIEFLY), &["not-ready"]);
     assert_eq!(Vec::from_iter(site.uids("deployments").into_keys()), ["logs-cdm-a-1", "logs-cdm-a-2"]);
     site.apply(&input(3, ""), &[]).success();
+
+    // Masters that were lost come back together, since the cluster may be red until the last is there.
+    site.kubectl(&["delete", "deployment", "logs-cdm-a-2", "logs-cdm-a-3"]).success();
+    failure(&site.apply(&input(3, slow), &BRIEFLY), &["not-ready"]);
     assert_eq!(site.list("deployments").len(), 3);
 }

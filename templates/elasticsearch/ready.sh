@@ -42,6 +42,7 @@ check_unassigned() {
   local shards
   shards=$(ask '/_cat/shards?h=state,shard,index' --fail) || fail "the cluster does not list its shards"
   awk -v nodes="$data_nodes" '
+    NF == 0 { next }
     { shard = "shard " $2 " of " $3 }
     $1 == "STARTED" || $1 == "RELOCATING" { copies[shard]++; next }
     { lacking[shard]; seen++ }

@@ -7,7 +7,7 @@ use crate::support::{fixture, render, root};
 
 pub(super) fn pages() -> Vec<(PathBuf, String)> {
     let manual = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = manual.chain(["README.md", "ARCHITECTURE.md"].map(|name| root().join(name)));
+    let paths = manual.chain(["README.md", "ARCHITECTURE.md", "CHANGELOG.md"].map(|name| root().join(name)));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 

@@ -72,10 +72,11 @@ fn part<'a>(document: &Json, of: Type<'a>, mutator: &mut Mutator) -> (String, Ty
 fn mutate(input: &mut [Json], made: &[Json], schemas: &Schemas, mutator: &mut Mutator) -> Option<String> {
     let is_patch = mutator.below(2) == 0;
     // Of the other documents, we promise to check only those that our pods read.
+    let generated = || made.iter().filter(|object| input.iter().all(|given| title(given) != title(object)));
     let is_read = |document: &Json| {
         let names = |pods| strings(pods).iter().any(|(_, text)| document["metadata"]["name"] == *text);
         ["ConfigMap", "Secret"].iter().any(|kind| document["kind"] == *kind)
-            && made.iter().filter_map(template).any(names)
+            && generated().filter_map(template).any(names)
     };
     let is_wanted = |document: &Json| schemas.of_resource(document).is_some() || (!is_patch && is_read(document));
     let positions: Vec<usize> = (0..input.len()).filter(|at| is_wanted(&input[*at])).collect();

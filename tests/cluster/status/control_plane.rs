@@ -38,6 +38,7 @@ fn it_follows_a_cluster_from_missing_through_drift_to_a_stuck_rollout() {
 
     site.kubectl(&["scale", "statefulset/demo-be", "--replicas=4"]).success();
     site.kubectl(&["delete", "service/demo-fe-service"]).success();
+    eventually("the fourth pod is ready", || site.get("statefulset/demo-be")["status"]["availableReplicas"] == 4);
     let drifted = report(&site, &input);
     assert_eq!(
         states(&drifted),

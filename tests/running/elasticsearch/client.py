@@ -87,7 +87,7 @@ def steady_writes(cluster: Cluster) -> Iterator[Tally]:
 
     def write(name: str) -> None:
         status, text = writer.send("PUT", f"/app-write/_doc/{name}", {"message": name})
-        if status == 201:
+        if status in (200, 201):
             tally.acknowledged.append(name)
         else:
             tally.refused.append((round(time.monotonic() - start), f"{status} {text[:80]}"))

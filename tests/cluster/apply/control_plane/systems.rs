@@ -195,6 +195,7 @@ spec:
     let slow = "{target: Deployment/logs-cdm-a-2, patch: {spec: {minReadySeconds: 500}}}";
     failure(&site.apply(&input(3, slow), &BRIEFLY), &["not-ready"]);
     assert_eq!(Vec::from_iter(site.uids("deployments").into_keys()), ["logs-cdm-a-1", "logs-cdm-a-2"]);
+    site.kubectl(&["delete", "deployment", "logs-cdm-a-2"]).success();
     site.apply(&input(3, ""), &[]).success();
 
     // Masters that were lost come back together, since the cluster may be red until the last is there.

@@ -10,6 +10,7 @@ import argparse
 import http.client
 import json
 import os
+import queue
 import signal
 import ssl
 import threading
@@ -29,7 +30,12 @@ for flag in ("tls-client-ca", "upstream-ca", "cache-expiry", "auth-backend-role"
     parser.add_argument(f"--{flag}")
 parser.add_argument("--auth-default-role")
 flags = parser.parse_args()
-UPSTREAM = ssl.create_default_context(cafile=flags.upstream_ca)
+
+# Like the real one, it shares 25 connections to Elasticsearch among all clients, and keeps them open.
+upstream_tls = ssl.create_default_context(cafile=flags.upstream_ca)
+connections: queue.LifoQueue[http.client.HTTPSConnection] = queue.LifoQueue()
+for _ in range(25):
+    connections.put(http.client.HTTPSConnection("localhost", 9200, context=upstream_tls))
 
 
 class Refused(Exception):
@@ -62,14 +68,6 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def setup(self) -> None:
-        super().setup()
-        self.upstream = http.client.HTTPSConnection("localhost", 9200, context=UPSTREAM)
-
-    def finish(self) -> None:
-        self.upstream.close()
-        super().finish()
-
     def user(self) -> str:
         scheme, _, token = self.headers.get("Authorization", "").partition(" ")
         if scheme == "Bearer":
@@ -81,17 +79,20 @@ class Handler(BaseHTTPRequestHandler):
     def forward(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {key: value for key, value in self.headers.items() if key.lower() not in NOT_PASSED}
+        upstream = connections.get()
         try:
             headers |= {"X-Forwarded-User": self.user(), "X-Forwarded-For": f"localhost, {self.client_address[0]}"}
-            self.upstream.request(self.command, self.path, body, headers)
-            response = self.upstream.getresponse()
+            upstream.request(self.command, self.path, body, headers)
+            response = upstream.getresponse()
             status, answer = response.status, response.read()
         except Refused as refusal:
             status, answer = refusal.code, refusal.body
         except (OSError, http.client.HTTPException) as error:
             print(f"proxy error: {error!r}", flush=True)
-            self.upstream.close()
+            upstream.close()
             status, answer = 502, b""
+        finally:
+            connections.put(upstream)
         self.send_response_only(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(answer)))

@@ -154,15 +154,16 @@ def await_complaint(cluster: Cluster, pod: str, words: str) -> None:
 
 def stops_while_disks_are_full(cluster: Cluster) -> None:
     """A restarted node gets no replicas back, so the rollout must not take the next one."""
-    watermark, before = "cluster.routing.allocation.disk.watermark.low", nodes.names(cluster)
-    admin(cluster, "PUT", "_cluster/settings", {"transient": {watermark: "1pb"}})
+    before, free = nodes.names(cluster), {"low": "1pb", "high": "200mb", "flood_stage": "100mb"}
+    watermarks = {f"cluster.routing.allocation.disk.watermark.{name}": size for name, size in free.items()}
+    admin(cluster, "PUT", "_cluster/settings", {"transient": watermarks})
     documents = with_another_log_level(applied(cluster))
     stopped = cluster.apply(documents, "--timeout=1m", check=False)
     expect(stopped.returncode == 1 and "not-ready" in stopped.stderr, "`apply` stops", stopped.stderr)
     await_complaint(cluster, nodes.names(cluster)[0], "lacks a copy that a node could hold")
     expect(nodes.names(cluster)[1:] == before[1:], "the other nodes have not restarted")
     expect(admin(cluster, "GET", "_cluster/health")["status"] == "yellow", "the cluster is yellow")
-    admin(cluster, "PUT", "_cluster/settings", {"transient": {watermark: None}})
+    admin(cluster, "PUT", "_cluster/settings", {"transient": dict.fromkeys(watermarks)})
     until("with room again, the node is ready", lambda: nodes.is_ready(nodes.pods(cluster)[0]))
 
 

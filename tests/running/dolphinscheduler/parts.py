@@ -63,10 +63,22 @@ def succeeded(client: Client, workflow: Workflow, count: int = 1) -> list[Json]:
     return until(f"{count} of {workflow.name} succeeded", done, 180)
 
 
-def output(client: Client, workflow: Workflow) -> str:
+def await_log(client: Client, task: Json, text: str) -> str:
+    """Gives the task's log once it has `text`. A worker writes what a task printed after it reports the success."""
+
+    def written() -> str:
+        log = client.log(task)
+        if text not in log:
+            raise Failed(f"the log is {log}")
+        return log
+
+    return until(f"the task's log has {text}", written, 60)
+
+
+def expect_output(client: Client, workflow: Workflow, text: str) -> None:
     client.start(workflow)
     (task,) = succeeded(client, workflow)
-    return client.log(task)
+    await_log(client, task, text)
 
 
 def pod_of(task: Json) -> str:
@@ -132,8 +144,7 @@ def shell_workflow(cluster: Cluster) -> None:
     """A shell task runs, and the API reads its log from the worker."""
     client = connect(cluster)
     # The log quotes the script too, so the script must not hold the answer.
-    log = output(client, client.shell("echo answer-$((6 * 7))"))
-    expect("answer-42" in log, "the log has what the task printed", log)
+    expect_output(client, client.shell("echo answer-$((6 * 7))"), "answer-42")
 
 
 def alert(cluster: Cluster) -> None:
@@ -164,13 +175,13 @@ def uploaded_file(cluster: Cluster) -> None:
     """A task reads an uploaded file, before and after the API server's pod is replaced."""
     client, name, text = connect(cluster), f"{unique('file')}.txt", unique("text")
     client.upload(name, text)
-    expect(text in output(client, client.shell(f"cat {name}; echo", [name])), "a task reads the file")
+    expect_output(client, client.shell(f"cat {name}; echo", [name]), text)
 
     old = delete(cluster, "app=ds-api")
     until("the API server stops by itself", lambda: are_gone(cluster, old))
     client = connect(cluster)
     expect(client.download(name) == text, "the new API server has the file")
-    expect(text in output(client, client.shell(f"cat {name}; echo", [name])), "a task still reads the file")
+    expect_output(client, client.shell(f"cat {name}; echo", [name]), text)
 
 
 def deleted_worker(cluster: Cluster) -> None:
@@ -188,8 +199,7 @@ def deleted_worker(cluster: Cluster) -> None:
     until(f"{pod} leaves the registry", lambda: client.workers().get(pod) != started, 90)
     for _ in range(6):
         client.start(short)
-    logs = [client.log(task) for task in succeeded(client, short, 6)]
-    expect(all("ran-at-10." in log for log in logs), "each new task says where it ran", logs)
+    logs = [await_log(client, task, "ran-at-10.") for task in succeeded(client, short, 6)]
     expect(not any(f"ran-at-{address}-" in log for log in logs), "none of them ran in the deleted pod")
     until("the pod goes without being killed", lambda: are_gone(cluster, old))
     until(
@@ -239,7 +249,7 @@ def every_server_restarts(cluster: Cluster) -> None:
     cluster.apply(example(cluster), f"--timeout={START}s")
     client = connect(cluster)
     wait_for_workers(cluster, client)
-    expect(text in output(client, client.shell(f"cat {name}; echo", [name])), "a task reads the file")
+    expect_output(client, client.shell(f"cat {name}; echo", [name]), text)
 
 
 SCENARIO = Scenario(

@@ -1,4 +1,4 @@
-//! The library's one function, and what it returns.
+//! Exports the library's one function, and what it returns.
 
 use std::fmt;
 
@@ -6,7 +6,8 @@ use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
 use crate::input::{Input, Source};
 use crate::model::{Declared, Options};
 use crate::output;
-use crate::render::{self, Item, Secrets};
+use crate::render::{self, Item};
+use crate::secrets::Secrets;
 
 /// Renders every custom resource in `sources`, and passes the other objects through.
 ///

@@ -1,5 +1,5 @@
-//! Nothing is dropped in silence: for every kind, sets each field of its schema in turn, and
-//! demands that the objects or the diagnostics change.
+//! Checks that nothing is dropped in silence. It sets each field of each kind in turn, and demands that the objects or
+//! the diagnostics change.
 //!
 //! The fields are set in each `fixtures/SYSTEM/fields/KIND[.CASE].yaml`, and must show in one of them.
 //! `idle.txt` beside those lists the exceptions, as `KIND PATH: reason`, where `*` stands for any text.
@@ -16,7 +16,7 @@ use serde_json::{Value as Json, json};
 use crate::diagnostic::codes;
 use crate::input::{Input, Source};
 use crate::model::{Kind, Options};
-use crate::render::{self, Item};
+use crate::render::{self};
 use crate::{output, systems};
 
 /// One step into a value: the key, `[]` for a list's first item, and the schema of what is there.
@@ -138,7 +138,7 @@ fn outcome(text: &str) -> Option<Outcome> {
     let (items, _, problems) = render::render(&input, &Options::default(), problems);
     let is_typed = !problems.iter().any(|it| [codes::WRONG_TYPE, codes::UNKNOWN_FIELD].contains(&it.code));
     let messages = problems.into_iter().map(|it| it.message).collect();
-    is_typed.then(|| Rc::new((items.iter().map(Item::tree).collect(), messages)))
+    is_typed.then(|| Rc::new((items.iter().map(|item| item.tree.clone()).collect(), messages)))
 }
 
 /// Outcomes by input. The fields of one struct mostly start from the same one, which is then rendered once.

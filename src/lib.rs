@@ -19,13 +19,8 @@
 //! ```
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
 
 // In the order that data flows: a module imports only those before it.
-mod bytes;
-
-mod parallel;
-
 mod diagnostic;
 
 mod k8s;
@@ -37,6 +32,10 @@ mod input;
 mod model;
 
 mod systems;
+
+mod checks;
+
+mod secrets;
 
 mod render;
 

@@ -1,4 +1,4 @@
-//! `offprint adopt`
+//! Runs `offprint adopt`.
 
 use clap::Args;
 

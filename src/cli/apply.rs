@@ -1,12 +1,13 @@
-//! `offprint apply`
+//! Runs `offprint apply`.
 
 use clap::Args;
+use tokio_util::sync::CancellationToken;
 
 use super::Exit;
 use super::connection::{Applying, Target, block_on, desired, fail};
 use super::inputs::Inputs;
 use super::progress::Progress;
-use crate::cluster::{self, Connection, Outcome, Settings, Stop};
+use crate::cluster::{self, Connection, Outcome, Settings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,7 +56,7 @@ pub(super) fn attended(
     work: impl AsyncFnOnce(&Connection, &Progress) -> Outcome,
 ) -> Result<(), Exit> {
     block_on(async {
-        let stop = Stop::default();
+        let stop = CancellationToken::new();
         let connection = target.connect().await.map_err(|error| fail(&[error]))?.until(stop.clone());
         let progress = Progress::new(dry_run);
         tokio::select! {
@@ -66,11 +67,11 @@ pub(super) fn attended(
 }
 
 /// The first Ctrl-C lets the requests in flight finish, so that the summary is true.
-async fn interrupted_twice(stop: &Stop) {
+async fn interrupted_twice(stop: &CancellationToken) {
     for _ in 0..2 {
         if tokio::signal::ctrl_c().await.is_err() {
             std::future::pending::<()>().await;
         }
-        stop.raise();
+        stop.cancel();
     }
 }

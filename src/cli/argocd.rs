@@ -1,4 +1,4 @@
-//! `offprint argocd generate`
+//! Runs `offprint argocd generate`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

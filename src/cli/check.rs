@@ -1,4 +1,4 @@
-//! `offprint check`
+//! Runs `offprint check`.
 
 use clap::{Args, ValueEnum};
 

@@ -1,4 +1,4 @@
-//! `offprint completions`
+//! Runs `offprint completions`.
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;

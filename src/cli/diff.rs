@@ -1,4 +1,4 @@
-//! `offprint diff`
+//! Runs `offprint diff`.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -127,7 +127,7 @@ fn objects(read: Side, options: &Options, with_warnings: bool) -> Result<Vec<Nod
     if with_warnings {
         streams::report(rendered.warnings());
     }
-    Ok(rendered.items.into_iter().map(|item| item.tree()).collect())
+    Ok(rendered.items.into_iter().map(|item| item.tree).collect())
 }
 
 fn fail(refused: &Refused, side: Option<(&str, &str)>) -> Exit {

@@ -1,14 +1,12 @@
-//! `offprint explain`
-
-use std::collections::HashSet;
+//! Runs `offprint explain`.
 
 use clap::Args;
 
 use super::{Exit, krm, streams};
 use crate::diagnostic::{Code, Diagnostic, closest, codes, quoted, suggestion};
 use crate::model::Kind;
-use crate::model::annotations::{PREFIX, SHARED};
-use crate::output::manual::{self, NoField};
+use crate::model::annotations::PREFIX;
+use crate::output::explain::{self, NoField};
 use crate::systems;
 
 const EXAMPLES: &str = "\
@@ -32,7 +30,7 @@ impl Explain {
     pub fn run(self) -> Result<(), Exit> {
         let Some(topic) = &self.topic else { return streams::print(&index()) };
         if let Some(code) = systems::all_codes().find(|code| code.name.eq_ignore_ascii_case(topic)) {
-            return streams::print(&manual::code(code, systems::explanation(code).unwrap_or_default()));
+            return streams::print(&explain::code(code));
         }
         if topic.starts_with(PREFIX) {
             return annotation(topic);
@@ -46,7 +44,7 @@ impl Explain {
             let code = if first.starts_with(char::is_uppercase) { codes::UNKNOWN_KIND } else { codes::UNKNOWN_CODE };
             return Err(unknown(code, format!("{} is neither a kind nor a code", quoted(first)), hint));
         };
-        let text = manual::field(kind, &path);
+        let text = explain::field(kind, &path);
         streams::print(&text.map_err(|NoField { message, hint }| unknown(codes::UNKNOWN_FIELD, message, hint))?)
     }
 }
@@ -55,25 +53,14 @@ fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
     systems::kinds().chain([&krm::RENDER])
 }
 
-/// The shared ones, then each system's.
-fn annotations() -> Vec<&'static str> {
-    let mut seen = HashSet::new();
-    let own = systems::kinds().flat_map(|kind| kind.annotations);
-    SHARED.iter().chain(own).copied().filter(|name| seen.insert(*name)).collect()
-}
-
 fn annotation(name: &str) -> Result<(), Exit> {
-    if !annotations().contains(&name) {
-        let short = annotations().into_iter().map(|known| &known[PREFIX.len()..]);
-        let hint = closest(&name[PREFIX.len()..], short)
-            .map_or_else(|| "`offprint explain` lists them".to_owned(), |it| format!("did you mean `{PREFIX}{it}`?"));
-        return Err(unknown(codes::UNKNOWN_ANNOTATION, format!("unknown annotation {}", quoted(name)), hint));
+    if let Some(annotation) = systems::all_annotations().find(|known| known.name == name) {
+        return streams::print(&explain::annotation(annotation));
     }
-    let takes = |kind: &&Kind| kind.annotations.contains(&name);
-    let pages =
-        systems::all().filter(|system| system.kinds.iter().any(|kind| takes(&kind))).map(|system| system.manual);
-    let kinds: Vec<&str> = systems::kinds().filter(takes).map(|kind| kind.name).collect();
-    streams::print(&manual::annotation(name, &kinds, pages.chain([include_str!("../../docs/commands.md")])))
+    let short = systems::all_annotations().map(|known| &known.name[PREFIX.len()..]);
+    let hint = closest(&name[PREFIX.len()..], short)
+        .map_or_else(|| "`offprint explain` lists them".to_owned(), |it| format!("did you mean `{PREFIX}{it}`?"));
+    Err(unknown(codes::UNKNOWN_ANNOTATION, format!("unknown annotation {}", quoted(name)), hint))
 }
 
 fn unknown(code: Code, message: String, hint: String) -> Exit {
@@ -84,6 +71,6 @@ fn unknown(code: Code, message: String, hint: String) -> Exit {
 fn index() -> String {
     let kinds: String = kinds().map(|kind| format!("  {}\n", kind.name)).collect();
     let codes: String = systems::all_codes().map(|code| format!("  {}\n", code.name)).collect();
-    let annotations: String = annotations().iter().map(|name| format!("  {name}\n")).collect();
+    let annotations: String = systems::all_annotations().map(|it| format!("  {}\n", it.name)).collect();
     format!("Kinds:\n{kinds}\nAnnotations:\n{annotations}\nCodes:\n{codes}")
 }

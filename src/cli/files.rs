@@ -1,11 +1,10 @@
-//! Paths to sources: files, folders and stdin.
+//! Reads the input from files, folders and stdin.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File, FileType};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-
-use foldhash::HashSet;
 
 use super::tree::{LIST_NAME, List};
 use crate::api::Refused;
@@ -134,12 +133,10 @@ impl Reader {
     /// Reads no further than the limit, so an endless input is refused like a large one.
     fn take(&mut self, path: &Path, opened: io::Result<impl Read>, in_folder: bool) {
         let Some(left) = limits::BYTES.checked_sub(self.bytes) else { return };
-        // Room for most files in one read.
-        let mut bytes = Vec::with_capacity(8000);
+        let mut bytes = Vec::new();
         if let Err(error) = opened.and_then(|stream| stream.take(left as u64 + 1).read_to_end(&mut bytes)) {
             return self.unreadable(path, &error);
         }
-        bytes.shrink_to_fit();
         self.bytes += bytes.len();
         if self.bytes > limits::BYTES {
             let problem = Limit::Bytes.passed(Span::NOWHERE);

@@ -1,5 +1,5 @@
-//! The flags that every command that renders takes, to options. Argo CD's parameters and
-//! kustomize's `Render` fill in the same struct.
+//! Turns the flags that every rendering command takes into options. Argo CD's parameters and kustomize's `Render` fill
+//! in the same struct.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

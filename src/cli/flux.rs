@@ -1,4 +1,4 @@
-//! The flags of `render --layout flux`, to the settings of the Kustomizations.
+//! Turns the flags of `render --layout flux` into the settings of the Kustomizations.
 
 use std::path::{Component, Path};
 

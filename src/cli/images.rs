@@ -1,4 +1,4 @@
-//! `offprint images`
+//! Runs `offprint images`.
 
 use clap::Args;
 

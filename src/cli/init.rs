@@ -1,4 +1,4 @@
-//! `offprint init`
+//! Runs `offprint init`.
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;

@@ -1,4 +1,4 @@
-//! The paths and flags that every command that renders takes, to the rendered objects.
+//! Reads and renders the paths that a command is given.
 
 use std::path::PathBuf;
 

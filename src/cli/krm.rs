@@ -1,4 +1,4 @@
-//! `offprint krm`
+//! Runs `offprint krm`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -1,4 +1,5 @@
-//! The command line: the only place for arguments, files, the environment, stdout and exit codes.
+//! Parses the command line and runs a command. Only this folder touches arguments, files, the environment, stdout and
+//! exit codes.
 
 #[cfg(feature = "cluster")]
 mod adopt;
@@ -33,7 +34,7 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,7 +53,6 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     Render(render::Render),
     Check(check::Check),
@@ -84,18 +84,9 @@ enum Exit {
     Matched = 3,
 }
 
-/// Only the named command's flags are set up, since all of them would take a tenth of a render.
-fn arguments() -> Arguments {
-    let mut parser = Arguments::command();
-    if std::env::args_os().nth(1).is_none_or(|word| parser.find_subcommand(word).is_none()) {
-        parser.build();
-    }
-    Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit())
-}
-
 /// Runs the command that the process's arguments name. Not part of the library's API.
 pub fn run() -> ExitCode {
-    let outcome = match arguments().command {
+    let outcome = match Arguments::parse().command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),

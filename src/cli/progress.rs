@@ -1,5 +1,5 @@
-//! The events of an apply to the comparison on stdout, and to progress on stderr: a line for each
-//! event or, on a terminal, a spinner for each wait.
+//! Shows an apply as it goes. The comparison goes to stdout. Progress goes to stderr, as a line for each event or, on a
+//! terminal, a spinner for each wait.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,8 +10,9 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::connection::fail;
 use super::{Exit, streams};
-use crate::cluster::{Action, Event, Id, Observer, Outcome};
+use crate::cluster::{Action, Event, Observer, Outcome};
 use crate::diff::{Verdict, print};
+use crate::k8s::Id;
 
 pub(super) struct Progress {
     dry_run: bool,
@@ -87,6 +88,7 @@ impl Observer for Progress {
             }
             Event::Waiting { workload, why } => self.spin(workload, why),
             Event::Ready(workload) => self.end_wait(workload, &format!("{workload}: ready")),
+            Event::Settled(_) | Event::Failed(_) => {}
             Event::ByHand { workload, why } => {
                 self.end_wait(workload, &format!("{workload}: waits for a person: {why}"))
             }

@@ -1,4 +1,4 @@
-//! `offprint render`
+//! Runs `offprint render`.
 
 use std::path::{Path, PathBuf};
 
@@ -71,13 +71,10 @@ impl Render {
             return self.write(&folder);
         }
         let rendered = streams::accepted(self.inputs.render()?)?;
-        let printed = match self.output {
-            Format::Yaml => streams::print_all(rendered.items.iter().map(Item::yaml)),
-            Format::Json => streams::print(&rendered.to_json()),
-        };
-        // The process ends here, and freeing a fleet object by object takes a tenth of its time.
-        std::mem::forget(rendered);
-        printed
+        streams::print(&match self.output {
+            Format::Yaml => rendered.to_yaml(),
+            Format::Json => rendered.to_json(),
+        })
     }
 
     fn write(mut self, folder: &Path) -> Result<(), Exit> {

@@ -1,5 +1,5 @@
-//! Paths to their sources at a git revision. git checks them out into a temporary folder, through an
-//! index of its own, so the work tree and its index are never touched and filters still apply.
+//! Reads paths as they were at a git revision. git checks them out into a temporary folder, through an index of its
+//! own, so the work tree and its index are never touched and filters still apply.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;

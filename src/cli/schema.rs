@@ -1,4 +1,4 @@
-//! `offprint schema`
+//! Runs `offprint schema`.
 
 use clap::Args;
 

@@ -1,4 +1,4 @@
-//! `offprint secrets`, the one offline command that uses randomness and the clock.
+//! Runs `offprint secrets`, the one offline command that uses randomness and the clock.
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -10,6 +10,7 @@ use super::{Exit, files, streams, tree};
 use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
 use crate::input::Input;
 use crate::output;
+use crate::render::Item;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +33,7 @@ pub(super) struct Secrets {
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     renew: Vec<String>,
 
-    /// Has in the clear the Secrets that the input holds encrypted, or leaves to the cluster
+    /// Decrypted copies of the input's encrypted Secrets, or of those that only the cluster has
     #[arg(long, value_name = "PATH")]
     decrypted: Vec<PathBuf>,
 
@@ -48,6 +49,7 @@ impl Secrets {
             secrets.reveal(&load(&self.decrypted, &namespace)?).map_err(|error| fail(&[*error]))?;
         }
         let minted = secrets.mint(&self.renew, &mut random()?, SystemTime::now()).map_err(|errors| fail(&errors))?;
+        let minted: Vec<Item> = minted.iter().map(Item::minted).collect();
         if minted.is_empty() {
             streams::tell(match secrets.needed().next() {
                 Some(_) if !self.decrypted.is_empty() => {
@@ -58,15 +60,15 @@ impl Secrets {
             });
             return Ok(());
         }
-        for secret in minted.iter().filter(|secret| secrets.may_be_in_use(secret)) {
+        for secret in minted.iter().filter(|secret| secrets.may_be_in_use(&secret.id)) {
             let message = format!("{} is new, and its resource accepts `missing-secret`", secret.title());
             let hint = "if the cluster has it, discard this one, and give the cluster's Secrets with `--decrypted`";
             streams::report(&[Diagnostic::new(codes::MISSING_SECRET, message, hint.to_owned(), None)]);
         }
         let Some(folder) = self.output_dir else { return streams::print(&output::yaml::stream(&minted)) };
-        let is_renewed = |item: &_| secrets.is_given(item);
+        let is_renewed = |item: &Item| secrets.is_given(&item.id);
         let paths = tree::minted::write(&folder, &minted, is_renewed).map_err(|failure| fail(&[*failure]))?;
-        streams::print_all(paths.iter().map(|path| format!("{}\n", path.display())))
+        streams::print(&paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>())
     }
 }
 

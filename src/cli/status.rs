@@ -1,4 +1,4 @@
-//! `offprint status`
+//! Runs `offprint status`.
 
 use std::time::SystemTime;
 

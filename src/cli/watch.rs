@@ -1,4 +1,4 @@
-//! `offprint watch`
+//! Runs `offprint watch`.
 
 use std::io;
 use std::net::SocketAddr;

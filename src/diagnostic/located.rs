@@ -1,4 +1,4 @@
-//! A problem as the user gets it: with a file, a line and a column.
+//! Holds a problem as the user gets it, with a file, a line and a column.
 
 use std::fmt;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! A mistake in the input, as a value.
+//! Represents a mistake in the input as a value.
 //!
 //! The code that finds one makes a [`Problem`], which knows only a byte range. `input` turns that
 //! into a [`Diagnostic`], with a file, a line and a snippet, and `output` prints it.

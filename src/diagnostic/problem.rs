@@ -1,4 +1,4 @@
-//! A problem as its finder states it: a code, a byte range and words.
+//! Holds a problem as its finder states it: a code, a byte range and a message.
 
 use super::{Class, Code};
 

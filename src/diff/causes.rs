@@ -1,4 +1,4 @@
-//! Why pods restart, in terms of what the user edited: a field of the pod, or a key of a config file.
+//! Explains why pods restart by what the user edited: a field of the pod, or a key of a config file.
 
 use std::collections::BTreeMap;
 

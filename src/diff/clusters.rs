@@ -1,12 +1,13 @@
-//! An object to the custom resource that it belongs with. A workload names its owner in its facts,
-//! and anything else goes with a workload that uses it.
+//! Finds the custom resource that an object belongs with. A generated object names its owner. Any other, and any of
+//! format 1 but a workload, goes with a workload that uses it.
 
 use std::collections::HashMap;
 
 use super::Install;
 use super::comparison::Cluster;
 use super::side::{Object, Side, scale_target, selects};
-use crate::input::{Node, Step};
+use crate::input::{Node, Segment};
+use crate::model::annotations::OWNER;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ClusterId {
@@ -76,6 +77,15 @@ impl<'a> Clusters<'a> {
     }
 
     pub fn of(&self, object: &'a Object) -> ClusterId {
+        // An object that is shared, or that is outside its resource's namespace, has an owner of another form.
+        let is_beside = |owner: &&str| owner.split('/').count() == 2 && !owner.ends_with('*');
+        if let Some(owner) = object.annotation(OWNER).filter(is_beside) {
+            return ClusterId {
+                is_rest: false,
+                namespace: object.id.namespace.to_string(),
+                resource: Some(owner.to_owned()),
+            };
+        }
         let scaled = || scale_target(object).and_then(|target| self.sides.iter().find_map(|side| side.get(&target)));
         let user = || self.users.get(&(object.id.namespace.as_str(), object.id.name.as_str())).copied();
         let is_budget = object.id.is("policy", "PodDisruptionBudget");
@@ -109,8 +119,8 @@ fn labels(workload: &Object) -> [Option<&Node>; 2] {
 
 /// The names of the ConfigMaps, Secrets, claims and accounts that a pod uses.
 fn references<'a>(node: &'a Node, holder: &str, found: &mut impl FnMut(&'a str)) {
-    for (step, child, _) in node.children() {
-        let key = if let Step::Key(key) = step { key } else { holder };
+    for (segment, child, _) in node.children() {
+        let key = if let Segment::Key(key) = segment { key } else { holder };
         let names_one = matches!(key, "secretName" | "claimName" | "serviceAccountName")
             || (key == "name" && (holder.starts_with("configMap") || holder.starts_with("secret")));
         match child.text() {

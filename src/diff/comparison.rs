@@ -1,4 +1,4 @@
-//! The result of a comparison. It holds no secret, and serialises to the documented JSON.
+//! Holds the result of a comparison. It holds no secret, and serialises to the documented JSON.
 
 use std::fmt;
 

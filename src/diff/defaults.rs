@@ -1,4 +1,5 @@
-//! What the API server fills in. Spelling out a default changes nothing that it stores, and restarts nothing.
+//! Recognises the defaults that the API server fills in. Spelling out a default changes nothing that it stores, and
+//! restarts nothing.
 
 use crate::input::{Node, Value};
 use crate::k8s::image;

@@ -1,4 +1,4 @@
-//! Two trees to the values that differ, each with a path that a person can follow.
+//! Lists the values that differ between two trees, each with a path that a person can follow.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write as _;
@@ -11,12 +11,12 @@ use crate::diagnostic::visible;
 use crate::input::{Node, Value};
 use crate::k8s::quantity::Amount;
 use crate::k8s::scope;
-use crate::model::annotations::{ARGO_WAVE, FACTS};
+use crate::model::annotations::{ARGO_WAVE, FACTS, OF_STEP_GRAPH};
 
 /// A longer value is cut to the part around the first difference.
 const LONGEST_VALUE: usize = 160;
 
-/// The wave is left out, and so are the facts unless nothing else differs: they follow from the rest.
+/// The wave and the step are left out, and so are the facts unless nothing else differs: they follow from the rest.
 pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> {
     let mut walk = Walk::new(mask);
     walk.is_built_in = scope::is_built_in(&new.id.group);
@@ -36,7 +36,8 @@ pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> 
 
     let is_annotation = |change: &Change, key: &str| change.path.strip_prefix("metadata.annotations.") == Some(key);
     let mut changes = walk.changes;
-    changes.retain(|change| !is_annotation(change, ARGO_WAVE) && !change.path.starts_with("spec.encryptedData."));
+    let is_order = |change: &Change| OF_STEP_GRAPH.iter().chain(&[ARGO_WAVE]).any(|key| is_annotation(change, key));
+    changes.retain(|change| !is_order(change) && !change.path.starts_with("spec.encryptedData."));
     changes.extend(stored);
     if let Some(index) = changes.iter().position(|change| is_annotation(change, FACTS)) {
         let facts = changes.remove(index);

@@ -1,5 +1,5 @@
-//! Two versions of a ConfigMap or Secret to what differs in it. A config file is compared by key if
-//! its format is known, and otherwise by line.
+//! Compares two versions of a ConfigMap or Secret. A config file is compared by key if its format is known, and
+//! otherwise by line.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,9 @@ use super::masking::{self, Mask};
 use super::side::Object;
 use crate::diagnostic::visible;
 use crate::formats::properties::Properties;
+use crate::formats::yaml::encode;
 use crate::formats::yson::Yson;
-use crate::input::{Data, Entry, Node, Value, encode, mentions_credential, parse_text};
+use crate::input::{Data, Entry, Node, Value, mentions_credential, parse_text};
 
 /// The bytes under each key, whichever field holds them.
 fn contents(holder: Option<&Object>) -> BTreeMap<&str, Vec<u8>> {

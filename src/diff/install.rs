@@ -1,4 +1,4 @@
-//! What `apply` knows of the old side beyond its objects: that some of it is only half made.
+//! Describes a first install that has not finished, so that `apply` does not take it for a running cluster.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Which values must not be shown. The key that changed always is.
+//! Decides which values must not be shown. The key that changed always is.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Two sets of objects to what changes, what restarts and what is dangerous.
+//! Compares two sets of objects, and says what changes, what restarts and what is dangerous.
 //!
 //! It sees only finished objects and the facts printed on them. So it knows no system, and a spec
 //! compares with rendered files just as it does with another spec.

@@ -1,4 +1,4 @@
-//! The CPU, memory and disk that each changed cluster asks for, before and after.
+//! Adds up the CPU, memory and disk that each changed cluster asks for, before and after.
 
 use std::collections::BTreeMap;
 

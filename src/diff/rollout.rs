@@ -1,4 +1,4 @@
-//! A workload whose template changes, to the pods that Kubernetes then replaces and those that it leaves.
+//! Works out which pods Kubernetes replaces when a template changes, and which it leaves.
 
 use super::Sides;
 use super::comparison::{Change, Pods};

@@ -1,4 +1,4 @@
-//! One side of a comparison: its objects, with their facts read back.
+//! Holds the objects of one side of a comparison, with their facts read back.
 
 use std::collections::HashMap;
 

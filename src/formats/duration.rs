@@ -1,4 +1,4 @@
-//! A duration as Go writes it, such as `1h30m`, to its length.
+//! Parses a duration as Go writes it, such as `1h30m`.
 
 use std::time::Duration;
 

@@ -1,5 +1,5 @@
-//! Java properties to keys and values, read as the Go library behind viper reads them: keys
-//! ignore case, `${key}` expands, and whatever follows a value on its line is part of it.
+//! Parses Java properties as the Go library behind viper does: keys ignore case, `${key}` expands, and whatever follows
+//! a value on its line is part of it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::Peekable;

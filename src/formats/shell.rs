@@ -1,15 +1,10 @@
-//! Text to a word that a POSIX shell reads as that text and nothing more.
+//! Quotes text so that a POSIX shell reads it as one word and nothing more.
 
 use std::borrow::Cow;
 
-use crate::bytes::ByteSet;
-
-/// From `+` to `:` are `,`, `-`, `.`, `/` and the digits.
-const IN_PLAIN_WORDS: ByteSet = ByteSet::of(b"a-zA-Z+-:_@%");
-
 /// Quoted only if it has to be, so that ordinary paths stay as the operators write them.
 pub(crate) fn word(text: &str) -> Cow<'_, str> {
-    if !text.is_empty() && IN_PLAIN_WORDS.has_all(text) {
+    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "+,-./:_@%".contains(c)) {
         return text.into();
     }
     format!("'{}'", text.replace('\'', r"'\''")).into()

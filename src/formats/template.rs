@@ -1,4 +1,4 @@
-//! Templates under `templates/` to text.
+//! Fills in the templates under `templates/`.
 
 use std::sync::OnceLock;
 

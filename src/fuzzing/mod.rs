@@ -1,5 +1,5 @@
-//! What the targets in `fuzz/` do with any bytes. Each panics at a fault, and otherwise tells whether
-//! the bytes were valid input. Only `cargo fuzz` and the tests compile this.
+//! Holds the bodies of the targets in `fuzz/`. Each panics at a fault, and otherwise tells whether the bytes were valid
+//! input. Only `cargo fuzz` and the tests compile this.
 
 #[cfg(test)]
 mod tests;
@@ -8,7 +8,6 @@ use serde_json::{Value as Json, json};
 
 use crate::formats::properties::Properties;
 use crate::formats::yson::{self, Format, Yson};
-use crate::input::both_readings;
 use crate::k8s::quantity::Amount;
 use crate::{Options, Source};
 
@@ -93,12 +92,5 @@ pub fn quantities(bytes: &[u8]) -> bool {
     let canonical = amount.to_string();
     let again = Amount::parse(&canonical).expect("what we write is a quantity");
     assert_eq!((again.nanos, again.to_string()), (amount.nanos, canonical));
-    true
-}
-
-/// What the everyday reader takes, the parser reads as the same trees at the same positions.
-pub fn yaml(bytes: &[u8]) -> bool {
-    let Some([ours, parsed]) = str::from_utf8(bytes).ok().and_then(both_readings) else { return false };
-    assert_eq!(ours, parsed);
     true
 }

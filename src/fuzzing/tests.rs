@@ -9,13 +9,12 @@ use crate::{Options, Source};
 
 type Target = fn(&[u8]) -> bool;
 
-const TARGETS: [(&str, Target); 6] = [
+const TARGETS: [(&str, Target); 5] = [
     ("decoder", super::decoder),
     ("patches", super::patches),
     ("yson", super::yson),
     ("properties", super::properties),
     ("quantities", super::quantities),
-    ("yaml", super::yaml),
 ];
 
 /// The patches in the fixtures name objects that the target's cluster does not have.
@@ -39,7 +38,7 @@ fn candidates(path: &Path, found: &mut BTreeSet<String>) {
     let sources = || vec![Source::new("fixture", text.as_str())];
     Input::load(sources(), "default").0.documents().iter().for_each(|document| strings(&document.root, found));
     if let Ok(rendered) = crate::render(sources(), &Options::default()) {
-        rendered.items.iter().for_each(|item| strings(&item.tree(), found));
+        rendered.items.iter().for_each(|item| strings(&item.tree, found));
     }
     found.insert(text);
 }

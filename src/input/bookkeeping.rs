@@ -1,5 +1,5 @@
-//! The annotations by which kustomize and Helm follow a document through a pipeline. They hold file
-//! names and positions, so nothing that we generate may see them.
+//! Sets aside the annotations by which kustomize and Helm follow a document through a pipeline. They hold file names
+//! and positions, so nothing that we generate may see them.
 
 use super::{Entry, Node};
 

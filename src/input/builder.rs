@@ -1,4 +1,4 @@
-//! What is read of a document, piece by piece, to a tree. Aliases and merge keys are resolved on the way.
+//! Builds a document's tree from the parser's events. Aliases and merge keys are resolved on the way.
 
 use std::collections::HashMap;
 
@@ -8,8 +8,9 @@ use granit_parser::{Event, ScalarStyle, Tag};
 
 use super::limits::{self, Budget, Limit};
 use super::parse::Parsed;
-use super::{Entry, Node, Value, scalar};
+use super::{Entry, Node, Value};
 use crate::diagnostic::{Problem, Span, codes, quoted};
+use crate::formats::yaml::scalar;
 
 /// What a node would cost with its aliases expanded.
 #[derive(Clone, Copy, Default)]
@@ -55,11 +56,11 @@ impl Builder {
 
     pub fn take(&mut self, event: Event<'_>, span: Span, budget: &mut Budget) -> Result<(), Limit> {
         match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let plain = matches!(style, ScalarStyle::Plain { .. });
+            Event::Scalar(value, style, anchor_id, tag) => {
+                let plain = style == ScalarStyle::Plain;
                 self.scalar(&value, plain, tag.as_deref(), anchor_id, span, budget)?;
             }
-            Event::Alias { anchor_id, .. } => {
+            Event::Alias(anchor_id) => {
                 let (node, weight) = self.anchors.get(&anchor_id).cloned().unwrap_or_else(|| {
                     let hint = "define the anchor earlier in the same document, and not around its own alias";
                     self.report(Problem::new(codes::SYNTAX, span, "this alias has no finished anchor", hint));
@@ -71,9 +72,9 @@ impl Builder {
                 }
                 self.finish(Node { span, ..node }, weight, 0);
             }
-            Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, span, budget)?,
-            Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, span, budget)?,
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span),
+            Event::SequenceStart(_, anchor_id, _) => self.begin(false, anchor_id, span, budget)?,
+            Event::MappingStart(_, anchor_id, _) => self.begin(true, anchor_id, span, budget)?,
+            Event::SequenceEnd | Event::MappingEnd => self.close(span),
             _ => {}
         }
         if self.anchors.len() > limits::ANCHORS { Err(Limit::Anchors) } else { Ok(()) }
@@ -87,7 +88,7 @@ impl Builder {
         }
     }
 
-    pub fn scalar(
+    fn scalar(
         &mut self,
         text: &str,
         plain: bool,
@@ -105,7 +106,7 @@ impl Builder {
         Ok(())
     }
 
-    pub fn begin(&mut self, is_map: bool, anchor: usize, span: Span, budget: &mut Budget) -> Result<(), Limit> {
+    fn begin(&mut self, is_map: bool, anchor: usize, span: Span, budget: &mut Budget) -> Result<(), Limit> {
         if self.open.len() == limits::DEPTH {
             return Err(Limit::Depth);
         }
@@ -114,7 +115,7 @@ impl Builder {
         budget.spend(1, 0)
     }
 
-    pub fn close(&mut self, end: Span) {
+    fn close(&mut self, end: Span) {
         let Some(open) = self.open.pop() else { return };
         let mut all = std::mem::take(&mut self.children);
         // A block has no closing bracket: it ends with its last child.

@@ -1,4 +1,4 @@
-//! What a credential looks like, in a name, a value or a line of text.
+//! Recognises a credential in a name, a value or a line of text.
 
 /// The endings of names under which people keep credentials, less their `_`, `-` and `.`.
 const CREDENTIALS: [&str; 17] = [
@@ -34,10 +34,7 @@ pub(super) fn names_credential(name: &str) -> bool {
 fn names_password(name: &str) -> bool {
     let last = name.rsplit(['_', '-', '.']).next().unwrap_or_default();
     let is_close = || strsim::osa_distance(&last.to_ascii_lowercase(), "password") <= 2;
-    // Each slip brings in at most one other letter, and counting those is quicker.
-    let may_be_close = || last.chars().filter(|it| !"pasword".contains(it.to_ascii_lowercase())).count() <= 2;
-    last.eq_ignore_ascii_case("pw")
-        || ((6..=10).contains(&last.len()) && last.contains(['s', 'S']) && may_be_close() && is_close())
+    last.eq_ignore_ascii_case("pw") || ((6..=10).contains(&last.len()) && last.contains(['s', 'S']) && is_close())
 }
 
 /// Each name in `text`, with all that follows it.

@@ -1,4 +1,4 @@
-//! The keys and values of the ConfigMaps and Secrets that were given.
+//! Reads the keys and values of the ConfigMaps and Secrets that were given.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! The Kubernetes objects that were given, and how to find one among them.
+//! Holds the Kubernetes objects that were given, and finds one among them.
 
 use std::sync::OnceLock;
 
@@ -40,6 +40,11 @@ impl Document {
     /// ``ConfigMap `name` ``, for messages.
     pub fn title(&self) -> String {
         format!("{:.63} {}", self.kind, quoted(&self.name))
+    }
+
+    /// `KIND/NAME`, which is how an object names the custom resource that it came from.
+    pub fn kind_and_name(&self) -> String {
+        format!("{}/{}", self.kind, self.name)
     }
 
     pub fn place(&self) -> Place<'_> {

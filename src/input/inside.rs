@@ -1,4 +1,4 @@
-//! Places inside a string, such as an embedded config file, to places in the file that holds the string.
+//! Maps a place inside a string, such as an embedded config file, to its place in the file that holds the string.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! How much input is too much. Each limit is refused at once, before it costs time or memory.
+//! Limits the size of the input. Each limit is refused at once, before it costs time or memory.
 
 use super::{Document, Node};
 use crate::diagnostic::{Problem, Span, codes};
@@ -84,12 +84,6 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    /// What a file of `bytes` may use, of an input of `total`, so that all files can be read at once.
-    pub fn share(bytes: usize, total: usize) -> Budget {
-        let spent = |limit: usize| limit - (limit as u64 * bytes as u64 / total.max(bytes).max(1) as u64) as usize;
-        Budget { nodes: spent(NODES), bytes: spent(BYTES), documents: spent(DOCUMENTS) }
-    }
-
     pub fn spend(&mut self, nodes: usize, bytes: usize) -> Result<(), Limit> {
         self.nodes += nodes;
         self.bytes += bytes;

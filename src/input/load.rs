@@ -1,5 +1,4 @@
-//! Sources to an [`Input`]: which documents are Kubernetes objects, which are other YAML to skip,
-//! and which are objects with a typo that must not be skipped.
+//! Sorts the documents into Kubernetes objects, other YAML to skip, and objects with a typo that must not be skipped.
 
 use super::limits::{self, Budget, Limit};
 use super::parse::{Parsed, parse};
@@ -7,7 +6,6 @@ use super::source::File;
 use super::{Document, Input, Node, Source, Value, bookkeeping};
 use crate::diagnostic::{Problem, Span, closest, codes, quoted};
 use crate::k8s::scope;
-use crate::parallel;
 
 const LONGEST_NAME: usize = 1000;
 
@@ -45,33 +43,16 @@ impl Loader<'_> {
         if sources.iter().map(|source| source.bytes.len()).sum::<usize>() > limits::BYTES {
             return Err(Limit::Bytes.passed(Span::NOWHERE));
         }
-        let mut states = Vec::new();
         for source in sources {
             let in_folder = source.in_folder;
             let (file, not_text) = File::decode(source, self.input.files.last().map_or(0, File::next_base));
-            states.push((Span::new(file.base, file.base), in_folder, not_text));
+            let start = Span::new(file.base, file.base);
+            let parsed = match not_text {
+                Some(problem) => Ok(vec![Parsed { root: None, problems: vec![problem] }]),
+                None => parse(&file.text, file.base, &mut self.budget),
+            };
             self.input.files.push(file);
-        }
-        let files = &self.input.files;
-        let read = |index: usize, budget: &mut Budget| match &states[index].2 {
-            Some(not_text) => Ok(vec![Parsed { root: None, problems: vec![not_text.clone()] }]),
-            None => parse(&files[index].text, files[index].base, budget),
-        };
-        let total = files.last().map_or(0, File::next_base);
-        let within_share = |index: usize| read(index, &mut Budget::share(files[index].text.len() + 1, total));
-        // A text with fewer bytes than the limit has nodes is quick to read twice.
-        let side_by_side =
-            (files.len() > 1 && total < limits::NODES).then(|| parallel::map(0..files.len(), 2, within_share));
-        let parsed: Vec<Vec<Parsed>> = match side_by_side.map(|all| all.into_iter().collect()) {
-            Some(Ok::<_, Problem>(parsed)) => parsed,
-            // A file may need more than its share, which the others may not have used.
-            _ => {
-                let mut budget = Budget::default();
-                (0..files.len()).map(|index| read(index, &mut budget)).collect::<Result<_, _>>()?
-            }
-        };
-        for ((start, in_folder, _), parsed) in states.into_iter().zip(parsed) {
-            self.budget.spend_documents(parsed.len()).map_err(|limit| limit.passed(start))?;
+            let parsed = parsed?;
             if parsed.is_empty() {
                 let hint = "delete it, or check that whatever writes it has finished";
                 self.problems.push(Problem::new(codes::EMPTY_FILE, start, "this file has no document", hint));

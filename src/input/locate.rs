@@ -1,10 +1,10 @@
-//! Problems and their spans to diagnostics with files, lines, columns and snippets.
+//! Gives each problem its file, line, column and snippet.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::source::File;
-use super::{Document, Input, Node, Step, secrecy};
+use super::{Document, Input, Node, Segment, secrecy};
 use crate::diagnostic::{Class, Code, Diagnostic, Location, Problem, Snippet, Span, codes};
 
 /// How many bytes of a line a snippet keeps on either side of the place.
@@ -195,5 +195,5 @@ fn field_at(root: &Node, span: Span) -> Option<String> {
         steps.push(step);
         node = child;
     }
-    (!steps.is_empty()).then(|| Step::dotted(&steps))
+    (!steps.is_empty()).then(|| Segment::dotted(&steps))
 }

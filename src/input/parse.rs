@@ -1,4 +1,4 @@
-//! YAML or JSON text to a tree for each document, with positions.
+//! Parses YAML or JSON text into a tree for each document, with positions.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScanError};
 
 use super::builder::Builder;
 use super::limits::{self, Budget, Limit};
-use super::{Input, Node, Value, everyday};
+use super::{Input, Node, Value};
 use crate::diagnostic::{Problem, Span, codes};
 
 /// One document of a file. Its problems count only if it turns out to be ours to read.
@@ -19,10 +19,6 @@ pub(super) struct Parsed {
 
 /// The documents of `text`, which starts at offset `base`. The error is a limit, and ends all reading.
 pub(super) fn parse(text: &str, base: usize, budget: &mut Budget) -> Result<Vec<Parsed>, Problem> {
-    everyday::read(text, base, budget).map_or_else(|| parse_any(text, base, budget), Ok)
-}
-
-fn parse_any(text: &str, base: usize, budget: &mut Budget) -> Result<Vec<Parsed>, Problem> {
     let mut documents = Vec::new();
     let ranges = json_values(text).transpose().map_err(|limit| limit.passed(Span::new(base, base)))?;
     for range in ranges.unwrap_or_else(|| std::iter::once(0..text.len()).collect()) {
@@ -71,15 +67,6 @@ pub(crate) fn parse_text(text: &str) -> Option<Node> {
     root.filter(|_| problems.is_empty())
 }
 
-/// What each of the two readers makes of `text`, with every position and its cost, if the everyday one takes it.
-#[cfg(any(fuzzing, test))]
-pub(crate) fn both_readings(text: &str) -> Option<[String; 2]> {
-    let mut budgets = [Budget::default(); 2];
-    let quick = everyday::read(text, 0, &mut budgets[0])?;
-    let full = parse_any(text, 0, &mut budgets[1]);
-    Some([(Ok(quick), budgets[0]), (full, budgets[1])].map(|reading| format!("{reading:#?}")))
-}
-
 /// Several JSON objects in a row, as `jq` prints them and kubectl reads them, are not YAML.
 fn json_values(text: &str) -> Option<Result<Vec<Range<usize>>, Limit>> {
     if !text.trim_start().starts_with('{') {
@@ -99,7 +86,7 @@ fn json_values(text: &str) -> Option<Result<Vec<Range<usize>>, Limit>> {
 
 fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Vec<Parsed>) -> Result<(), Problem> {
     // Like kubectl, and unlike libyaml, it ends the last line of a block even where the file does not.
-    let mut parser = Parser::new_from_str(text);
+    let mut parser = Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
     let mut builder = Builder::default();
     while let Some(next) = parser.next_event() {
         let (event, span) = match next {
@@ -117,7 +104,7 @@ fn parse_stream(text: &str, base: usize, budget: &mut Budget, documents: &mut Ve
             }
         };
         let span = Span::new(base + span.start, base + span.end);
-        if matches!(event, Event::DocumentEnd { .. }) {
+        if matches!(event, Event::DocumentEnd) {
             let Parsed { root, problems } = builder.end_document();
             if let Some(root) = root.filter(|root| !root.is_null() || !problems.is_empty()) {
                 budget.spend_documents(1).map_err(|limit| limit.passed(root.span))?;

@@ -1,6 +1,6 @@
-//! The required fields of Kubernetes' own types. k8s-openapi fills a missing one with a zero value,
-//! and only its schemas say which they are. Building those costs more than a render, so the list
-//! stands here, and a test compares it with the schemas of every type that we read.
+//! Lists the required fields of Kubernetes' own types. k8s-openapi fills a missing one with a zero value, and only its
+//! schemas say which they are. Building those costs more than a render, so the list stands here, and a test compares it
+//! with the schemas of every type that we read.
 
 pub(crate) fn required_fields(name: &str) -> &'static [&'static str] {
     match name {

@@ -1,5 +1,5 @@
-//! Which parts of the input a diagnostic must not show. In doubt, a line is hidden: the file, line
-//! and column still say where to look.
+//! Decides which parts of the input a diagnostic must not show. In doubt, a line is hidden: the file, line and column
+//! still say where to look.
 
 use std::collections::BTreeSet;
 

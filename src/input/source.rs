@@ -1,10 +1,9 @@
-//! Files as bytes to files as text, laid end to end so that one offset names a place in any of them.
+//! Decodes files into text, and lays them end to end so that one offset names a place in any of them.
 
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::bytes::ByteSet;
 use crate::diagnostic::{Problem, Span, codes};
 
 /// One file of input, in UTF-8 or UTF-16.
@@ -39,8 +38,7 @@ impl File {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Some((at, "the file is not valid UTF-8 or UTF-16".to_owned(), "save it as UTF-8"))
         } else {
-            const CONTROLS: ByteSet = ByteSet::of(b"\0-\x08\x0b-\x0c\x0e-\x1f");
-            let at = CONTROLS.find(&text);
+            let at = text.bytes().position(|byte| byte < b' ' && !matches!(byte, b'\t' | b'\n' | b'\r'));
             let hint = "remove it, or write it as an escape between double quotes";
             at.map(|at| (at, "the file holds a control character".to_owned(), hint))
         };

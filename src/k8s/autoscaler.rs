@@ -1,4 +1,4 @@
-//! Autoscalers: always `autoscaling/v2`, and always aimed at the workload itself.
+//! Builds autoscalers, which are always `autoscaling/v2` and always aim at the workload itself.
 
 use k8s_openapi::api::autoscaling::v2::{
     CrossVersionObjectReference, HorizontalPodAutoscalerSpec, MetricSpec, MetricTarget, ResourceMetricSource,

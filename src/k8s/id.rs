@@ -1,6 +1,10 @@
-//! What tells one object from all others.
+//! Identifies an object by its group, kind, namespace and name.
+
+use std::fmt;
 
 use compact_str::CompactString;
+
+use crate::diagnostic::visible;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Id {
@@ -32,5 +36,29 @@ impl Id {
 
     pub fn is_autoscaler(&self) -> bool {
         self.is("autoscaling", "HorizontalPodAutoscaler") || self.is("keda.sh", "ScaledObject")
+    }
+}
+
+#[cfg(feature = "cluster")]
+impl Id {
+    /// Whether it has pods to wait for.
+    pub fn is_workload(&self) -> bool {
+        matches!(
+            (self.group.as_str(), self.kind.as_str()),
+            ("apps", "StatefulSet" | "Deployment" | "DaemonSet") | ("batch", "Job") | ("", "Pod")
+        )
+    }
+
+    /// Whether it has pods, be it only now and then.
+    pub fn has_pods(&self) -> bool {
+        self.is_workload() || self.is("batch", "CronJob")
+    }
+}
+
+/// `KIND/NAME in NAMESPACE`
+impl fmt::Display for Id {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&visible(&self.title()))?;
+        if self.namespace.is_empty() { Ok(()) } else { write!(out, " in {}", visible(&self.namespace)) }
     }
 }

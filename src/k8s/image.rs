@@ -1,9 +1,8 @@
-//! Image references: their parts, and the full name that a runtime gives a short one.
+//! Splits an image reference into its parts, and expands a short name as a runtime does.
 
 use std::borrow::Cow;
 
-use super::names::Rule;
-use crate::bytes::ByteSet;
+use super::names::{Rule, is_made_of};
 
 pub(crate) const REFERENCE: Rule = Rule {
     accepts: is_reference,
@@ -23,12 +22,6 @@ pub(crate) fn tag(image: &str) -> Option<&str> {
     split(image).1
 }
 
-/// The numbers that a tag starts with, such as `3.5.7` or `3.5`, if there are two or more.
-pub(crate) fn leading_version(tag: &str) -> Option<&str> {
-    let version = tag.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
-    version.contains('.').then_some(version)
-}
-
 /// Whether the first part of a name is a registry, by the rule that runtimes use.
 pub(crate) fn is_registry(part: &str) -> bool {
     part.contains(['.', ':']) || part == "localhost"
@@ -46,19 +39,16 @@ pub(crate) fn qualified(image: &str) -> Cow<'_, str> {
 }
 
 fn is_reference(image: &str) -> bool {
-    const IN_REGISTRIES: ByteSet = ByteSet::of(b"a-zA-Z0-9.:[]-");
-    const IN_PATHS: ByteSet = ByteSet::of(b"a-z0-9/._-");
-    const IN_TAGS: ByteSet = ByteSet::of(b"a-zA-Z0-9._-");
-    const IN_DIGESTS: ByteSet = ByteSet::of(b"a-zA-Z0-9:+._-");
     let (name, tag, digest) = split(image);
     let path = match name.split_once('/') {
-        Some((first, path)) if is_registry(first) && IN_REGISTRIES.has_all(first) => path,
+        Some((first, path)) if is_registry(first) && is_made_of(first, b".:[]-") => path,
         _ => name,
     };
-    IN_PATHS.has_all(path)
+    is_made_of(path, b"/._-")
+        && !path.bytes().any(|byte| byte.is_ascii_uppercase())
         && !(path.is_empty() || path.starts_with('/') || path.ends_with('/') || path.contains("//"))
-        && tag.is_none_or(|tag| (1..=128).contains(&tag.len()) && IN_TAGS.has_all(tag))
-        && digest.is_none_or(|digest| IN_DIGESTS.has_all(digest) && digest.contains(':'))
+        && tag.is_none_or(|tag| (1..=128).contains(&tag.len()) && is_made_of(tag, b"._-"))
+        && digest.is_none_or(|digest| is_made_of(digest, b":+._-") && digest.contains(':'))
 }
 
 #[cfg(test)]

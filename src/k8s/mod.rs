@@ -1,10 +1,11 @@
-//! What Kubernetes itself defines, for every system to share: the kinds that we generate,
-//! constructors for recurring shapes, and the rules for names, images and quantities.
+//! Holds what Kubernetes itself defines, for every system to share: the kinds that we generate, constructors for
+//! recurring shapes, and the rules for names, images and quantities.
 
 pub(crate) mod autoscaler;
 pub(crate) mod custom;
 mod id;
 pub(crate) mod image;
+mod job;
 pub(crate) mod names;
 pub(crate) mod pod;
 pub(crate) mod quantity;
@@ -12,6 +13,7 @@ pub(crate) mod rbac;
 pub(crate) mod resource;
 pub(crate) mod scope;
 pub(crate) mod service;
+mod version;
 
 use std::collections::BTreeMap;
 
@@ -19,7 +21,9 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 
 pub(crate) use id::Id;
+pub(crate) use job::ScriptJob;
 pub(crate) use resource::Resource;
+pub(crate) use version::Version;
 
 /// Labels, annotations and other maps of text.
 pub(crate) type Strings = BTreeMap<String, String>;
@@ -50,10 +54,7 @@ pub(crate) fn text(text: &str) -> Option<String> {
 }
 
 pub(crate) fn strings<const N: usize>(pairs: [(&str, &str); N]) -> Strings {
-    // For so few, `collect` is slower: it sorts a copy first.
-    let mut all = Strings::new();
-    all.extend(pairs.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())));
-    all
+    pairs.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
 }
 
 /// `base`, with each entry of `over` added or in place of its own.
@@ -77,8 +78,7 @@ pub(crate) fn config_map(metadata: ObjectMeta, data: Strings) -> ConfigMap {
 
 /// The core API's group is empty.
 pub(crate) fn group_and_version(api_version: &str) -> (&str, &str) {
-    let slash = api_version.bytes().position(|byte| byte == b'/');
-    slash.map_or(("", api_version), |at| (&api_version[..at], &api_version[at + 1..]))
+    api_version.split_once('/').unwrap_or(("", api_version))
 }
 
 pub(crate) fn group_of(api_version: &str) -> &str {

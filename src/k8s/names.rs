@@ -1,13 +1,4 @@
-//! The API server's rules for names, labels and keys.
-
-use crate::bytes::ByteSet;
-
-const IN_LABELS: ByteSet = ByteSet::of(b"a-z0-9-");
-const IN_DOMAINS: ByteSet = ByteSet::of(b"a-z0-9.-");
-const IN_WORDS: ByteSet = ByteSet::of(b"a-zA-Z0-9_.-");
-const IN_VARIABLES: ByteSet = ByteSet::of(b" -<>-~");
-const DOT: ByteSet = ByteSet::of(b".");
-const SLASH: ByteSet = ByteSet::of(b"/");
+//! States the API server's rules for names, labels and keys.
 
 /// A rule for a piece of text, and how to say it to someone who broke it.
 #[derive(Clone, Copy)]
@@ -76,12 +67,12 @@ pub(crate) const PORT_NAME: Rule = Rule {
 };
 
 pub(crate) const DATA_KEY: Rule = Rule {
-    accepts: |key| (1..=253).contains(&key.len()) && IN_WORDS.has_all(key) && key != "." && !key.starts_with(".."),
+    accepts: |key| (1..=253).contains(&key.len()) && is_made_of(key, b"_.-") && key != "." && !key.starts_with(".."),
     hint: "a key has at most 253 letters, digits, `-`, `_` and `.`",
 };
 
 pub(crate) const ENV_NAME: Rule = Rule {
-    accepts: |name| !name.is_empty() && IN_VARIABLES.has_all(name),
+    accepts: |name| !name.is_empty() && name.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
     hint: "a variable's name is printable ASCII with no `=`",
 };
 
@@ -117,28 +108,28 @@ pub(crate) const SEARCH_DOMAIN: Rule = Rule {
     hint: "write a domain in lower case, such as `corp.example.com`",
 };
 
+/// Whether `text` has only ASCII letters, digits and `marks`.
+pub(super) fn is_made_of(text: &str, marks: &[u8]) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
+}
+
 fn is_label(name: impl AsRef<[u8]>) -> bool {
     let name = name.as_ref();
-    IN_LABELS.has_all(name) && !matches!(name, [] | [b'-', ..] | [.., b'-'])
+    name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && !matches!(name, [] | [b'-', ..] | [.., b'-'])
 }
 
 fn is_subdomain(name: &str) -> bool {
-    let name = name.as_bytes();
-    let may_end_label = |at: usize| !matches!(name[at], b'-' | b'.');
-    (1..=253).contains(&name.len())
-        && IN_DOMAINS.has_all(name)
-        && may_end_label(0)
-        && may_end_label(name.len() - 1)
-        && DOT.find_where(name, |dot| !may_end_label(dot - 1) || !may_end_label(dot + 1)).is_none()
+    name.len() <= 253 && name.split('.').all(is_label)
 }
 
 fn is_word(word: &str) -> bool {
     let ends = [word.as_bytes().first(), word.as_bytes().last()];
-    word.len() <= 63 && IN_WORDS.has_all(word) && ends.iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
+    word.len() <= 63 && is_made_of(word, b"_.-") && ends.iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
 }
 
 fn is_qualified(key: &str) -> bool {
-    match SLASH.find(key) {
+    match key.find('/') {
         Some(slash) => is_subdomain(&key[..slash]) && is_word(&key[slash + 1..]),
         None => is_word(key),
     }

@@ -1,4 +1,4 @@
-//! Constructors for the parts of a pod that recur, and ways to walk one.
+//! Builds the parts of a pod that recur, and walks a pod's containers.
 
 use k8s_openapi::api::core::v1::{
     ConfigMapVolumeSource, Container, ContainerPort, EmptyDirVolumeSource, EnvVar, EnvVarSource, ExecAction,

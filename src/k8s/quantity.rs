@@ -1,5 +1,5 @@
-//! Quantities: text to an exact amount, and back to the spelling that the API server stores.
-//! Printing any other spelling leaves Argo CD out of sync for good.
+//! Parses a quantity into an exact amount, and spells one as the API server stores it. Printing any other spelling
+//! leaves Argo CD out of sync for good.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Constructors for the parts of roles and their bindings.
+//! Builds the parts of roles and their bindings.
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 

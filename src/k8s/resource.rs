@@ -1,4 +1,4 @@
-//! The kinds that systems generate, as one type that the passes can walk.
+//! Wraps the kinds that systems generate in one type that the passes can walk.
 
 use k8s_openapi::Resource as _;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
@@ -45,10 +45,6 @@ macro_rules! resources {
 
             pub fn metadata(&self) -> &ObjectMeta {
                 match self { $(Resource::$kind(object) => &object.metadata),* }
-            }
-
-            pub fn metadata_mut(&mut self) -> &mut ObjectMeta {
-                match self { $(Resource::$kind(object) => &mut object.metadata),* }
             }
 
             /// A new resource of the same kind.
@@ -161,12 +157,5 @@ impl Resource {
             }
             _ => &[],
         }
-    }
-
-    /// Whether Kubernetes deletes claims along with this workload.
-    pub fn takes_claims_with_it(&self) -> bool {
-        let Resource::StatefulSet(set) = self else { return false };
-        let policy = set.spec.as_ref().and_then(|spec| spec.persistent_volume_claim_retention_policy.as_ref());
-        policy.is_some_and(|policy| policy.when_deleted.as_deref() == Some("Delete"))
     }
 }

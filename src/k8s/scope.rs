@@ -1,4 +1,4 @@
-//! What can be told of a kind from its name alone.
+//! Tells from its name whether a kind is built in, and whether it has a namespace.
 
 /// The built-in kinds that have no namespace, and a few common custom ones.
 const CLUSTER_WIDE: &[&str] = &[

@@ -1,4 +1,4 @@
-//! Constructors for Services.
+//! Builds Services.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;

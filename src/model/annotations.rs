@@ -1,4 +1,4 @@
-//! The annotations that offprint reads and writes. Their names are fixed.
+//! Names the annotations that offprint reads and writes. Their names are fixed.
 
 use std::ops::Range;
 
@@ -9,13 +9,92 @@ pub(crate) const ALLOW: &str = "offprint.dev/allow";
 pub(crate) const PATCHES: &str = "offprint.dev/patches";
 pub(crate) const IGNORE_KEYS: &str = "offprint.dev/ignore-keys";
 pub(crate) const FACTS: &str = "offprint.dev/facts";
+/// These four say where an object stands in the step graph.
+pub(crate) const OWNER: &str = "offprint.dev/owner";
+pub(crate) const STEP: &str = "offprint.dev/step";
+pub(crate) const AFTER: &str = "offprint.dev/after";
+pub(crate) const GROUP: &str = "offprint.dev/group";
+pub(crate) const OF_STEP_GRAPH: [&str; 4] = [OWNER, STEP, AFTER, GROUP];
 pub(crate) const WARNINGS: &str = "offprint.dev/warnings";
 pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
 /// On a minted Secret that cannot be renewed: a random name for its value, which stays readable when that is encrypted.
 pub(crate) const MINT_ID: &str = "offprint.dev/mint-id";
-/// Those that are no one system's.
-pub(crate) const SHARED: [&str; 8] = [ALLOW, PATCHES, IGNORE_KEYS, FACTS, WARNINGS, CONFIG_HASH, SECRET_HASH, MINT_ID];
+
+/// What `offprint explain` and `docs/annotations.md` say of one.
+pub(crate) struct Annotation {
+    pub name: &'static str,
+    /// Where it stands, such as "a custom resource".
+    pub on: &'static str,
+    pub text: &'static str,
+}
+
+impl Annotation {
+    pub const fn new(name: &'static str, on: &'static str, text: &'static str) -> Annotation {
+        Annotation { name, on, text }
+    }
+}
+
+/// Those that belong to no one system.
+pub(crate) const SHARED: &[Annotation] = &[
+    Annotation::new(
+        ALLOW,
+        "a custom resource",
+        "Accepts the warnings and dangers whose codes it lists. See docs/diagnostics.md.",
+    ),
+    Annotation::new(PATCHES, "a custom resource", "Changes the generated objects. See docs/patches.md."),
+    Annotation::new(
+        IGNORE_KEYS,
+        "a ConfigMap or Secret",
+        "Names the keys whose change needs no restart. See docs/restarts.md.",
+    ),
+    Annotation::new(
+        OWNER,
+        "a generated object",
+        "offprint writes it, to name the custom resource that the object came from. See docs/ordering.md.",
+    ),
+    Annotation::new(
+        STEP,
+        "a generated object",
+        "offprint writes it, to name the step that the object is applied in. See docs/ordering.md.",
+    ),
+    Annotation::new(
+        AFTER,
+        "a generated object",
+        "offprint writes it, to name the other custom resources whose earlier steps the object waits for.",
+    ),
+    Annotation::new(
+        GROUP,
+        "a generated object",
+        "offprint writes it on the steps of a cluster's members, which restart one at a time.",
+    ),
+    Annotation::new(
+        FACTS,
+        "a generated workload",
+        "offprint writes it, to say what a change can endanger. See docs/facts.md.",
+    ),
+    Annotation::new(
+        WARNINGS,
+        "a generated workload",
+        "`argocd generate` writes the warnings here. See docs/argocd.md.",
+    ),
+    Annotation::new(
+        CONFIG_HASH,
+        "a generated pod template",
+        "offprint writes it, to restart the pods when a ConfigMap changes. See docs/restarts.md.",
+    ),
+    Annotation::new(
+        SECRET_HASH,
+        "a generated pod template",
+        "offprint writes it, to restart the pods when a Secret changes. See docs/restarts.md.",
+    ),
+    Annotation::new(
+        MINT_ID,
+        "a minted Secret",
+        "offprint writes it, to give the value a name that stays readable once that is encrypted. See \
+         docs/secrets.md.",
+    ),
+];
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// On live objects only: a digest of what was last applied, and the mark of a rollout under way.

@@ -1,4 +1,4 @@
-//! What a system has at hand while it renders one custom resource.
+//! Gives a system what it needs while it renders one custom resource.
 
 use serde::de::DeserializeOwned;
 

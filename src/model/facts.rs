@@ -1,6 +1,5 @@
-//! What a system knows about a workload, as data. It is printed on the workload, so that specs,
-//! rendered files and live objects can all be compared by code that knows no system.
-//! `docs/facts.md` describes the format.
+//! Holds what a system knows about a workload, as data. It is printed on the workload, so that specs, rendered files
+//! and live objects can all be compared by code that knows no system. `docs/facts.md` describes the format.
 
 use serde::{Deserialize, Serialize};
 
@@ -145,7 +144,7 @@ impl Facts<'_> {
 }
 
 /// [`Facts`] as they are read back from a workload, which any release may have printed.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Stated {
     pub owner: String,
     #[serde(default)]

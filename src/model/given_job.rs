@@ -1,4 +1,4 @@
-//! A Job of the user's that a system's workload cannot get ready without.
+//! Lets a system claim a Job of the user's that its workload cannot get ready without.
 
 use std::collections::BTreeMap;
 

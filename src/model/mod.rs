@@ -1,4 +1,4 @@
-//! What a system is given, and what it returns: objects in named steps, with facts about them.
+//! Defines what a system is given, and what it returns: objects in named steps, with facts about them.
 
 pub(crate) mod annotations;
 mod context;
@@ -8,15 +8,17 @@ mod object;
 mod options;
 mod report;
 mod secret;
+mod step;
 mod system;
 mod takeover;
 
 pub(crate) use context::Context;
 pub(crate) use facts::{Fact, Facts, Rule, Stated};
 pub(crate) use given_job::{GivenJob, NeededJob, Workloads};
-pub(crate) use object::{Object, Step};
+pub(crate) use object::{Generated, Object, following};
 pub use options::Options;
 pub(crate) use report::Report;
 pub(crate) use secret::{NeededSecret, Random, SecretData};
+pub(crate) use step::Step;
 pub(crate) use system::{CustomResource, Kind, Refusal, System};
 pub(crate) use takeover::{Declared, Identities, Lease, Takeover};

@@ -1,37 +1,17 @@
-//! One generated object, with what the passes need to know of it.
+//! Holds one generated object, with what the passes need to know of it.
 
-use super::Fact;
-use crate::input::Place;
+use std::sync::atomic::AtomicUsize;
+
+use super::{Fact, Step};
+use crate::diagnostic::quoted;
+use crate::input::{Document, Node, Place};
 use crate::k8s::Resource;
-
-/// When an object is applied. An object never moves from one step to another.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
-    /// Before all workloads: wave 0.
-    Config,
-    /// `wave` counts from 1 and may change between renders. `name` may not.
-    Named { wave: i32, name: String },
-    /// After every system's steps. An autoscaler with no metrics yet would hold up any later wave.
-    Last,
-}
-
-impl Step {
-    pub fn named(wave: i32, name: impl Into<String>) -> Step {
-        Step::Named { wave, name: name.into() }
-    }
-
-    pub fn name(&self) -> &str {
-        match self {
-            Step::Config => "config",
-            Step::Named { name, .. } => name,
-            Step::Last => "last",
-        }
-    }
-}
 
 pub(crate) struct Object<'a> {
     pub resource: Resource,
     pub step: Step,
+    /// Other custom resources of the namespace, as `KIND/NAME`, whose lower waves it waits for.
+    pub after: Vec<String>,
     /// The part of the custom resource that it was made from. Errors are traced back into it.
     pub origin: Place<'a>,
     /// What else it has values from, such as other documents, for tracing errors. The first are searched first.
@@ -55,6 +35,7 @@ impl<'a> Object<'a> {
         Object {
             resource: resource.into(),
             step,
+            after: Vec::new(),
             origin,
             borrowed: Vec::new(),
             facts: Vec::new(),
@@ -64,5 +45,39 @@ impl<'a> Object<'a> {
             unread: Vec::new(),
             left_out: Vec::new(),
         }
+    }
+}
+
+/// Makes `objects` wait for the lower waves of `others`, as a warehouse waits for its cluster.
+pub(crate) fn following<'a, 'd>(
+    others: impl IntoIterator<Item = &'d Document>,
+    mut objects: Vec<Object<'a>>,
+) -> Vec<Object<'a>> {
+    let others: Vec<String> = others.into_iter().map(Document::kind_and_name).collect();
+    for object in objects.iter_mut().filter(|object| object.step != Step::Config) {
+        object.after.extend_from_slice(&others);
+    }
+    objects
+}
+
+/// An object on its way through the passes.
+pub(crate) struct Generated<'a> {
+    pub object: Object<'a>,
+    /// The custom resource that it came from.
+    pub document: &'a Document,
+    /// The patches that changed it, for tracing an error back.
+    pub patches: Vec<Node>,
+    /// How often the spec has been searched for one of its names.
+    pub searches: AtomicUsize,
+}
+
+impl<'a> Generated<'a> {
+    pub fn new(object: Object<'a>, document: &'a Document) -> Generated<'a> {
+        Generated { object, document, patches: Vec::new(), searches: AtomicUsize::new(0) }
+    }
+
+    /// ``StatefulSet `name` ``, for messages.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.object.resource.kind(), quoted(self.object.resource.name()))
     }
 }

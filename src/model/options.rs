@@ -1,4 +1,4 @@
-//! The settings that every command that renders shares.
+//! Holds the settings that every rendering command shares.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

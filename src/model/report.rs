@@ -1,5 +1,5 @@
-//! The problems of one render. It drops the warnings that a document accepts, and the echoes of
-//! a mistake that is already reported.
+//! Collects the problems of one render. It drops the warnings that a document accepts, and the echoes of a mistake that
+//! is already reported.
 
 use std::collections::HashSet;
 

@@ -1,5 +1,5 @@
-//! A Secret that an operator would generate: what it is called, and how to make its data. A system
-//! only states this. Randomness and the time come later, from the command that mints.
+//! Describes a Secret that an operator would generate: what it is called, and how to make its data. A system only
+//! states this. Randomness and the time come later, from the command that mints.
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;

@@ -1,4 +1,4 @@
-//! How a system describes itself to the table of kinds.
+//! Lets a system describe itself to the table of kinds.
 
 use std::borrow::Cow;
 
@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::annotations::Annotation;
 use super::{Context, GivenJob, NeededJob, Object, Takeover};
 use crate::diagnostic::Code;
 
@@ -23,8 +24,8 @@ pub(crate) struct System {
     pub images: &'static [&'static str],
     pub codes: &'static [Code],
     pub takeover: &'static Takeover,
-    /// Its page of the manual, which has a table row for each code.
-    pub manual: &'static str,
+    /// Describes each annotation that one of its kinds takes.
+    pub annotations: &'static [Annotation],
 }
 
 /// One kind of custom resource.

@@ -1,5 +1,5 @@
-//! What `adopt` must know of a system's operator, as data: how to tell that it runs, what it leaves
-//! on its objects, and what it chose at random.
+//! Describes a system's operator to `adopt`: how to tell that it runs, what it leaves on its objects, and what it chose
+//! at random.
 #![cfg_attr(not(feature = "cluster"), allow(dead_code))]
 
 use crate::input::Node;

@@ -1,4 +1,4 @@
-//! Diagnostics to text for a person, JSON for a program, and annotations for GitHub Actions.
+//! Formats diagnostics as text, as JSON, or as annotations for GitHub Actions.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! Objects to the images that their pods pull.
+//! Lists the images that the objects' pods pull.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::render::Item;
 pub(crate) fn list(items: &[Item]) -> String {
     let mut images = BTreeSet::new();
     for item in items.iter().filter(|item| !item.is_encrypted()) {
-        find(&item.tree(), &mut images);
+        find(&item.tree, &mut images);
     }
     images.into_iter().map(|image| image + "\n").collect()
 }

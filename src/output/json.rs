@@ -1,4 +1,4 @@
-//! Objects to one JSON `List`, which kubectl and Argo CD read like a YAML stream.
+//! Prints the objects as one JSON `List`, which kubectl and Argo CD read like a YAML stream.
 
 use serde::{Serialize, Serializer};
 
@@ -14,7 +14,7 @@ struct List<'a> {
 }
 
 fn trees<S: Serializer>(items: &[Item], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(items.iter().map(Item::tree))
+    serializer.collect_seq(items.iter().map(|item| item.tree.clone()))
 }
 
 pub(crate) fn list(items: &[Item]) -> String {

@@ -1,10 +1,10 @@
-//! Objects, diagnostics and schemas to the text that is printed, or written to a folder.
+//! Formats objects, diagnostics and schemas as the text that is printed or written to a folder.
 
 pub(crate) mod diagnostics;
+pub(crate) mod explain;
 pub(crate) mod flux;
 pub(crate) mod images;
 pub(crate) mod json;
-pub(crate) mod manual;
 pub(crate) mod schema;
 pub(crate) mod tree;
 pub(crate) mod yaml;

@@ -1,4 +1,4 @@
-//! The types that a kind is decoded into, to a JSON Schema that is as strict as the decoder.
+//! Derives from a kind's types a JSON Schema that is as strict as the decoder.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};

@@ -1,11 +1,10 @@
-//! Objects to the files of a folder: one for each, named after what identifies it.
+//! Gives each object a file, named after what identifies it.
 
 use std::collections::{BTreeMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
 use super::json;
-use crate::formats::hex;
 use crate::render::Item;
 
 /// File systems allow 255 bytes, and this leaves room for a hash and an ending.
@@ -30,8 +29,8 @@ pub(crate) fn flat<'a>(items: impl IntoIterator<Item = &'a Item>, syntax: Syntax
     let mut taken = HashSet::new();
     let file = |item: &Item| {
         let (text, ending) = match syntax {
-            Syntax::Yaml => (item.yaml().into_owned(), "yaml"),
-            Syntax::Json => (json::pretty(&item.tree()), "json"),
+            Syntax::Yaml => (item.yaml(), "yaml"),
+            Syntax::Json => (json::pretty(&item.tree), "json"),
         };
         // Objects with a `generateName` can be alike in all that a stem holds.
         let mut stem = stem(item);
@@ -42,18 +41,18 @@ pub(crate) fn flat<'a>(items: impl IntoIterator<Item = &'a Item>, syntax: Syntax
             }
             stem.replace_range(length.., &format!("_{count}"));
         }
-        (format!("{stem}.{ending}"), File { text, is_private: item.is("", "Secret") && !item.is_encrypted() })
+        (format!("{stem}.{ending}"), File { text, is_private: item.id.is("", "Secret") && !item.is_encrypted() })
     };
     items.into_iter().map(file).collect()
 }
 
 /// `NAMESPACE_KIND[.GROUP]_NAME`. With no namespace it starts with `_`, and `kubectl apply -f DIR` takes it early.
 fn stem(item: &Item) -> String {
-    let mut kind = item.kind.as_str().to_ascii_lowercase();
-    if item.group.contains('.') {
-        kind = format!("{kind}.{}", item.group);
+    let mut kind = item.id.kind.as_str().to_ascii_lowercase();
+    if item.id.group.contains('.') {
+        kind = format!("{kind}.{}", item.id.group);
     }
-    let parts = [item.namespace.as_str(), &kind, &item.name];
+    let parts = [item.id.namespace.as_str(), &kind, &item.id.name];
     // What is left is one name on every file system, even one that ignores case.
     let safe = |part: &str| -> String {
         let lower = part.chars().map(|c| c.to_ascii_lowercase());
@@ -65,5 +64,5 @@ fn stem(item: &Item) -> String {
 
 /// Eight hex digits that keep apart two names which were cut or made safe.
 pub(super) fn tag(name: &str) -> String {
-    hex(&Sha256::digest(name)[..4])
+    hex::encode(&Sha256::digest(name)[..4])
 }

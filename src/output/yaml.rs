@@ -1,10 +1,13 @@
-//! Objects to a stream of YAML documents.
+//! Prints the objects as a stream of YAML documents.
 
-use crate::input::{Node, Value, tree_as_yaml};
+use rayon::prelude::*;
+
+use crate::formats::yaml::document;
+use crate::input::{Node, Value};
 use crate::render::Item;
 
 pub(crate) fn stream(items: &[Item]) -> String {
-    items.iter().map(Item::yaml).collect()
+    items.par_iter().map(Item::yaml).collect::<Vec<_>>().concat()
 }
 
 /// What kustomize expects of a function.
@@ -12,6 +15,6 @@ pub(crate) fn resource_list(items: &[Item]) -> String {
     let mut list = Node::from(Value::Null);
     *list.reach(&["apiVersion"]) = "config.kubernetes.io/v1".into();
     *list.reach(&["kind"]) = "ResourceList".into();
-    *list.reach(&["items"]) = Value::list(items.iter().map(Item::tree).collect()).into();
-    tree_as_yaml(&list).split_off("---\n".len())
+    *list.reach(&["items"]) = Value::list(items.iter().map(|item| item.tree.clone()).collect()).into();
+    document(&list).split_off("---\n".len())
 }

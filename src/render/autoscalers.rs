@@ -1,12 +1,14 @@
 //! Gives each autoscaler the count of its workload, and warns where it could not do its work.
 
-use foldhash::HashMap;
+use std::collections::HashMap;
+
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscalerSpec;
 
-use super::Generated;
+use crate::checks::trace;
 use crate::diagnostic::{Problem, codes, quoted};
 use crate::input::Document;
 use crate::k8s::{Resource, autoscaler};
+use crate::model::Generated;
 use crate::model::{Options, Report};
 use crate::systems;
 
@@ -70,9 +72,8 @@ pub(super) fn hand_over_replicas(
     }
 
     for index in scaled {
-        let workload = &mut generated[index];
-        if workload.object.resource.replicas_mut().and_then(Option::take).is_some() {
-            workload.is_sound = false;
+        if let Some(replicas) = generated[index].object.resource.replicas_mut() {
+            *replicas = None;
         }
     }
 }
@@ -92,10 +93,7 @@ fn check_requests(
             let message =
                 format!("the autoscaler measures the container {}, which {} lacks", quoted(name), workload.title());
             let hint = format!("use {}", crate::diagnostic::choices(pod.containers.iter().map(|it| it.name.as_str())));
-            report.add(
-                one.document,
-                Problem::new(codes::AUTOSCALER_TARGET, super::trace::text(one, name), message, hint),
-            );
+            report.add(one.document, Problem::new(codes::AUTOSCALER_TARGET, trace::text(one, name), message, hint));
         }
         for container in measured.lacking(pod) {
             let message = format!(
@@ -104,10 +102,8 @@ fn check_requests(
             );
             let hint =
                 format!("add {resource} to its `requests`; until then this metric never scales {}", workload.title());
-            report.add(
-                one.document,
-                Problem::new(codes::NO_REQUEST, super::trace::text(one, measured.resource), message, hint),
-            );
+            report
+                .add(one.document, Problem::new(codes::NO_REQUEST, trace::text(one, measured.resource), message, hint));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Annotations without which Argo CD could not apply an object, or Flux would alter it.
+//! Adds the annotations without which Argo CD could not apply an object, or Flux would alter it.
 
 use super::Item;
 use crate::input::Node;
@@ -10,29 +10,28 @@ const MOST_FOR_CLIENT_SIDE: usize = 240_000;
 
 /// A choice that the user has made stands.
 pub(super) fn annotate(item: &mut Item) {
-    if item.is_encrypted() {
-        return;
-    }
     // Variables in an object that is passed through may be meant for Flux.
-    if item.is_generated() && item.has_variable() && item.annotation(FLUX_SUBSTITUTE).is_none() {
-        item.annotate(FLUX_SUBSTITUTE, "disabled");
+    if item.is_generated() && has_variable(&item.tree) {
+        item.annotate_if_unset(FLUX_SUBSTITUTE, "disabled");
     }
-
-    // No byte of YAML is more than six of JSON, nor more than two in the annotations' own copy.
-    if item.print().len() > MOST_FOR_CLIENT_SIDE / 8 && size_when_applied(item) > MOST_FOR_CLIENT_SIDE {
+    if size_when_applied(&item.tree) > MOST_FOR_CLIENT_SIDE {
         let given = item.annotation(ARGO_SYNC_OPTIONS).unwrap_or_default().trim_matches([' ', ',']);
         if !given.contains("ServerSideApply=") && !given.contains("Replace=true") {
             let options = format!("{given},ServerSideApply=true");
             item.annotate(ARGO_SYNC_OPTIONS, options.trim_start_matches(','));
         }
     }
-    item.print();
 }
 
-fn size_when_applied(item: &Item) -> usize {
+fn has_variable(node: &Node) -> bool {
+    node.text().is_some_and(|text| text.contains("${"))
+        || node.entries().iter().any(|entry| entry.key.contains("${") || has_variable(&entry.node))
+        || node.items().iter().any(has_variable)
+}
+
+fn size_when_applied(tree: &Node) -> usize {
     let to_json = |node: Option<&Node>| serde_json::to_string(&node).unwrap_or_default();
-    let tree = item.tree();
-    let json = to_json(Some(&tree));
+    let json = to_json(Some(tree));
     // Go writes each of these as an escape of six bytes.
     let escapes = json.bytes().filter(|byte| matches!(byte, b'<' | b'>' | b'&')).count();
     json.len() + 5 * escapes + to_json(tree.at(&["metadata", "annotations"])).len()

@@ -1,5 +1,5 @@
-//! A document to what is done with it: rendered by a system, passed through, or refused. A typo in
-//! `apiVersion` or `kind` must not pass a cluster through unrendered.
+//! Decides whether a document is rendered by a system, passed through, or refused. A typo in `apiVersion` or `kind`
+//! must not pass a cluster through unrendered.
 
 use crate::diagnostic::{Problem, choices, closest, codes, quoted};
 use crate::input::limits::Limit;

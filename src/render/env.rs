@@ -1,12 +1,14 @@
 //! Leaves each container one variable of each name. The kubelet lets the last one win, but
 //! server-side apply rejects the whole object.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
+
 use k8s_openapi::api::core::v1::EnvVar;
 
-use super::{Generated, trace};
+use crate::checks::trace;
 use crate::diagnostic::{Problem, codes, quoted};
 use crate::k8s::pod;
+use crate::model::Generated;
 use crate::model::Report;
 
 pub(super) fn keep_last_of_each_name(one: &mut Generated<'_>, report: &mut Report) {
@@ -35,11 +37,6 @@ struct Lost {
 }
 
 fn thin_out(env: &mut Vec<EnvVar>) -> Vec<Lost> {
-    // A short list is quicker to search than to hash.
-    let is_first = |(index, variable): (usize, &EnvVar)| env[..index].iter().all(|it| it.name != variable.name);
-    if env.len() <= 16 && env.iter().enumerate().all(is_first) {
-        return Vec::new();
-    }
     let last: HashMap<&str, usize> =
         env.iter().enumerate().map(|(index, variable)| (variable.name.as_str(), index)).collect();
     if last.len() == env.len() {
@@ -48,7 +45,7 @@ fn thin_out(env: &mut Vec<EnvVar>) -> Vec<Lost> {
     let kept: Vec<bool> =
         env.iter().enumerate().map(|(index, variable)| last[variable.name.as_str()] == index).collect();
     let mut lost = Vec::new();
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::new();
     for (index, variable) in
         env.iter().enumerate().filter(|(index, variable)| !kept[*index] && seen.insert(&variable.name))
     {

@@ -1,4 +1,4 @@
-//! What a workload consumes, to the hashes on its pod template that restart it when that changes.
+//! Puts hashes on a pod template, so that its pods restart when what they read changes.
 //!
 //! The encoding is a format: a change to it restarts every pod of every user. `docs/restarts.md`
 //! describes it, and a test computes it from that description.
@@ -7,9 +7,10 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::references::Consumed;
-use crate::formats::hex;
-use crate::input::{Store, encode};
+use crate::formats::yaml::encode;
+use crate::input::Store;
 use crate::k8s::Resource;
+use crate::model::Generated;
 use crate::model::annotations::{CONFIG_HASH, SECRET_HASH};
 
 pub(super) struct Hashes {
@@ -17,18 +18,33 @@ pub(super) struct Hashes {
     secret: Option<String>,
 }
 
-pub(super) fn of(consumed: &Consumed<'_>, key: Option<&[u8]>) -> Hashes {
+pub(super) fn of_all(consumed: &[Consumed<'_>], key: Option<&[u8]>) -> Vec<Hashes> {
+    consumed.iter().map(|consumed| of(consumed, key)).collect()
+}
+
+/// `hashes` has one entry for each of `generated`.
+pub(super) fn stamp_all(generated: &mut [Generated<'_>], hashes: Vec<Hashes>) {
+    for (Generated { object, .. }, hashes) in generated.iter_mut().zip(hashes) {
+        // Under the same name, a Job with another hash on its template would be rejected.
+        if !(object.keeps_name && matches!(object.resource, Resource::Job(_))) {
+            stamp(&mut object.resource, hashes);
+            name_job(&mut object.resource);
+        }
+    }
+}
+
+fn of(consumed: &Consumed<'_>, key: Option<&[u8]>) -> Hashes {
     let secret = |bytes: Vec<u8>| match key.and_then(|key| Hmac::<Sha256>::new_from_slice(key).ok()) {
-        Some(mac) => hex(&mac.chain_update(bytes).finalize().into_bytes()),
-        None => hex(&Sha256::digest(bytes)),
+        Some(mac) => hex::encode(&mac.chain_update(bytes).finalize().into_bytes()),
+        None => hex::encode(&Sha256::digest(bytes)),
     };
     Hashes {
-        config: encoded(consumed, Store::ConfigMap).map(|bytes| hex(&Sha256::digest(bytes))),
+        config: encoded(consumed, Store::ConfigMap).map(|bytes| hex::encode(&Sha256::digest(bytes))),
         secret: encoded(consumed, Store::Secret).map(secret),
     }
 }
 
-pub(super) fn stamp(resource: &mut Resource, hashes: Hashes) {
+fn stamp(resource: &mut Resource, hashes: Hashes) {
     let Some(template) = resource.template_mut() else { return };
     for (key, hash) in [(CONFIG_HASH, hashes.config), (SECRET_HASH, hashes.secret)] {
         if let Some(hash) = hash {
@@ -39,11 +55,12 @@ pub(super) fn stamp(resource: &mut Resource, hashes: Hashes) {
 
 /// A Job's template cannot change, so a changed Job must be a new one, which then runs. The name is
 /// cut to leave room, because it becomes a label.
-pub(super) fn name_job(resource: &mut Resource) {
+fn name_job(resource: &mut Resource) {
     let Resource::Job(job) = resource else { return };
     let spec = serde_json::to_vec(&encode(&job.spec)).unwrap_or_default();
     let stem = format!("{:.54}", job.metadata.name.as_deref().unwrap_or_default());
-    job.metadata.name = Some(format!("{}-{}", stem.trim_end_matches(['-', '.']), hex(&Sha256::digest(spec)[..4])));
+    job.metadata.name =
+        Some(format!("{}-{}", stem.trim_end_matches(['-', '.']), hex::encode(&Sha256::digest(spec)[..4])));
 }
 
 /// `None` if the pods consume nothing of this kind.

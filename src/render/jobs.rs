@@ -1,25 +1,25 @@
-//! Jobs that are passed through: the step of one that a system needs, and the annotations that let
-//! each tool replace a Job whose template has changed.
+//! Finishes the user's own Jobs. One that a system needs gets its step, and a hook gets the annotations that let each
+//! tool replace it.
 
-use super::item::Origin;
-use super::{Generated, Item};
+use super::Item;
+use super::graph::Placement;
 use crate::input::{Document, Input};
 use crate::model::annotations::{
-    ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_WAVE, FACTS, FLUX_FORCE, FLUX_SSA, HELM_HOOK, words,
+    ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_WAVE, FLUX_FORCE, FLUX_SSA, HELM_HOOK, words,
 };
-use crate::model::{Facts, GivenJob, NeededJob, Report, Workloads};
+use crate::model::{Generated, GivenJob, NeededJob, Report, Workloads};
 use crate::systems;
 
 /// The hooks of Argo CD and Helm that run during an install.
 const INSTALL_HOOKS: [&str; 5] = ["PreSync", "Sync", "PostSync", "pre-install", "post-install"];
 
-/// For each document that is passed through, the step that a system needs it in.
-pub(super) fn needed<'a>(
+/// Finishes the documents that are passed through. Systems are asked whether they need each Job.
+pub(super) fn pass_through<'a>(
     passed: &[&'a Document],
     generated: &[Generated<'a>],
     input: &'a Input,
     report: &mut Report,
-) -> Vec<Option<NeededJob<'a>>> {
+) -> Vec<Item> {
     let mut workloads = Workloads::new();
     if passed.iter().any(|document| runs_at_install(document)) {
         let objects = generated.iter().map(|one| &one.object).filter(|object| object.resource.pod().is_some());
@@ -30,7 +30,7 @@ pub(super) fn needed<'a>(
         let kinds = systems::kinds().filter(|kind| !input.of_kind(kind.group, kind.name).is_empty());
         runs_at_install(document).then(|| kinds.filter_map(|kind| kind.needs_job).find_map(|ask| ask(&mut given)))?
     };
-    passed.iter().map(ask).collect()
+    passed.iter().zip(passed.iter().map(ask)).map(|(document, needed)| finish(document, needed)).collect()
 }
 
 fn runs_at_install(document: &Document) -> bool {
@@ -40,14 +40,16 @@ fn runs_at_install(document: &Document) -> bool {
         && hooks().is_none_or(|hooks| words(hooks).any(|(hook, _)| INSTALL_HOOKS.contains(&hook)))
 }
 
-pub(super) fn annotate(item: &mut Item, needed: Option<NeededJob<'_>>) {
+fn finish(document: &Document, needed: Option<NeededJob<'_>>) -> Item {
+    let mut item = Item::passed(document);
     if let Some(needed) = needed {
-        join_step(item, &needed);
+        join_step(&mut item, &needed);
     }
     // A hook is meant to run again, but to Flux it is a plain Job, whose changed template is rejected.
-    if item.is("batch", "Job") && [ARGO_HOOK, HELM_HOOK].iter().any(|key| item.annotation(key).is_some()) {
-        annotate_if_unset(item, FLUX_FORCE, "enabled");
+    if item.id.is("batch", "Job") && [ARGO_HOOK, HELM_HOOK].iter().any(|key| item.annotation(key).is_some()) {
+        item.annotate_if_unset(FLUX_FORCE, "enabled");
     }
+    item
 }
 
 /// A wave that the user has set stands.
@@ -55,18 +57,17 @@ fn join_step(item: &mut Item, needed: &NeededJob<'_>) {
     let has_own_wave = item.annotation(ARGO_WAVE).is_some();
     if !has_own_wave {
         item.annotate(ARGO_WAVE, &needed.wave.to_string());
-        item.origin = Origin::Given { has_wave: true };
-        // Flux's folders and `apply` read the step from the facts, whose owner is in the same namespace.
-        if item.namespace == needed.owner.namespace {
-            let owner = format!("{}/{}", needed.owner.kind, needed.owner.name);
-            item.annotate(FACTS, &Facts { owner, step: needed.step.name(), allow: Vec::new(), facts: &[] }.to_json());
+        // A step is in one namespace.
+        if item.id.namespace == needed.owner.namespace {
+            let owner = Some(needed.owner.kind_and_name());
+            item.placement = Placement { owner, step: needed.step.clone(), after: Vec::new() };
         }
     }
     if needed.runs_once {
         if has_own_wave {
             return;
         }
-        annotate_if_unset(item, FLUX_SSA, "IfNotPresent");
+        item.annotate_if_unset(FLUX_SSA, "IfNotPresent");
     }
     // Any other phase comes before the workload exists, or waits until it is ready. Argo CD's own
     // hook also takes the place of Helm's.
@@ -75,11 +76,5 @@ fn join_step(item: &mut Item, needed: &NeededJob<'_>) {
     if !policy.contains("BeforeHookCreation") {
         let policy = format!("{policy},BeforeHookCreation");
         item.annotate(ARGO_HOOK_DELETE_POLICY, policy.trim_start_matches(','));
-    }
-}
-
-fn annotate_if_unset(item: &mut Item, key: &str, value: &str) {
-    if item.annotation(key).is_none() {
-        item.annotate(key, value);
     }
 }

@@ -1,4 +1,4 @@
-//! Options to the reasons that they cannot be used. Several end up in names and config files.
+//! Finds the reasons why the options cannot be used. Several end up in names and config files.
 
 use crate::diagnostic::{Problem, Span, choices, codes, quoted};
 use crate::k8s::image;

@@ -1,4 +1,4 @@
-//! A pod to the keys of ConfigMaps and Secrets that its containers get to see.
+//! Finds the keys of ConfigMaps and Secrets that a pod's containers get to see.
 
 use k8s_openapi::api::core::v1::{Container, KeyToPath, PodSpec, Volume, VolumeMount};
 

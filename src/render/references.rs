@@ -1,19 +1,20 @@
-//! What generated pods read, to the values that they will get. It reports what is not there.
+//! Looks up the values that generated pods read. It reports what is not there.
 
 use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
 
-use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::reads::{Keys, Read, reads};
-use super::{Generated, Secrets, passed, trace};
+use crate::checks::{passed, trace};
 use crate::diagnostic::{Problem, codes, quoted, suggestion};
 use crate::input::{Data, Input, Store};
 use crate::k8s::Resource;
 use crate::k8s::custom::openshift::SERVING_CERT;
+use crate::model::Generated;
 use crate::model::Report;
 use crate::model::annotations::{IGNORE_KEYS, ignores, words};
-use crate::parallel;
+use crate::secrets::Secrets;
 
 pub(super) type ValueDigest = [u8; 32];
 
@@ -63,20 +64,19 @@ pub(super) fn resolve<'a>(
     secrets: &Secrets,
     report: &mut Report,
 ) -> Vec<Consumed<'a>> {
-    let looked_at = parallel::map(generated.iter().map(|one| &one.object.resource), 64, |it| {
-        let holder = Holder::generated(it).map(|holder| ((Store::ConfigMap, it.namespace(), it.name()), Some(holder)));
-        (holder, it.pod().map(reads).unwrap_or_default())
-    });
-    let (own, all_reads): (Vec<_>, Vec<_>) = looked_at.into_iter().unzip();
-    let mut holders: HashMap<Identity, Option<Holder>> = own.into_iter().flatten().collect();
+    let own = generated
+        .iter()
+        .map(|one| &one.object.resource)
+        .filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
+    let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
     // One that is to be minted has had its own warning.
     let promised = input.promised_secrets().chain(secrets.needed());
     let promised: HashSet<(&str, &str)> = promised.chain(generated.iter().filter_map(serving_secret)).collect();
 
-    let mut resolve_one = |(one, reads): (&'a Generated<'_>, Vec<Read<'a>>)| {
+    let resolve_one = |one: &'a Generated<'_>| {
         let namespace = one.object.resource.namespace();
         let mut consumed = Consumed::new();
-        for read in reads {
+        for read in one.object.resource.pod().map(reads).unwrap_or_default() {
             let identity = (read.store, namespace, read.name);
             let holder = holders.entry(identity).or_insert_with(|| {
                 input.data(read.store, namespace, read.name).map(|data| Holder::given(data, report))
@@ -107,7 +107,7 @@ pub(super) fn resolve<'a>(
         }
         consumed
     };
-    generated.iter().zip(all_reads).map(&mut resolve_one).collect()
+    generated.iter().map(resolve_one).collect()
 }
 
 /// The Secret that OpenShift makes for a Service.

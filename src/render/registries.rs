@@ -1,4 +1,4 @@
-//! `--registry FROM=TO`: the images of generated pods to their names on a mirror.
+//! Rewrites the images of generated pods for `--registry FROM=TO`.
 
 use std::collections::BTreeMap;
 

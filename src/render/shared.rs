@@ -1,18 +1,15 @@
-//! The copies of an object that several custom resources need, to one object.
+//! Merges the copies of an object that several custom resources need.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::Generated;
-use crate::input::encode;
+use crate::formats::yaml::encode;
 use crate::k8s::Resource;
+use crate::model::Generated;
 
 /// A patched copy stands for the others. Copies that are patched differently both stay, for the
 /// checks to report.
 pub(super) fn print_once(all: Vec<Generated<'_>>) -> Vec<Generated<'_>> {
-    if !all.iter().any(|one| one.object.shared) {
-        return all;
-    }
     let mut kept: Vec<Generated> = Vec::with_capacity(all.len());
     let mut positions = HashMap::new();
     for mut one in all {
@@ -27,7 +24,6 @@ pub(super) fn print_once(all: Vec<Generated<'_>>) -> Vec<Generated<'_>> {
                             std::mem::swap(first, &mut one);
                         }
                         add_subjects(&mut first.object.resource, one.object.resource);
-                        first.is_sound = false;
                         continue;
                     }
                 }

@@ -1,4 +1,4 @@
-//! A document that is passed through, to the tree that is printed for it.
+//! Tidies a document that is passed through.
 
 use crate::input::{Document, Entry, Node, Value};
 use crate::k8s::scope;

@@ -1,11 +1,10 @@
-//! Warnings to an annotation, for a tool that hides stderr.
+//! Copies warnings into an annotation, for a tool that hides stderr.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Item;
-use super::item::{Body, Origin};
+use super::item::Origin;
 use crate::diagnostic::Problem;
-use crate::k8s::Resource;
 use crate::model::annotations::WARNINGS;
 
 const MOST_BYTES: usize = 8000;
@@ -16,9 +15,12 @@ pub(crate) fn annotate(items: &mut [Item], warnings: &[Problem]) {
     let mut candidates: Vec<_> = items
         .iter()
         .enumerate()
-        .filter_map(|(index, item)| match (&item.body, &item.origin) {
-            (Body::Generated(resource, _), Origin::Resource { span, .. }) => Some((rank(resource), index, *span)),
-            _ => None,
+        .filter_map(|(index, item)| match item.origin {
+            // People look at a workload, and a Job comes and goes.
+            Origin::Generated(span) => {
+                Some((!matches!(item.id.kind.as_str(), "StatefulSet" | "Deployment"), index, span))
+            }
+            Origin::Given | Origin::Encrypted => None,
         })
         .collect();
     candidates.sort();
@@ -33,14 +35,6 @@ pub(crate) fn annotate(items: &mut [Item], warnings: &[Problem]) {
     for (index, lines) in lines {
         items[index].annotate(WARNINGS, &cut(&lines));
         super::delivery::annotate(&mut items[index]);
-    }
-}
-
-/// People look at a workload, and a Job comes and goes.
-fn rank(resource: &Resource) -> u8 {
-    match resource {
-        Resource::StatefulSet(_) | Resource::Deployment(_) => 0,
-        _ => 1,
     }
 }
 

@@ -1,4 +1,4 @@
-//! A folder for each system, and the table that names them. Systems never import each other.
+//! Lists the systems, each of which has a folder here. Systems never import each other.
 
 mod arangodb;
 mod dolphinscheduler;
@@ -7,6 +7,7 @@ mod starrocks;
 mod ytsaurus;
 
 use crate::diagnostic::{Code, codes};
+use crate::model::annotations::{self, Annotation};
 use crate::model::{Kind, Refusal, System};
 
 const SYSTEMS: &[System] =
@@ -24,9 +25,9 @@ pub(crate) fn refusals() -> impl Iterator<Item = &'static Refusal> + Clone {
     SYSTEMS.iter().flat_map(|system| system.refused)
 }
 
-/// The name of the system that renders `kind`.
-pub(crate) fn name_for(kind: &str) -> Option<&'static str> {
-    of_kind(kind).map(|system| system.name)
+/// The name of the system that renders `owner`, which is `[NAMESPACE/]KIND/NAME`.
+pub(crate) fn name_for_owner(owner: &str) -> Option<&'static str> {
+    of_kind(owner.rsplit('/').nth(1)?).map(|system| system.name)
 }
 
 pub(crate) fn of_kind(kind: &str) -> Option<&'static System> {
@@ -43,23 +44,31 @@ pub(crate) fn all_codes() -> impl Iterator<Item = Code> + Clone {
     codes::ALL.iter().chain(SYSTEMS.iter().flat_map(|system| system.codes)).copied()
 }
 
-/// What the manual says of a code: the last cell of its row, in Markdown.
-pub(crate) fn explanation(code: Code) -> Option<&'static str> {
-    let start = format!("| `{}` | {} | ", code.name, code.class.name());
-    let pages = SYSTEMS.iter().map(|system| system.manual).chain([include_str!("../../docs/diagnostics.md")]);
-    pages.flat_map(str::lines).find_map(|line| line.strip_prefix(&start)?.strip_suffix(" |"))
+/// Every annotation: the shared ones, then each system's.
+pub(crate) fn all_annotations() -> impl Iterator<Item = &'static Annotation> + Clone {
+    annotations::SHARED.iter().chain(SYSTEMS.iter().flat_map(|system| system.annotations))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
-    fn every_code_has_a_name_of_its_own_and_a_row_in_the_manual() {
-        let unexplained: Vec<&str> =
-            all_codes().filter(|code| explanation(*code).is_none()).map(|code| code.name).collect();
-        assert_eq!(unexplained, [""; 0]);
-        let names: std::collections::BTreeSet<&str> = all_codes().map(|code| code.name).collect();
-        assert_eq!(names.len(), all_codes().count());
+    fn every_code_has_a_name_of_its_own() {
+        assert_eq!(BTreeSet::from_iter(all_codes().map(|code| code.name)).len(), all_codes().count());
+    }
+
+    #[test]
+    fn a_system_describes_the_annotations_that_its_kinds_take() {
+        for system in all() {
+            let takers =
+                |name| Vec::from_iter(system.kinds.iter().filter(|it| it.annotations.contains(name)).map(|it| it.name));
+            let taken =
+                system.kinds.iter().flat_map(|kind| kind.annotations).map(|name| (*name, takers(name).join(", ")));
+            let described = system.annotations.iter().map(|it| (it.name, it.on.to_owned()));
+            assert_eq!(BTreeSet::from_iter(described), BTreeSet::from_iter(taken));
+        }
     }
 }

@@ -61,7 +61,7 @@ fn a_patch_comes_after_the_profiles_and_offprints_annotations_stay_behind() {
     let metadata = run.object("Pod/console")["metadata"].take();
     assert_eq!(metadata["labels"], json!({"team": "mine"}));
     let keys: Vec<&String> = metadata["annotations"].as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["argocd.argoproj.io/sync-wave", "offprint.dev/facts"]);
+    assert_eq!(keys, ["argocd.argoproj.io/sync-wave", "offprint.dev/facts", "offprint.dev/owner", "offprint.dev/step"]);
 }
 
 #[test]

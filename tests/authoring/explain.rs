@@ -63,7 +63,7 @@ fn each_kind_describes_every_field_of_its_spec() {
 fn each_code_is_explained_in_the_words_of_the_docs() {
     let pages = std::fs::read_dir(crate::support::root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let docs: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
-    let squeezed = |text: &str| text.replace("<br>", " ").replace("\\|", "|").split_whitespace().collect::<String>();
+    let squeezed = |text: &str| text.replace("\\|", "|").split_whitespace().collect::<String>();
     let (docs, [.., codes]) = (squeezed(&docs), index());
     assert!(codes.len() > 40);
     for code in codes {
@@ -75,15 +75,14 @@ fn each_code_is_explained_in_the_words_of_the_docs() {
 }
 
 #[test]
-fn each_annotation_is_explained_in_the_words_of_the_docs() {
+fn each_annotation_is_explained() {
     let [kinds, annotations, _] = index();
     assert!(kinds.contains(&"Render".to_owned()) && annotations.len() > 12);
     for name in annotations {
         let text = explain(&name);
-        assert!(text.split_once("\n\n").unwrap().1.len() > 20, "its system's page has no table row for it: {text}");
+        assert!(text.split_once("\n\n").unwrap().1.len() > 20, "{text}");
     }
-    let patches =
-        "offprint.dev/patches: annotation on a custom resource\n\n  Changes the generated objects (docs/patches.md)\n";
+    let patches = "offprint.dev/patches: annotation on a custom resource\n\n  Changes the generated objects. See docs/patches.md.\n";
     assert_eq!(explain("offprint.dev/patches"), patches);
     let text = explain("offprint.dev/schema-repository");
     assert!(text.contains("annotation on DSMaster\n") && text.contains("upgrade-schema.sh"), "{text}");

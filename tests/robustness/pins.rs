@@ -1,4 +1,4 @@
-//! What users' clusters and repositories depend on, held in `pins/`: every path that `--output-dir` writes, which
+//! What users' clusters and repositories depend on, held in `snapshots/pins/`: every path that `--output-dir` writes, which
 //! has each Job's name in it, and a digest of each pod template, which has the restart hashes in it.
 //!
 //! Unlike a snapshot, a pin is never rewritten. `OFFPRINT_TEST_PIN=1` writes those that are missing.
@@ -46,7 +46,7 @@ fn pin(case: &Case) -> String {
 fn pod_templates_job_names_and_paths_are_as_released() {
     let mut faults = String::new();
     for case in Case::all() {
-        let (file, now) = (format!("pins/{}.txt", case.name), pin(&case));
+        let (file, now) = (format!("snapshots/pins/{}.txt", case.name), pin(&case));
         match fs::read_to_string(root().join(&file)) {
             Ok(pinned) if pinned == now => {}
             Ok(pinned) => {

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::diff::{diff, with};
-use crate::support::{annotation, fixture, render, stated, wave};
+use crate::support::{annotation, fixture, render, wave};
 
 const JOB: &str = "Job/shop-first-password";
 const HOST: &str = "shop-fe-0.shop-fe-search";
@@ -71,7 +71,7 @@ fn the_job_follows_the_cluster_that_it_names() {
     let run = render(format!("{}---\n{other}", shop(&moved)));
     for (name, expected) in [("shop", -1), ("work-shop", 1)] {
         let job = run.object(&format!("Job/{name}-first-password"));
-        assert_eq!(stated(&job)["owner"], format!("StarRocksCluster/{name}"));
+        assert_eq!(job["metadata"]["annotations"]["offprint.dev/owner"], format!("StarRocksCluster/{name}"));
         assert_eq!(wave(&job), expected);
     }
 }

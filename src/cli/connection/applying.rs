@@ -1,4 +1,4 @@
-//! The flags of the commands that apply, to their settings.
+//! Reads the flags that the commands which apply have in common.
 
 use std::time::{Duration, SystemTime};
 

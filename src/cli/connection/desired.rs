@@ -43,8 +43,10 @@ fn or_report<T>(outcome: Result<T, Refused>) -> Result<T, Exit> {
 
 /// The APIs of generated objects that the cluster will serve once the input's own CRDs are applied.
 fn brought_by_the_input(rendered: &Rendered) -> Vec<String> {
-    let definitions = rendered.items.iter().filter(|item| item.is("apiextensions.k8s.io", "CustomResourceDefinition"));
-    let groups: Vec<&str> = definitions.filter_map(|item| Some(item.name.split_once('.')?.1)).collect();
-    let covered = rendered.items.iter().filter(|item| item.needs_an_add_on() && groups.contains(&item.group.as_str()));
-    covered.filter_map(|item| Some(item.tree().at(&["apiVersion"])?.text()?.to_owned())).collect()
+    let definitions =
+        rendered.items.iter().filter(|item| item.id.is("apiextensions.k8s.io", "CustomResourceDefinition"));
+    let groups: Vec<&str> = definitions.filter_map(|item| Some(item.id.name.split_once('.')?.1)).collect();
+    let covered =
+        rendered.items.iter().filter(|item| item.needs_an_add_on() && groups.contains(&item.id.group.as_str()));
+    covered.filter_map(|item| Some(item.tree.at(&["apiVersion"])?.text()?.to_owned())).collect()
 }

@@ -1,4 +1,4 @@
-//! What the cluster commands share: their flags, their input, and how they run and fail.
+//! Holds what the cluster commands share: their flags, their input, and how they run and fail.
 
 mod applying;
 mod desired;

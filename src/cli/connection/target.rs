@@ -1,4 +1,4 @@
-//! The flags that name a cluster and a set, to a connection and that set.
+//! Reads the flags that name a cluster and a set, and connects to that cluster.
 
 use std::path::PathBuf;
 

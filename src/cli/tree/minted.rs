@@ -1,4 +1,4 @@
-//! Minted Secrets to a file each. No file that may hold the only copy of a key is replaced.
+//! Writes each minted Secret to a file. No file that may hold the only copy of a key is replaced.
 
 use std::fs;
 use std::io::Write;
@@ -56,9 +56,9 @@ fn aside(folder: &Path, text: &str) -> std::io::Result<TempPath> {
 /// Whether the file is an earlier `secret`, in the clear, encrypted or sealed, with no key or mark of the user's.
 fn holds_only(path: &Path, secret: &Item) -> bool {
     let Some(Ok(bytes)) = path.is_file().then(|| fs::read(path)) else { return false };
-    let (input, problems) = Input::load(vec![Source::new("", bytes)], &secret.namespace);
-    let Some(old) = input.data(Store::Secret, &secret.namespace, &secret.name) else { return false };
-    let (new, root) = (secret.tree(), &old.document.root);
+    let (input, problems) = Input::load(vec![Source::new("", bytes)], &secret.id.namespace);
+    let Some(old) = input.data(Store::Secret, &secret.id.namespace, &secret.id.name) else { return false };
+    let (new, root) = (&secret.tree, &old.document.root);
     let is_kept = |marks: &str| {
         let path = ["metadata", marks];
         let mut own = [root].into_iter().chain(root.at(&["spec", "template"])).flat_map(|it| it.entries_at(&path));

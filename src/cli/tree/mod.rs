@@ -1,4 +1,4 @@
-//! A tree of files to a folder, which may hold other people's files and an earlier tree of ours.
+//! Writes a tree of files into a folder, which may hold other people's files and an earlier tree of ours.
 
 mod list;
 pub(super) mod minted;

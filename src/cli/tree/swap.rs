@@ -8,15 +8,14 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::list::{self, List};
 use super::{Failure, Plan, parents, unwritable};
 use crate::output::tree::Tree;
-use crate::parallel;
 
 /// Its files have no ending, so that no tool takes them for manifests.
 const STAGING: &str = ".offprint-staging";
-/// Flushes that overlap share one write of the journal, which is what takes the time.
-const FLUSHES_AT_ONCE: usize = 16;
 
 pub(super) fn run(folder: &Path, tree: &Tree, plan: &Plan<'_>, old: Option<&List>, new: &List) -> Result<(), Failure> {
     let swap = Swap { folder, staging: folder.join(STAGING), plan };
@@ -118,5 +117,5 @@ fn create(path: &Path, text: &str, is_private: bool) -> io::Result<()> {
 fn flush(folder: &Path) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<PathBuf>>>()?;
     let flush = |path: PathBuf| OpenOptions::new().write(true).open(path)?.sync_data();
-    parallel::map_on(FLUSHES_AT_ONCE, paths.into_iter(), 1, flush).into_iter().collect()
+    paths.into_par_iter().try_for_each(flush)
 }

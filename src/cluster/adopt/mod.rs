@@ -1,12 +1,10 @@
-//! A cluster that an operator runs to one that a set holds.
+//! Takes a running cluster from its operator.
 //!
-//! It looks at what is there (`survey`), finds every reason not to go on (`refusals`, `preview`, `operator`),
-//! frees the objects (`release`) and applies them, while bare pods give way (`pods`). It keeps no record of its
-//! own: each run works out from the cluster what is left to do. What differs between operators is their
-//! [`Takeover`](crate::model::Takeover).
+//! It surveys what is there, finds every reason not to go on (`refusals`, `preview`, `operator`), frees the objects
+//! (`release`) and applies them, while bare pods give way (`pods`). It keeps no record of its own: each run works out
+//! from the cluster what is left to do. What differs between operators is their [`Takeover`](crate::model::Takeover).
 
 mod claims;
-mod guard;
 mod managers;
 mod operator;
 mod plan;
@@ -14,14 +12,14 @@ mod pods;
 mod preview;
 mod refusals;
 mod release;
-mod survey;
 
-pub(super) use guard::unadopted;
-
-use super::{Connection, Desired, Error, Event, Observer, Outcome, Set, Settings, apply};
-use pods::GivingWay;
+use super::apply::read_and_apply;
+use super::apply::survey::{Installation, Survey};
+use super::client::{Connection, Error};
+use super::rollout::{Action, Event, Journal, Observer, Outcome, Run, Settings};
+use super::set::{Desired, Set};
+use pods::BarePods;
 use release::Release;
-use survey::Survey;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
@@ -40,69 +38,47 @@ pub(crate) async fn adopt(
     observer: &dyn Observer,
 ) -> Outcome {
     let settings = &Settings { takes_over: true, ..settings.clone() };
-    let survey = &match Survey::read(connection, desired).await {
-        Ok(survey) => survey,
-        Err(error) => return Outcome { errors: vec![error], ..Outcome::default() },
+    // The preview shows the comparison, and the apply would show it again.
+    let without_comparison = |event: Event<'_>| {
+        if !matches!(event, Event::Compared(_)) {
+            observer.event(event);
+        }
     };
-    let adoption = Adoption {
-        connection,
-        set,
-        settings,
-        goal,
-        survey,
-        observer: GivingWay::new(connection, survey, settings, observer),
-    };
-    let outcome = adoption.run().await.unwrap_or_else(|errors| Outcome { errors, ..Outcome::default() });
-    Outcome { done: adoption.observer.done.take(), ..outcome }
+    let journal = &Journal::new(&without_comparison);
+    let run = Run { connection, set, desired, settings, journal, predecessor: None };
+    journal.finish(take_over(run, goal, observer).await)
 }
 
-struct Adoption<'a> {
-    connection: &'a Connection,
-    set: &'a Set,
-    settings: &'a Settings,
-    goal: Goal,
-    survey: &'a Survey<'a>,
-    observer: GivingWay<'a>,
-}
+async fn take_over(run: Run<'_>, goal: Goal, observer: &dyn Observer) -> Result<(), Vec<Error>> {
+    let survey = &Survey::read(run.connection, run.desired).await?;
+    refusals::nothing_to_adopt(survey).map_or(Ok(()), Err)?;
+    let release = Release::new(survey, goal);
+    run.journal.event(Event::Planned(&plan::text(survey, &release, goal)));
 
-impl Adoption<'_> {
-    async fn run(&self) -> Result<Outcome, Vec<Error>> {
-        let Adoption { connection, set, settings, goal, survey, ref observer } = *self;
-        let one = |error| vec![error];
-        refusals::nothing_to_adopt(survey).map_or(Ok(()), Err).map_err(one)?;
-        let release = Release::new(survey, goal);
-        observer.event(Event::Planned(&plan::text(survey, &release, goal)));
-
-        let mut errors = refusals::find(survey, settings);
-        let mut foretold = Vec::new();
-        if errors.is_empty() {
-            let outcome = self.preview(&release).await;
-            (foretold, errors) = (outcome.done, outcome.errors);
-            let estates = survey.estates.iter().filter(|_| goal == Goal::Adopted);
-            errors.extend(estates.flat_map(|estate| refusals::lost_with_pods(estate, settings)));
-        }
-        // Asking the operator is a write, so that waits until nothing else stands in the way.
-        let may_ask = errors.is_empty() && !settings.dry_run;
-        errors.extend(operator::check(connection, survey, settings, may_ask, observer).await.err());
-        if !errors.is_empty() {
-            return Err(errors);
-        }
-        release.rehearse(connection).await.map_err(one)?;
-        if settings.dry_run {
-            let applied = foretold.into_iter().filter(|_| goal == Goal::Adopted);
-            let pods = observer.foretell().filter(|_| goal == Goal::Adopted);
-            release.foretell().chain(applied).chain(pods).for_each(|(id, it)| observer.event(Event::Done(&id, it)));
-            return Ok(Outcome::default());
-        }
-
-        release.run(connection, settings.timeout, observer).await.map_err(one)?;
-        if goal == Goal::Released {
-            return Ok(Outcome::default());
-        }
-        let mut outcome = apply(connection, set, survey.desired, settings, observer).await;
-        if outcome.errors.is_empty() {
-            outcome.errors.extend(observer.delete_the_rest().await.err());
-        }
-        Ok(outcome)
+    let (mut applied, mut errors) = (Vec::new(), refusals::find(run, survey));
+    if errors.is_empty() {
+        Outcome { done: applied, errors, .. } = preview::apply(run, survey, goal, observer).await;
+        let installations = survey.installations.iter().filter(|_| goal == Goal::Adopted);
+        errors.extend(installations.flat_map(|installation| refusals::lost_with_pods(installation, run.settings)));
     }
+    // Asking the operator is a write, so that waits until nothing else stands in the way.
+    let may_ask = errors.is_empty() && !run.settings.dry_run;
+    errors.extend(operator::check(run, survey, may_ask).await.err());
+    Error::unless_none(errors)?;
+    release.dry_run(run.connection).await?;
+    if run.settings.dry_run {
+        let pods =
+            survey.installations.iter().flat_map(Installation::replaced_pods).map(|pod| (pod.clone(), Action::Deleted));
+        let later = applied.into_iter().chain(pods).filter(|_| goal == Goal::Adopted);
+        release.actions().chain(later).for_each(|(id, action)| run.journal.event(Event::Done(&id, action)));
+        return Ok(());
+    }
+
+    release.carry_out(run).await?;
+    if goal == Goal::Adopted {
+        let bare_pods = BarePods { run, survey };
+        read_and_apply(Run { predecessor: Some(&bare_pods), ..run }).await?;
+        bare_pods.delete_the_rest().await?;
+    }
+    Ok(())
 }

@@ -1,14 +1,15 @@
-//! A survey to the plan in words. What the apply changes and restarts is the comparison's to say.
+//! Formats the adoption plan. What the apply changes and restarts is left to the comparison.
 
 use std::collections::BTreeMap;
 
-use super::refusals::identities;
 use super::release::{Edit, Release};
-use super::survey::{Estate, Found, Survey};
 use super::{Goal, claims};
-use crate::cluster::Id;
-use crate::cluster::refusals::TOOLS;
+use crate::cluster::apply::refusals::TOOLS;
+use crate::cluster::apply::survey::{Installation, Survey};
+use crate::cluster::apply::unadopted::identities;
+use crate::cluster::client::ApiObject;
 use crate::diagnostic::visible;
+use crate::k8s::Id;
 
 #[derive(Default)]
 struct Page(String);
@@ -31,25 +32,25 @@ impl Page {
 pub(super) fn text(survey: &Survey<'_>, release: &Release<'_>, goal: Goal) -> String {
     let mut page = Page::default();
     let (freed, switched) = (release.needing(Edit::Free), release.needing(Edit::OnDelete));
-    for estate in &survey.estates {
-        let own = |all: &[&Found]| -> Vec<Id> {
-            all.iter().map(|it| it.id().clone()).filter(|id| estate.objects.contains(id)).collect()
+    for installation in &survey.installations {
+        let own = |all: &[&ApiObject]| -> Vec<Id> {
+            all.iter().map(|it| it.id.clone()).filter(|id| installation.objects.contains(id)).collect()
         };
-        let resource = survey.found.get(&estate.id);
+        let resource = survey.found.get(&installation.id);
         let fate =
             if resource.is_some() { "will be deleted, and all that it owns stays" } else { "is not in the cluster" };
-        page.line(0, &format!("{} {fate}.", estate.id));
+        page.line(0, &format!("{} {fate}.", installation.id));
         page.list("Freed from the operator:", tally(&own(&freed)));
-        page.list("Deleted with it:", tally(estate.middle.iter().filter(|id| survey.found.contains_key(*id))));
+        page.list("Deleted with it:", tally(installation.middle.iter().filter(|id| survey.found.contains_key(*id))));
         page.list("Switched to `OnDelete`, which restarts nothing:", own(&switched).iter().map(Id::title));
-        page.list("Claims kept:", claims::in_use(survey, estate).iter().map(|it| it.id().name.to_string()));
-        bare_pods(&mut page, estate, goal);
-        let is_replaced = |id: &Id| estate.replaced_pods().any(|pod| pod == id);
-        let rest = estate.objects.iter().filter(|id| !survey.is_wanted(id) && !is_replaced(id));
+        page.list("Claims kept:", claims::in_use(survey, installation).iter().map(|it| it.id.name.to_string()));
+        bare_pods(&mut page, installation, goal);
+        let is_replaced = |id: &Id| installation.replaced_pods().any(|pod| pod == id);
+        let rest = installation.objects.iter().filter(|id| !survey.is_wanted(id) && !is_replaced(id));
         let rest = rest.filter(|id| !id.is("", "PersistentVolumeClaim"));
         page.list("Not in the output, and left for you to delete:", rest.map(Id::title));
-        page.list("Identities to commit:", identities(survey, estate));
-        let advice = estate.declared.takeover.advice.iter().map(|line| (*line).to_owned());
+        page.list("Identities to commit:", identities(survey, installation));
+        let advice = installation.declared.takeover.advice.iter().map(|line| (*line).to_owned());
         page.list(
             "Before you go on:",
             resource.into_iter().flat_map(keepers).chain(advice.filter(|_| resource.is_some())),
@@ -74,8 +75,8 @@ fn tally<'a>(ids: impl IntoIterator<Item = &'a Id>) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
-fn bare_pods(page: &mut Page, estate: &Estate<'_>, goal: Goal) {
-    let heading = match (goal, estate.declared.takeover.pods_give_way_in_turn) {
+fn bare_pods(page: &mut Page, installation: &Installation<'_>, goal: Goal) {
+    let heading = match (goal, installation.declared.takeover.pods_give_way_in_turn) {
         (Goal::Adopted, true) => "Bare pods that restart under a workload, one at a time:",
         (Goal::Adopted, false) => "Bare pods that are deleted once the new pods are ready:",
         (Goal::Released, true) => {
@@ -83,7 +84,7 @@ fn bare_pods(page: &mut Page, estate: &Estate<'_>, goal: Goal) {
         }
         (Goal::Released, false) => "Bare pods for you to delete once the new pods are ready:",
     };
-    let each = estate
+    let each = installation
         .replaced
         .iter()
         .flat_map(|(workload, pods)| pods.iter().map(|pod| format!("{} -> {}", pod.title(), workload.id.title())));
@@ -91,11 +92,8 @@ fn bare_pods(page: &mut Page, estate: &Estate<'_>, goal: Goal) {
 }
 
 /// Whatever made the resource would make it again.
-fn keepers(resource: &Found) -> Vec<String> {
-    let is_marked = |key: &str| {
-        resource.labels().contains_key(key) || resource.metadata.annotations.iter().any(|all| all.contains_key(key))
-    };
-    let tool = TOOLS.iter().find(|(key, _)| is_marked(key)).map(|(_, tool)| (*tool).to_owned());
+fn keepers(resource: &ApiObject) -> Vec<String> {
+    let tool = TOOLS.iter().find(|(key, _)| resource.mark(key).is_some()).map(|(_, tool)| (*tool).to_owned());
     let keepers = resource.owners().map(|owner| owner.title()).chain(tool);
     keepers.map(|it| format!("{it} manages this resource: keep it from creating the resource again.")).collect()
 }

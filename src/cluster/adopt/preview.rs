@@ -1,72 +1,60 @@
-//! A dry run of the apply, against the objects as they will be once they are free. So whatever would
-//! stop the apply is known while the operator can still be started again.
+//! Makes a dry run of the apply, against the objects as they will be once they are free. So whatever would stop the
+//! apply is known while the operator can still be started again.
 
-use serde_json::Value as Json;
+use serde_json::json;
 
+use super::Goal;
 use super::release::{Edit, Release};
-use super::survey::Found;
-use super::{Adoption, Goal};
 use crate::cluster::apply::apply_over;
-use crate::cluster::desired::{Wanted, put};
-use crate::cluster::live::{Live, LiveObject};
-use crate::cluster::{Event, Observer, Outcome, Settings};
+use crate::cluster::apply::survey::{Installation, Survey};
+use crate::cluster::client::{ApiObject, Error};
+use crate::cluster::rollout::{Event, Journal, Observer, Outcome, Run, Settings};
+use crate::cluster::set::Live;
+use crate::formats::yaml::encode;
 use crate::model::annotations::{ARGO_WAVE, FACTS};
 
-impl Adoption<'_> {
-    pub(super) async fn preview(&self, release: &Release<'_>) -> Outcome {
-        let desired = self.survey.desired;
-        let mut live = match Live::read(self.connection, self.set, desired).await {
-            Ok(live) => live,
-            Err(error) => return Outcome { errors: vec![error], ..Outcome::default() },
-        };
-        // Argo CD and Flux, too, can be told to drop what the operator wrote.
-        let release = release.handing_over();
-        for (id, object) in &mut live.objects {
-            if let Some((found, wanted)) = self.survey.found.get(id).zip(desired.get(id)) {
-                *object = LiveObject::from_json(foreseen(&release, found, wanted));
-            }
+/// `observer` gets only the comparison.
+pub(super) async fn apply(run: Run<'_>, survey: &Survey<'_>, goal: Goal, observer: &dyn Observer) -> Outcome {
+    let only_comparison = |event: Event<'_>| {
+        if matches!(event, Event::Compared(_)) {
+            observer.event(event);
         }
-        // A Secret that they use must not be minted anew.
-        let pods = self.survey.estates.iter().flat_map(|estate| estate.replaced_pods());
-        live.objects.extend(pods.map(|id| (id.clone(), LiveObject::from_json(self.survey.found[id].live.json()))));
-
-        // What another tool is to apply may be that tool's already.
-        let force_conflicts = self.settings.force_conflicts || self.goal == Goal::Released;
-        let settings = Settings { dry_run: true, force_conflicts, ..self.settings.clone() };
-        apply_over(self.connection, self.set, desired, &settings, &Comparing(self.observer.inner), &live).await
-    }
+    };
+    // What another tool is to apply may be that tool's already.
+    let force_conflicts = run.settings.force_conflicts || goal == Goal::Released;
+    let settings = &Settings { dry_run: true, force_conflicts, ..run.settings.clone() };
+    let journal = &Journal::new(&only_comparison);
+    journal.finish(async { apply_over(Run { settings, journal, ..run }, &once_free(run, survey).await?).await }.await)
 }
 
-/// The operator's workloads state no facts. What holds for ours holds for theirs, and `diff` needs it on
-/// the old side to see that a restart loses data or that a count falls.
-fn foreseen(release: &Release<'_>, found: &Found, wanted: &Wanted) -> Json {
-    let mut object = found.live.json();
+async fn once_free(run: Run<'_>, survey: &Survey<'_>) -> Result<Live, Error> {
+    let mut live = Live::read(run.connection, run.set, run.desired).await?;
+    // Argo CD and Flux, too, can be told to drop what the operator wrote.
+    let release = Release::new(survey, Goal::Adopted);
+    for (id, object) in &mut live.objects {
+        if let Some((found, wanted)) = survey.found.get(id).zip(run.desired.get(id)) {
+            *object = freed(&release, found, wanted)?;
+        }
+    }
+    // A Secret that they use must not be minted anew.
+    let pods = survey.installations.iter().flat_map(Installation::replaced_pods);
+    live.objects.extend(pods.map(|id| (id.clone(), survey.found[id].clone())));
+    Ok(live)
+}
+
+fn freed(release: &Release<'_>, found: &ApiObject, wanted: &ApiObject) -> Result<ApiObject, Error> {
+    let mut object = json!(found.tree);
     for patch in [Edit::OnDelete, Edit::Free].into_iter().filter_map(|edit| release.patch(edit, found)) {
         json_patch::merge(&mut object, &patch);
     }
-    let annotations = &wanted.json()["metadata"]["annotations"];
-    // Nor are they in any wave, which is not worth a word.
-    for key in [FACTS, ARGO_WAVE] {
-        if annotations[key].is_string() && object["metadata"]["annotations"][key].is_null() {
-            put(&mut object, &["metadata", "annotations", key], annotations[key].clone());
-        }
-    }
     // An operator's copy of the whole object would show its credentials.
-    if let Some(all) = object.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
-        all.retain(|key, value| {
-            annotations[key].is_string() || !value.as_str().is_some_and(|it| it.starts_with('{') && key != FACTS)
-        });
+    let mut annotations = found.metadata.annotations.clone();
+    annotations.retain(|key, value| wanted.annotation(key).is_some() || key == FACTS || !value.starts_with('{'));
+    // What holds for our workloads holds for the operator's, and `diff` needs that on the old side to see that a
+    // restart loses data or that a count falls. That they are in no wave is not worth a word.
+    for key in [FACTS, ARGO_WAVE] {
+        annotations.extend(found.annotation(key).or(wanted.annotation(key)).map(|value| (key.into(), value.into())));
     }
-    object
-}
-
-/// Passes on only the comparison.
-struct Comparing<'a>(&'a dyn Observer);
-
-impl Observer for Comparing<'_> {
-    fn event(&self, event: Event<'_>) {
-        if matches!(event, Event::Compared(_)) {
-            self.0.event(event);
-        }
-    }
+    object["metadata"]["annotations"] = json!(annotations);
+    ApiObject::parse(encode(&object))
 }

@@ -7,15 +7,14 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::{Value as Json, json};
 
-use super::survey::{CLAIM, Found, SECRET, Survey};
 use super::{Goal, managers};
-use crate::cluster::error::Class;
-use crate::cluster::{Action, Connection, Error, Event, Id, Observer};
+use crate::cluster::apply::survey::{Survey, runs};
+use crate::cluster::client::{ApiObject, Class, Connection, Error};
+use crate::cluster::rollout::{Action, Event, Run};
 use crate::diagnostic::codes;
-use crate::k8s::items;
+use crate::k8s::Id;
 
 /// How often a write is made anew when the object has changed under it, as a workload's status does.
 const ATTEMPTS: usize = 8;
@@ -32,7 +31,6 @@ pub(super) enum Edit {
     Finalize,
 }
 
-#[derive(Clone)]
 pub(super) struct Release<'a> {
     survey: &'a Survey<'a>,
     /// The middle owners, and then the custom resources.
@@ -45,11 +43,15 @@ pub(super) struct Release<'a> {
 
 impl<'a> Release<'a> {
     pub fn new(survey: &'a Survey<'a>, goal: Goal) -> Release<'a> {
-        let estates = &survey.estates;
-        let middle: BTreeSet<&Id> = estates.iter().flat_map(|estate| &estate.middle).collect();
-        let owners = middle.into_iter().chain(estates.iter().map(|estate| &estate.id)).collect();
-        let makers = estates.iter().flat_map(|estate| survey.objects_of(estate)).flat_map(managers::maker);
-        let reporters = estates.iter().filter_map(|estate| survey.found.get(&estate.id)).flat_map(managers::reporter);
+        let installations = &survey.installations;
+        let middle: BTreeSet<&Id> = installations.iter().flat_map(|installation| &installation.middle).collect();
+        let owners = middle.into_iter().chain(installations.iter().map(|installation| &installation.id)).collect();
+        let makers =
+            installations.iter().flat_map(|installation| survey.objects_of(installation)).flat_map(managers::maker);
+        let reporters = installations
+            .iter()
+            .filter_map(|installation| survey.found.get(&installation.id))
+            .flat_map(managers::reporter);
         Release {
             survey,
             owners,
@@ -58,44 +60,42 @@ impl<'a> Release<'a> {
         }
     }
 
-    pub fn handing_over(&self) -> Release<'a> {
-        Release { hands_over: true, ..self.clone() }
-    }
-
     /// The objects that need `edit`. Workloads come last: they tell a later run who the operator was.
-    pub fn needing(&self, edit: Edit) -> Vec<&'a Found> {
-        let is_ours = |id| self.survey.is_wanted(id) || self.survey.estates.iter().any(|it| it.objects.contains(id));
-        let objects = self.survey.found.values().filter(|it| is_ours(it.id()) && self.patch(edit, it).is_some());
-        let mut objects: Vec<&Found> = objects.collect();
-        objects.sort_by_key(|it| it.runs());
+    pub fn needing(&self, edit: Edit) -> Vec<&'a ApiObject> {
+        let is_ours =
+            |id| self.survey.is_wanted(id) || self.survey.installations.iter().any(|it| it.objects.contains(id));
+        let objects = self.survey.found.values().filter(|it| is_ours(&it.id) && self.patch(edit, it).is_some());
+        let mut objects: Vec<&ApiObject> = objects.collect();
+        objects.sort_by_key(|it| runs(it));
         objects
     }
 
-    fn live_owners(&self) -> impl Iterator<Item = &'a Found> {
+    fn live_owners(&self) -> impl Iterator<Item = &'a ApiObject> {
         self.owners.iter().filter_map(|id| self.survey.found.get(id))
     }
 
-    pub fn foretell(&self) -> impl Iterator<Item = (Id, Action)> {
-        let freed = self.needing(Edit::Free).into_iter().map(|found| (found.id().clone(), Action::Freed));
-        freed.chain(self.live_owners().map(|owner| (owner.id().clone(), Action::Deleted)))
+    pub fn actions(&self) -> impl Iterator<Item = (Id, Action)> {
+        let freed = self.needing(Edit::Free).into_iter().map(|found| (found.id.clone(), Action::Freed));
+        freed.chain(self.live_owners().map(|owner| (owner.id.clone(), Action::Deleted)))
     }
 
     /// Has the API server judge every write and make none. A webhook that has lost its operator shows here.
-    pub async fn rehearse(&self, connection: &Connection) -> Result<(), Error> {
-        let connection = connection.rehearsing();
+    pub async fn dry_run(&self, connection: &Connection) -> Result<(), Error> {
+        let connection = connection.dry_run();
         for edit in [Edit::OnDelete, Edit::Free] {
             for found in self.needing(edit) {
                 self.edit(&connection, edit, found).await?;
             }
         }
         for owner in self.live_owners() {
-            connection.delete(owner.id(), &owner.live.uid, true).await.map_err(with_webhook_hint)?;
+            connection.delete(&owner.id, &owner.metadata.uid, true).await.map_err(with_webhook_hint)?;
             self.edit(&connection, Edit::Finalize, owner).await?;
         }
         Ok(())
     }
 
-    pub async fn run(&self, connection: &Connection, timeout: Duration, observer: &dyn Observer) -> Result<(), Error> {
+    pub async fn carry_out(&self, run: Run<'_>) -> Result<(), Error> {
+        let connection = run.connection;
         let switched = self.needing(Edit::OnDelete);
         for found in &switched {
             self.edit(connection, Edit::OnDelete, found).await?;
@@ -105,52 +105,55 @@ impl<'a> Release<'a> {
         freed.extend(switched.into_iter().filter(|found| self.patch(Edit::Free, found).is_none()));
         for found in freed {
             self.edit(connection, Edit::Free, found).await?;
-            observer.event(Event::Done(found.id(), Action::Freed));
+            run.journal.event(Event::Done(&found.id, Action::Freed));
         }
         for owner in self.live_owners() {
-            connection.delete(owner.id(), &owner.live.uid, true).await?;
+            connection.delete(&owner.id, &owner.metadata.uid, true).await?;
             self.edit(connection, Edit::Finalize, owner).await?;
         }
         for owner in self.live_owners() {
-            gone(connection, owner, timeout, observer).await?;
-            observer.event(Event::Done(owner.id(), Action::Deleted));
+            gone(run, owner).await?;
         }
         Ok(())
     }
 
-    async fn edit(&self, connection: &Connection, edit: Edit, surveyed: &Found) -> Result<(), Error> {
+    async fn edit(&self, connection: &Connection, edit: Edit, surveyed: &ApiObject) -> Result<(), Error> {
         let mut attempts = 1..ATTEMPTS;
         loop {
-            let live = connection.get(surveyed.id()).await?.filter(|live| live.uid == surveyed.live.uid);
-            let Some(found) = live.map(Found::new) else { return Ok(()) };
+            let live = connection.get(&surveyed.id).await?.filter(|live| live.metadata.uid == surveyed.metadata.uid);
+            let Some(found) = live else { return Ok(()) };
             let Some(mut patch) = self.patch(edit, &found) else { return Ok(()) };
             // A merge patch replaces a list whole, so it must be of the very version that was read.
             patch["metadata"]["resourceVersion"] = json!(found.metadata.resource_version);
-            match connection.merge(found.id(), &patch).await {
+            match connection.merge(&found.id, None, &patch).await {
                 Err(error) if error.class == Class::Retry && !is_webhook(&error) && attempts.next().is_some() => {}
                 outcome => return outcome.map_err(with_webhook_hint),
             }
         }
     }
 
-    pub fn patch(&self, edit: Edit, found: &Found) -> Option<Json> {
-        let wanted = self.survey.desired.get(found.id());
+    pub fn patch(&self, edit: Edit, found: &ApiObject) -> Option<Json> {
+        let wanted = self.survey.desired.get(&found.id);
         if edit == Edit::OnDelete {
-            let is_on_delete = |object: Json| object["spec"]["updateStrategy"]["type"] == "OnDelete";
-            let is_needed =
-                found.id().group == "apps" && is_on_delete(wanted?.json()) && !is_on_delete(found.live.json());
+            let is_needed = wanted?.is_on_delete() && !found.is_on_delete();
             return is_needed.then(|| json!({"spec": {"updateStrategy": {"type": "OnDelete", "rollingUpdate": null}}}));
         }
         let mut changes = serde_json::Map::new();
-        let marks = self.survey.estates.iter().filter_map(|estate| estate.declared.takeover.finalizers);
-        let is_kept = |finalizer: &String| !marks.clone().any(|mark| finalizer.contains(mark));
-        changes.extend(only(&found.metadata.finalizers, is_kept).map(|kept| ("finalizers".to_owned(), json!(kept))));
+        let marks =
+            self.survey.installations.iter().filter_map(|installation| installation.declared.takeover.finalizers);
+        let finalizers = found.metadata.finalizers.iter().map(|it| (it, marks.clone().any(|mark| it.contains(mark))));
+        changes.extend(without(finalizers).map(|kept| ("finalizers".to_owned(), json!(kept))));
         if edit == Edit::Free {
-            let is_kept = |reference: &OwnerReference| !self.owners.contains(&&found.owner(reference));
-            let owners = only(&found.metadata.owner_references, is_kept);
-            changes.extend(owners.map(|kept| ("ownerReferences".to_owned(), json!(kept))));
+            let owners =
+                found.metadata.owner_references.iter().zip(found.owners().map(|it| self.owners.contains(&&it)));
+            changes.extend(without(owners).map(|kept| ("ownerReferences".to_owned(), json!(kept))));
             // What the operator put in a claim or a Secret stays there, whatever the input says.
-            let handed = wanted.filter(|it| self.hands_over && !it.is_shared && !found.is(CLAIM) && !found.is(SECRET));
+            let handed = wanted.filter(|it| {
+                self.hands_over
+                    && !it.is_shared()
+                    && !found.id.is("", "PersistentVolumeClaim")
+                    && !found.id.is("", "Secret")
+            });
             let entries = handed.and_then(|wanted| managers::handed_over(found, wanted, &self.managers));
             changes.extend(entries.map(|entries| ("managedFields".to_owned(), json!(entries))));
         }
@@ -158,9 +161,10 @@ impl<'a> Release<'a> {
     }
 }
 
-/// The items to keep, unless that is all of them.
-fn only<T>(list: &Option<Vec<T>>, is_kept: impl Fn(&T) -> bool) -> Option<Vec<&T>> {
-    Some(Vec::from_iter(items(list).iter().filter(|item| is_kept(item)))).filter(|kept| kept.len() < items(list).len())
+/// Returns the items that are not marked to go, unless that is all of them.
+fn without<T>(items: impl Iterator<Item = (T, bool)>) -> Option<Vec<T>> {
+    let (going, kept): (Vec<_>, Vec<_>) = items.partition(|(_, goes)| *goes);
+    (!going.is_empty()).then(|| kept.into_iter().map(|(item, _)| item).collect())
 }
 
 fn is_webhook(error: &Error) -> bool {
@@ -175,27 +179,26 @@ fn with_webhook_hint(error: Error) -> Error {
     Error::refused(codes::REJECTED, error.diagnostic.message, hint)
 }
 
-/// Waits until what has been deleted is no longer there.
-pub(super) async fn gone(
-    connection: &Connection,
-    deleted: &Found,
-    timeout: Duration,
-    observer: &dyn Observer,
-) -> Result<(), Error> {
-    let (id, start) = (deleted.id(), Instant::now());
+/// Waits until what has been deleted is no longer there, and reports that.
+pub(super) async fn gone(run: Run<'_>, deleted: &ApiObject) -> Result<(), Error> {
+    let connection = run.connection;
+    let (id, start) = (&deleted.id, Instant::now());
     let mut is_announced = false;
-    while let Some(live) = connection.get(id).await?.filter(|live| live.uid == deleted.live.uid) {
-        if start.elapsed() > timeout {
-            let held = Found::new(live).metadata.finalizers.map(|all| format!(", held by {}", all.join(", ")));
+    while let Some(live) = connection.get(id).await?.filter(|live| live.metadata.uid == deleted.metadata.uid) {
+        if start.elapsed() > run.settings.timeout {
+            let held = Some(live.metadata.finalizers)
+                .filter(|all| !all.is_empty())
+                .map(|all| format!(", held by {}", all.join(", ")));
             let message = format!("{id} was deleted and is still there{}", held.unwrap_or_default());
             let hint = "find what holds it, but leave the finalizer `orphan` alone; then run `adopt` again";
             return Err(Error::new(Class::NotReady, codes::NOT_READY, message, hint));
         }
         if !is_announced && start.elapsed() > 4 * LOOK_EVERY {
             is_announced = true;
-            observer.event(Event::Waiting { workload: id, why: "it is deleted, and has not gone yet" });
+            run.journal.event(Event::Waiting { workload: id, why: "it is deleted, and has not gone yet" });
         }
         connection.pause(LOOK_EVERY).await?;
     }
+    run.journal.event(Event::Done(id, Action::Deleted));
     Ok(())
 }

@@ -1,15 +1,15 @@
-//! The live Secrets of a set to the certificates in them that are near their end.
+//! Finds the certificates in a set's live Secrets that are near their end.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
-use k8s_openapi::api::core::v1::Secret;
 use serde::Serialize;
 use x509_cert::der::{DateTime, DecodePem as _};
 
-use crate::cluster::live::LiveObject;
-use crate::cluster::prune::used_by;
-use crate::cluster::{Desired, Id};
+use crate::cluster::client::ApiObject;
+use crate::cluster::set::{Desired, used_by};
+use crate::input::Data;
+use crate::k8s::Id;
 
 const DAY: u64 = 24 * 3600;
 const NEAR: Duration = Duration::from_secs(30 * DAY);
@@ -31,21 +31,21 @@ pub(super) struct Certificate {
 /// Those of the input, those that an operator would generate, and those that pods read.
 pub(super) fn secrets_of(desired: &Desired) -> BTreeSet<Id> {
     let generated = desired.secrets.involved().map(|(namespace, name)| Id::new("", "Secret", namespace, name));
-    let used = desired.objects.iter().flat_map(|wanted| used_by(&wanted.id, || wanted.json()));
+    let used = desired.objects.iter().flat_map(|wanted| used_by(wanted));
     let given = desired.objects.iter().map(|wanted| wanted.id.clone());
     generated.chain(used).chain(given).filter(|id| id.is("", "Secret")).collect()
 }
 
-pub(super) fn near_expiry(secret: &LiveObject, now: SystemTime) -> Vec<Certificate> {
-    let values = secret.typed::<Secret>().and_then(|secret| secret.data).unwrap_or_default();
+pub(super) fn near_expiry(secret: &ApiObject, now: SystemTime) -> Vec<Certificate> {
+    let values = Data::values_in(&secret.tree, "", "Secret");
     let each = values.into_iter().filter_map(|(key, value)| {
-        let end = first_end(&String::from_utf8_lossy(&value.0)).filter(|end| end.to_system_time() < now + NEAR)?;
+        let end = first_end(&String::from_utf8_lossy(&value)).filter(|end| end.to_system_time() < now + NEAR)?;
         let days_left = match end.to_system_time().duration_since(now) {
             Ok(left) => (left.as_secs() / DAY).cast_signed(),
             Err(past) => -1 - (past.duration().as_secs() / DAY).cast_signed(),
         };
         let (namespace, name) = (secret.id.namespace.to_string(), secret.id.name.to_string());
-        Some(Certificate { namespace, secret: name, key, not_after: end.to_string(), days_left })
+        Some(Certificate { namespace, secret: name, key: key.to_owned(), not_after: end.to_string(), days_left })
     });
     each.collect()
 }

@@ -1,4 +1,4 @@
-//! A set to how each of its components stands. It only reads, so a role that may `get` and `list` will do.
+//! Reports how each component of a set stands. It only reads, so a role that may `get` and `list` will do.
 
 mod certificates;
 mod state;
@@ -9,13 +9,14 @@ use std::time::SystemTime;
 use futures::future::join_all;
 use serde::Serialize;
 
-use super::blame::{Fault, fault_of};
-use super::error::Class;
-use super::live::{Live, find};
-use super::readiness::{Readiness, readiness_for, scaled_down};
-use super::steps::{Step, steps};
-use super::wait::stands_by;
-use super::{Connection, Desired, Error, Id, Set, prune};
+use super::apply::prune;
+use super::client::{Class, Connection, Error};
+use super::rollout::blame::{Fault, fault_of};
+use super::rollout::readiness::{readiness_for, scaled_down};
+use super::rollout::stands_by;
+use super::set::{Desired, Live, Set};
+use crate::k8s::Id;
+use crate::render::graph::Stage;
 use certificates::Certificate;
 use state::State;
 
@@ -55,7 +56,7 @@ struct Component {
 }
 
 impl Component {
-    fn new(id: &Id, step: Option<&Step>, state: State, detail: String) -> Component {
+    fn new(id: &Id, step: Option<&Stage>, state: State, detail: String) -> Component {
         let (resource, step) = (step.and_then(|step| step.owner.clone()), step.map(|step| step.name.clone()));
         Component {
             namespace: id.namespace.to_string(),
@@ -83,7 +84,7 @@ pub(crate) async fn status(
         components.push(Component::new(&object.id, None, State::Drifted, detail));
     }
 
-    let (certificates, secrets_unread) = match find(connection, &certificates::secrets_of(desired)).await {
+    let (certificates, secrets_unread) = match connection.find(&certificates::secrets_of(desired)).await {
         Ok(secrets) => {
             let needed = desired.secrets.absent().map(|(namespace, name)| Id::new("", "Secret", namespace, name));
             let missing = needed.filter(|id| !secrets.contains_key(id));
@@ -101,18 +102,17 @@ pub(crate) async fn status(
 
 /// In the order of the steps.
 async fn of_steps(connection: &Connection, set: &Set, desired: &Desired, live: &Live) -> Vec<Component> {
-    let steps = steps(desired);
     let mut components = Vec::new();
     // For each step, the first workload up to and in it that an apply would wait for.
-    let mut holdups: Vec<Option<(&Step, &Id)>> = Vec::new();
-    for step in &steps {
+    let mut holdups: Vec<Option<(&Stage, &Id)>> = Vec::new();
+    for step in &desired.stages {
         let earlier = step.after.iter().find_map(|&index| holdups[index]);
         let mut holdup = earlier;
-        for wanted in step.objects.iter().map(|&index| &desired.objects[index]) {
+        for wanted in desired.objects_of(step) {
             let found = live.objects.get(&wanted.id);
             let (mut state, mut detail, is_due) = state::of(wanted, found, set);
             if let Some(workload) = found.filter(|_| state.is_awaited())
-                && let Ok(true) = stands_by(connection, desired, wanted, workload, step).await
+                && let Ok(true) = stands_by(connection, desired, workload, step).await
             {
                 (state, detail) = (State::Ready, "it stands by, and only the leader's pod is Ready".to_owned());
             }
@@ -125,11 +125,9 @@ async fn of_steps(connection: &Connection, set: &Set, desired: &Desired, live: &
             if state.is_awaited() {
                 holdup.get_or_insert((step, &wanted.id));
             }
-            if state != State::Ready || wanted.is_workload() || wanted.facts.is_some() {
+            if state != State::Ready || wanted.id.is_workload() || wanted.facts.is_some() {
                 // One that has drifted or awaits a change may be down as well.
-                let is_down =
-                    |live: &&_| matches!(readiness_for(wanted, live), Readiness::Waiting(_) | Readiness::Failed(_));
-                let down = found.filter(|_| state != State::Ready).filter(is_down);
+                let down = found.filter(|live| state != State::Ready && readiness_for(wanted, live).is_down());
                 if let Some(scaled) =
                     down.and_then(|live| scaled_down(wanted, live)).filter(|it| *it != component.detail)
                 {

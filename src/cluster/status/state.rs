@@ -1,13 +1,12 @@
-//! A desired object and the live one, to its state and the reason for it.
+//! Gives the state of one object, and the reason for it.
 
 use serde::Serialize;
-use serde_json::Value as Json;
 
-use crate::cluster::Set;
-use crate::cluster::desired::Wanted;
-use crate::cluster::drift::{Standing, as_input, standing};
-use crate::cluster::live::LiveObject;
-use crate::cluster::readiness::{Readiness, Workload, readiness_for, scaled_down};
+use crate::cluster::client::ApiObject;
+use crate::cluster::rollout::readiness::{Readiness, readiness_for, scaled_down};
+use crate::cluster::set::drift::{Standing, as_input, standing};
+use crate::cluster::set::{DesiredObject, Set};
+use crate::input::{Entry, Node, Value};
 
 /// A detail names this many fields.
 const MOST_FIELDS: usize = 3;
@@ -49,13 +48,13 @@ impl State {
 }
 
 /// The last is whether the input has a change for it, which an earlier step may be holding up.
-pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (State, String, bool) {
+pub(super) fn of(wanted: &DesiredObject, live: Option<&ApiObject>, set: &Set) -> (State, String, bool) {
     let Some(live) = live else { return (State::Missing, String::new(), true) };
-    if live.metadata().deletion_timestamp.is_some() {
+    if live.is_being_deleted() {
         return (State::Drifted, "it is being deleted".to_owned(), false);
     }
     let (state, detail) = match (standing(wanted, live, set), readiness_for(wanted, live)) {
-        (Standing::Changed, _) if !wanted.is_shared && !live.is_member_of(set) => {
+        (Standing::Changed, _) if !wanted.is_shared() && !set.has(live) => {
             (State::Drifted, "this set has never applied it".to_owned())
         }
         (Standing::Changed, _) => return (State::Drifted, differences("the input has changed", wanted, live), true),
@@ -65,7 +64,9 @@ pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (Stat
         (Standing::Rolling, _) => {
             (State::Updating, "`apply` restarts its pods one at a time, and has not ended".to_owned())
         }
-        (_, Readiness::Waiting(why)) if is_rolled_out(live) || scaled_down(wanted, live).is_some() => {
+        (_, Readiness::Waiting(why))
+            if (live.is_rolled_out() && live.is_observed()) || scaled_down(wanted, live).is_some() =>
+        {
             (State::Unready, why)
         }
         (_, Readiness::Waiting(why)) => (State::Updating, why),
@@ -75,19 +76,10 @@ pub(super) fn of(wanted: &Wanted, live: Option<&LiveObject>, set: &Set) -> (Stat
     (state, detail, false)
 }
 
-fn is_rolled_out(live: &LiveObject) -> bool {
-    let workload = Workload::of(live);
-    let is_complete = match live.id.kind.as_str() {
-        "StatefulSet" => workload.status.current_revision == workload.status.update_revision,
-        _ => workload.condition("Progressing").is_some_and(|it| it.reason == "NewReplicaSetAvailable"),
-    };
-    is_complete && workload.is_observed()
-}
-
 /// `what`, and where. No value is shown, so none needs to be hidden.
-fn differences(what: &str, wanted: &Wanted, live: &LiveObject) -> String {
-    let (wanted, mut paths) = (wanted.json(), Vec::new());
-    differing(&wanted, &as_input(live, &wanted), "", &mut paths);
+fn differences(what: &str, wanted: &DesiredObject, live: &ApiObject) -> String {
+    let mut paths = Vec::new();
+    differing(&wanted.tree, &as_input(live, &wanted.tree), "", &mut paths);
     // A changed fact or hash comes with the change that caused it.
     paths.sort_by_key(|path| path.contains(".annotations."));
     let more = paths.len().saturating_sub(MOST_FIELDS);
@@ -96,17 +88,17 @@ fn differences(what: &str, wanted: &Wanted, live: &LiveObject) -> String {
     if paths.is_empty() { what.to_owned() } else { format!("{what}: {}", paths.join(", ")) }
 }
 
-fn differing(wanted: &Json, live: &Json, path: &str, found: &mut Vec<String>) {
-    match (wanted, live) {
+fn differing(wanted: &Node, live: &Node, path: &str, found: &mut Vec<String>) {
+    match (&wanted.value, &live.value) {
         // What only the live object has may be a default.
-        (Json::Object(fields), Json::Object(_)) => {
-            for key in fields.keys() {
+        (Value::Map(fields), Value::Map(_)) => {
+            for Entry { key, node, .. } in fields.iter() {
                 let dot = if path.is_empty() { "" } else { "." };
-                differing(&wanted[key], &live[key], &format!("{path}{dot}{key}"), found);
+                differing(node, &live[key], &format!("{path}{dot}{key}"), found);
             }
         }
-        (Json::Array(items), Json::Array(others)) if items.len() == others.len() => {
-            for (index, (item, other)) in items.iter().zip(others).enumerate() {
+        (Value::List(items), Value::List(others)) if items.len() == others.len() => {
+            for (index, (item, other)) in items.iter().zip(others.iter()).enumerate() {
                 differing(item, other, &format!("{path}[{index}]"), found);
             }
         }

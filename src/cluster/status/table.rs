@@ -1,4 +1,4 @@
-//! A report for a terminal.
+//! Formats the report for a terminal.
 
 use std::collections::BTreeMap;
 

@@ -1,35 +1,37 @@
-//! How long to wait before trying again.
+//! Sets how long the watcher waits before it tries again.
 
 use std::time::Duration;
 
-/// Doubles up to a limit. Each wait is between half of that and all of it, so that watchers which
-/// one outage stopped do not all come back at once.
-pub(super) struct Backoff {
-    longest: Duration,
-    next: Duration,
-}
+use backon::{BackoffBuilder as _, ExponentialBackoff, ExponentialBuilder};
 
-const FIRST: Duration = Duration::from_secs(1);
+/// Each wait is between half of its length and all of it, so that watchers which one outage stopped do not all come
+/// back at once.
+pub(super) struct Backoff(ExponentialBuilder, ExponentialBackoff);
 
 impl Backoff {
+    /// It doubles from a second.
     pub fn up_to(longest: Duration) -> Backoff {
-        Backoff { longest, next: FIRST }
+        Backoff::between(Duration::from_secs(1), longest)
+    }
+
+    fn between(first: Duration, longest: Duration) -> Backoff {
+        // backon's jitter adds up to as much again.
+        let builder = ExponentialBuilder::new().with_min_delay(first / 2).with_max_delay(longest / 2);
+        let builder = builder.with_jitter().without_max_times();
+        Backoff(builder, builder.build())
     }
 
     pub fn wait(&mut self) -> Duration {
-        let wait = jittered(self.next);
-        self.next = (self.next * 2).min(self.longest);
-        wait
+        self.1.next().expect("it has no last try")
     }
 
     pub fn reset(&mut self) {
-        self.next = FIRST;
+        self.1 = self.0.build();
     }
 }
 
 pub(super) fn jittered(full: Duration) -> Duration {
-    let share = f64::from(getrandom::u32().unwrap_or(u32::MAX)) / f64::from(u32::MAX);
-    full.mul_f64(0.5 + share / 2.0)
+    Backoff::between(full, full).wait()
 }
 
 #[cfg(test)]
@@ -46,6 +48,6 @@ mod tests {
         }
         assert!((0..20).map(|_| backoff.wait()).collect::<BTreeSet<_>>().len() > 10);
         backoff.reset();
-        assert!(backoff.wait() <= FIRST);
+        assert!(backoff.wait() <= Duration::from_secs(1));
     }
 }

@@ -1,4 +1,4 @@
-//! The live objects' metadata to word that one of them has changed.
+//! Watches object metadata and signals drift.
 //!
 //! The API server records which fields each manager owns. Whoever changes or removes one of ours takes it
 //! off our list and leaves the list's time alone, while an apply of ours sets the time. So metadata is enough
@@ -23,9 +23,9 @@ use tracing::{debug, info, warn};
 use super::backoff::Backoff;
 use super::health::Health;
 use super::outline::hash;
-use crate::cluster::write::MANAGER;
-use crate::cluster::{Desired, Id};
-use crate::k8s::group_and_version;
+use crate::cluster::client::MANAGER;
+use crate::cluster::set::Desired;
+use crate::k8s::{Id, group_and_version};
 use crate::model::annotations::{APPLIED, ROLLING};
 
 /// What has happened since it was last forgotten, from the least urgent.
@@ -44,7 +44,7 @@ type Kinds = BTreeMap<(String, String), BTreeSet<Id>>;
 const FEW_NAMESPACES: usize = 3;
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
-pub(super) struct Lookout {
+pub(super) struct DriftWatcher {
     shared: Shared,
     kinds: BTreeMap<(String, String), (BTreeSet<Id>, JoinSet<()>)>,
 }
@@ -56,9 +56,9 @@ struct Shared {
     health: Arc<Health>,
 }
 
-impl Lookout {
-    pub fn new(client: Client, health: Arc<Health>) -> Lookout {
-        Lookout { shared: Shared { client, news: watch::Sender::new(News::None), health }, kinds: BTreeMap::new() }
+impl DriftWatcher {
+    pub fn new(client: Client, health: Arc<Health>) -> DriftWatcher {
+        DriftWatcher { shared: Shared { client, news: watch::Sender::new(News::None), health }, kinds: BTreeMap::new() }
     }
 
     /// Objects are picked by name and not by the set's label, which shared objects and minted Secrets lack.
@@ -68,7 +68,7 @@ impl Lookout {
             |version: &str, id: Id| kinds.entry((version.into(), id.kind.to_string())).or_default().insert(id);
         for desired in versions {
             for wanted in &desired.objects {
-                add(&wanted.api_version, wanted.id.clone());
+                add(wanted.api_version(), wanted.id.clone());
             }
             for (namespace, name) in desired.secrets.needed() {
                 add("v1", Id::new("", "Secret", namespace, name));

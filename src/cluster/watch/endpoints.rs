@@ -1,4 +1,4 @@
-//! `/healthz`, `/readyz` and `/metrics`.
+//! Serves `/healthz`, `/readyz` and `/metrics`.
 
 use std::convert::Infallible;
 use std::future::ready;
@@ -18,7 +18,7 @@ use super::health::Health;
 const TEXT: &str = "text/plain; charset=utf-8";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 /// A client that says nothing is not waited for.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LONGEST_REQUEST: Duration = Duration::from_secs(10);
 
 pub(super) async fn serve(listener: TcpListener, health: Arc<Health>) {
     loop {
@@ -30,7 +30,7 @@ pub(super) async fn serve(listener: TcpListener, health: Arc<Health>) {
         let health = health.clone();
         let service = service_fn(move |request| ready(Ok::<_, Infallible>(answer(&request, &health))));
         let connection = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service);
-        tokio::spawn(timeout(PATIENCE, connection));
+        tokio::spawn(timeout(LONGEST_REQUEST, connection));
     }
 }
 

@@ -1,4 +1,4 @@
-//! The thread that reads and renders the input, so that neither holds up a rollout.
+//! Reads and renders the input on a thread of its own, so that neither holds up a rollout.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,8 +11,8 @@ use super::MOST_TOLD;
 use super::health::Health;
 use super::input::{Follower, POLL, Reading};
 use crate::api::Rendered;
-use crate::cluster::desired::Wanted;
-use crate::cluster::{Desired, Error};
+use crate::cluster::client::Error;
+use crate::cluster::set::{Desired, DesiredObject};
 use crate::diagnostic::{Diagnostic, Severity, codes};
 
 #[derive(Clone, Default)]
@@ -57,16 +57,14 @@ fn desired(rendered: Rendered) -> Result<Desired, Vec<Diagnostic>> {
     for it in rendered.warnings().iter().filter(|it| !rendered.secrets.would_mend(it)).take(MOST_TOLD) {
         warn!(code = it.code, warning = it.to_string(), hint = it.hint, "input draws a warning");
     }
-    let desired = Desired::new(rendered).and_then(|desired| {
-        let errors: Vec<Error> = desired.objects.iter().filter_map(endless).collect();
-        if errors.is_empty() { Ok(desired) } else { Err(errors) }
-    });
+    let desired = Desired::new(rendered)
+        .and_then(|desired| Error::unless_none(desired.objects.iter().filter_map(endless)).map(|()| desired));
     desired.map_err(|errors| errors.into_iter().map(|error| *error.diagnostic).collect())
 }
 
 /// A deleted object is drift, so a migration or a restore would run again without end.
-fn endless(wanted: &Wanted) -> Option<Error> {
-    (wanted.id.is("batch", "Job") && wanted.json()["spec"]["ttlSecondsAfterFinished"].is_number()).then(|| {
+fn endless(wanted: &DesiredObject) -> Option<Error> {
+    wanted.spec.ttl_seconds_after_finished.is_some().then(|| {
         let message = format!("{} would run again each time that its TTL deletes it", wanted.id);
         Error::refused(codes::INVALID_VALUE, message, "remove its `ttlSecondsAfterFinished`")
     })

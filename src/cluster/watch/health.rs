@@ -1,4 +1,4 @@
-//! What the watcher tells of itself: whether it is ready, and its metrics.
+//! Holds the watcher's readiness and its metrics.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};

@@ -1,4 +1,4 @@
-//! Readings of PATH, taken twice a second, to the versions of the input that can be trusted.
+//! Decides when the files, which are read twice a second, hold a version that can be trusted.
 //!
 //! It polls, where it could ask the kernel for notice: a swapped symlink, a folder that is made anew and
 //! a network volume then need no code of their own.

@@ -1,4 +1,4 @@
-//! Leader election by a Lease, by the rules that Kubernetes' own controllers follow.
+//! Elects a leader with a Lease, by the rules that Kubernetes' own controllers follow.
 //!
 //! Every write names the version that it read, so two cannot both win. Expiry is timed from when a
 //! change was seen here, and never from the Lease's timestamps, so the nodes' clocks need not agree.
@@ -13,10 +13,10 @@ use kube::api::PostParams;
 use kube::{Api, Client};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout, timeout_at};
+use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use super::backoff::jittered;
-use crate::cluster::Stop;
 
 pub(super) struct Election {
     api: Api<Lease>,
@@ -54,7 +54,7 @@ impl Election {
     }
 
     /// Whether it was won before `stop`.
-    pub async fn win(&mut self, stop: &Stop) -> bool {
+    pub async fn win(&mut self, stop: &CancellationToken) -> bool {
         let mut known = None;
         loop {
             match timeout(self.deadline() / 2, self.claim()).await {
@@ -67,7 +67,7 @@ impl Election {
                 Ok(Err(error)) => warn!(lease = self.name, %error, "cannot claim the Lease"),
                 Err(_) => warn!(lease = self.name, error = "no answer", "cannot claim the Lease"),
             }
-            if timeout(jittered(self.period()), stop.raised()).await.is_ok() {
+            if timeout(jittered(self.period()), stop.cancelled()).await.is_ok() {
                 return false;
             }
         }

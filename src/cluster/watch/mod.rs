@@ -1,4 +1,4 @@
-//! A loop around `render` and `apply`, with what a process needs to run unattended.
+//! Runs `render` and `apply` in a loop, with what a process needs to run unattended.
 //!
 //! The passes run on the caller's thread, and the input is rendered on another. The Lease, the watches and the
 //! endpoints run on the runtime's worker, so that comparing a large set cannot make them miss their time.
@@ -25,14 +25,17 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tokio::{join, select};
+use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 pub(crate) use input::{File, Reading};
 
-use super::{Connection, Set, Settings, Stop};
+use super::client::Connection;
+use super::rollout::Settings;
+use super::set::Set;
 use crate::model::Options;
 use backoff::Backoff;
-use drift::Lookout;
+use drift::DriftWatcher;
 use follow::Latest;
 use health::Health;
 use input::Follower;
@@ -63,7 +66,7 @@ pub(crate) struct Watcher {
 impl Watcher {
     /// Until a signal. The error says why it could not go on.
     pub async fn run(&self, listener: TcpListener, read: impl Fn() -> Reading + Send + 'static) -> Result<(), String> {
-        let (health, stop) = (Arc::new(Health::new(&self.set.name)), Stop::default());
+        let (health, stop) = (Arc::new(Health::new(&self.set.name)), CancellationToken::new());
         let listen = |kind| signal(kind).map_err(|error| format!("cannot listen for signals: {error}"));
         let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
         let mut signalled = async || select! { _ = terminate.recv() => {} _ = interrupt.recv() => {} };
@@ -80,7 +83,7 @@ impl Watcher {
             health.is_stopping.store(true, Ordering::Relaxed);
             // A second signal cuts the delay short.
             let _ = timeout(self.shutdown_delay, signalled()).await;
-            stop.raise();
+            stop.cancel();
             sleep(self.shutdown_timeout).await;
             warn!("a request has not ended within `--shutdown-timeout`");
         };
@@ -95,7 +98,12 @@ impl Watcher {
         Ok(())
     }
 
-    async fn work(&self, mut input: watch::Receiver<Latest>, health: &Arc<Health>, stop: &Stop) -> Result<(), String> {
+    async fn work(
+        &self,
+        mut input: watch::Receiver<Latest>,
+        health: &Arc<Health>,
+        stop: &CancellationToken,
+    ) -> Result<(), String> {
         let prepared = async {
             self.reach_server().await;
             health.has_reached_server.store(true, Ordering::Relaxed);
@@ -104,7 +112,7 @@ impl Watcher {
         };
         select! {
             () = prepared => {}
-            () = stop.raised() => return Ok(()),
+            () = stop.cancelled() => return Ok(()),
         }
         let Some(duration) = self.lease else {
             self.lead(input, health, stop).await;
@@ -133,13 +141,13 @@ impl Watcher {
 
     async fn reach_server(&self) {
         let mut backoff = Backoff::up_to(Duration::from_secs(8));
-        while let Err(error) = self.connection.resource("", "ConfigMap").await {
+        while let Err(error) = self.connection.served("", "ConfigMap").await {
             warn!(error = error.diagnostic.message, hint = error.diagnostic.hint, "cannot reach the API server");
             sleep(backoff.wait()).await;
         }
     }
 
-    async fn lead(&self, mut input: watch::Receiver<Latest>, health: &Arc<Health>, stop: &Stop) {
+    async fn lead(&self, mut input: watch::Receiver<Latest>, health: &Arc<Health>, stop: &CancellationToken) {
         info!("leading");
         health.leader.set(1);
         let (notices, queue) = mpsc::channel(WAITING_NOTICES);
@@ -151,7 +159,7 @@ impl Watcher {
                 settings: &self.settings,
                 resync: self.resync,
                 input: input.clone(),
-                lookout: Lookout::new(self.connection.client(), health.clone()),
+                drift: DriftWatcher::new(self.connection.client(), health.clone()),
                 reporter: &reporter,
                 health,
                 stop,

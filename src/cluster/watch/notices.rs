@@ -1,16 +1,16 @@
-//! Notices to Kubernetes Events. They wait in a queue, so that one which fails holds up nothing.
+//! Records Kubernetes Events. They wait in a queue, so that one which fails holds up nothing.
 
 use k8s_openapi::api::core::v1::ObjectReference;
 use k8s_openapi::api::events::v1::Event;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, ObjectMeta};
 use k8s_openapi::jiff::Timestamp;
-use serde_json::json;
 use tokio::sync::mpsc;
 use tracing::warn;
 
-use crate::cluster::error::said;
-use crate::cluster::write::Manner;
-use crate::cluster::{Connection, Id};
+use crate::cluster::client::Connection;
+use crate::cluster::client::refusal::message;
+use crate::formats::yaml::encode;
+use crate::k8s::Id;
 
 pub(super) struct Notice {
     pub regarding: Id,
@@ -28,15 +28,14 @@ pub(super) async fn record(connection: &Connection, identity: &str, mut queue: m
         while note.len() > LONGEST_NOTE {
             note.pop();
         }
-        let api_version =
-            connection.resource(&id.group, &id.kind).await.ok().flatten().map(|it| it.resource.api_version);
+        let api_version = connection.served(&id.group, &id.kind).await.ok().flatten().map(|it| it.resource.api_version);
         let regarding = ObjectReference {
             api_version,
             kind: Some(id.kind.to_string()),
             namespace: Some(id.namespace.to_string()),
             name: Some(id.name.to_string()),
             // `kubectl describe` finds an object's Events by it.
-            uid: connection.get(&id).await.ok().flatten().map(|object| object.uid),
+            uid: connection.get(&id).await.ok().flatten().map(|object| object.metadata.uid),
             ..ObjectReference::default()
         };
         let event = Event {
@@ -51,12 +50,11 @@ pub(super) async fn record(connection: &Connection, identity: &str, mut queue: m
             note: Some(note),
             ..Event::default()
         };
-        let error =
-            match connection.create(&id.beside("events.k8s.io", "Event", ""), &json!(event), Manner::PLAIN).await {
-                Ok(Ok(_)) => continue,
-                Ok(Err(status)) => said(&status),
-                Err(error) => error.diagnostic.message,
-            };
+        let error = match connection.create(&id.beside("events.k8s.io", "Event", ""), &encode(&event), false).await {
+            Ok(Ok(())) => continue,
+            Ok(Err(status)) => message(&status),
+            Err(error) => error.diagnostic.message,
+        };
         warn!(reason, error, "cannot record an Event");
     }
 }

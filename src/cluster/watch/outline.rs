@@ -1,5 +1,5 @@
-//! Two versions of a file to whether the later one stops short. YAML that is cut off between two
-//! documents or two items still parses, and what it lacks would be pruned.
+//! Tells whether a new version of a file has lost its end. YAML that is cut off between two documents or two items
+//! still parses, and what it lacks would be pruned.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::{Duration, Instant};

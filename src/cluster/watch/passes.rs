@@ -1,4 +1,4 @@
-//! The loop: apply the last good input, wait for a reason to do so again, and back off after a failure.
+//! Applies the last good input, waits for a reason to do so again, and backs off after a failure.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,15 +6,18 @@ use std::time::Duration;
 use tokio::select;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 use tracing::{debug, info};
 
 use super::backoff::{Backoff, jittered};
-use super::drift::{Lookout, News};
+use super::drift::{DriftWatcher, News};
 use super::follow::Latest;
 use super::health::{Ending, Health};
 use super::report::{Pass, Reporter};
-use crate::cluster::error::Class;
-use crate::cluster::{Connection, Desired, Error, Observer, Outcome, Set, Settings, Stop, apply};
+use crate::cluster::apply::apply;
+use crate::cluster::client::{Class, Connection, Error};
+use crate::cluster::rollout::{Outcome, Settings};
+use crate::cluster::set::{Desired, Set};
 use crate::diagnostic::codes;
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
@@ -27,10 +30,10 @@ pub(super) struct Passes<'a> {
     pub settings: &'a Settings,
     pub resync: Duration,
     pub input: watch::Receiver<Latest>,
-    pub lookout: Lookout,
+    pub drift: DriftWatcher,
     pub reporter: &'a Reporter<'a>,
     pub health: &'a Health,
-    pub stop: &'a Stop,
+    pub stop: &'a CancellationToken,
 }
 
 /// A pass's outcome, and how far it got.
@@ -67,7 +70,7 @@ impl Passes<'_> {
         loop {
             select! {
                 biased;
-                () = self.stop.raised() => return,
+                () = self.stop.cancelled() => return,
                 found = self.input_other_than(newest.as_ref()) => {
                     backoff.reset();
                     (newest, fallback) = (Some(found), None);
@@ -75,8 +78,8 @@ impl Passes<'_> {
                 () = std::future::ready(()), if newest.is_some() => {}
             }
             let Some(desired) = &newest else { continue };
-            self.lookout.follow(fallback.iter().chain([desired]).map(Arc::as_ref));
-            self.lookout.forget(News::Drift);
+            self.drift.follow(fallback.iter().chain([desired]).map(Arc::as_ref));
+            self.drift.forget(News::Drift);
             if in_force.as_ref().is_none_or(|it| !Arc::ptr_eq(it, desired)) {
                 self.health.synced.set(0);
             }
@@ -93,7 +96,7 @@ impl Passes<'_> {
                 in_force.clone().filter(|it| !Arc::ptr_eq(it, desired) && ended.outcome.errors.iter().all(is_unusable));
             if let Some(earlier) = &fallback {
                 debug!("keeping the version before in force");
-                self.lookout.follow([&**earlier, &**desired]);
+                self.drift.follow([&**earlier, &**desired]);
                 let kept = self.pass(earlier, desired, Some(next), &mut backoff).await;
                 if kept.is_interrupted() {
                     continue;
@@ -102,12 +105,12 @@ impl Passes<'_> {
             }
             if !ended.outcome.errors.is_empty() {
                 // Its own writes are no reason to cut the backoff short.
-                self.lookout.forget(News::Look);
+                self.drift.forget(News::Look);
             }
             select! {
-                () = self.stop.raised() => {}
+                () = self.stop.cancelled() => {}
                 _ = self.input_other_than(Some(desired)) => {}
-                () = async { self.lookout.hears(News::Look).await; sleep(BREATH).await } => {}
+                () = async { self.drift.hears(News::Look).await; sleep(BREATH).await } => {}
                 () = sleep_until(next) => {}
             }
         }
@@ -137,14 +140,14 @@ impl Passes<'_> {
         backoff: &mut Backoff,
     ) -> Ended {
         let observer = Pass::new(self.reporter, desired);
-        let interrupt = Stop::default();
+        let interrupt = CancellationToken::new();
         let connection = self.connection.until(interrupt.clone());
         let while_waiting = async {
-            observer.waits.raised().await;
+            observer.waits.cancelled().await;
             let why = select! {
-                () = self.lookout.hears(News::Drift) => "drift",
+                () = self.drift.hears(News::Drift) => "drift",
                 // The other clusters go on through the backoff.
-                () = async { observer.has_stumbled.raised().await; sleep(backoff.wait()).await } => "a step is tried again",
+                () = async { observer.has_stumbled.cancelled().await; sleep(backoff.wait()).await } => "a step is tried again",
                 () = sleep_until(until.unwrap_or_else(Instant::now)), if until.is_some() => "the newer input is tried again",
             };
             sleep(BREATH).await;
@@ -152,12 +155,12 @@ impl Passes<'_> {
         };
         let interruption = async {
             let why = select! {
-                () = self.stop.raised() => "stopping",
+                () = self.stop.cancelled() => "stopping",
                 _ = self.input_other_than(Some(newest)) => "the input has changed",
                 why = while_waiting => why,
             };
             info!(why, "pass interrupted");
-            interrupt.raise();
+            interrupt.cancel();
             std::future::pending().await
         };
         let outcome = select! {
@@ -166,7 +169,7 @@ impl Passes<'_> {
             outcome = apply(&connection, self.set, desired, self.settings, &observer) => outcome,
         };
         outcome.errors.iter().for_each(|error| observer.failed(error));
-        Ended { outcome, has_waited: observer.waits.is_raised() }
+        Ended { outcome, has_waited: observer.waits.is_cancelled() }
     }
 
     /// Reports it. Returns when the next pass is due if nothing happens, or nothing if that is now.

@@ -1,22 +1,22 @@
-//! What a pass does, to log lines, metrics and Events.
+//! Reports what a pass does as log lines, metrics and Events.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use futures::FutureExt;
-use futures::future::LocalBoxFuture;
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 use tracing::{error, info, warn};
 
 use super::MOST_TOLD;
 use super::health::Health;
 use super::notices::Notice;
 use super::outline::hash;
-use crate::cluster::desired::Wanted;
-use crate::cluster::error::Class;
-use crate::cluster::{Action, Desired, Error, Event, Id, Observer, Stop};
+use crate::cluster::client::{Class, Error};
+use crate::cluster::rollout::{Action, Event, Observer};
+use crate::cluster::set::Desired;
 use crate::diagnostic::Diagnostic;
 use crate::diff;
+use crate::k8s::Id;
 
 /// It outlives each pass, as a rollout does, and so tells nothing twice.
 pub(super) struct Reporter<'a> {
@@ -85,15 +85,37 @@ pub(super) struct Pass<'a> {
     reporter: &'a Reporter<'a>,
     desired: &'a Desired,
     /// Raised once it has come to wait for something.
-    pub waits: Stop,
+    pub waits: CancellationToken,
     /// Raised once a step has failed in a way that may pass.
-    pub has_stumbled: Stop,
+    pub has_stumbled: CancellationToken,
     told: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(reporter: &'a Reporter<'a>, desired: &'a Desired) -> Pass<'a> {
-        Pass { reporter, desired, waits: Stop::default(), has_stumbled: Stop::default(), told: RefCell::default() }
+        Pass {
+            reporter,
+            desired,
+            waits: CancellationToken::new(),
+            has_stumbled: CancellationToken::new(),
+            told: RefCell::default(),
+        }
+    }
+
+    pub fn failed(&self, error: &Error) {
+        let reason = match error.class {
+            Class::Refused => "Refused",
+            Class::Unserved => "WaitingForAPI",
+            Class::NotReady => "RolloutFailed",
+            Class::Retry => "RequestFailed",
+            Class::Stopped => return,
+        };
+        if error.class == Class::Retry {
+            self.has_stumbled.cancel();
+        }
+        if self.told.borrow_mut().insert(error.to_string()) && self.told.borrow().len() <= MOST_TOLD {
+            self.reporter.failed(error, reason);
+        }
     }
 }
 
@@ -116,7 +138,7 @@ impl Observer for Pass<'_> {
                 reporter.health.writes.inc();
                 match action {
                     Action::Pruned => reporter.notice(&reporter.parent, "Pruned", false, format!("{id} was pruned")),
-                    _ if self.desired.get(id).is_some_and(Wanted::is_workload) => {
+                    _ if id.is_workload() && self.desired.get(id).is_some() => {
                         reporter.begin_rollout(id, &action.to_string());
                     }
                     Action::Repaired => {
@@ -131,9 +153,15 @@ impl Observer for Pass<'_> {
             }
             Event::Waiting { workload, why } => {
                 of!(workload, why, "waiting");
-                self.waits.raise();
+                self.waits.cancel();
             }
             Event::Ready(id) => of!(id, "ready"),
+            Event::Settled(id) => {
+                if reporter.rolling.borrow_mut().remove(id) {
+                    reporter.notice(id, "RolloutFinished", false, format!("{} is ready", id.title()));
+                }
+            }
+            Event::Failed(error) => self.failed(error),
             Event::Planned(plan) => info!(plan, "planned"),
             Event::ByHand { workload, why } => {
                 reporter.rolling.borrow_mut().remove(workload);
@@ -143,28 +171,5 @@ impl Observer for Pass<'_> {
                 }
             }
         }
-    }
-
-    fn failed(&self, error: &Error) {
-        let reason = match error.class {
-            Class::Refused => "Refused",
-            Class::Unserved => "WaitingForAPI",
-            Class::NotReady => "RolloutFailed",
-            Class::Retry => "RequestFailed",
-            Class::Stopped => return,
-        };
-        if error.class == Class::Retry {
-            self.has_stumbled.raise();
-        }
-        if self.told.borrow_mut().insert(error.to_string()) && self.told.borrow().len() <= MOST_TOLD {
-            self.reporter.failed(error, reason);
-        }
-    }
-
-    fn ready<'a>(&'a self, workload: &'a Wanted) -> LocalBoxFuture<'a, Result<(), Error>> {
-        if self.reporter.rolling.borrow_mut().remove(&workload.id) {
-            self.reporter.notice(&workload.id, "RolloutFinished", false, format!("{} is ready", workload.id.title()));
-        }
-        std::future::ready(Ok(())).boxed_local()
     }
 }

@@ -1,4 +1,4 @@
-//! The facts that tie several workloads together.
+//! Judges the facts that tie several workloads together.
 
 use std::collections::{BTreeMap, BTreeSet};
 

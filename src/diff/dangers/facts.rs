@@ -1,4 +1,4 @@
-//! The facts of one workload, held against what happens to it.
+//! Judges a change to one workload by that workload's facts.
 
 use std::collections::HashMap;
 
@@ -7,6 +7,7 @@ use crate::diff::clusters::ClusterId;
 use crate::diff::side::{Object, Side};
 use crate::diff::{Pair, Sides};
 use crate::input::{Node, Value};
+use crate::k8s::Version;
 use crate::k8s::items;
 use crate::model::Rule;
 
@@ -137,7 +138,7 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         }
         Rule::NotFrom { first, last } => {
             let (old, new) = (version(pair.old?)?, version(pair.new?)?);
-            let is_affected = (release(first)?..=release(last)?).contains(&release(old)?);
+            let is_affected = (Version::leading(first)?..=Version::leading(last)?).contains(&Version::leading(old)?);
             (is_affected && old != new)
                 .then(|| format!("going from {} to {} takes more than a new image", spanned(old), spanned(new)))
         }
@@ -243,19 +244,13 @@ pub(super) fn version(workload: &Object) -> Option<&str> {
     workload.rules().find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { Some(&**value) } else { None })
 }
 
-/// `3.5.7` is `[3, 5, 7]`.
-fn release(version: &str) -> Option<Vec<u64>> {
-    version.split('.').map(|number| number.parse().ok()).collect()
-}
-
 /// `3.5.7` is `(3, 5)`.
-pub(super) fn minor(version: &str) -> Option<(u64, u64)> {
-    let mut numbers = version.split('.').map(|number| number.parse().ok());
-    numbers.next()?.zip(numbers.next()?)
+pub(super) fn minor(version: &str) -> Option<(u32, u32)> {
+    Version::leading(version).map(Version::minor)
 }
 
 /// The next `.0` follows the last minor release of a line, or any of a line that is not known to have ended.
-fn is_one_step(from: (u64, u64), to: (u64, u64), ends: &[String]) -> bool {
+fn is_one_step(from: (u32, u32), to: (u32, u32), ends: &[String]) -> bool {
     let (low, high) = (from.min(to), from.max(to));
     let is_last = ends.iter().filter_map(|end| minor(end)).all(|end| end.0 != low.0 || end <= low);
     (low.0 == high.0 && high.1 - low.1 <= 1) || (high.0 - low.0 == 1 && high.1 == 0 && is_last)

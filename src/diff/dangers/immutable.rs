@@ -1,4 +1,4 @@
-//! The changes that the API server rejects on an existing object. One of them fails the whole sync.
+//! Finds the changes that the API server rejects on an existing object. One of them fails the whole sync.
 
 use super::{Findings, spanned};
 use crate::diagnostic::codes;

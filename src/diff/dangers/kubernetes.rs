@@ -1,4 +1,4 @@
-//! Dangers that follow from how Kubernetes treats any workload, claim, Secret or Namespace.
+//! Finds the dangers that follow from how Kubernetes treats any workload, claim, Secret or Namespace.
 
 use super::{Findings, shrinks};
 use crate::diagnostic::codes;

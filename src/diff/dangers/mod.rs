@@ -1,5 +1,5 @@
-//! Changed objects to what is dangerous about them. A danger arises from a change: a risk that was
-//! there before, and that this change does not touch, is none.
+//! Finds what is dangerous about the changed objects. A danger arises from a change: a risk that was there before, and
+//! that this change does not touch, is none.
 
 mod across;
 mod facts;

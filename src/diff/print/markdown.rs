@@ -1,5 +1,5 @@
-//! A comparison as a comment on a pull request. All of the user's text is in code spans and fences,
-//! where it cannot become a link, a mention or HTML.
+//! Formats a comparison as a comment on a pull request. All of the user's text is in code spans and fences, where it
+//! cannot become a link, a mention or HTML.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -85,7 +85,7 @@ fn dangers(comparison: &Comparison, room: usize, for_summaries: usize) -> String
                 }
             }
             let known = systems::all_codes().find(|code| code.name == key.1);
-            out.extend(known.and_then(systems::explanation).map(|procedure| format!("\n{procedure}\n")));
+            out.extend(known.map(|code| format!("\n{}\n", code.text)));
         }
         out
     };

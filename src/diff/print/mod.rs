@@ -1,4 +1,4 @@
-//! A comparison to text for a terminal, Markdown for a pull request, or JSON for a program.
+//! Formats a comparison as text, Markdown or JSON.
 
 mod markdown;
 mod text;

@@ -1,4 +1,4 @@
-//! A comparison for a terminal. It reads the same without colour.
+//! Formats a comparison for a terminal. It reads the same without colour.
 
 use anstyle::{AnsiColor, Style};
 

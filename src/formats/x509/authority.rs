@@ -1,4 +1,4 @@
-//! A CA, new or given, and the certificates that it signs.
+//! Creates or loads a CA, and signs certificates with it.
 
 use std::collections::BTreeMap;
 use std::error::Error;

@@ -1,7 +1,8 @@
-//! Private keys: made from random bytes, read from PEM, and offered to rcgen, which has none without C code.
+//! Generates private keys, reads them from PEM, and offers them to rcgen, which has none without C code.
 
 use chacha20::ChaCha20Rng;
 use p256::ecdsa::signature::Signer;
+use rayon::prelude::*;
 use rcgen::{PublicKeyData, SignatureAlgorithm, SigningKey};
 use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey, EncodeRsaPublicKey, LineEnding};
 use rsa::pkcs8::DecodePrivateKey;
@@ -10,7 +11,6 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::pem;
 use crate::formats::Random;
-use crate::parallel;
 
 const RSA_BITS: usize = 4096;
 const NO_KEY: &str = "no key could be generated";
@@ -43,12 +43,12 @@ impl Key {
         Key { public: private.verifying_key().to_sec1_point(false).as_bytes().into(), private: Private::P384(private) }
     }
 
-    /// Each takes seconds, so each has a thread.
+    /// Each takes seconds, so they are made on all cores.
     pub fn generate_rsa(count: usize, random: Random<'_>) -> Result<Vec<Key>, String> {
         let mut seeds = vec![[0_u8; 32]; count];
         seeds.iter_mut().for_each(|seed| random(seed));
         let generate = |seed| Key::rsa(rsa::PrivateKey::new(&mut ChaCha20Rng::from_seed(seed), RSA_BITS).ok()?);
-        let keys: Option<Vec<Key>> = parallel::map_on(count, seeds.into_iter(), 1, generate).into_iter().collect();
+        let keys: Option<Vec<Key>> = seeds.into_par_iter().map(generate).collect();
         keys.ok_or_else(|| NO_KEY.to_owned())
     }
 

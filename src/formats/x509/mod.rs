@@ -1,4 +1,4 @@
-//! Keys and certificates, to and from PEM. What a certificate says is up to the system that asks for it.
+//! Reads and writes keys and certificates as PEM. What a certificate says is up to the system that asks for it.
 
 mod authority;
 mod key;

@@ -1,4 +1,4 @@
-//! The blocks of a PEM file, which may hold several and have any text between them.
+//! Finds the blocks of a PEM file, which may hold several and have any text between them.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;

@@ -1,4 +1,4 @@
-//! A value to the text of a file in one of the formats that YTsaurus's neighbours read.
+//! Writes a value as YSON, JSON, TOML or another format that YTsaurus's neighbours read.
 
 use serde_json::Value as Json;
 

@@ -1,6 +1,4 @@
-//! The entries of a map, sorted, so that the order in which keys were written changes no byte of a file.
-
-use std::cmp::Ordering;
+//! Keeps a map's entries sorted, so that the order in which keys were written changes no byte of a file.
 
 use compact_str::CompactString;
 
@@ -40,21 +38,16 @@ impl Map {
     }
 
     fn position(&self, key: &str) -> Option<usize> {
-        self.0.binary_search_by(|(other, _)| order(other, key)).ok()
+        self.0.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()
     }
-}
-
-/// That of `str`. The first byte mostly settles it, and saves a call.
-fn order(one: &str, other: &str) -> Ordering {
-    one.as_bytes().first().cmp(&other.as_bytes().first()).then_with(|| one.cmp(other))
 }
 
 /// Of entries with one key, the last stays.
 impl From<Vec<(CompactString, Yson)>> for Map {
     fn from(mut entries: Vec<(CompactString, Yson)>) -> Map {
-        entries.sort_by(|one, other| order(&one.0, &other.0));
+        entries.sort_by(|one, other| one.0.cmp(&other.0));
         entries.dedup_by(|later, kept| {
-            let is_repeat = order(&later.0, &kept.0).is_eq();
+            let is_repeat = later.0 == kept.0;
             if is_repeat {
                 std::mem::swap(later, kept);
             }

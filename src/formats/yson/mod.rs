@@ -1,5 +1,4 @@
-//! YSON, the format of YTsaurus's config files, as a value: read, merged, and written as YSON or in
-//! another format.
+//! Reads, merges and writes YSON, the format of YTsaurus's config files.
 
 mod convert;
 mod map;
@@ -49,22 +48,24 @@ impl Yson {
     }
 
     /// Calls `visit` on each value, parents first, with the path that [`locate`] takes.
-    pub fn walk(&mut self, visit: &mut impl FnMut(&[Step], &mut Yson)) {
+    pub fn walk(&mut self, visit: &mut impl FnMut(&[Segment], &mut Yson)) {
         self.walk_from(&mut Vec::new(), visit);
     }
 
-    fn walk_from(&mut self, path: &mut Vec<Step>, visit: &mut impl FnMut(&[Step], &mut Yson)) {
+    fn walk_from(&mut self, path: &mut Vec<Segment>, visit: &mut impl FnMut(&[Segment], &mut Yson)) {
         visit(path, self);
-        let mut descend = |step: Step, child: &mut Yson| {
-            path.push(step);
+        let mut descend = |segment: Segment, child: &mut Yson| {
+            path.push(segment);
             child.walk_from(path, visit);
             path.pop();
         };
         match self {
-            Yson::List(items) => items.iter_mut().enumerate().for_each(|(at, item)| descend(Step::Index(at), item)),
-            Yson::Map(entries) => entries.iter_mut().for_each(|(key, value)| descend(Step::Key(key.to_owned()), value)),
+            Yson::List(items) => items.iter_mut().enumerate().for_each(|(at, item)| descend(Segment::Index(at), item)),
+            Yson::Map(entries) => {
+                entries.iter_mut().for_each(|(key, value)| descend(Segment::Key(key.to_owned()), value))
+            }
             Yson::Attributed(attributes, value) => {
-                attributes.iter_mut().for_each(|(key, value)| descend(Step::Attribute(key.to_owned()), value));
+                attributes.iter_mut().for_each(|(key, value)| descend(Segment::Attribute(key.to_owned()), value));
                 value.walk_from(path, visit);
             }
             _ => {}
@@ -80,7 +81,7 @@ impl From<&str> for Yson {
 
 /// From a value to one inside it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum Segment {
     Key(String),
     Attribute(String),
     Index(usize),

@@ -1,9 +1,8 @@
-//! YSON text to a value, read as YTsaurus's Go library reads it: no comments, and of two equal
-//! keys the last counts.
+//! Parses YSON as YTsaurus's Go library does: there are no comments, and of two equal keys the last counts.
 
 use std::ops::Range;
 
-use super::{Map, Step, Yson};
+use super::{Map, Segment, Yson};
 
 /// Lists, maps and attributes nest no deeper than this.
 pub(super) const MOST_DEPTH: usize = 100;
@@ -27,11 +26,11 @@ impl Yson {
 }
 
 /// Where the value at `path` stands in `text`, or the nearest one around it.
-pub(crate) fn locate(text: &str, path: &[Step]) -> Range<usize> {
+pub(crate) fn locate(text: &str, path: &[Segment]) -> Range<usize> {
     let mut reader = Reader { text, at: 0, depth: 0 };
-    for step in path {
+    for segment in path {
         let start = reader.at;
-        let found = reader.find(step).ok().flatten();
+        let found = reader.find(segment).ok().flatten();
         reader.at = found.unwrap_or(start);
         if found.is_none() {
             break;
@@ -147,22 +146,22 @@ impl<'a> Reader<'a> {
         if self.take(b'=') { Ok(key) } else { Err(self.expected("`=`")) }
     }
 
-    /// The offset of the value that `step` leads to from the one here.
-    fn find(&mut self, step: &Step) -> Result<Option<usize>, ReadError> {
-        if self.peek() == Some(b'<') && !matches!(step, Step::Attribute(_)) {
+    /// The offset of the value that `segment` leads to from the one here.
+    fn find(&mut self, segment: &Segment) -> Result<Option<usize>, ReadError> {
+        if self.peek() == Some(b'<') && !matches!(segment, Segment::Attribute(_)) {
             self.map(b'>')?;
         }
-        let (open, close) = match step {
-            Step::Key(_) => (b'{', b'}'),
-            Step::Attribute(_) => (b'<', b'>'),
-            Step::Index(_) => (b'[', b']'),
+        let (open, close) = match segment {
+            Segment::Key(_) => (b'{', b'}'),
+            Segment::Attribute(_) => (b'<', b'>'),
+            Segment::Index(_) => (b'[', b']'),
         };
         let (mut found, mut count) = (None, 0);
         if self.peek() == Some(open) {
             self.each(close, |reader| {
-                let is_it = match step {
-                    Step::Key(key) | Step::Attribute(key) => reader.key()? == *key,
-                    Step::Index(index) => count == *index,
+                let is_it = match segment {
+                    Segment::Key(key) | Segment::Attribute(key) => reader.key()? == *key,
+                    Segment::Index(index) => count == *index,
                 };
                 count += 1;
                 found = is_it.then_some(reader.at).or(found);

@@ -1,5 +1,5 @@
-//! Typed structs to values. A Rust type decides the YSON type: `i32` gives `2`, `u32` gives `2u`
-//! and `f64` gives `2.0`. A field that is `None` is left out.
+//! Turns typed structs into YSON values. A Rust type decides the YSON type: `i32` gives `2`, `u32` gives `2u` and `f64`
+//! gives `2.0`. A field that is `None` is left out.
 
 use std::fmt::Error;
 

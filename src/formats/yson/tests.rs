@@ -1,10 +1,12 @@
+//! Checks that YSON is read and written as YTsaurus does it.
+
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Serialize;
 
 use super::read::MOST_DEPTH;
-use super::{Format, Map, Step, Yson, locate};
+use super::{Format, Map, Segment, Yson, locate};
 
 fn read(text: &str) -> Yson {
     Yson::parse(text).unwrap_or_else(|error| panic!("{text}: {error:?}"))
@@ -120,7 +122,7 @@ fn nesting_has_a_limit() {
 #[test]
 fn a_path_that_leads_nowhere_gives_its_nearest_parent() {
     let text = "{a = 1; a = [2; 3]}";
-    assert_eq!(&text[locate(text, &[Step::Key("a".into()), Step::Index(5)])], "[2; 3]");
+    assert_eq!(&text[locate(text, &[Segment::Key("a".into()), Segment::Index(5)])], "[2; 3]");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The `Deserializer`: one node to one value of the type that serde asks for.
+//! Decodes one node as the type that serde asks for.
 
 use std::cell::RefCell;
 

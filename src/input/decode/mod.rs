@@ -1,4 +1,4 @@
-//! Trees to typed values, strictly, and with every mistake reported in one go.
+//! Decodes trees into typed values, strictly, and reports every mistake in one go.
 //!
 //! serde stops at the first error, and k8s-openapi reports almost none: it skips unknown keys and
 //! fills in missing ones. So the decoder makes the checks itself, notes each mistake, and hands

@@ -1,4 +1,4 @@
-//! What the decoder finds wrong, and what it learns from a failed attempt for the next.
+//! Records what the decoder finds wrong, and what a failed attempt teaches the next.
 
 use std::cell::RefCell;
 use std::fmt;

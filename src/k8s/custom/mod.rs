@@ -1,5 +1,5 @@
-//! The kinds of other projects that systems generate. Each has the fields that we set and those
-//! that a patch is likely to. A patch that sets another is refused, as a typo would be.
+//! Defines the kinds of other projects that systems generate. Each has the fields that we set and those that a patch is
+//! likely to. A patch that sets another is refused, as a typo would be.
 
 /// Declares an object: `apiVersion`, `kind` and `metadata`, then its own fields.
 macro_rules! custom_kind {

@@ -1,4 +1,4 @@
-//! The Prometheus operator's kinds.
+//! Defines the Prometheus operator's kinds.
 
 use k8s_openapi::api::core::v1::{ConfigMapKeySelector, SecretKeySelector};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;

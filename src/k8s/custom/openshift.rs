@@ -1,4 +1,4 @@
-//! OpenShift's kinds.
+//! Defines OpenShift's kinds.
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use schemars::JsonSchema;

@@ -1,4 +1,4 @@
-//! A tree and a strategic merge patch to the patched tree, as kustomize merges them.
+//! Applies a strategic merge patch as kustomize does.
 
 use crate::diagnostic::{Problem, codes, quoted};
 use crate::input::{Entry, Node, Value};

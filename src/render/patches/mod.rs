@@ -1,4 +1,4 @@
-//! `offprint.dev/patches`: the objects of one custom resource to the same objects, patched.
+//! Applies `offprint.dev/patches` to the objects of one custom resource.
 
 mod merge;
 mod operations;
@@ -6,10 +6,11 @@ mod operations;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::Generated;
 use crate::diagnostic::{Problem, Span, choices, codes, quoted, suggestion};
-use crate::input::{Document, Input, Node, Path, Value, decode, encode, parse_embedded};
+use crate::formats::yaml::encode;
+use crate::input::{Document, Input, Node, Path, Value, decode, parse_embedded};
 use crate::k8s::resource::Maker;
+use crate::model::Generated;
 use crate::model::Report;
 use crate::model::annotations::PATCHES;
 

@@ -1,4 +1,4 @@
-//! A tree and a JSON Patch (RFC 6902) to the patched tree.
+//! Applies a JSON Patch (RFC 6902).
 
 use std::sync::Arc;
 
@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Problem, codes, quoted};
-use crate::input::{Node, Value, encode, limits};
+use crate::formats::yaml::encode;
+use crate::input::{Node, Value, limits};
 
 /// `copy` can double an object at each step. The API server stores none larger than this.
 const MOST_BYTES: usize = 3 << 20;

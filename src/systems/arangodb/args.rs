@@ -1,4 +1,4 @@
-//! A member to arangod's command line, as `createArangodArgs` builds it.
+//! Builds a member's command line, as `createArangodArgs` does.
 
 use super::members::Member;
 use super::names::Role;

@@ -1,4 +1,4 @@
-//! A group to the claim that each of its members gets.
+//! Builds the claim that each member of a group gets.
 
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PersistentVolumeClaimSpec, VolumeResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;

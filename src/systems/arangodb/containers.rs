@@ -1,4 +1,4 @@
-//! A group to its containers, which are built once, and a member to its own copy of them.
+//! Builds a group's containers once, and gives each member its own copy.
 
 use k8s_openapi::api::core::v1::{ConfigMapEnvSource, Container, EnvFromSource, EnvVar, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;

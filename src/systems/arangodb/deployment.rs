@@ -1,4 +1,4 @@
-//! An ArangoDeployment to all its objects.
+//! Renders an ArangoDeployment.
 
 use super::resolve::Cluster;
 use super::spec::DatabaseSpec;

@@ -1,4 +1,4 @@
-//! Warnings for what the operator and the API server both accept, and on which the members cannot run.
+//! Warns of settings that the operator and the API server both accept, and on which the members cannot run.
 
 use super::codes::WILL_NOT_RUN;
 use super::exporter;

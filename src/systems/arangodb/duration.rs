@@ -1,4 +1,4 @@
-//! A field that holds a duration, to its length.
+//! Reads a field that holds a duration.
 
 use std::time::Duration;
 

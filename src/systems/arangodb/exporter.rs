@@ -1,4 +1,4 @@
-//! `metrics` to the exporter in each pod, and to the ServiceMonitor that finds them.
+//! Builds the metrics exporter in each pod, and the ServiceMonitor that finds them.
 
 use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Probe};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;

@@ -1,4 +1,4 @@
-//! A cluster to the facts that say which changes to its members are dangerous.
+//! States which changes to a cluster's members are dangerous.
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
@@ -8,7 +8,6 @@ use super::resolve::Cluster;
 use super::spec::{Addressing, Mode};
 use super::{codes, upgrade};
 use crate::diagnostic::Code;
-use crate::formats::hex;
 use crate::input::{Input, Store};
 use crate::k8s::given;
 use crate::model::{Fact, Rule};
@@ -92,5 +91,5 @@ fn fingerprint(input: &Input, cluster: &Cluster<'_>, code: Code, secret: &str, k
     };
     let salt = format!("{}/{}/", cluster.names.namespace, cluster.names.deployment);
     let mac = Hmac::<Sha256>::new_from_slice(hash_key).ok()?.chain_update(salt).chain_update(data.values.get(key)?);
-    Some(Fact::fixed(code, what, hex(&mac.finalize().into_bytes()[..FINGERPRINT_BYTES])))
+    Some(Fact::fixed(code, what, hex::encode(&mac.finalize().into_bytes()[..FINGERPRINT_BYTES])))
 }

@@ -1,35 +1,16 @@
-//! The image and two annotations to the version and edition, which the operator learns by running it.
-
-use std::fmt;
+//! Reads the version and edition from the image and two annotations. The operator learns them by running the image.
 
 use super::spec::{DatabaseSpec, Environment};
 use super::{codes, names};
 use crate::diagnostic::{codes as shared, quoted};
 use crate::input::Place;
-use crate::k8s::{given, image};
+use crate::k8s::{Version, given, image};
 use crate::model::Context;
 
 const DEFAULT: &str = "arangodb/arangodb:latest";
 const ASSUMED: Version = Version(3, 12, 0);
 /// From here on there is one build, and it calls itself enterprise.
 const ONE_EDITION: Version = Version(3, 12, 5);
-
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) struct Version(pub u32, pub u32, pub u32);
-
-impl Version {
-    /// The `X.Y` or `X.Y.Z` that `text` starts with.
-    fn leading(text: &str) -> Option<Version> {
-        let mut numbers = image::leading_version(text)?.split('.').map(str::parse);
-        Some(Version(numbers.next()?.ok()?, numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}.{}.{}", self.0, self.1, self.2)
-    }
-}
 
 pub(super) struct Image {
     pub reference: String,
@@ -47,7 +28,7 @@ impl Image {
         let reference = given(&spec.image).unwrap_or(DEFAULT);
         let (stated, tag) = (stated_version(cx, names::VERSION), image::tag(reference));
         let known = stated.or_else(|| tag.and_then(Version::leading));
-        let has_two_numbers = tag.and_then(image::leading_version).is_some_and(|it| it.split('.').count() == 2);
+        let has_two_numbers = tag.and_then(Version::leading_text).is_some_and(|it| it.split('.').count() == 2);
         if given(&spec.image).is_none() {
             let hint = "set `image` to a release, such as `arangodb/arangodb:3.12.4`";
             if spec.environment == Environment::Production {
@@ -102,21 +83,4 @@ fn stated<T>(cx: &mut Context<'_, '_>, key: &str, hint: &str, read: impl Fn(&str
         cx.flag(shared::INVALID_VALUE, node.place(), format!("`{key}` cannot be {}", quoted(node.text()?)), hint);
     }
     value
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_version_leads_the_tag() {
-        for (tag, version) in
-            [("3.12.4-1", "3.12.4"), ("3.11", "3.11.0"), ("3.12.4.3", "3.12.4"), ("3.10-ubi", "3.10.0")]
-        {
-            assert_eq!(Version::leading(tag).unwrap().to_string(), version);
-        }
-        for tag in ["latest", "3", "3.", "v3.12", "", "99999999999.1"] {
-            assert_eq!(Version::leading(tag), None, "{tag}");
-        }
-    }
 }

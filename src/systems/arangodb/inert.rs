@@ -1,5 +1,4 @@
-//! Warnings for the fields that are set to act and cannot: only a running operator acts on them, or
-//! another setting leaves them nothing to do.
+//! Warns of fields that do nothing, because only a running operator acts on them or another setting overrides them.
 
 use super::codes;
 use super::names::Role;

@@ -1,7 +1,6 @@
-//! `license` to a variable for a server before 3.9, and to the Job that installs it in a later one.
+//! Gives the licence to a server before 3.9 as a variable, and to a later one by a Job.
 
-use k8s_openapi::api::batch::v1::{Job, JobSpec};
-use k8s_openapi::api::core::v1::{Container, EnvVar, PodSpec, PodTemplateSpec};
+use k8s_openapi::api::core::v1::{Container, EnvVar, PodSpec};
 
 use super::names::SERVER_PORT;
 use super::resolve::Cluster;
@@ -9,6 +8,7 @@ use super::spec::LicenseMode;
 use super::{containers, duration, inert, scheduling, volumes, workloads};
 use crate::diagnostic::{codes, quoted};
 use crate::input::Store;
+use crate::k8s::ScriptJob;
 use crate::k8s::pod::{env, mount, secret_env, secret_volume};
 use crate::k8s::{given, list, text};
 use crate::model::{Context, Object, Step};
@@ -47,11 +47,9 @@ pub(super) fn job<'a>(cx: &mut Context<'_, '_>, cluster: &Cluster<'a>) -> Option
         volumes: list(volumes::jwt(cluster).into_iter().chain([secret_volume(LICENSE, secret)])),
         ..scheduling::beside(cluster, group)
     };
-    // With no labels, or the Services would take the pod for a member.
-    let spec = JobSpec { template: PodTemplateSpec { metadata: None, spec: Some(pod) }, ..JobSpec::default() };
     let members = cluster.groups.iter().map(|group| group.members.len()).sum();
     let own_step = || Step::named(workloads::wave_after(members), names.with(LICENSE));
-    let job = Job { metadata: names.metadata(names.with(LICENSE)), spec: Some(spec), status: None };
+    let job = ScriptJob::new(names.metadata(names.with(LICENSE)), pod).build();
     Some(Object::new(job, workloads::failover_step(cluster).unwrap_or_else(own_step), at))
 }
 

@@ -1,4 +1,4 @@
-//! `labels`, `annotations` and their modes to what each object gets of them.
+//! Works out each object's labels and annotations from `labels`, `annotations` and their modes.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use regex_lite::Regex;

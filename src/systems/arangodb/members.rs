@@ -1,4 +1,4 @@
-//! Counts, the annotation and `status` to each group's members. An ID is a member's identity: the agency
+//! Lists each group's members from the counts, the annotation and `status`. An ID is a member's identity: the agency
 //! knows it by that, and its disk is marked with it.
 
 use std::collections::BTreeMap;

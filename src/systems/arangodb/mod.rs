@@ -1,4 +1,4 @@
-//! ArangoDB: the kinds of kube-arangodb to what that operator creates for them.
+//! Renders the kinds of kube-arangodb as that operator does.
 //!
 //! An ArangoDeployment starts in `deployment.rs`. Each of its members becomes a Deployment in a step of its
 //! own, so that a change restarts one at a time.
@@ -40,11 +40,7 @@ use crate::model::System;
 pub(super) const SYSTEM: System = System {
     name: "arangodb",
     starter: include_str!("../../../templates/arangodb/starter.yaml"),
-    manual: concat!(
-        include_str!("../../../docs/arangodb.md"),
-        include_str!("../../../docs/arangodb-scheduler.md"),
-        include_str!("../../../docs/arangodb-secrets.md"),
-    ),
+    annotations: names::EXPLAINED,
     kinds: &[
         deployment::KIND,
         scheduler::PROFILES,

@@ -1,16 +1,36 @@
-//! The roles of members, and the names, labels and ports of a deployment's objects.
+//! Defines the roles of members, and the names, labels and ports of a deployment's objects.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use sha1::{Digest, Sha1};
 
 use super::spec::Mode;
-use crate::formats::hex;
 use crate::k8s::{Strings, strings};
+use crate::model::annotations::Annotation;
 
 pub(super) const MEMBER_IDS: &str = "offprint.dev/member-ids";
 pub(super) const VERSION: &str = "offprint.dev/arangodb-version";
 pub(super) const UPGRADE_FROM: &str = "offprint.dev/arangodb-upgrade-from";
 pub(super) const EDITION: &str = "offprint.dev/arangodb-edition";
+
+pub(super) const EXPLAINED: &[Annotation] = &[
+    Annotation::new(MEMBER_IDS, "ArangoDeployment", "Lists the members' IDs, such as `AGNT-t4kq9zmd,PRMR-y1fd6spo`."),
+    Annotation::new(
+        VERSION,
+        "ArangoDeployment",
+        "Gives the version, if the tag does not start with `X.Y` or `X.Y.Z`. Without either it is 3.12.0.",
+    ),
+    Annotation::new(
+        EDITION,
+        "ArangoDeployment",
+        "It is `community` or `enterprise`. Without it, the edition is `enterprise` from 3.12.5 on, or if the last \
+         part of the image's name has that word.",
+    ),
+    Annotation::new(
+        UPGRADE_FROM,
+        "ArangoDeployment",
+        "Gives the version that runs, for the time of an upgrade from an early 3.12. See docs/arangodb-upgrades.md.",
+    ),
+];
 
 pub(super) const OPERATOR_IMAGE: &str = "operator";
 pub(super) const DEFAULT_OPERATOR_IMAGE: &str = "arangodb/kube-arangodb:1.4.4";
@@ -130,7 +150,11 @@ impl Names<'_> {
     /// What `Auto` stands for. `FixupResourceName` ends a long one in a hash.
     pub fn root_password(self) -> String {
         let name = self.with("root-password");
-        if name.len() <= LONGEST_LABEL { name } else { format!("{name:.56}-{}", hex(&Sha1::digest(&name)[..3])) }
+        if name.len() <= LONGEST_LABEL {
+            name
+        } else {
+            format!("{name:.56}-{}", hex::encode(&Sha1::digest(&name)[..3]))
+        }
     }
 
     pub fn service_host(self, service: &str) -> String {

@@ -1,4 +1,4 @@
-//! A cluster to the Secrets that the operator would generate for it.
+//! States which Secrets the operator would generate for a cluster.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 

@@ -1,4 +1,4 @@
-//! `bootstrap` to root's password, and its absence to a warning and a fact.
+//! Reads root's password from `bootstrap`. A missing one draws a warning and a fact.
 
 use k8s_openapi::api::core::v1::EnvVar;
 

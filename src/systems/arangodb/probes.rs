@@ -1,4 +1,4 @@
-//! A group to its server's probes, which run the operator's program.
+//! Builds a server's probes, which run the operator's program.
 
 use k8s_openapi::api::core::v1::{Container, ExecAction, Probe};
 

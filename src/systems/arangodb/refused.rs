@@ -1,4 +1,4 @@
-//! The operator's kinds that have no plain objects to stand for them, and what to use in place of each.
+//! Lists the operator's kinds that have no plain objects to stand for them, and what to use in place of each.
 
 use crate::model::Refusal;
 

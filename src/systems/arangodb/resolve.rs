@@ -1,4 +1,4 @@
-//! An ArangoDeployment to a settled cluster: every default filled in, and every member named.
+//! Fills in an ArangoDeployment's defaults, and names its members.
 
 use std::mem::take;
 use std::time::Duration;

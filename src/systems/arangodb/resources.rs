@@ -1,4 +1,4 @@
-//! `resources` to what containers and claims get of them.
+//! Divides `resources` between containers and claims.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! A group to where its pods may run, and as whom.
+//! Sets where a group's pods may run, and as whom.
 
 use k8s_openapi::api::core::v1::{
     Affinity, Capabilities, LocalObjectReference, NodeAffinity, NodeSelector, NodeSelectorRequirement,

@@ -1,4 +1,4 @@
-//! A cluster to its Services: for clients, for each group and member, for the pods' names and for metrics.
+//! Builds the Services for clients, for each group and member, for the pods' names and for metrics.
 
 use k8s_openapi::api::core::v1::{Container, Service, ServicePort, ServiceSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;

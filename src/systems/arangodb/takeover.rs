@@ -1,4 +1,4 @@
-//! What `adopt` must know of kube-arangodb.
+//! Describes kube-arangodb to `adopt`.
 
 use std::collections::BTreeSet;
 

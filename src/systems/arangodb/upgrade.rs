@@ -1,12 +1,13 @@
-//! What a change of version needs beyond the new image: the options that upgrade the data, the order of the groups,
-//! and the facts for the releases that cannot simply be left.
+//! Adds what a change of version needs beyond the new image: the options that upgrade the data, the order of the
+//! groups, and the facts for the releases that cannot simply be left.
 
 use super::codes;
-use super::image::{Image, Version, stated_version};
+use super::image::{Image, stated_version};
 use super::names::{Role, UPGRADE_FROM};
 use super::resolve::{Cluster, Group};
 use super::spec::Mode;
 use crate::diagnostic::codes as shared;
+use crate::k8s::Version;
 use crate::model::{Context, Fact, Rule};
 
 /// The release that corrected how indexes sort text.

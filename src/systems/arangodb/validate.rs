@@ -1,4 +1,4 @@
-//! What the operator's `Validate` refuses, what it would fail on later, and what cannot work without it.
+//! Refuses what the operator's `Validate` does, what it would fail on later, and what cannot work without it.
 
 use k8s_openapi::api::core::v1::VolumeMount;
 

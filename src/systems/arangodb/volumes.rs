@@ -1,4 +1,4 @@
-//! A member to its pod's volumes, and a group to where its server mounts them.
+//! Builds a member's volumes, and its server's mounts.
 
 use k8s_openapi::api::core::v1::{Volume, VolumeMount};
 use sha2::{Digest, Sha256};
@@ -7,7 +7,6 @@ use super::members::Member;
 use super::names;
 use super::resolve::{Cluster, Group};
 use super::spec::ExtraVolume;
-use crate::formats::hex;
 use crate::k8s::pod::{claim_volume, empty_dir, mount, read_only, secret_volume, volume};
 
 pub(super) const DATA: &str = "arangod-data";
@@ -55,7 +54,7 @@ fn keyfile_mount(cluster: &Cluster<'_>) -> Option<VolumeMount> {
 fn sni<'c>(cluster: &'c Cluster<'_>, group: &Group<'_>) -> impl Iterator<Item = (String, &'c String)> {
     let is_used = cluster.has_sni() && group.role.serves_clients();
     let secrets = cluster.spec.tls.sni.mapping.keys().filter(move |_| is_used);
-    secrets.map(|secret| (format!("sni-{}", hex(&Sha256::digest(secret)[..24])), secret))
+    secrets.map(|secret| (format!("sni-{}", hex::encode(&Sha256::digest(secret)[..24])), secret))
 }
 
 pub(super) fn server_mounts(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<VolumeMount> {

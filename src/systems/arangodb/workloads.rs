@@ -1,4 +1,5 @@
-//! Members to their Deployments, claims and Services, each member in a step of its own; and groups to their budgets.
+//! Builds each member's Deployment, claim and Service, and each group's disruption budget. Each member has a step of
+//! its own.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec, DeploymentStrategy};
 use k8s_openapi::api::core::v1::{PodSpec, PodTemplateSpec};
@@ -43,7 +44,7 @@ pub(super) fn objects<'a>(
 
     let mut objects = Vec::with_capacity(3 * group.members.len() + 1);
     for (index, member) in group.members.iter().enumerate() {
-        let step = shared_step.clone().unwrap_or_else(|| Step::named(wave_after(earlier + index), &member.name));
+        let step = shared_step.clone().unwrap_or_else(|| Step::member(wave_after(earlier + index), &member.name));
         objects.push(Object::new(
             services::of_member(cluster, group, member, &containers.others),
             Step::Config,

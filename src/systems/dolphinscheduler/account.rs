@@ -1,4 +1,4 @@
-//! The account that all pods run as, and its right to read ConfigMaps.
+//! Builds the account that all pods run as, with its right to read ConfigMaps.
 
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{Role, RoleBinding};

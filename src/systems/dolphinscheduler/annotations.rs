@@ -1,15 +1,42 @@
-//! The annotations that stand in for fields that the CRDs lack.
+//! Reads the annotations that stand in for fields that the CRDs lack.
 
 use super::names::Role;
 use crate::diagnostic::codes;
 use crate::input::{Document, Place};
 use crate::k8s::names::{DATA_KEY, DNS_SUBDOMAIN};
 use crate::model::Context;
+use crate::model::annotations::Annotation;
 
 pub(super) const FILES_CLAIM: &str = "offprint.dev/files-claim";
 pub(super) const PASSWORD_SECRET: &str = "offprint.dev/password-secret";
 pub(super) const READINESS_PROBE: &str = "offprint.dev/readiness-probe";
 pub(super) const SCHEMA_REPOSITORY: &str = "offprint.dev/schema-repository";
+
+pub(super) const EXPLAINED: &[Annotation] = &[
+    Annotation::new(
+        FILES_CLAIM,
+        "DSWorker, DSApi",
+        "Names the claim for uploaded files, or is `none`. See \"Uploaded files\" in docs/dolphinscheduler.md.",
+    ),
+    Annotation::new(
+        PASSWORD_SECRET,
+        "DSMaster, DSWorker, DSApi, DSAlert",
+        "Takes `SPRING_DATASOURCE_PASSWORD` from the Secret `NAME[/KEY]`. The key is `password` by default. The CRD \
+         still demands the field, so write `password: \"\"`.",
+    ),
+    Annotation::new(
+        READINESS_PROBE,
+        "DSMaster, DSWorker, DSApi, DSAlert",
+        "It is `\"true\"` or `\"false\"`, and turns a TCP probe on or off. That is on by default for masters (5679) \
+         and workers (1235). It is off for the API (12345) and alert (50053) servers, as under the operator.",
+    ),
+    Annotation::new(
+        SCHEMA_REPOSITORY,
+        "DSMaster",
+        "Names a repository `REPO`, and adds a Job that runs `tools/bin/upgrade-schema.sh` in `REPO:version`. That \
+         creates or upgrades the tables.",
+    ),
+];
 
 /// Its text and its place. One that is no string is reported with the rest of `metadata`.
 pub(super) fn read<'a>(document: &'a Document, key: &str) -> Option<(&'a str, Place<'a>)> {

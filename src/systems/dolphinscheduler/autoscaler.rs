@@ -1,5 +1,5 @@
-//! A DSMaster's `hpa` to an autoscaler for the workers. The operator's is an `autoscaling/v2beta2`
-//! that scales the DSWorker; ours is an `autoscaling/v2` that scales the StatefulSet.
+//! Builds the workers' autoscaler from a DSMaster's `hpa`. The operator's is an `autoscaling/v2beta2` that scales the
+//! DSWorker; ours is an `autoscaling/v2` that scales the StatefulSet.
 
 use k8s_openapi::api::autoscaling::v2::{HorizontalPodAutoscaler, HorizontalPodAutoscalerSpec};
 
@@ -8,7 +8,7 @@ use super::namespace;
 use super::resolve::{DEFAULT_REPLICAS, Server, above_zero};
 use super::spec::Autoscaling;
 use crate::diagnostic::{Problem, codes, quoted};
-use crate::input::{Place, Value};
+use crate::input::{Document, Place, Value};
 use crate::k8s::autoscaler::{aimed_at, utilization_metric};
 use crate::k8s::list;
 use crate::model::{Context, Object, Step};
@@ -29,7 +29,8 @@ pub(super) fn autoscaler<'a>(cx: &mut Context<'a, '_>, hpa: &Autoscaling, at: Pl
     };
     let metadata = names::unlabelled("ds-worker-hpa", &cx.document.namespace);
     let object = Object::new(HorizontalPodAutoscaler { metadata, spec: Some(spec), status: None }, Step::Last, at);
-    has_target(cx, at).then_some(object)
+    let after = Vec::from_iter(namespace::find(cx, Role::Worker).map(Document::kind_and_name));
+    has_target(cx, at).then_some(Object { after, ..object })
 }
 
 fn check_bounds(cx: &mut Context<'_, '_>, hpa: &Autoscaling, at: Place<'_>) {

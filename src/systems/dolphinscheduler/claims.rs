@@ -1,4 +1,4 @@
-//! `log_pvc_name` and `lib_pvc_name` to volumes. Each names one claim for all the pods.
+//! Turns `log_pvc_name` and `lib_pvc_name` into volumes. Each names one claim for all the pods.
 
 use k8s_openapi::api::core::v1::{Volume, VolumeMount};
 

@@ -1,4 +1,4 @@
-//! The datasource, the registry and `envs` to a container's variables, in the operator's order.
+//! Builds a container's variables from the datasource, the registry and `envs`, in the operator's order.
 
 use k8s_openapi::api::core::v1::EnvVar;
 

@@ -1,4 +1,4 @@
-//! The claim for uploaded files. The API server writes them and the workers read them, so all mount
+//! Builds and mounts the claim for uploaded files. The API server writes them and the workers read them, so all mount
 //! the same one. Under the operator they stay in the API's container, where no task finds them.
 
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PersistentVolumeClaimSpec, PodAffinityTerm, PodTemplateSpec};

@@ -1,7 +1,8 @@
-//! `repository` and `version` to an image, and to what that release of DolphinScheduler needs.
+//! Joins `repository` and `version` into an image, and tells which release of DolphinScheduler that is.
 
 use crate::diagnostic::codes;
 use crate::input::Place;
+use crate::k8s::Version;
 use crate::k8s::image::{self, REFERENCE};
 use crate::model::Context;
 
@@ -28,9 +29,8 @@ pub(super) fn release(version: &str) -> &str {
 }
 
 /// `3.2.2` is `(3, 2)`.
-pub(super) fn minor(version: &str) -> Option<(u64, u64)> {
-    let mut numbers = image::leading_version(version.trim_start_matches('v'))?.split('.').map(str::parse::<u64>);
-    numbers.next()?.ok().zip(numbers.next()?.ok())
+pub(super) fn minor(version: &str) -> Option<(u32, u32)> {
+    Version::leading(version.trim_start_matches('v')).map(Version::minor)
 }
 
 /// A tag that is no version, such as `latest`, counts as the newest.

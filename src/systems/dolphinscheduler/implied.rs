@@ -1,5 +1,5 @@
-//! The variables that a release or a database needs, and that the CRDs have no field for. They come
-//! after `envs`, and only where `envs` lacks them, so a spec that has them keeps its pods.
+//! Adds the variables that a release or a database needs, and that the CRDs have no field for. They come after `envs`,
+//! and only where `envs` lacks them, so a spec that has them keeps its pods.
 
 use k8s_openapi::api::core::v1::EnvVar;
 

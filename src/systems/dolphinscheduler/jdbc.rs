@@ -1,4 +1,4 @@
-//! A JDBC URL to the parts of it that hold no password.
+//! Extracts the parts of a JDBC URL that hold no password.
 
 /// The word after `jdbc:`, which is also DolphinScheduler's name for the kind of database.
 pub(super) fn dialect(url: &str) -> Option<&str> {

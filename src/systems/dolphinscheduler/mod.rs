@@ -1,6 +1,5 @@
-//! DolphinScheduler: `DSMaster`, `DSWorker`, `DSApi` and `DSAlert` to what dolphinscheduler-operator
-//! 53a75e4 creates for them, with StatefulSets for its bare pods. The schema Job runs first, then all
-//! four servers start, and the workers' autoscaler comes last.
+//! Renders `DSMaster`, `DSWorker`, `DSApi` and `DSAlert` as dolphinscheduler-operator 53a75e4 does, with StatefulSets
+//! for its bare pods. The schema Job runs first, then all four servers start, and the workers' autoscaler comes last.
 
 mod account;
 mod annotations;
@@ -45,7 +44,7 @@ pub(super) const SYSTEM: System = System {
     images: &[],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
-    manual: include_str!("../../../docs/dolphinscheduler.md"),
+    annotations: annotations::EXPLAINED,
 };
 
 const fn kind<S: JsonSchema>(role: Role, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {

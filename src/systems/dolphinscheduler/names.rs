@@ -1,4 +1,4 @@
-//! The four servers, and their names, labels and ports. None depends on what a resource is called.
+//! Defines the four servers, and their names, labels and ports. None depends on what a resource is called.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 

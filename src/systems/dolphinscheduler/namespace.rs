@@ -1,10 +1,10 @@
-//! What one resource needs to know of the others in its namespace, which together are one cluster.
+//! Finds the other resources of a namespace, which together are one cluster.
 
 use super::codes;
 use super::names::{ACCOUNT, GROUP, HEADLESS_SERVICE, Role};
 use crate::diagnostic::{Problem, quoted};
 use crate::input::Document;
-use crate::model::{Context, Object};
+use crate::model::{Context, Object, following};
 
 /// The resource of this role in the namespace of the one being rendered.
 pub(super) fn find<'a>(cx: &Context<'a, '_>, role: Role) -> Option<&'a Document> {
@@ -21,7 +21,10 @@ pub(super) fn admit<'a>(cx: &mut Context<'a, '_>, role: Role, objects: Vec<Objec
         );
         cx.add(Problem::new(codes::NO_MASTER, document.name_span(), message, hint));
     }
-    let Some(other) = find(cx, role).filter(|other| other.name != document.name) else { return objects };
+    let Some(other) = find(cx, role).filter(|other| other.name != document.name) else {
+        // The schema Job is the DSMaster's.
+        return following(find(cx, Role::Master).filter(|_| role != Role::Master), objects);
+    };
     let mut both = [other, document];
     both.sort_by_key(|it| it.name_span());
     let [first, second] = both;

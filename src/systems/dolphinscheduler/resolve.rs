@@ -1,4 +1,4 @@
-//! What the four kinds have in common, with its defaults settled and its mistakes reported.
+//! Settles the defaults of what the four kinds have in common, and reports its mistakes.
 
 use k8s_openapi::api::core::v1::EnvVar;
 

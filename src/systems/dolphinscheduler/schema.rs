@@ -1,7 +1,6 @@
-//! `offprint.dev/schema-repository` to a Job that creates or upgrades the database's tables. The
+//! Builds the Job that creates or upgrades the database's tables, if `offprint.dev/schema-repository` asks for it. The
 //! operator leaves that to a person.
 
-use k8s_openapi::api::batch::v1::{Job, JobSpec};
 use k8s_openapi::api::core::v1::{Container, PodSpec};
 
 use super::annotations::{self, SCHEMA_REPOSITORY};
@@ -10,6 +9,7 @@ use super::resolve::Server;
 use super::spec::PodPolicy;
 use super::{facts, image, names, needs, workloads};
 use crate::diagnostic::{Problem, codes};
+use crate::k8s::ScriptJob;
 use crate::k8s::{list, pod};
 use crate::model::{Context, Object};
 
@@ -44,12 +44,9 @@ pub(super) fn job<'a>(
         restart_policy: Some("Never".to_owned()),
         ..workloads::pod_spec(master, policy, container)
     };
-    let template = pod::template(None, policy.and_then(|policy| policy.annotations.clone()), pod);
-    let job = Job {
-        metadata: names::metadata("ds-schema", master.namespace()),
-        spec: Some(JobSpec { template, ..JobSpec::default() }),
-        status: None,
-    };
+    let pod_annotations = policy.and_then(|policy| policy.annotations.clone());
+    let job =
+        ScriptJob { pod_annotations, ..ScriptJob::new(names::metadata("ds-schema", master.namespace()), pod) }.build();
     let facts = Vec::from_iter(facts::credentials(master));
     Some(Object { facts, ..Object::new(job, names::schema_step(), master.at) })
 }

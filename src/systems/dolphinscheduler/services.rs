@@ -1,4 +1,4 @@
-//! The three Services. They go with the servers: a LoadBalancer in an earlier wave would hold up the schema.
+//! Builds the three Services. They go with the servers: a LoadBalancer in an earlier wave would hold up the schema.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 

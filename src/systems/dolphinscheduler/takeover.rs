@@ -1,4 +1,4 @@
-//! What `adopt` must know of the DolphinScheduler operator.
+//! Describes the DolphinScheduler operator to `adopt`.
 
 use crate::model::Takeover;
 

@@ -1,4 +1,4 @@
-//! A server to its workload: a StatefulSet where the operator makes bare pods, and else its Deployment.
+//! Builds a server's workload: a StatefulSet where the operator makes bare pods, and else its Deployment.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec, StatefulSet, StatefulSetSpec};
 use k8s_openapi::api::core::v1::{Container, ContainerPort, Lifecycle, PodSpec, PodTemplateSpec};

@@ -1,4 +1,4 @@
-//! A cluster to its accounts, and what each may do.
+//! Builds a cluster's accounts and their rights.
 
 use k8s_openapi::api::core::v1::{Secret, ServiceAccount};
 use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, PolicyRule, Role, RoleBinding};

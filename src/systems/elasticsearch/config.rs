@@ -1,4 +1,4 @@
-//! A cluster to the ConfigMap that its nodes mount.
+//! Builds the ConfigMap that the nodes mount.
 
 use minijinja::context;
 

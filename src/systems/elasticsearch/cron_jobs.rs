@@ -1,4 +1,4 @@
-//! Series of indices to the CronJobs that roll them over and delete from them, and to their scripts.
+//! Builds the CronJobs that roll a series of indices over and delete from it, and their scripts.
 
 use std::collections::BTreeMap;
 

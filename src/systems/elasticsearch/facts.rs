@@ -1,4 +1,4 @@
-//! Nodes and CronJobs to the facts that say which changes to them are dangerous.
+//! States which changes to nodes and CronJobs are dangerous.
 
 use sha2::{Digest, Sha256};
 
@@ -8,7 +8,6 @@ use super::policies::{Delete, Prune};
 use super::resolve::Cluster;
 use super::{codes, time};
 use crate::diagnostic::Code;
-use crate::formats::hex;
 use crate::k8s::quantity::{NANO, nanos};
 use crate::model::{Fact, Rule};
 
@@ -44,7 +43,7 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     if let Some(ca) = &cluster.ca {
         // Of the text less its line ends, which an editor may change.
         let digest = Sha256::digest(ca.split_whitespace().collect::<String>());
-        facts.push(Fact::fixed(codes::NEW_CA, "CA", hex(&digest[..8])));
+        facts.push(Fact::fixed(codes::NEW_CA, "CA", hex::encode(&digest[..8])));
     }
     facts
 }

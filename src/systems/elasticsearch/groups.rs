@@ -1,4 +1,4 @@
-//! `nodes` and `nodeSpec` to named groups, in the order that they start and restart in.
+//! Resolves `nodes` and `nodeSpec` into named groups, in the order that they start and restart in.
 
 use std::collections::HashMap;
 

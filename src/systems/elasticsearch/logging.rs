@@ -1,4 +1,4 @@
-//! The operator's three logging annotations to what `log4j2.properties` and the proxy are told.
+//! Reads the operator's three logging annotations, for `log4j2.properties` and the proxy.
 
 use super::resolve::annotation;
 use crate::diagnostic::{choices, codes, quoted};

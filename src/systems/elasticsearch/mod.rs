@@ -1,6 +1,6 @@
-//! Elasticsearch: `Elasticsearch` and `Kibana` to what OpenShift's elasticsearch-operator creates for
-//! them. Each node workload is a step, so a change restarts one at a time. A Job then does what the
-//! operator does through Elasticsearch's API, and Kibana and the CronJobs come last.
+//! Renders `Elasticsearch` and `Kibana` as OpenShift's elasticsearch-operator does. Each node workload is a step, so a
+//! change restarts one at a time. A Job then does what the operator does through Elasticsearch's API, and Kibana and
+//! the CronJobs come last.
 
 mod access;
 mod certificates;
@@ -35,7 +35,7 @@ const KIBANA: &str = "Kibana";
 pub(super) const SYSTEM: System = System {
     name: "elasticsearch",
     starter: include_str!("../../../templates/elasticsearch/starter.yaml"),
-    manual: include_str!("../../../docs/elasticsearch.md"),
+    annotations: kibana::EXPLAINED,
     kinds: &[
         Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster),
         Kind { annotations: kibana::ANNOTATIONS, ..Kind::of::<KibanaSpec>(GROUP, &["v1"], KIBANA, kibana::render) },

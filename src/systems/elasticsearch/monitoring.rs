@@ -1,4 +1,4 @@
-//! A cluster to what Prometheus scrapes and alerts on, where the cluster has its operator.
+//! Builds what Prometheus scrapes and alerts on, if the cluster has its operator.
 
 use k8s_openapi::api::core::v1::{ConfigMapKeySelector, SecretKeySelector};
 

@@ -1,4 +1,4 @@
-//! Object names, labels, ports, images and steps.
+//! Defines object names, labels, ports, images and steps.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 

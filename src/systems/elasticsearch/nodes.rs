@@ -1,4 +1,4 @@
-//! Groups to their workloads and claims, each workload in a step of its own.
+//! Builds the nodes' workloads and claims. Each workload has a step of its own.
 
 use k8s_openapi::api::apps::v1::{
     Deployment, DeploymentSpec, DeploymentStrategy, RollingUpdateStatefulSetStrategy, StatefulSet, StatefulSetSpec,
@@ -38,7 +38,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
         cluster.groups.iter().flat_map(|group| group.workloads().into_iter().map(move |name| (group, name)));
     let mut objects = Vec::new();
     for ((group, name), wave) in workloads.zip(1..) {
-        let step = Step::named(wave, &name);
+        let step = Step::member(wave, &name);
         if let Some(disk) = &group.disk {
             let claim = PersistentVolumeClaim {
                 metadata: metadata(&names.with(&name), names.namespace, strings([("logging-cluster", names.cluster)])),

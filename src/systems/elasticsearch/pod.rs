@@ -1,4 +1,4 @@
-//! What all of this system's pods and containers have in common.
+//! Builds what all of this system's pods and containers have in common.
 
 use k8s_openapi::api::core::v1::{
     Affinity, Capabilities, Container, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, Probe,

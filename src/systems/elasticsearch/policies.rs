@@ -1,5 +1,5 @@
-//! `indexManagement` to series of indices, each with its policy settled. The operator drops a
-//! policy or mapping that is wrong without a word; here each is an error.
+//! Resolves `indexManagement` into series of indices, each with its policy. The operator drops a policy or mapping that
+//! is wrong without a word; here each is an error.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 

@@ -1,4 +1,4 @@
-//! A cluster's spec to a [`Cluster`], with its defaults settled and its mistakes reported.
+//! Settles a cluster's defaults, and reports its mistakes.
 
 use k8s_openapi::api::core::v1::Toleration;
 

@@ -1,5 +1,5 @@
-//! The requests and limits of a group and of `nodeSpec` to those of a container, as the operator's
-//! `newResourceRequirements` merges them. Only CPU and memory count, and 0 is the same as unset.
+//! Merges the requests and limits of a group and of `nodeSpec`, as the operator's `newResourceRequirements` does. Only
+//! CPU and memory count, and 0 is the same as unset.
 
 use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;

@@ -1,4 +1,4 @@
-//! A cluster to its five Services.
+//! Builds a cluster's five Services.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 

@@ -1,16 +1,15 @@
-//! A cluster to the Job that makes the operator's calls to Elasticsearch. The plan is in the Job's
-//! hash, so the Job runs again exactly when there is something new to tell the cluster.
+//! Builds the Job that makes the operator's calls to Elasticsearch. The plan is in the Job's hash, so the Job runs
+//! again exactly when there is something new to tell the cluster.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use k8s_openapi::api::batch::v1::{Job, JobSpec};
 use k8s_openapi::api::core::v1::{Container, PodSpec};
 use serde::Serialize;
 
 use super::cron_jobs::{CLIENT, as_admin, script_container, script_pod};
 use super::names;
 use super::resolve::Cluster;
-use crate::k8s::pod::template;
+use crate::k8s::ScriptJob;
 use crate::k8s::{config_map, metadata, strings, words};
 use crate::model::{Object, Step};
 
@@ -35,7 +34,6 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 2] {
         series: cluster.series.as_ref().map(|all| all.iter().map(|it| (it.name.as_str(), &it.aliases)).collect()),
     };
     let plan = serde_json::to_string_pretty(&plan).expect("the plan has a form in JSON") + "\n";
-    // None that a Service selects by.
     let labels = strings([("component", "elasticsearch-setup"), ("logging-cluster", cluster.names.cluster)]);
     let metadata = metadata(&name, cluster.names.namespace, labels.clone());
     let files = config_map(metadata.clone(), strings([CLIENT, SCRIPT, ("plan.json", &plan)]));
@@ -45,10 +43,10 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 2] {
         ..script_container(cluster, "setup", vec![as_admin(cluster)])
     };
     let pod = PodSpec { automount_service_account_token: Some(false), ..script_pod(cluster, container, &name, None) };
-    let spec = JobSpec { backoff_limit: Some(2), template: template(Some(labels), None, pod), ..JobSpec::default() };
+    let job = ScriptJob { pod_labels: Some(labels), retries: Some(2), ..ScriptJob::new(metadata, pod) }.build();
     let job = Object {
         unread: [CLIENT.0, SCRIPT.0].map(|key| (name.clone(), key)).into(),
-        ..Object::new(Job { metadata, spec: Some(spec), status: None }, names::setup_step(), cluster.at)
+        ..Object::new(job, names::setup_step(), cluster.at)
     };
     [Object::new(files, Step::Config, cluster.at), job]
 }

@@ -1,4 +1,4 @@
-//! What `adopt` must know of the Elasticsearch operator.
+//! Describes the Elasticsearch operator to `adopt`.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! A time such as `15m` to milliseconds and to a cron schedule.
+//! Converts a time such as `15m` into milliseconds and into a cron schedule.
 
 use super::codes;
 use crate::diagnostic::{codes as shared, quoted};

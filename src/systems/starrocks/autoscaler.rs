@@ -1,5 +1,5 @@
-//! `autoScalingPolicy` to an autoscaler. The operator's scales the custom resource; with no CRD,
-//! ours scales the StatefulSet.
+//! Builds an autoscaler from `autoScalingPolicy`. The operator's scales the custom resource; with no CRD, ours scales
+//! the StatefulSet.
 
 use k8s_openapi::api::autoscaling::v2::{HorizontalPodAutoscaler, HorizontalPodAutoscalerSpec};
 

@@ -1,24 +1,59 @@
-//! StarRocks' own codes.
+//! Declares StarRocks' own codes. Each comment is the text that users read.
 
 crate::diagnostic::codes::codes! {
+    /// A warehouse's cluster does not set `run_mode = shared_data` in its `fe.conf`.
     NOT_SHARED_DATA: Error = "starrocks-not-shared-data";
+    /// A restore is enabled, and no `configMaps` entry of FE mounts `cluster_snapshot.yaml` or the whole `conf` folder.
     NO_SNAPSHOT: Error = "starrocks-no-snapshot";
 
+    /// A port in a conf file is not a plain number, often because a space or comment follows it. Services and probes
+    /// use the default, which may not be where the server listens.
     IGNORED_PORT: Warning = "starrocks-ignored-port";
+    /// A `storageSize` that starts with `0`, even `0.5Gi`, leaves the volume out, as under the operator. Write `512Mi`.
     DROPPED_VOLUME: Warning = "starrocks-dropped-volume";
+    /// `disasterRecovery.enabled` is `true`. Do not prune BE or CN during the restore, and set it to `false` once FE is
+    /// ready.
     RESTORE: Warning = "starrocks-restore";
+    /// The Job that sets root's password has a sync wave of its own, which is not FE's. In an earlier wave it finds no
+    /// FE, and in a later one it waits for servers that cannot join without it. Remove the annotation.
     PASSWORD_WAVE: Warning = "starrocks-password-wave";
+    /// The Job that sets root's password logs in with none, and shows no sign of handling the refusal that a second run
+    /// gets. `apply` and Flux run it once, but Argo CD runs it at each sync, which then fails. Let it exit with 0 on
+    /// error 1045, or take it out of the input after the first install.
     PASSWORD_RERUN: Warning = "starrocks-password-rerun";
 
+    /// The frontends elect a leader, so a majority must stay up. Replace one at a time, and wait until `SHOW FRONTENDS`
+    /// lists it as alive.
     FE_QUORUM: Danger = "starrocks-fe-quorum";
+    /// A frontend that disappears still counts towards the majority. For the highest ordinal, run
+    /// `ALTER SYSTEM DROP FOLLOWER "HOST:EDIT_LOG_PORT"`, lower `replicas` by one, and repeat. Going from several to
+    /// one in a single step cannot work.
     FEWER_FE: Danger = "starrocks-fewer-fe";
+    /// A backend's tablets go with it. For the highest ordinals, run
+    /// `ALTER SYSTEM DECOMMISSION BACKEND "HOST:HEARTBEAT_PORT"`, wait until `SHOW BACKENDS` has no tablets on them,
+    /// and then lower `replicas`.
     FEWER_BE: Danger = "starrocks-fewer-be";
+    /// FE or BE is removed or renamed, or its data folder moves to another volume or path. The data stays, and nothing
+    /// uses it: the servers start empty. Keep the name and the path, or move the data with a backup first.
     DATA_REMOVED: Danger = "starrocks-data-removed";
+    /// FE's metadata or BE's tables are on an emptyDir, so a restart loses that pod's copy. Take a backup, or check
+    /// that the other pods hold a copy of everything, and move to claims.
     EPHEMERAL_DATA: Danger = "starrocks-ephemeral-data";
+    /// With `whenDeleted: Delete`, deleting the StatefulSet deletes its disks. Set `Retain` and sync before you remove
+    /// or recreate it.
     CLAIMS_DELETED: Danger = "starrocks-claims-deleted";
+    /// Nodes are registered by their pod's DNS name and by `edit_log_port` or `heartbeat_service_port`. Changing the
+    /// name, the namespace or one of these ports strands them. Build a new cluster and move the data.
     ADDRESS: Danger = "starrocks-address";
+    /// Move one minor version at a time. To upgrade, change the images of BE and CN in one commit and FE's in the next,
+    /// because one sync does FE first. To downgrade, FE goes first.
     UPGRADE: Danger = "starrocks-upgrade";
+    /// `runAsNonRoot` runs the server as user 1000 over files that root wrote. Run `chown -R 1000:1000` on its volumes
+    /// first, as from an init container.
     FILE_OWNER: Danger = "starrocks-file-owner";
+    /// A cluster cannot change between shared-nothing and shared-data. Build a new one and move the data.
     RUN_MODE: Danger = "starrocks-run-mode";
+    /// A restore rebuilds FE's catalog from a snapshot, and leaves BE and CN out of the output. Sync without pruning,
+    /// and set `enabled: false` once FE is ready.
     RESTORING: Danger = "starrocks-restoring";
 }

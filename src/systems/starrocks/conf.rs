@@ -1,4 +1,4 @@
-//! A server's spec and the ConfigMaps given, to the ports and folders in its conf file.
+//! Reads a server's ports and folders from its conf file.
 
 use super::codes;
 use super::names::{Names, Role};

@@ -1,5 +1,5 @@
-//! A Job of the user's to the text that shows what it does: its commands and variables, and the
-//! files that it runs from ConfigMaps and Secrets of the input.
+//! Collects the text that shows what a Job of the user's does: its commands and variables, and the files that it runs
+//! from ConfigMaps and Secrets of the input.
 
 use k8s_openapi::api::core::v1::{Container, KeyToPath, PodSpec, Volume};
 

@@ -1,5 +1,5 @@
-//! StarRocks: `StarRocksCluster` and `StarRocksWarehouse` to what starrocks-kubernetes-operator
-//! v1.11.5 creates for them. FE starts first; BE, CN, the proxy and warehouses then join it.
+//! Renders `StarRocksCluster` and `StarRocksWarehouse` as starrocks-kubernetes-operator v1.11.5 does. FE starts first;
+//! BE, CN, the proxy and warehouses then join it.
 
 mod autoscaler;
 mod codes;
@@ -20,7 +20,7 @@ mod takeover;
 mod version;
 
 use crate::diagnostic::{codes as shared, quoted};
-use crate::model::{Context, Kind, Object, System};
+use crate::model::{Context, Kind, Object, System, following};
 use conf::Conf;
 use names::{Names, Role};
 use resolve::{Cluster, Server};
@@ -41,7 +41,7 @@ pub(super) const SYSTEM: System = System {
     images: &[proxy::IMAGE_NAME],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
-    manual: include_str!("../../../docs/starrocks.md"),
+    annotations: &[],
 };
 
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
@@ -83,7 +83,8 @@ fn warehouse<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let mut server = Server::resolve(cx, names, &template.server, &template.env, at.key("template"))
         .with_autoscaler(cx, template.autoscaling.as_ref());
     server.warehouse = Some(document.name.replace('-', "_"));
-    server::objects(&server, &cluster, &document.name)
+    let joined = cx.input.find(GROUP, CLUSTER, &document.namespace, &spec.cluster);
+    following(joined, server::objects(&server, &cluster, &document.name))
 }
 
 /// The cluster that a warehouse joins. If it cannot, that is reported, and default ports stand in.

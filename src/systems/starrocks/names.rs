@@ -1,5 +1,5 @@
-//! The names and labels of a component's objects. They must equal the operator's for a running
-//! cluster to be taken over.
+//! Defines the names and labels of a component's objects. They must equal the operator's for a running cluster to be
+//! taken over.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 

@@ -1,4 +1,4 @@
-//! The parts of a pod that the servers and the proxy have in common.
+//! Builds the parts of a pod that the servers and the proxy have in common.
 
 use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec, Probe, ResourceRequirements};
 

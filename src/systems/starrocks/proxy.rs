@@ -1,5 +1,5 @@
-//! The FE proxy to its Deployment, Service and nginx.conf. FE answers a load with a redirect to a
-//! pod, which a client outside the cluster cannot reach; nginx follows it for them.
+//! Builds the FE proxy's Deployment, Service and nginx.conf. FE answers a load with a redirect to a pod, which a client
+//! outside the cluster cannot reach; nginx follows it for them.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
 use k8s_openapi::api::core::v1::{Container, SecurityContext};

@@ -1,4 +1,4 @@
-//! A server's spec to a [`Server`], with its conf file read, its volumes settled and its mistakes reported.
+//! Reads a server's conf file, settles its volumes, and reports its mistakes.
 
 use k8s_openapi::api::core::v1::{EnvVar, ServicePort};
 

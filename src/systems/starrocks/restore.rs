@@ -1,5 +1,5 @@
-//! `disasterRecovery`: while a restore runs there is one FE with the restore variables, and the
-//! operator leaves BE and CN alone.
+//! Applies `disasterRecovery`. While a restore runs there is one FE with the restore variables, and the operator leaves
+//! BE and CN alone.
 
 use k8s_openapi::api::core::v1::Probe;
 

@@ -1,5 +1,5 @@
-//! FE, BE or CN to its StatefulSet, Services and autoscaler. The three differ only in their ports,
-//! folders and a few variables.
+//! Builds the StatefulSet, Services and autoscaler of FE, BE or CN. The three differ only in their ports, folders and a
+//! few variables.
 
 use k8s_openapi::api::apps::v1::{
     RollingUpdateStatefulSetStrategy, StatefulSet, StatefulSetPersistentVolumeClaimRetentionPolicy, StatefulSetSpec,

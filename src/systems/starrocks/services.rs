@@ -1,4 +1,4 @@
-//! A component's two Services: one for clients, and a headless one that names each pod.
+//! Builds a component's two Services: one for clients, and a headless one that names each pod.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 

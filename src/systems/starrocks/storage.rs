@@ -1,5 +1,5 @@
-//! `storageVolumes`, `configMaps` and `secrets` to volumes, mounts and claim templates, in the
-//! operator's order: another order would restart the pods of a cluster that is taken over.
+//! Builds volumes, mounts and claim templates from `storageVolumes`, `configMaps` and `secrets`. They keep the
+//! operator's order, since another would restart the pods of a cluster that is taken over.
 
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Volume, VolumeMount};
 

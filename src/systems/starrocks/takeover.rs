@@ -1,4 +1,4 @@
-//! What `adopt` must know of the StarRocks operator.
+//! Describes the StarRocks operator to `adopt`.
 
 use super::CLUSTER;
 use super::names::OWNER_LABEL;

@@ -1,4 +1,4 @@
-//! A server to the facts that say which changes to it are dangerous.
+//! States which changes to a server are dangerous.
 
 use super::names::Component;
 use super::resolve::Cluster;

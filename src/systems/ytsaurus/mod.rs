@@ -1,5 +1,5 @@
-//! YTsaurus: the eight kinds of `cluster.ytsaurus.tech` to what ytsaurus-k8s-operator v0.36.0
-//! creates for them, with Jobs for what it does over the cluster's API.
+//! Renders the eight kinds of `cluster.ytsaurus.tech` as ytsaurus-k8s-operator v0.36.0 does, with Jobs for what it does
+//! over the cluster's API.
 
 mod checks;
 mod codes;
@@ -21,7 +21,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::input::{Document, Place};
-use crate::model::{Context, Kind, Object, System};
+use crate::model::{Context, Kind, Object, System, following};
 use config::Overrides;
 use names::{Component, Naming};
 use resolve::Cluster;
@@ -54,11 +54,7 @@ pub(super) const SYSTEM: System = System {
     images: &[],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
-    manual: concat!(
-        include_str!("../../../docs/ytsaurus.md"),
-        include_str!("../../../docs/ytsaurus-config.md"),
-        include_str!("../../../docs/ytsaurus-jobs.md"),
-    ),
+    annotations: &[],
 };
 
 const fn kind<S: JsonSchema>(name: &'static str, render: for<'a> fn(&mut Context<'a, '_>) -> Vec<Object<'a>>) -> Kind {
@@ -109,7 +105,7 @@ fn engine<'a>(
     let cluster = Cluster::local(naming(cx, name, &spec.common), &spec, document.place().key("spec"));
     let mut objects = jobs(cx, &cluster);
     facts::mark_jobs(&cluster, &mut objects);
-    objects
+    following([document], objects)
 }
 
 fn remote_cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
@@ -129,7 +125,8 @@ fn remote<'a, Group: DeserializeOwned>(cx: &mut Context<'a, '_>, role: fn(&Group
     let mut overrides = Overrides::find(cx, at);
     let objects = workloads::of(cx, &cluster, &mut overrides);
     overrides.finish(cx);
-    objects
+    // The masters may run beside them after all.
+    following(cx.input.in_namespace(GROUP, CLUSTER, &cx.document.namespace), objects)
 }
 
 fn naming<'a: 's, 's>(cx: &Context<'a, '_>, cluster: &'s str, common: &'s CommonSpec) -> Naming<'s> {

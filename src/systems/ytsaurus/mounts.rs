@@ -1,4 +1,4 @@
-//! The volumes, mounts and variables that servers and Jobs have in common.
+//! Builds the volumes, mounts and variables that servers and Jobs have in common.
 
 use k8s_openapi::api::core::v1::{
     ConfigMapVolumeSource, Container, EnvVar, KeyToPath, LocalObjectReference, SecretVolumeSource, Volume, VolumeMount,

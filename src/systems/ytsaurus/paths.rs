@@ -1,4 +1,4 @@
-//! Where things are mounted, for the pods that mount them and the configs that name them.
+//! Says where things are mounted, for the pods that mount them and the configs that name them.
 
 /// A server's finished config, in a volume that its pod can write to.
 pub(super) const CONFIG: &str = "/config";

@@ -1,4 +1,4 @@
-//! The two things that `updatePlan` decides with no operator running: image heaters and `OnDelete`.
+//! Reads the two things that `updatePlan` decides with no operator running: image heaters and `OnDelete`.
 
 use super::names::{Component, Names};
 use super::spec::{UpdateSelector, YtsaurusSpec};

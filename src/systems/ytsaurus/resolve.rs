@@ -1,4 +1,4 @@
-//! A spec to a [`Cluster`]: the list of its servers, and what each must know of the others.
+//! Lists a cluster's servers, with what each must know of the others.
 
 use super::names::{Component, DEFAULT_GROUP, Names, Naming};
 use super::server::{Role, Server};

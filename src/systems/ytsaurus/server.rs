@@ -1,4 +1,4 @@
-//! One group of servers, with its image, count, log delivery and container runtime settled.
+//! Settles the image, count, log delivery and container runtime of one group of servers.
 
 use super::names::{Component, Names};
 use super::spec::{

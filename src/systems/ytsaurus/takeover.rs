@@ -1,4 +1,4 @@
-//! What `adopt` must know of the YTsaurus operator.
+//! Describes the YTsaurus operator to `adopt`.
 
 use super::CLUSTER;
 use super::names::CLUSTER_LABEL;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::support::{offprint, root, systems};
 use mentions::Mentions;
 
-/// They stand above every layer: the crate's roots, the binary's allocator, and what only tests build.
-const OUTSIDE: [&str; 5] = ["lib", "main", "heap", "every_field", "fuzzing"];
+/// They stand above every layer: the crate's roots, and what only tests build.
+const OUTSIDE: [&str; 4] = ["lib", "main", "every_field", "fuzzing"];
 /// For `cli/` alone.
 const TERMINAL: [&str; 9] =
     ["clap", "indicatif", "print", "println", "eprint", "eprintln", "io::stdin", "io::stdout", "io::stderr"];
@@ -30,6 +30,8 @@ const IMPURE: [&str; 11] = [
 struct Rules {
     /// In the order that data flows.
     layers: Vec<String>,
+    /// The folders of `cluster/`, by the rows of their own table.
+    cluster_rows: Vec<Vec<String>>,
     /// Those of the systems and of their kinds, in lower case.
     names: Vec<String>,
     /// The paths in `lib.rs`, by which `crate::Options` is of `model`.
@@ -39,7 +41,12 @@ struct Rules {
 impl Rules {
     fn read() -> Rules {
         let table = std::fs::read_to_string(root().join("ARCHITECTURE.md")).unwrap();
-        let cells = table.lines().filter_map(|line| line.strip_prefix("| `")?.split(['/', '.']).next());
+        let rows = table.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next());
+        let (inner, outer): (Vec<&str>, Vec<&str>) =
+            rows.partition(|it| it.starts_with("cluster/") && *it != "cluster/`");
+        let cells = outer.into_iter().filter_map(|cell| cell.split(['/', '.']).next());
+        let folders =
+            |row: &str| row.split("cluster/").filter_map(|it| Some(it.split_once('/')?.0.to_owned())).collect();
         let index = offprint(&["explain"], "");
         let kinds = index.success().lines().skip(1).map_while(|line| line.strip_prefix("  "));
         // kustomize's function config, which is no system's.
@@ -47,6 +54,7 @@ impl Rules {
         let exports = Mentions::of(&[], &std::fs::read_to_string(root().join("src/lib.rs")).unwrap()).paths;
         Rules {
             exports,
+            cluster_rows: inner.into_iter().map(folders).collect(),
             layers: cells.map(str::to_owned).collect(),
             names: kinds.map(str::to_lowercase).chain(systems()).collect(),
         }
@@ -56,6 +64,13 @@ impl Rules {
     fn rank(&self, name: &str) -> Option<usize> {
         let position = |layer: &str| self.layers.iter().position(|known| known == layer);
         position(name).or_else(|| position(&self.exports.iter().find(|path| path[1..] == [name])?[0]))
+    }
+
+    /// A folder of `cluster/` imports only itself and earlier rows, so that there is no cycle.
+    fn may_import_in_cluster(&self, own: &String, other: Option<&String>) -> bool {
+        let row = |folder: &String| self.cluster_rows.iter().position(|row| row.contains(folder));
+        let own_row = row(own).unwrap_or_else(|| panic!("ARCHITECTURE.md has no row for `cluster/{own}`"));
+        other.is_some_and(|other| other == own || row(other).is_some_and(|row| row < own_row))
     }
 
     /// What `source` may not mention, if it is the file `file` of `src/`.
@@ -72,6 +87,9 @@ impl Rules {
         let is_against_the_flow = |path: &[String]| match path {
             [first, ..] if first != "crate" => false,
             [_, it, rest @ ..] if it == "systems" && layer == it => module.len() > 2 && rest.first() != module.get(2),
+            [_, it, rest @ ..] if it == "cluster" && layer == it => {
+                module.get(2).is_some_and(|own| !self.may_import_in_cluster(own, rest.first()))
+            }
             [_, it, ..] => self.rank(it).is_none_or(|rank| rank > own),
             _ => true,
         };
@@ -135,8 +153,12 @@ fn each_way_to_break_a_rule_is_caught() {
         ("systems/a/pod.rs", "use crate::systems;", "crate::systems"),
         ("render/item.rs", "fn f() { kind == \"Kibana\" }", "\"Kibana\""),
         ("diff/side.rs", "fn is_starrocks() {}", "is_starrocks"),
-        ("cluster/plan.rs", "const CODE: &str = \"ytsaurus-address\";", "\"ytsaurus-address\""),
-        ("cluster/plan.rs", "fn f() { eprintln!(\"done\") }", "eprintln"),
+        ("cluster/apply/plan.rs", "const CODE: &str = \"ytsaurus-address\";", "\"ytsaurus-address\""),
+        ("cluster/apply/plan.rs", "fn f() { eprintln!(\"done\") }", "eprintln"),
+        ("cluster/apply/mod.rs", "use super::adopt::Goal;", "crate::cluster::adopt::Goal"),
+        ("cluster/client/error.rs", "use crate::cluster::set::Set;", "crate::cluster::set::Set"),
+        ("cluster/status/mod.rs", "use super::{apply, watch};", "crate::cluster::watch"),
+        ("cluster/set/live.rs", "use crate::cluster::Settings;", "crate::cluster::Settings"),
         ("output/tree.rs", "use std::{fmt, fs};", "std::fs"),
         ("systems/a/pod.rs", "fn f() { SystemTime::now() }", "SystemTime::now"),
     ] {

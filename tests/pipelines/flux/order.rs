@@ -6,7 +6,9 @@ use serde_json::Value as Json;
 
 use super::Tree;
 use crate::pipelines::{Case, cases, sorted, starters};
-use crate::support::{documents, edited, fixture, render, starter, title, wave};
+use crate::support::{annotation, documents, edited, fixture, render, starter, systems, title, wave};
+
+const OWNER: &str = "offprint.dev/owner";
 
 fn stream(objects: &[Json]) -> String {
     objects.iter().map(Json::to_string).collect()
@@ -23,7 +25,7 @@ fn fleet() -> Case {
 }
 
 #[test]
-fn each_object_is_listed_once_and_waits_for_the_earlier_waves_of_its_namespace() {
+fn each_object_is_listed_once_and_waits_for_the_earlier_waves_of_its_owner_and_of_those_that_it_follows() {
     for case in cases().into_iter().chain([fleet()]) {
         let tree = Tree::of(&case.text, &case.flags());
         let objects = tree.objects();
@@ -42,15 +44,72 @@ fn each_object_is_listed_once_and_waits_for_the_earlier_waves_of_its_namespace()
         if case.text.contains("sync-wave") {
             continue;
         }
-        let places: BTreeSet<(&str, Option<&str>, i32)> =
-            objects.iter().map(|(folder, it)| (*folder, it["metadata"]["namespace"].as_str(), wave(it))).collect();
-        for (folder, namespace, wave) in &places {
-            for (other, _, other_wave) in places.iter().filter(|place| place.1 == *namespace) {
-                let waits = tree.waits_for(folder).contains(other);
-                assert_eq!(waits, other_wave < wave, "{}: {folder} after {other}", case.name);
+        for (folder, object) in objects.iter().filter(|(_, it)| wave(it) != 0) {
+            let Some(owner) = annotation(object, OWNER) else { continue };
+            let followed: Vec<&str> = annotation(object, "offprint.dev/after").unwrap_or_default().split(',').collect();
+            let (namespace, waits_for) = (&object["metadata"]["namespace"], tree.waits_for(folder));
+            for (other_folder, other) in objects.iter().filter(|(_, it)| it["metadata"]["namespace"] == *namespace) {
+                if annotation(other, OWNER).is_some_and(|it| it == owner || followed.contains(&it)) {
+                    let message = format!("{}: {folder} after {other_folder}", case.name);
+                    assert_eq!(waits_for.contains(other_folder), wave(other) < wave(object), "{message}");
+                }
             }
         }
     }
+}
+
+#[test]
+fn every_generated_object_names_its_owner_and_its_step_outside_its_pods() {
+    for case in cases() {
+        let given: Vec<String> = documents(&case.text).iter().map(title).collect();
+        for object in case.run(&["render", "-"]).objects().iter().filter(|it| !given.contains(&title(it))) {
+            let marks = [OWNER, "offprint.dev/step"].map(|key| annotation(object, key));
+            assert!(marks.iter().all(Option::is_some), "{}: {}", case.name, title(object));
+            assert!(!object["spec"].to_string().contains(OWNER), "{}: {}", case.name, title(object));
+        }
+    }
+}
+
+#[test]
+fn no_system_waits_for_another_in_its_namespace() {
+    let tree = Tree::of(&fleet().text, &[]);
+    for system in systems() {
+        let own = format!("default-{system}-");
+        let folders: Vec<&String> = tree.kustomizations.keys().filter(|folder| folder.starts_with(&own)).collect();
+        assert!(folders.len() > 1, "{system}");
+        for folder in folders {
+            let others = tree.waits_for(folder).into_iter().filter(|other| !other.starts_with(&own));
+            assert_eq!(Vec::from_iter(others), ["config"], "{folder}");
+        }
+    }
+}
+
+#[test]
+fn two_clusters_of_one_system_share_only_the_folders_that_have_one_name() {
+    let named = |name: &str| {
+        format!(
+            "---\n{{apiVersion: database.arangodb.com/v1, kind: ArangoDeployment, metadata: {{name: {name}}}, \
+             spec: {{mode: Cluster, image: 'arangodb:3.12.4', externalAccess: {{type: None}}}}}}\n"
+        )
+    };
+    let tree = Tree::of(&(named("left") + &named("right")), &[]);
+    let waits_for = tree.waits_for("default-arangodb-left-coordinator-00000002");
+    assert!(waits_for.contains("default-arangodb-left-agent-00000000"), "{waits_for:?}");
+    assert!(waits_for.iter().all(|folder| !folder.contains("right")), "{waits_for:?}");
+}
+
+#[test]
+fn last_waits_only_for_the_owners_of_what_it_holds() {
+    let tree = Tree::of(&[fixture("starrocks/minimal"), fixture("arangodb/cluster")].join("---\n"), &[]);
+    let waits_for = tree.waits_for("last");
+    assert!(waits_for.iter().any(|folder| folder.contains("arangodb")), "{waits_for:?}");
+    assert!(waits_for.iter().all(|folder| !folder.contains("starrocks")), "{waits_for:?}");
+}
+
+#[test]
+fn a_step_that_is_no_name_of_a_folder_is_refused() {
+    let printed = edited(render(fixture("starrocks/minimal")).success(), "step: frontends", "step: ../up");
+    assert_eq!(Tree::try_of(&printed, &[]).err().unwrap().codes(), ["invalid-name"]);
 }
 
 /// The input less one document, one component of a spec, or the first item of a list of components.

@@ -1,15 +1,13 @@
-//! A custom resource to the pods that may write its status. An operator can be installed under any name
+//! Finds the pods that may write a custom resource's status. An operator can be installed under any name
 //! and from any registry, but it cannot do without that right.
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 use serde::Deserialize;
 
-use crate::cluster::adopt::survey::has_ended;
-use crate::cluster::{Connection, Error, Id};
-use crate::k8s::{given, items};
+use crate::cluster::client::{ApiObject, Connection, Error};
+use crate::k8s::{Id, given, items};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
@@ -35,12 +33,12 @@ pub(super) async fn pods(connection: &Connection, resource: &Id, plural: &str) -
         [("ClusterRole", "ClusterRoleBinding", ""), ("Role", "RoleBinding", resource.namespace.as_str())]
     {
         for live in connection.list(RBAC, role, namespace, "").await? {
-            if live.typed::<Role>().is_some_and(|it| items(&it.rules).iter().any(|it| grants(it, resource, plural))) {
+            if items(&live.typed::<Role>()?.rules).iter().any(|it| grants(it, resource, plural)) {
                 granting.insert((role.to_owned(), live.id.name.to_string()));
             }
         }
         for live in connection.list(RBAC, binding, namespace, "").await? {
-            let Some(Binding { role_ref, subjects }) = live.typed() else { continue };
+            let Binding { role_ref, subjects } = live.typed()?;
             if granting.contains(&(role_ref.kind, role_ref.name)) {
                 let bound = items(&subjects).iter().filter(|subject| subject.kind == "ServiceAccount");
                 accounts
@@ -50,11 +48,11 @@ pub(super) async fn pods(connection: &Connection, resource: &Id, plural: &str) -
     }
     let mut found = Vec::new();
     for (namespace, account) in &accounts {
-        let runs_under = |pod: Pod| {
-            !has_ended(&pod) && pod.spec.is_some_and(|spec| spec.service_account_name.as_ref() == Some(account))
+        let runs_under = |pod: &ApiObject| {
+            !pod.has_ended() && pod.pod.as_ref().is_some_and(|spec| spec.service_account_name.as_ref() == Some(account))
         };
         let listed = connection.list("", "Pod", namespace, "").await?;
-        found.extend(listed.into_iter().filter(|live| live.typed().is_some_and(runs_under)).map(|live| live.id));
+        found.extend(listed.into_iter().filter(runs_under).map(|live| live.id));
     }
     Ok(found)
 }

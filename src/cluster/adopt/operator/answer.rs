@@ -5,33 +5,34 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::cluster::adopt::survey::{Estate, Found};
-use crate::cluster::{Connection, Error, Event, Observer};
+use crate::cluster::apply::survey::Installation;
+use crate::cluster::client::{ApiObject, Error};
+use crate::cluster::rollout::{Event, Run};
 
 /// A reconciliation takes a fraction of a second. The rest is for the resources ahead in its queue.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
-pub(super) async fn comes(
-    connection: &Connection,
-    estate: &Estate<'_>,
-    resource: &Found,
-    observer: &dyn Observer,
-) -> Result<bool, Error> {
-    let scratch = estate.declared.takeover.scratch_status.filter(|(kind, _)| estate.id.kind == kind);
+pub(super) async fn comes(run: Run<'_>, installation: &Installation<'_>, resource: &ApiObject) -> Result<bool, Error> {
+    let scratch = installation.declared.takeover.scratch_status.filter(|(kind, _)| installation.id.kind == kind);
     // A status must be whole to be written, and no operator has seen a resource that has none.
-    let Some((_, field)) = scratch.filter(|_| resource.live.json().get("status").is_some()) else { return Ok(false) };
+    let Some((_, field)) = scratch.filter(|_| resource.tree.get("status").is_some()) else { return Ok(false) };
     // It must differ from the note of an earlier run, or nothing would change.
-    let version = resource.metadata.resource_version.as_deref().unwrap_or_default();
+    let version = &resource.metadata.resource_version;
     let note = format!("offprint adopt is checking that no operator runs ({version})");
-    connection.merge_into(&estate.id, "/status", &json!({"status": {field: note}})).await?;
+    run.connection.merge(&installation.id, Some("status"), &json!({"status": {field: note}})).await?;
 
-    let why = format!("watching for {} s whether an operator answers", PATIENCE.as_secs());
-    observer.event(Event::Waiting { workload: &estate.id, why: &why });
+    let why = format!("watching for {} s whether an operator answers", LONGEST_WAIT.as_secs());
+    run.journal.event(Event::Waiting { workload: &installation.id, why: &why });
     let start = Instant::now();
-    while start.elapsed() < PATIENCE {
-        connection.pause(LOOK_EVERY).await?;
-        if connection.get(&estate.id).await?.is_some_and(|now| now.json()["status"][field] != note) {
+    while start.elapsed() < LONGEST_WAIT {
+        run.connection.pause(LOOK_EVERY).await?;
+        if run
+            .connection
+            .get(&installation.id)
+            .await?
+            .is_some_and(|now| now.tree["status"][field].text() != Some(&note))
+        {
             return Ok(true);
         }
     }

@@ -1,4 +1,4 @@
-//! Whether an operator still reconciles a resource. No one sign covers every way to run an operator, so
+//! Tells whether an operator still reconciles a resource. No one sign covers every way to run an operator, so
 //! there are three: a pod with its rights, its Lease being renewed, and its answer to a change.
 
 mod access;
@@ -9,38 +9,34 @@ use std::collections::BTreeSet;
 
 use futures::future::{join, try_join_all};
 
-use super::survey::{Estate, Survey};
-use crate::cluster::error::Class;
-use crate::cluster::{Connection, Error, Id, Observer, Settings};
+use crate::cluster::apply::survey::{Installation, Survey};
+use crate::cluster::client::{Class, Error};
+use crate::cluster::rollout::Run;
 use crate::diagnostic::codes::OPERATOR_RUNNING;
+use crate::k8s::Id;
 
 const STOP_IT: &str = "stop the operator, as by scaling its Deployment to 0, and wait until its pods have gone";
 
 /// A resource that is gone has no operator, whatever runs.
-pub(super) async fn check(
-    connection: &Connection,
-    survey: &Survey<'_>,
-    settings: &Settings,
-    may_ask: bool,
-    observer: &dyn Observer,
-) -> Result<(), Error> {
-    let served: Vec<&Estate<'_>> = survey.estates.iter().filter(|it| survey.found.contains_key(&it.id)).collect();
+pub(super) async fn check(run: Run<'_>, survey: &Survey<'_>, may_ask: bool) -> Result<(), Error> {
+    let served: Vec<&Installation<'_>> =
+        survey.installations.iter().filter(|it| survey.found.contains_key(&it.id)).collect();
     let mut seen = BTreeSet::new();
-    let suspects = served.iter().copied().filter(|it| !it.accepts(settings, OPERATOR_RUNNING.name));
-    let suspects: Vec<&Estate<'_>> =
+    let suspects = served.iter().copied().filter(|it| !it.accepts(run.settings, OPERATOR_RUNNING.name));
+    let suspects: Vec<&Installation<'_>> =
         suspects.filter(|it| seen.insert((&it.id.namespace, &it.id.group, &it.id.kind))).collect();
-    for Estate { id, .. } in &suspects {
-        let Some(kind) = connection.resource(&id.group, &id.kind).await? else { continue };
-        let pods = access::pods(connection, id, &kind.resource.plural).await;
+    for Installation { id, .. } in &suspects {
+        let Some(kind) = run.connection.served(&id.group, &id.kind).await? else { continue };
+        let pods = access::pods(run.connection, id, &kind.resource.plural).await;
         suspect(id, pods.map(|pods| pods.first().map(|pod| format!("{pod} runs with the right to write its status"))))?;
     }
 
     let leases = suspects.iter().map(|it| async move {
-        let renewed = lease::renewed(connection, it, observer).await;
+        let renewed = lease::renewed(run, it).await;
         suspect(&it.id, renewed.map(|lease| lease.map(|lease| format!("{lease} is being renewed"))))
     });
     let answers = served.iter().filter(|_| may_ask).map(|it| async move {
-        if answer::comes(connection, it, &survey.found[&it.id], observer).await? {
+        if answer::comes(run, it, &survey.found[&it.id]).await? {
             let message = format!("an operator is reconciling {}: it has just rewritten the status", it.id);
             return Err(Error::refused(OPERATOR_RUNNING, message, STOP_IT));
         }

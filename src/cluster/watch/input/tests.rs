@@ -1,3 +1,5 @@
+//! Checks which versions of the input are taken, and when.
+
 use super::*;
 
 fn maps(names: &[&str]) -> String {

@@ -1,4 +1,4 @@
-//! The stacked profiles onto a pod template, as the operator's `RenderOnTemplate` puts them there.
+//! Applies the stacked profiles to a pod template, as the operator's `RenderOnTemplate` does.
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -1,4 +1,4 @@
-//! The ways in which the operator merges lists and maps, between two profiles and onto a workload alike.
+//! Merges lists and maps as the operator does, both between two profiles and onto a workload.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;

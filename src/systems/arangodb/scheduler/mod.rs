@@ -1,5 +1,5 @@
-//! The scheduler kinds to the plain Pod, Deployment, Job or CronJob of the same name, with the
-//! ArangoProfiles that apply merged into its pods. They are clients of a database, so they come after its members.
+//! Renders each scheduler kind as the plain Pod, Deployment, Job or CronJob of the same name, with its ArangoProfiles
+//! merged into its pods. They are clients of a database, so they come after its members.
 
 mod apply;
 mod lists;
@@ -18,10 +18,11 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use super::deployment::KIND as DATABASE;
 use crate::input::{Document, Node, Path, Value, decode};
 use crate::k8s::{Resource, Strings, items};
 use crate::model::annotations::{LAST_APPLIED, PREFIX};
-use crate::model::{Context, CustomResource, Kind, Object, Step};
+use crate::model::{Context, CustomResource, Kind, Object, Step, following};
 use spec::{ProfileSpec, Scheduled};
 
 const GROUP: &str = "scheduler.arangodb.com";
@@ -96,7 +97,8 @@ fn render<'a, S: Workload>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     borrowed.push(document.place().key("metadata"));
     let pod_at = S::POD.iter().fold(document.place(), |place, key| place.key(key));
     let resource = spec.plain.object(metadata, |template| apply::apply(cx, &stack, template, pod_at));
-    vec![Object { keeps_name: true, borrowed, ..Object::new(resource, Step::named(WAVE, "scheduler"), at) }]
+    let object = Object { keeps_name: true, borrowed, ..Object::new(resource, Step::named(WAVE, "scheduler"), at) };
+    following(cx.input.in_namespace(DATABASE.group, DATABASE.name, &document.namespace), vec![object])
 }
 
 /// Kubernetes requires `containers`, but here a profile may bring them all.

@@ -1,4 +1,4 @@
-//! The ArangoProfiles of the input: what is checked of each, and which of them a workload gets.
+//! Checks the ArangoProfiles of the input, and picks those that a workload gets.
 
 use std::collections::BTreeMap;
 

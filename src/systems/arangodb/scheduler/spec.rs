@@ -1,4 +1,4 @@
-//! The custom resources, in the operator's field names. The comments are the schema's descriptions.
+//! Defines the custom resources, in the operator's field names. The comments are the schema's descriptions.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

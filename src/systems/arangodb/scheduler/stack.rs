@@ -1,4 +1,5 @@
-//! Several profiles to one, by the operator's `With` methods: each stronger profile is laid over the weaker.
+//! Merges several profiles into one, as the operator's `With` methods do: each stronger profile is laid over the
+//! weaker.
 //!
 //! The operator keeps fields in blocks, and a block is there if any of its fields is. It reads a profile
 //! back from its status, so an empty list, map or plain string does not count.

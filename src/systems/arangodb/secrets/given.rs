@@ -1,4 +1,4 @@
-//! The Secrets that the input has, to warnings of what the operator would have mended in them.
+//! Warns of what the operator would have mended in the Secrets that the input has.
 
 use super::super::codes::STALE_SECRET;
 use super::{KEYFILE, Keyfile, Stated, TOKEN, Wanted, keyfiles, tokens};

@@ -1,4 +1,4 @@
-//! The CA, and the keyfile that it signs for each member.
+//! Mints the CA, and the keyfile that it signs for each member.
 
 use std::net::IpAddr;
 use std::time::{Duration, SystemTime};

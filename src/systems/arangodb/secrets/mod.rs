@@ -1,4 +1,4 @@
-//! What an ArangoDeployment calls for, to the Secrets that `secrets` and `apply` mint for it.
+//! Describes the Secrets that `secrets` and `apply` mint for an ArangoDeployment.
 
 mod given;
 mod keyfiles;
@@ -10,7 +10,6 @@ use std::time::{Duration, SystemTime};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use crate::diagnostic::{Problem, Span, codes, quoted};
-use crate::formats::hex;
 use crate::model::{Context, NeededSecret, Random, SecretData};
 
 pub(super) const TOKEN: &str = "token";
@@ -141,7 +140,7 @@ fn check_names(cx: &mut Context<'_, '_>, all: &[Stated]) {
 fn hex_digits(random: Random<'_>) -> String {
     let mut bytes = [0; 32];
     random(&mut bytes);
-    hex(&bytes)
+    hex::encode(&bytes)
 }
 
 fn data<V: Into<Vec<u8>>, const N: usize>(entries: [(&str, V); N]) -> SecretData {

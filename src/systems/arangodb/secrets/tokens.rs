@@ -1,4 +1,4 @@
-//! The JWT secret, to the token with which the exporter may read a server's metrics.
+//! Signs the token with which the exporter may read a server's metrics.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;

@@ -1,4 +1,4 @@
-//! The settings of one group of members.
+//! Defines the settings of one group of members.
 
 use std::collections::BTreeMap;
 

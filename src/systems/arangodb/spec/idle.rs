@@ -1,5 +1,5 @@
-//! The fields that shape no object. They are decoded so that a typo is found. `inert.rs` warns of those
-//! that are set to act, and `validate.rs` refuses those that the database cannot do without.
+//! Defines the fields that shape no object. They are decoded so that a typo is found. `inert.rs` warns of those that
+//! are set to act, and `validate.rs` refuses those that the database cannot do without.
 
 use k8s_openapi::api::core::v1::{NodeAffinity, PodAffinity, PodAntiAffinity, ResourceRequirements, Toleration};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;

@@ -1,4 +1,4 @@
-//! ArangoDeployment, in the operator's field names. The comments are the schema's descriptions.
+//! Defines ArangoDeployment, in the operator's field names. The comments are the schema's descriptions.
 
 mod group;
 mod idle;

@@ -1,4 +1,4 @@
-//! The fields for the operator's gateway and its sidecars, which shape no object either.
+//! Defines the fields for the operator's gateway and its sidecars, which shape no object either.
 
 use k8s_openapi::api::core::v1::{
     ContainerPort, EnvFromSource, EnvVar, Lifecycle, Probe, ResourceRequirements, SecurityContext, VolumeMount,

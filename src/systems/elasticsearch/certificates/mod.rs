@@ -1,4 +1,4 @@
-//! The operator's certificate annotations to the Secrets that `secrets` mints: a CA, and what it signs.
+//! Describes the CA and the certificates that `secrets` mints, as the operator's annotations ask for them.
 
 mod subject;
 

@@ -1,4 +1,4 @@
-//! What the operator's certificates say: that of its CA, and those that the CA signs.
+//! Sets the subjects of the operator's CA and of the certificates that it signs.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::SystemTime;

@@ -1,4 +1,4 @@
-//! A Kibana to its Deployment: Kibana on localhost, behind a proxy that logs users in.
+//! Builds Kibana's Deployment, in which it listens on localhost behind a proxy that logs users in.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
 use k8s_openapi::api::core::v1::{Container, EnvVar, EnvVarSource, KeyToPath, PodSpec, ResourceFieldSelector};

@@ -1,4 +1,4 @@
-//! A Kibana to the ways that users reach it: a Service, a Route, and links in OpenShift's console.
+//! Builds the ways to reach Kibana: a Service, a Route, and links in OpenShift's console.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort};
 

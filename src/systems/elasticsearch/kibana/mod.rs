@@ -1,4 +1,4 @@
-//! `Kibana` to its objects. Their names are fixed, so a namespace has at most one.
+//! Renders a `Kibana`. Their names are fixed, so a namespace has at most one.
 
 mod deployment;
 mod exposure;
@@ -7,11 +7,11 @@ mod resolve;
 use k8s_openapi::api::core::v1::ServiceAccount;
 
 use super::spec::KibanaSpec;
-use super::{certificates, names};
+use super::{CLUSTER, GROUP, certificates, names};
 use crate::k8s::{Strings, config_map, metadata, strings};
-use crate::model::{Context, Object, Step};
-pub(super) use resolve::ANNOTATIONS;
+use crate::model::{Context, Object, Step, following};
 use resolve::Kibana;
+pub(super) use resolve::{ANNOTATIONS, EXPLAINED};
 
 /// Of the Deployment, the account, the Service, the Route and the Secret for reaching Elasticsearch.
 pub(super) const NAME: &str = "kibana";
@@ -40,5 +40,5 @@ pub(super) fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let settings = exposure::resources(&kibana).into_iter().chain([account.into(), trusted.into()]);
     let mut objects: Vec<Object> = settings.map(|resource| Object::new(resource, Step::Config, at)).collect();
     objects.push(Object::new(deployment::of(&kibana, &spec), names::clients_step(), at));
-    objects
+    following(cx.input.in_namespace(GROUP, CLUSTER, kibana.cluster.namespace), objects)
 }

@@ -1,4 +1,4 @@
-//! A Kibana's spec and annotations to a [`Kibana`]. The annotations give what the operator reads from the cluster.
+//! Settles a Kibana's spec and annotations. The annotations give what the operator reads from the cluster.
 
 use super::NAME;
 use crate::diagnostic::{Problem, codes as shared, quoted};
@@ -6,6 +6,7 @@ use crate::formats::duration;
 use crate::input::{Document, Node, Place};
 use crate::k8s::custom::openshift::{ConsoleExternalLogLink, ConsoleLink, Route};
 use crate::k8s::names::{DNS_SUBDOMAIN, Rule};
+use crate::model::annotations::Annotation;
 use crate::model::{Context, Options};
 use crate::systems::elasticsearch::names::Names;
 use crate::systems::elasticsearch::resolve::{annotation, certificate_in, is_openshift, refuse_unmanaged};
@@ -22,6 +23,18 @@ const PROXIES: [(&str, &str); 3] = [
 ];
 pub(in crate::systems::elasticsearch) const ANNOTATIONS: &[&str] =
     &[ROUTE_HOST, COOKIE_EXPIRE, PROXIES[0].0, PROXIES[1].0, PROXIES[2].0];
+
+pub(in crate::systems::elasticsearch) const EXPLAINED: &[Annotation] = &[
+    Annotation::new(ROUTE_HOST, "Kibana", "Gives the Route's host. The console's links need it."),
+    Annotation::new(
+        COOKIE_EXPIRE,
+        "Kibana",
+        "Says how long a login lasts, which the operator reads from `OAuth/cluster`. The default is `24h0m0s`.",
+    ),
+    Annotation::new(PROXIES[0].0, "Kibana", "Sets `HTTPS_PROXY`, which the operator reads from `Proxy/cluster`."),
+    Annotation::new(PROXIES[1].0, "Kibana", "Sets `HTTP_PROXY`, which the operator reads from `Proxy/cluster`."),
+    Annotation::new(PROXIES[2].0, "Kibana", "Sets `NO_PROXY`, which the operator reads from `Proxy/cluster`."),
+];
 
 const DURATION: Rule = Rule {
     accepts: |text| duration::parse(text).is_some(),

@@ -1,4 +1,4 @@
-//! Warnings for the fields that the operator reads past, or that only a running one can act on.
+//! Warns of the fields that the operator ignores, or that only a running one can act on.
 
 use super::is_written;
 use crate::diagnostic::{choices, codes as shared, instead_of, quoted};

@@ -1,4 +1,4 @@
-//! The mistakes of master cells, a cluster's own or a remote cluster's.
+//! Checks master cells, a cluster's own or a remote cluster's.
 
 use super::Unique;
 use crate::diagnostic::{codes as shared, quoted};

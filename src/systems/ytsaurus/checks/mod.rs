@@ -1,5 +1,5 @@
-//! A resource's mistakes: what the CRDs and the operator's webhook refuse, what they let through
-//! and that cannot run, and the fields that would do nothing.
+//! Finds what the CRDs and the operator's webhook refuse, what they let through and cannot run, and the fields that
+//! would do nothing.
 
 mod idle;
 mod masters;

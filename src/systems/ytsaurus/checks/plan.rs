@@ -1,4 +1,4 @@
-//! `updatePlan`: its mistakes, and the entries that only a running operator can follow.
+//! Checks `updatePlan`, and warns of the entries that only a running operator can follow.
 
 use super::{at_least, is_written};
 use crate::diagnostic::{choices, codes as shared, instead_of, quoted};

@@ -1,4 +1,4 @@
-//! The mistakes that any group of servers can have.
+//! Checks what any group of servers has.
 
 use super::{Unique, at_least, is_written, not_empty};
 use crate::diagnostic::{Code, codes as shared, quoted};

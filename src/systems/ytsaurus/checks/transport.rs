@@ -1,4 +1,4 @@
-//! TLS settings that lack a certificate, or fall short of `secureClusterTransports`.
+//! Finds TLS settings that lack a certificate, or fall short of `secureClusterTransports`.
 
 use super::servers::severity;
 use crate::diagnostic::Code;

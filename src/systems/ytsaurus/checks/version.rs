@@ -1,4 +1,4 @@
-//! `requiresOperatorVersion` against the version that offprint stands in for.
+//! Checks `requiresOperatorVersion` against the version that offprint stands in for.
 //!
 //! The syntax is that of Go's Masterminds/semver. Cargo's differs: it has no `||` or `A - B`, and
 //! reads a bare version as a caret range.

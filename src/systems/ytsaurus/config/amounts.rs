@@ -1,4 +1,4 @@
-//! Quantities, resources and volumes to the numbers that configs hold.
+//! Converts quantities, resources and volumes into the numbers that configs hold.
 
 use std::collections::BTreeMap;
 use std::ops::Add;

@@ -1,4 +1,4 @@
-//! The sections that every server's config has.
+//! Builds the sections that every server's config has.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! A cluster to what any process needs to reach it, and to the config of the Jobs' native client.
+//! Builds what any process needs to reach the cluster, and the config of the Jobs' native client.
 
 use serde::Serialize;
 

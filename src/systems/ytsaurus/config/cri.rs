@@ -1,4 +1,4 @@
-//! `jobEnvironment.cri` to the config of the `jobs` sidecar: `containerd.toml`, or CRI-O's files.
+//! Builds the config of the `jobs` sidecar from `jobEnvironment.cri`: `containerd.toml`, or CRI-O's files.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::overrides::Override;
 use super::{File, unless_empty};
-use crate::formats::yson::{Format, Step, Yson};
+use crate::formats::yson::{Format, Segment, Yson};
 use crate::model::Context;
 use crate::systems::ytsaurus::codes;
 use crate::systems::ytsaurus::paths;
@@ -40,7 +40,7 @@ pub(super) fn check_mirrors(cx: &mut Context<'_, '_>, file: &File, source: Overr
     if has_mirrors && registry.get("config_path").and_then(Yson::text).is_some_and(|path| !path.is_empty()) {
         let message = "leaves both `mirrors` and `config_path` set, which containerd refuses";
         let hint = "put the mirrors in that folder's `hosts.toml` files, or remove `registryConfigPath`";
-        source.flag(cx, codes::DOUBTFUL_OVERRIDE, &path.map(|key| Step::Key(key.to_owned())), message, hint);
+        source.flag(cx, codes::DOUBTFUL_OVERRIDE, &path.map(|key| Segment::Key(key.to_owned())), message, hint);
     }
 }
 

@@ -1,4 +1,4 @@
-//! A group of exec nodes to `ytserver-exec-node.yson`.
+//! Builds `ytserver-exec-node.yson`.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! An exec node's slots, and what isolates the jobs in them: CRI, Porto or nothing.
+//! Configures an exec node's slots, and what isolates the jobs in them: CRI, Porto or nothing.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! What an exec node hands to the proxy of each job: logging, certificates and the way back.
+//! Builds what an exec node hands to the proxy of each job: logging, certificates and its own address.
 
 use serde::Serialize;
 

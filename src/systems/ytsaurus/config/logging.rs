@@ -1,4 +1,4 @@
-//! Loggers to the rules and writers of a `logging` section.
+//! Builds the rules and writers of a `logging` section.
 
 use std::collections::BTreeMap;
 

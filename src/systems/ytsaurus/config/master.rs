@@ -1,4 +1,4 @@
-//! A cell of masters to `ytserver-master.yson`.
+//! Builds `ytserver-master.yson`.
 
 use serde::Serialize;
 

@@ -1,5 +1,4 @@
-//! A cluster to its config files: what the operator's `pkg/ytconfig` generates, with the overrides
-//! merged in.
+//! Builds the config files that the operator's `pkg/ytconfig` generates, with the overrides merged in.
 //!
 //! Each file is a struct whose Rust types are its YSON types. A field that is `None` is left out.
 

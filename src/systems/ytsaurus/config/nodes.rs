@@ -1,4 +1,4 @@
-//! The configs of data and tablet nodes, and what exec nodes share with them.
+//! Builds the configs of data and tablet nodes, and what exec nodes share with them.
 
 use serde::Serialize;
 

@@ -1,10 +1,10 @@
-//! The steps of a Cypress patch, which are those of a JSON Patch, to YSON and from an override.
+//! Reads and writes the operations of a Cypress patch, which are those of a JSON Patch.
 
 use std::collections::BTreeMap;
 
 use super::overrides::Override;
 use crate::diagnostic::{choices, codes as shared, quoted};
-use crate::formats::yson::{Map, Step, Yson};
+use crate::formats::yson::{Map, Segment, Yson};
 use crate::model::Context;
 use crate::systems::ytsaurus::codes;
 
@@ -66,7 +66,7 @@ impl Operation {
 pub(super) fn add_override(cx: &mut Context<'_, '_>, steps: &mut Steps, value: &Yson, source: Override<'_>) {
     let Yson::Map(lists) = value else { return };
     for (root, list) in lists.iter() {
-        let mut reader = Reader { cx, source, path: vec![Step::Key(root.to_owned())] };
+        let mut reader = Reader { cx, source, path: vec![Segment::Key(root.to_owned())] };
         let items = match list {
             Yson::List(items) => items.as_slice(),
             Yson::Entity => &[],
@@ -74,7 +74,7 @@ pub(super) fn add_override(cx: &mut Context<'_, '_>, steps: &mut Steps, value: &
         };
         let known = steps.entry(root.to_owned()).or_default();
         for (index, item) in items.iter().enumerate() {
-            reader.path.push(Step::Index(index));
+            reader.path.push(Segment::Index(index));
             // One mistake is enough: finding its place reads the whole text.
             let Some(operation) = reader.operation(item) else { return };
             known.push(operation);
@@ -86,12 +86,12 @@ pub(super) fn add_override(cx: &mut Context<'_, '_>, steps: &mut Steps, value: &
 struct Reader<'x, 'a, 'r> {
     cx: &'x mut Context<'a, 'r>,
     source: Override<'x>,
-    path: Vec<Step>,
+    path: Vec<Segment>,
 }
 
 impl Reader<'_, '_, '_> {
-    fn path_to(&self, key: Option<&str>) -> Vec<Step> {
-        self.path.iter().cloned().chain(key.map(|key| Step::Key(key.to_owned()))).collect()
+    fn path_to(&self, key: Option<&str>) -> Vec<Segment> {
+        self.path.iter().cloned().chain(key.map(|key| Segment::Key(key.to_owned()))).collect()
     }
 
     fn refuse(&mut self, key: Option<&str>, message: &str) {

@@ -1,12 +1,12 @@
-//! The ConfigMap that `configOverrides` names, merged into generated files as the operator's
-//! `ConfigMapBuilder` merges it: each value is YSON, whatever the format of its file.
+//! Merges the ConfigMap that `configOverrides` names into generated files, as the operator's `ConfigMapBuilder` does.
+//! Each value is YSON, whatever the format of its file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::File;
 use super::cri::{POLICY_FILE, SECCOMP_FILE, check_mirrors};
 use crate::diagnostic::{Code, Problem, codes as shared, quoted, suggestion};
-use crate::formats::yson::{self, Format, ReadError, Step, Yson};
+use crate::formats::yson::{self, Format, ReadError, Segment, Yson};
 use crate::input::{Document, Entry, Node, Place};
 use crate::k8s::Strings;
 use crate::model::Context;
@@ -138,7 +138,7 @@ impl Override<'_> {
     }
 
     /// Reports a problem with the value at `path`. The message follows the override's name.
-    pub fn flag(self, cx: &mut Context<'_, '_>, code: Code, path: &[Step], message: &str, hint: &str) {
+    pub fn flag(self, cx: &mut Context<'_, '_>, code: Code, path: &[Segment], message: &str, hint: &str) {
         let span = cx.input.inside(&self.0.node).span(yson::locate(self.text(), path));
         cx.add(Problem::new(code, span, format!("the override {} {message}", quoted(&self.0.key)), hint));
     }

@@ -1,4 +1,4 @@
-//! A cluster and its overrides to the Cypress patch: what is set inside YTsaurus after each change.
+//! Builds the Cypress patch, which is what is set inside YTsaurus after each change.
 
 use super::Overrides;
 use super::connection::{MasterCell, cluster_keyring};

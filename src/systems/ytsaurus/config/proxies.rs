@@ -1,4 +1,4 @@
-//! The configs of the four kinds of proxy, and how they authenticate users.
+//! Builds the configs of the four kinds of proxy, and how they authenticate users.
 
 use serde::Serialize;
 

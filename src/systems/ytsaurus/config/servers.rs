@@ -1,4 +1,4 @@
-//! A server to its files, and the configs of the servers that have no fields of their own.
+//! Picks a server's config files, and builds those of the servers that have no fields of their own.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! `strawberry` to the configs of its controller and of the Job that prepares the cluster for it.
+//! Builds the configs of strawberry's controller and of the Job that prepares the cluster for it.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! A server's log delivery to the config of its timbertruck sidecar.
+//! Builds the config of a server's timbertruck sidecar.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! `nativeTransport` and `caBundle` to the TLS settings of the two ends of a connection.
+//! Builds the TLS settings of both ends of a connection from `nativeTransport` and `caBundle`.
 
 use serde::Serialize;
 

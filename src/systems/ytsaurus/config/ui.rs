@@ -1,4 +1,4 @@
-//! `ui` to the two files of the web interface.
+//! Builds the two config files of the web interface.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! YQL agents to `ytserver-yql-agent.yson`, with their DQ engine.
+//! Builds `ytserver-yql-agent.yson`, with the DQ engine.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! `bootstrap` to the Job that gives the bundles `default` and `sys` their options and tablet cells.
+//! Builds the Job that gives the bundles `default` and `sys` their options and tablet cells.
 
 use minijinja::context;
 
@@ -7,7 +7,7 @@ use super::script::{self, body, json, map, yson};
 use crate::formats::yson::{Map, Yson};
 use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::spec::Bundle;
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 
 pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>) {
     let cluster = jobs.cluster;
@@ -31,7 +31,7 @@ pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>) {
         bundles => vec![bundle("default", default, options(default, is_small)), bundle("sys", sys, Vec::new())],
     );
     let names = cluster.names(Component::TabletNode);
-    jobs.add(jobs.in_place_of_operator(&names, nodes.at, "bundles", Stage::Bundles, script::native(&[], &body)));
+    jobs.add(jobs.in_place_of_operator(&names, nodes.at, "bundles", Phase::Bundles, script::native(&[], &body)));
 }
 
 /// With too few data nodes for three replicas, a cell would never get healthy.

@@ -1,5 +1,5 @@
-//! The Job that gives a new cluster's cells their roles and restarts its masters, as the operator's
-//! `runInitPhaseJobs` does, with the right to delete those pods.
+//! Builds the Job that gives a new cluster's cells their roles and restarts its masters, as the operator's
+//! `runInitPhaseJobs` does. It gets the right to delete those pods.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ use crate::systems::ytsaurus::names::{Component, MOST_MEMBERS, SELECTOR_LABEL};
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::Server;
 use crate::systems::ytsaurus::spec::YtsaurusSpec;
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 use crate::systems::ytsaurus::{codes, facts};
 
 const NAME: &str = "cells";
@@ -50,7 +50,7 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) -> bool
     let account = names.job(NAME);
     jobs.objects.extend(rights(cluster, jobs.primary(), &account).map(|it| Object::new(it, Step::Config, cluster.at)));
     let script = script::native(&[script::PODS], &body);
-    let job = jobs.in_place_of_operator(names, cluster.at, NAME, Stage::MasterInit, script);
+    let job = jobs.in_place_of_operator(names, cluster.at, NAME, Phase::MasterInit, script);
     jobs.add(InitJob { account: Some(account), ..job });
     true
 }

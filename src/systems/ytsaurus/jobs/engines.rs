@@ -1,4 +1,4 @@
-//! A Chyt or a Spyt to the Jobs that install it: a user, then the image's own setup program.
+//! Builds the Jobs that install a Chyt or a Spyt: a user, then the image's own setup program.
 
 use super::job::{InitJob, Jobs};
 use super::script::{self, CYPRESS, USER, body, json, segment, word, yson};
@@ -12,7 +12,7 @@ use crate::model::{Context, Object};
 use crate::systems::ytsaurus::names::{Component, Naming};
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::spec::{ChytSpec, SpytSpec};
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 
 pub(in super::super) fn chyt<'a, 's>(
     cx: &mut Context<'a, '_>,
@@ -24,13 +24,13 @@ pub(in super::super) fn chyt<'a, 's>(
     let Some(cluster) = &under_its_own_name(cluster) else { return Vec::new() };
     let Some(mut jobs) = Jobs::new(cluster) else { return Vec::new() };
     let secret = tokens::need(cx, &names, names.secret(), at);
-    let user = jobs.plain(&names, at, "user", Stage::EngineUsers, services::user_script("chyt_releaser", true));
+    let user = jobs.plain(&names, at, "user", Phase::EngineUsers, services::user_script("chyt_releaser", true));
     jobs.add(InitJob { env: vec![tokens::user_token(&secret)], ..user });
 
     let proxy = cluster.http_proxy_address();
     let mut command = vec!["/setup_cluster_for_chyt.sh"];
     command.extend(spec.make_default.then_some("--make-default"));
-    let release = jobs.plain(&names, at, "release", Stage::EngineReleases, script::program(&command));
+    let release = jobs.plain(&names, at, "release", Phase::EngineReleases, script::program(&command));
     jobs.add(InitJob {
         image: &spec.image,
         env: vec![env("YT_PROXY", &proxy)],
@@ -43,7 +43,7 @@ pub(in super::super) fn chyt<'a, 's>(
             let strawberry = cluster.names(Component::Strawberry);
             let controller = strawberry.host_of("strawberry");
             let body = body!("ch-public.sh", proxy => word(&proxy), controller => word(&controller));
-            let clique = jobs.plain(&names, at, "ch-public", Stage::Cliques, script::script(&[CYPRESS], &body));
+            let clique = jobs.plain(&names, at, "ch-public", Phase::Cliques, script::script(&[CYPRESS], &body));
             jobs.add(InitJob { image: &spec.image, env_from: Some(secret), ..clique });
         }
         (Some(true), None) => {
@@ -78,7 +78,7 @@ pub(in super::super) fn spyt<'a, 's>(
         versions => yson(versions),
         has_query_tracker => services::running_query_trackers(cluster).is_some(),
     );
-    let user = jobs.plain(&names, at, "user", Stage::EngineUsers, script::native(&[USER], &body));
+    let user = jobs.plain(&names, at, "user", Phase::EngineUsers, script::native(&[USER], &body));
     jobs.add(InitJob { env: vec![tokens::user_token(&secret)], ..user });
 
     let mut variables =
@@ -90,7 +90,7 @@ pub(in super::super) fn spyt<'a, 's>(
         variables.push(env("SPARK_DISTRIB_VERSIONS", &spec.spark_versions.join(" ")));
     }
     let release =
-        jobs.plain(&names, at, "spyt-environment", Stage::EngineReleases, script::program(&["/entrypoint.sh"]));
+        jobs.plain(&names, at, "spyt-environment", Phase::EngineReleases, script::program(&["/entrypoint.sh"]));
     jobs.add(InitJob { image: &spec.image, env: variables, env_from: Some(secret), ..release });
     jobs.objects
 }

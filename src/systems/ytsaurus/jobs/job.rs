@@ -1,11 +1,11 @@
-//! One init Job to its two objects: the Job, and the ConfigMap with its script.
+//! Builds an init Job, and the ConfigMap with its script.
 
-use k8s_openapi::api::batch::v1::{Job, JobSpec};
 use k8s_openapi::api::core::v1::{Container, EnvFromSource, EnvVar, PodSpec, SecretEnvSource, Volume, VolumeMount};
 
 use super::script::word;
 use crate::input::Place;
-use crate::k8s::pod::{claim_volume, config_map_volume, container, read_only, template, unexpanded};
+use crate::k8s::ScriptJob;
+use crate::k8s::pod::{claim_volume, config_map_volume, container, read_only, unexpanded};
 use crate::k8s::{self, Strings};
 use crate::model::{Object, Step};
 use crate::systems::ytsaurus::mounts::{self, Attachment};
@@ -13,7 +13,7 @@ use crate::systems::ytsaurus::names::Names;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::Server;
 use crate::systems::ytsaurus::spec::{LocationType, PodSettings, YtsaurusSpec};
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 use crate::systems::ytsaurus::{config, paths};
 
 const SCRIPT_VOLUME: &str = "init-script";
@@ -34,7 +34,7 @@ pub(super) struct InitJob<'c, 'a, 's> {
     pub names: Names<'s>,
     pub at: Place<'a>,
     pub name: &'static str,
-    pub stage: Stage,
+    pub phase: Phase,
     pub image: &'s str,
     /// The component's own settings, which win over the cluster's.
     pub pod: &'s PodSettings,
@@ -63,14 +63,14 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
         names: &Names<'s>,
         at: Place<'a>,
         name: &'static str,
-        stage: Stage,
+        phase: Phase,
         script: String,
     ) -> InitJob<'c, 'a, 's> {
         InitJob {
             names: names.clone(),
             at,
             name,
-            stage,
+            phase,
             image: &self.spec.common.core_image,
             pod: &self.spec.pod,
             logs_of: None,
@@ -88,14 +88,14 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
         &self,
         server: &'c Server<'a, 's>,
         name: &'static str,
-        stage: Stage,
+        phase: Phase,
         script: String,
     ) -> InitJob<'c, 'a, 's> {
         InitJob {
             image: server.image,
             pod: &server.instance.pod,
             logs_of: Some(server),
-            ..self.plain(&server.names, server.at, name, stage, script)
+            ..self.plain(&server.names, server.at, name, phase, script)
         }
     }
 
@@ -106,10 +106,10 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
         names: &Names<'s>,
         at: Place<'a>,
         name: &'static str,
-        stage: Stage,
+        phase: Phase,
         script: String,
     ) -> InitJob<'c, 'a, 's> {
-        InitJob { names: names.clone(), at, logs_of: None, ..self.of(self.primary(), name, stage, script) }
+        InitJob { names: names.clone(), at, logs_of: None, ..self.of(self.primary(), name, phase, script) }
     }
 
     pub fn primary(&self) -> &'c Server<'a, 's> {
@@ -119,14 +119,18 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
     pub fn add(&mut self, job: InitJob<'c, 'a, 's>) {
         let name = job.names.job(job.name);
         let config_map = format!("{name}-config");
-        let template = template(Some(job.names.job_pod_labels()), job.names.annotations(), self.pod(&job, &config_map));
-        let spec = Some(JobSpec { backoff_limit: Some(BACKOFF_LIMIT), template, ..JobSpec::default() });
+        let resource = ScriptJob {
+            metadata: job.names.metadata(&name),
+            pod_labels: Some(job.names.job_pod_labels()),
+            pod_annotations: job.names.annotations(),
+            pod: self.pod(&job, &config_map),
+            retries: Some(BACKOFF_LIMIT),
+        };
         let config = job.config.unwrap_or_else(|| (paths::CLIENT_FILE.to_owned(), self.client_config.clone()));
         let data = Strings::from([config, (job.script_name.to_owned(), job.script)]);
         let files = k8s::config_map(job.names.metadata(&config_map), data);
         self.objects.push(Object::new(files, Step::Config, job.at));
-        let resource = Job { metadata: job.names.metadata(&name), spec, status: None };
-        self.objects.push(Object::new(resource, job.stage.step(), job.at));
+        self.objects.push(Object::new(resource.build(), job.phase.step(), job.at));
     }
 
     fn pod(&self, job: &InitJob<'_, '_, '_>, config_map: &str) -> PodSpec {

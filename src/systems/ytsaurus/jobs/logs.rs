@@ -1,4 +1,4 @@
-//! The logs that timbertruck delivers, to the Job that makes its user and a queue for each.
+//! Builds the Job that makes timbertruck's user, and a queue for each log that it delivers.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::diagnostic::codes;
 use crate::model::Context;
 use crate::systems::ytsaurus::names::{Component, TIMBERTRUCK_SECRET};
 use crate::systems::ytsaurus::server::{Role, Server};
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 
 pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     let cluster = jobs.cluster;
@@ -40,7 +40,7 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
         }
     }
     let body = body!("timbertruck.sh", folders => Vec::from_iter(folders), logs => Vec::from_iter(logs));
-    let job = jobs.in_place_of_operator(&names, at, "tables", Stage::Tables, script::native(&[USER, TABLES], &body));
+    let job = jobs.in_place_of_operator(&names, at, "tables", Phase::Tables, script::native(&[USER, TABLES], &body));
     jobs.add(InitJob { env: vec![tokens::user_token(&secret)], ..job });
 }
 

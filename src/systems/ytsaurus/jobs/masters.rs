@@ -1,4 +1,4 @@
-//! The masters' Job, which turns a new cluster into one that can be used.
+//! Builds the masters' Job, which turns a new cluster into one that can be used.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ use crate::systems::ytsaurus::names::{Component, UPLOADER_SECRET};
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::Role;
 use crate::systems::ytsaurus::spec::YtsaurusSpec;
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 use crate::systems::ytsaurus::{codes, config};
 
 const ADMIN_KEYS: [(&str, &str); 3] =
@@ -56,7 +56,7 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     );
     let env: Vec<EnvVar> = admin.into_iter().chain(uploader).collect();
     let script = script::native(if env.is_empty() { &[] } else { &[script::USER] }, &body);
-    let job = jobs.of(jobs.primary(), "default", Stage::MasterInit, script);
+    let job = jobs.of(jobs.primary(), "default", Phase::MasterInit, script);
     jobs.add(InitJob { script_name: "cluster-initialization.sh", env, ..job });
 }
 

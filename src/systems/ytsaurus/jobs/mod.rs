@@ -1,4 +1,4 @@
-//! A cluster to its init Jobs, and to the Secrets with the tokens that those register.
+//! Builds a cluster's init Jobs, and describes the Secrets with the tokens that those register.
 //!
 //! The operator runs some of these Jobs itself, and does the work of the others over the cluster's
 //! API. Ours run again whenever their pod or script changes, so each script leaves alone what is there.

@@ -1,11 +1,11 @@
-//! The Cypress patch to a Job whose script has a line for each of its steps.
+//! Builds the Job for the Cypress patch, whose script has a line for each operation.
 
 use super::job::Jobs;
 use super::script::{self, body, json, path, yson};
 use super::services;
 use crate::systems::ytsaurus::config::{Op, Operation};
 use crate::systems::ytsaurus::names::Component;
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 
 const CONNECTION: &str = "//sys/@cluster_connection";
 
@@ -24,7 +24,7 @@ pub(super) fn add(jobs: &mut Jobs<'_, '_, '_>, operations: &[Operation]) {
         operations => operations.iter().map(command).collect::<Vec<_>>(),
     );
     let (names, script) = (cluster.names(Component::Client), script::native(&[], &body));
-    jobs.add(jobs.in_place_of_operator(&names, cluster.at, "cypress-patch", Stage::Services, script));
+    jobs.add(jobs.in_place_of_operator(&names, cluster.at, "cypress-patch", Phase::Services, script));
 }
 
 /// Whether the step may leave the cluster's connection without `entry`.

@@ -1,4 +1,4 @@
-//! The templates under `templates/ytsaurus/jobs/` to whole scripts, and users' text to words for them.
+//! Assembles scripts from the templates under `templates/ytsaurus/jobs/`, and quotes users' text for them.
 //!
 //! A Job's ConfigMap has only the operator's keys, so each script carries the functions that it uses.
 

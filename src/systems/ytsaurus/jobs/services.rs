@@ -1,4 +1,4 @@
-//! The Jobs that give a component its user, its tables and its entry in the cluster's connection.
+//! Builds the Jobs that give a component its user, its tables and its entry in the cluster's connection.
 
 use super::job::{InitJob, Jobs};
 use super::script::{self, CONNECTION, TABLES, USER, body, segment, word, yson};
@@ -8,7 +8,7 @@ use crate::model::Context;
 use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::Server;
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 use crate::systems::ytsaurus::{config, paths};
 
 /// The script that registers a user's token and does no more.
@@ -28,11 +28,11 @@ pub(super) fn scheduler(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     if jobs.spec.tablet_nodes.is_empty() {
         return;
     }
-    let user = jobs.of(server, "user", Stage::Servers, user_script("operation_archivarius", true));
+    let user = jobs.of(server, "user", Phase::Servers, user_script("operation_archivarius", true));
     jobs.add(InitJob { env: vec![user_token(&secret)], ..user });
 
     let body = body!("op-archive.sh", proxy => word(&cluster.http_proxy_headless_address()));
-    let archive = jobs.of(server, "op-archive", Stage::Tables, script::native(&[TABLES], &body));
+    let archive = jobs.of(server, "op-archive", Phase::Tables, script::native(&[TABLES], &body));
     jobs.add(InitJob { script_name: "operations-archive-initialization.sh", env_from: Some(secret), ..archive });
 }
 
@@ -54,7 +54,7 @@ pub(super) fn query_tracker(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_
         cluster_name => yson(cluster.naming.cluster),
         proxy => word(&cluster.http_proxy_headless_address()),
     );
-    let job = jobs.of(server, "qt-state", Stage::Tables, script::native(&[USER, TABLES, CONNECTION], &body));
+    let job = jobs.of(server, "qt-state", Phase::Tables, script::native(&[USER, TABLES, CONNECTION], &body));
     jobs.add(InitJob { env_from: Some(secret), ..job });
 }
 
@@ -68,7 +68,7 @@ pub(super) fn queue_agent(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>)
         cluster_name => yson(cluster.naming.cluster),
         proxy => word(&cluster.http_proxy_headless_address()),
     );
-    let job = jobs.of(server, "qa-state", Stage::Tables, script::native(&[USER, TABLES, CONNECTION], &body));
+    let job = jobs.of(server, "qa-state", Phase::Tables, script::native(&[USER, TABLES, CONNECTION], &body));
     jobs.add(InitJob { env_from: Some(secret), ..job });
 }
 
@@ -83,7 +83,7 @@ pub(super) fn yql_agent(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     }
     let body =
         body!("yql-agent.sh", addresses => addresses(server), cluster => segment(cluster.naming.cluster), dq => has_dq);
-    let job = jobs.of(server, "yql-agent-environment", Stage::Servers, script::native(&[USER, CONNECTION], &body));
+    let job = jobs.of(server, "yql-agent-environment", Phase::Servers, script::native(&[USER, CONNECTION], &body));
     jobs.add(InitJob { script_name: "yql-agent-initialization.sh", env, ..job });
 }
 
@@ -91,7 +91,7 @@ pub(super) fn ui(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     let Some(ui) = &jobs.spec.ui else { return };
     let (names, at) = (jobs.cluster.names(Component::Ui), jobs.cluster.at.key("ui"));
     let secret = tokens::need(cx, &names, names.secret(), at);
-    let job = jobs.plain(&names, at, "default", Stage::Servers, user_script("robot-ui", false));
+    let job = jobs.plain(&names, at, "default", Phase::Servers, user_script("robot-ui", false));
     jobs.add(InitJob { pod: &ui.pod, env: vec![user_token(&secret)], ..job });
 }
 
@@ -104,14 +104,14 @@ pub(super) fn strawberry(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) 
     // The Service's name is the same with `useShortNames: false`.
     let url = format!("http://{}:80", names.host_of("strawberry"));
     let script = script::native(&[USER], &body!("strawberry-user.sh", url => yson(url.as_str())));
-    let user = jobs.plain(&names, at, "user", Stage::Servers, script);
+    let user = jobs.plain(&names, at, "user", Phase::Servers, script);
     jobs.add(InitJob { pod: &spec.pod, env: vec![user_token(&secret)], ..user });
 
     let file = config::strawberry_init(cluster, spec);
     let path = paths::join(paths::CONFIG, &file.name);
     let mut command = vec!["/usr/bin/chyt-controller", "init-cluster", "--config-path", &path];
     command.extend(spec.log_to_stderr.then_some("--log-to-stderr"));
-    let job = jobs.plain(&names, at, "cluster", Stage::Tables, script::program(&command));
+    let job = jobs.plain(&names, at, "cluster", Phase::Tables, script::program(&command));
     jobs.add(InitJob {
         image: spec.image_in(jobs.spec),
         pod: &spec.pod,

@@ -1,4 +1,4 @@
-//! The Secrets that hold the tokens of the cluster's own users, and the variables that Jobs read them by.
+//! Describes the Secrets that hold the tokens of the cluster's own users, and the variables that Jobs read them by.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;

@@ -1,4 +1,4 @@
-//! `Ytsaurus` itself, and the two resources that install engines into one.
+//! Defines `Ytsaurus` itself, and the two resources that install engines into one.
 
 use k8s_openapi::api::core::v1::LocalObjectReference;
 use schemars::JsonSchema;

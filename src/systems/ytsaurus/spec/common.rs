@@ -1,4 +1,4 @@
-//! What a cluster and a remote group of nodes both set for all their servers.
+//! Defines what a cluster and a remote group of nodes both set for all their servers.
 
 use k8s_openapi::api::core::v1::{KeyToPath, LocalObjectReference};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;

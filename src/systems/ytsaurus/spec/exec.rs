@@ -1,4 +1,4 @@
-//! Exec nodes, and the container runtime that their jobs run in.
+//! Defines exec nodes, and the container runtime that their jobs run in.
 
 use k8s_openapi::api::core::v1::{LocalObjectReference, ResourceRequirements};
 use schemars::JsonSchema;

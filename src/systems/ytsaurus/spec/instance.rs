@@ -1,4 +1,4 @@
-//! What every group of servers has, and the part of it that the UI and strawberry have too.
+//! Defines what every group of servers has, and the part of it that the UI and strawberry have too.
 
 use std::collections::BTreeMap;
 

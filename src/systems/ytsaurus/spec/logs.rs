@@ -1,4 +1,4 @@
-//! Logs, and their delivery into the cluster's own tables.
+//! Defines logs, and their delivery into the cluster's own tables.
 
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use schemars::JsonSchema;

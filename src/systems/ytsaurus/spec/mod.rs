@@ -1,5 +1,5 @@
-//! The custom resources, in the operator's field names and with the CRDs' defaults. The comments
-//! are the schema's descriptions. Groups are boxed, since decoding moves the whole spec several times.
+//! Defines the custom resources, in the operator's field names and with the CRDs' defaults. The comments are the
+//! schema's descriptions. Groups are boxed, since decoding moves the whole spec several times.
 
 mod cluster;
 mod common;

@@ -1,4 +1,4 @@
-//! The proxies that clients connect to, and how they authenticate users.
+//! Defines the proxies that clients connect to, and how they authenticate users.
 
 use std::ops::RangeInclusive;
 

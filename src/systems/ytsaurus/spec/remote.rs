@@ -1,4 +1,4 @@
-//! Nodes that join a cluster which runs elsewhere, and the resource that says where.
+//! Defines the nodes that join a cluster which runs elsewhere, and the resource that says where.
 
 use k8s_openapi::api::core::v1::LocalObjectReference;
 use schemars::JsonSchema;

@@ -1,4 +1,4 @@
-//! Masters, their caches, data and tablet nodes, and YQL agents.
+//! Defines masters, their caches, data and tablet nodes, and YQL agents.
 
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use schemars::JsonSchema;

@@ -1,4 +1,4 @@
-//! The two components that are Deployments: the web interface and strawberry.
+//! Defines the two components that are Deployments: the web interface and strawberry.
 
 use k8s_openapi::api::core::v1::{EnvVar, ResourceRequirements};
 use schemars::JsonSchema;

@@ -1,4 +1,4 @@
-//! Locations, volumes and claim templates.
+//! Defines locations, volumes and claim templates.
 
 use k8s_openapi::api::core::v1::{
     CSIVolumeSource, ConfigMapVolumeSource, DownwardAPIVolumeSource, EmptyDirVolumeSource, EphemeralVolumeSource,

@@ -1,4 +1,4 @@
-//! The short shell commands of init containers, sidecars and hooks.
+//! Writes the short shell commands of init containers, sidecars and hooks.
 //!
 //! None holds `${`, which Flux would take for a variable of its own.
 

@@ -1,4 +1,4 @@
-//! Containers that the user wrote as strings of YAML.
+//! Parses the containers that the user wrote as strings of YAML.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! The web interface and strawberry: a Deployment, a Service and a ConfigMap each.
+//! Builds a Deployment, a Service and a ConfigMap for the web interface and for strawberry.
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
 use k8s_openapi::api::core::v1::{
@@ -21,7 +21,7 @@ use crate::systems::ytsaurus::names::{Component, Names};
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::spec::{PodSettings, Shutdown, StrawberrySpec, UiSpec, YtsaurusSpec};
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 
 const PORT: i32 = 80;
 
@@ -50,7 +50,7 @@ pub(super) fn of<'a>(
     });
     let mut objects = Vec::new();
     for (names, at, files, deployment, service) in ui.into_iter().chain(strawberry) {
-        let step = Stage::of(names.component).step();
+        let step = Phase::of(names.component).step();
         objects.push(configured(cx, overrides, &names, &names.config_map(), files, at));
         objects.extend([Object::new(service, step.clone(), at), Object::new(deployment, step, at)]);
     }

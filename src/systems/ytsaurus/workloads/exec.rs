@@ -1,5 +1,5 @@
-//! What an exec node's pod has beyond a server's: privileges, the user's containers, and the
-//! container runtime for jobs, in the `jobs` sidecar or beside the node itself.
+//! Adds to an exec node's pod its privileges, the user's containers, and the container runtime for jobs, which runs in
+//! the `jobs` sidecar or beside the node itself.
 
 use std::collections::BTreeMap;
 

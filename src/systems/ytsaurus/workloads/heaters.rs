@@ -1,5 +1,5 @@
-//! Image heaters: DaemonSets that sleep in a component's images on each node that it may run on,
-//! so that the images are there before its pods restart.
+//! Builds image heaters. These DaemonSets sleep in a component's images on each node that it may run on, so that the
+//! images are there before its pods restart.
 
 use k8s_openapi::api::apps::v1::{DaemonSet, DaemonSetSpec, DaemonSetUpdateStrategy, RollingUpdateDaemonSet};
 use k8s_openapi::api::core::v1::{Affinity, Container, PodSpec, ResourceRequirements, SecurityContext};
@@ -17,7 +17,7 @@ use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::plan;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::spec::{PodSettings, YtsaurusSpec};
-use crate::systems::ytsaurus::steps::Stage;
+use crate::systems::ytsaurus::steps::Phase;
 
 struct Heater<'a> {
     /// The short names of the components that it serves, in order. It is named for the first.
@@ -123,5 +123,5 @@ fn daemon_set<'a>(cluster: &Cluster<'_, '_>, mut heater: Heater<'a>) -> Object<'
         }),
         ..DaemonSetSpec::default()
     };
-    Object::new(DaemonSet { metadata, spec: Some(spec), status: None }, Stage::ImageHeaters.step(), heater.at)
+    Object::new(DaemonSet { metadata, spec: Some(spec), status: None }, Phase::ImageHeaters.step(), heater.at)
 }

@@ -1,4 +1,4 @@
-//! What a master's pod has beyond a server's: the uploader, sidecars, and a place on its hosts.
+//! Adds to a master's pod the uploader, sidecars, and its place on its hosts.
 
 use k8s_openapi::api::core::v1::{
     Container, Lifecycle, NodeSelectorRequirement, NodeSelectorTerm, PodSpec, VolumeMount,

@@ -1,4 +1,4 @@
-//! A cluster to its workloads, with their Services and ConfigMaps.
+//! Builds a cluster's workloads, with their Services and ConfigMaps.
 
 mod commands;
 mod containers;
@@ -20,7 +20,7 @@ use super::names::{Component, Names, cell_id};
 use super::resolve::Cluster;
 use super::server::{Cri, Role, Server};
 use super::spec::{ClaimTemplate, CriService};
-use super::steps::Stage;
+use super::steps::Phase;
 use super::{facts, paths, plan};
 use crate::input::Place;
 use crate::k8s::{self, Strings};
@@ -46,7 +46,7 @@ pub(super) fn of<'a>(
         {
             add(names.sidecar_config_map(exec::JOBS), config::cri(&cri));
         }
-        let step = Stage::of(names.component).step();
+        let step = Phase::of(names.component).step();
         let services = services::of(cluster, server).into_iter();
         objects.extend(services.map(|service| Object::new(service, step.clone(), server.at)));
         objects.push(Object {

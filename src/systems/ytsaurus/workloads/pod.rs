@@ -1,4 +1,4 @@
-//! A server to its pod: the server's container, the two that prepare for it, and timbertruck.
+//! Builds a server's pod: its container, the two that prepare for it, and timbertruck.
 
 use k8s_openapi::api::core::v1::{
     Container, ContainerPort, EnvVar, HTTPGetAction, KeyToPath, PodSpec, Probe, ResourceRequirements,

@@ -1,4 +1,4 @@
-//! A server to its Services: one for its pods' names, one for metrics, and a proxy's for clients.
+//! Builds a server's Services: one for its pods' names, one for metrics, and a proxy's for clients.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;

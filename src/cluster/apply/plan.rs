@@ -1,0 +1,94 @@
+//! Works out what is to be written, and whether that is safe.
+
+use std::collections::BTreeSet;
+
+use super::prune::{self, Leftovers};
+use crate::cluster::client::Error;
+use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes};
+use crate::cluster::set::drift::{Standing, as_input, keep_subjects, standing};
+use crate::cluster::set::{Desired, Live, Owned, Set};
+use crate::diagnostic::{choices, codes};
+use crate::diff::{self, Comparison};
+use crate::input::Node;
+use crate::k8s::Id;
+
+pub(super) struct Plan<'a> {
+    pub writes: Writes<'a>,
+    pub leftovers: Leftovers<'a>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(set: &'a Set, desired: &'a Desired, live: &'a Live) -> Plan<'a> {
+        let leftovers = prune::sort_out(set, desired, live);
+        let autoscaled: BTreeSet<Id> = desired.objects.iter().filter_map(|it| it.scale_target()).collect();
+        let unscaled: BTreeSet<Id> = leftovers.going.iter().filter_map(|(it, _)| it.scale_target()).collect();
+        let writes = desired.objects.iter().filter_map(|wanted| {
+            let live = live.objects.get(&wanted.id);
+            let action = match live.map(|live| standing(wanted, live, set)) {
+                None => Action::Created,
+                Some(Standing::Current) => return None,
+                Some(Standing::Changed | Standing::Rolling) => Action::Changed,
+                Some(Standing::Drifted) => Action::Repaired,
+            };
+            let is_handed_over = live.is_some_and(|live| Owned::of(live, REPLICAS_MANAGER).has(&REPLICAS));
+            let takes_replicas = wanted.spec.replicas.is_some() && (is_handed_over || unscaled.contains(&wanted.id));
+            // A change to its metadata alone is no reason to run a Job again.
+            let is_recreated = action == Action::Changed
+                && wanted.id.is("batch", "Job")
+                && diff::is_recreated(&wanted.tree)
+                && live.is_some_and(|live| as_input(live, &wanted.tree)["spec"] != wanted.tree["spec"]);
+            Some(Write {
+                wanted,
+                live,
+                action,
+                is_autoscaled: autoscaled.contains(&wanted.id),
+                takes_replicas,
+                is_recreated,
+            })
+        });
+        Plan { writes: Writes::new(live, writes), leftovers }
+    }
+
+    /// Reports what would change, if anything would.
+    pub fn refuse_dangers(&self, run: Run<'_>) -> Result<(), Error> {
+        if self.writes.planned.is_empty() && self.leftovers.going.is_empty() {
+            return Ok(());
+        }
+        let comparison = self.compare(run);
+        run.journal.event(Event::Compared(&comparison));
+        let codes = Vec::from_iter(comparison.unaccepted());
+        let Some(first) = codes.first() else { return Ok(()) };
+        let message = format!("the change is dangerous, and nothing accepts {}", choices(codes.iter().copied()));
+        let hint = format!(
+            "follow `offprint explain {first}`, and then add `--allow {}` or the annotation `offprint.dev/allow`",
+            codes.join(",")
+        );
+        Err(Error::refused(codes::DANGEROUS_CHANGE, message, hint))
+    }
+
+    /// Only the namespaces in which something changes are compared, since no danger spans two.
+    fn compare(&self, Run { desired, settings, .. }: Run<'_>) -> Comparison {
+        // The danger of a Namespace is that of deleting it, which we never do.
+        let gone = self.leftovers.going.iter().rev().map(|(object, _)| *object).filter(|it| !it.id.is("", "Namespace"));
+        let touched = self.writes.planned.keys().copied().chain(gone.clone().map(|object| &object.id));
+        let namespaces: BTreeSet<&str> = touched.map(|id| id.namespace.as_str()).collect();
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        for wanted in desired.objects.iter().filter(|wanted| namespaces.contains(wanted.id.namespace.as_str())) {
+            let (write, mut tree) = (self.writes.get(&wanted.id), wanted.tree.clone());
+            let live = write.and_then(|write| write.live);
+            if let Some(live) = live.filter(|_| wanted.is_shared()) {
+                keep_subjects(&mut tree, live);
+            }
+            old.extend(if write.is_none() { Some(tree.clone()) } else { live.map(|live| as_input(live, &tree)) });
+            new.push(tree);
+        }
+        old.extend(gone.map(|object| as_input(object, Node::NULL)));
+
+        let mut comparison = diff::compare_during(&self.writes.live.inventory.installs, old, new);
+        comparison.accept(&settings.allow);
+        for id in desired.objects.iter().filter_map(|it| it.scale_target()) {
+            comparison.dismiss(codes::REPLICAS_HANDOVER.name, &id.namespace, &id.title());
+        }
+        comparison
+    }
+}

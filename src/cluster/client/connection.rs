@@ -1,0 +1,231 @@
+//! Reads and writes objects of any kind.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
+use kube::api::{DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions};
+use kube::core::response::StatusCause;
+use kube::core::{Request, request};
+use serde::Deserialize;
+use serde_json::Value as Json;
+use tokio_util::sync::CancellationToken;
+
+use super::discovery::{Discovery, escaped};
+use super::refusal::{conflicts, message_for};
+use super::transport::{Answer, Transport, parse};
+use super::{ApiObject, Error, Served};
+use crate::diagnostic::visible;
+use crate::formats::yaml::{Node, document, encode};
+use crate::k8s::Id;
+
+/// Our field manager.
+pub(crate) const MANAGER: &str = "offprint";
+const PAGE: u32 = 50;
+/// More objects of one kind and namespace than this are listed, and not read one by one.
+const FEW: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct ApplyOptions {
+    pub manager: &'static str,
+    pub dry_run: bool,
+    pub force: bool,
+    /// The fields to take from another manager even without `force`, as a conflict names them.
+    pub takes: &'static [&'static str],
+}
+
+impl ApplyOptions {
+    pub const PLAIN: ApplyOptions = ApplyOptions { manager: MANAGER, dry_run: false, force: false, takes: &[] };
+
+    /// To the server, what a manager has created, such as a minted Secret, is not what the same one applies.
+    fn may_take(self, conflict: &StatusCause) -> bool {
+        self.takes.contains(&conflict.field.as_str())
+            || conflict.message.starts_with(&format!("conflict with \"{}\" ", self.manager))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Connection {
+    transport: Transport,
+    discovery: Rc<Discovery>,
+    /// The server only checks its merge patches and deletions.
+    is_dry_run: bool,
+}
+
+impl Connection {
+    /// It makes no request yet.
+    pub fn new(config: kube::Config) -> Result<Connection, Error> {
+        Ok(Connection { transport: Transport::new(config)?, discovery: Rc::default(), is_dry_run: false })
+    }
+
+    /// For watches and Leases, which keep their own time.
+    pub fn client(&self) -> kube::Client {
+        self.transport.client.clone()
+    }
+
+    /// Returns the same connection, whose requests and pauses end at `stop`. A request in flight finishes.
+    pub fn until(&self, stop: CancellationToken) -> Connection {
+        let mut connection = self.clone();
+        connection.transport.stop = stop;
+        connection
+    }
+
+    pub fn dry_run(&self) -> Connection {
+        Connection { is_dry_run: true, ..self.clone() }
+    }
+
+    pub async fn pause(&self, length: Duration) -> Result<(), Error> {
+        self.transport.pause(length).await
+    }
+
+    pub async fn api_versions(&self) -> Result<Vec<String>, Error> {
+        self.discovery.api_versions(&self.transport).await
+    }
+
+    pub async fn served(&self, group: &str, kind: &str) -> Result<Option<Served>, Error> {
+        self.discovery.in_any_version(&self.transport, group, kind).await
+    }
+
+    pub async fn served_in(&self, api_version: &str, kind: &str) -> Result<Option<Served>, Error> {
+        self.discovery.in_version(&self.transport, api_version, kind).await
+    }
+
+    pub async fn get(&self, id: &Id) -> Result<Option<ApiObject>, Error> {
+        let Some(served) = self.served(&id.group, &id.kind).await? else { return Ok(None) };
+        let request = served.requests(&id.namespace).get(&escaped(&id.name), &GetParams::default());
+        let found: Option<Json> = self.transport.read(request, &format!("read {id}")).await?;
+        found.map(|json| ApiObject::parse(encode(&json))).transpose()
+    }
+
+    /// Returns those of `ids` that exist.
+    pub async fn find(&self, ids: impl IntoIterator<Item = &Id>) -> Result<BTreeMap<Id, ApiObject>, Error> {
+        let mut groups: BTreeMap<(&str, &str, &str), BTreeSet<&Id>> = BTreeMap::new();
+        for id in ids {
+            groups.entry((&id.group, &id.kind, &id.namespace)).or_default().insert(id);
+        }
+        let lookups = groups.iter().map(async |(&(group, kind, namespace), ids)| {
+            if ids.len() > FEW && self.served(group, kind).await?.is_some_and(|served| served.is_namespaced) {
+                return self.select(group, kind, namespace, ListParams::default(), &|id| ids.contains(id)).await;
+            }
+            let mut found = Vec::new();
+            for &id in ids {
+                found.extend(self.get(id).await?.map(|object| ApiObject { id: id.clone(), ..object }));
+            }
+            Ok(found)
+        });
+        Ok(try_join_all(lookups).await?.into_iter().flatten().map(|object| (object.id.clone(), object)).collect())
+    }
+
+    /// Lists every namespace if `namespace` is empty. A kind that is not served has no objects.
+    pub async fn list(&self, group: &str, kind: &str, namespace: &str, labels: &str) -> Result<Vec<ApiObject>, Error> {
+        self.select(group, kind, namespace, ListParams::default().labels(labels), &|_| true).await
+    }
+
+    pub async fn select(
+        &self,
+        group: &str,
+        kind: &str,
+        namespace: &str,
+        params: ListParams,
+        is_wanted: &dyn Fn(&Id) -> bool,
+    ) -> Result<Vec<ApiObject>, Error> {
+        #[derive(Deserialize)]
+        struct Page {
+            metadata: ListMeta,
+            items: Option<Vec<Json>>,
+        }
+        let Some(served) = self.served(group, kind).await? else { return Ok(Vec::new()) };
+        let place = if namespace.is_empty() { String::new() } else { format!(" in {}", visible(namespace)) };
+        let attempt = format!("list {}{place}", served.resource.plural);
+        let (mut found, mut params) = (Vec::new(), params.limit(PAGE));
+        while let Some(page) = self.transport.read::<Page>(served.requests(namespace).list(&params), &attempt).await? {
+            for mut tree in page.items.iter().flatten().map(encode) {
+                // The items of a list do not say what they are.
+                *tree.reach(&["apiVersion"]) = served.resource.api_version.as_str().into();
+                *tree.reach(&["kind"]) = kind.into();
+                found.extend(Some(ApiObject::parse(tree)?).filter(|object| is_wanted(&object.id)));
+            }
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    /// Applies on the server's side, and returns the object as the server now has it.
+    pub async fn apply(&self, id: &Id, object: &Node, options: ApplyOptions) -> Result<Answer<ApiObject>, Error> {
+        let requests = self.requests_for(id, object).await?;
+        let request = |force| {
+            let params = PatchParams { dry_run: options.dry_run, force, ..PatchParams::apply(options.manager) };
+            let request = requests.patch(&escaped(&id.name), &params.validation_strict(), &Patch::Apply(()))?;
+            // The server reads YAML, which refuses some characters that kube's JSON would leave bare.
+            Ok(request.map(|_| document(object).into_bytes()))
+        };
+        let mut answer = self.transport.send(request(options.force)).await?;
+        let disputed = answer.as_ref().err().map(|status| conflicts(status)).unwrap_or_default();
+        if !disputed.is_empty() && disputed.iter().all(|conflict| options.may_take(conflict)) {
+            answer = self.transport.send(request(true)).await?;
+        }
+        match answer {
+            Ok(body) => ApiObject::parse(encode(&parse::<Json>(&body)?)).map(Ok),
+            Err(status) => Ok(Err(status)),
+        }
+    }
+
+    /// Unlike an apply, it never changes what exists.
+    pub async fn create(&self, id: &Id, object: &Node, dry_run: bool) -> Result<Answer<()>, Error> {
+        let requests = self.requests_for(id, object).await?;
+        let request = || {
+            let params = PostParams { dry_run, field_manager: Some(MANAGER.to_owned()) };
+            let mut request =
+                requests.create(&params, serde_json::to_vec(object).map_err(request::Error::SerializeBody)?)?;
+            // `PostParams` has no field for it.
+            let strict = http::Uri::try_from(format!("{}&fieldValidation=Strict", request.uri()));
+            *request.uri_mut() = strict.map_err(|error| request::Error::BuildRequest(error.into()))?;
+            Ok(request)
+        };
+        Ok(self.transport.send(request()).await?.map(drop))
+    }
+
+    /// Sends a JSON merge patch. A `resourceVersion` or `uid` in it is a precondition.
+    pub async fn merge(&self, id: &Id, subresource: Option<&str>, patch: &Json) -> Result<(), Error> {
+        let (requests, name, patch) = (self.requests(id).await?, escaped(&id.name), Patch::Merge(patch));
+        let params = PatchParams { dry_run: self.is_dry_run, ..PatchParams::apply(MANAGER) };
+        let request = match subresource {
+            Some(subresource) => requests.patch_subresource(subresource, &name, &params, &patch),
+            None => requests.patch(&name, &params, &patch),
+        };
+        let answer = self.transport.send(request).await?;
+        answer.map(drop).map_err(|status| Error::answered(&format!("change {id}"), &status, &message_for(id, &status)))
+    }
+
+    /// Deletes this very object, and no successor of it. What it owns goes too, unless `orphan`.
+    pub async fn delete(&self, id: &Id, uid: &str, orphan: bool) -> Result<(), Error> {
+        let params = DeleteParams {
+            dry_run: self.is_dry_run,
+            preconditions: Some(Preconditions { uid: Some(uid.to_owned()), resource_version: None }),
+            ..if orphan { DeleteParams::orphan() } else { DeleteParams::background() }
+        };
+        match self.transport.send(self.requests(id).await?.delete(&escaped(&id.name), &params)).await? {
+            Err(status) if !matches!(status.code, 404 | 409) => {
+                Err(Error::answered(&format!("delete {id}"), &status, &message_for(id, &status)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn requests(&self, id: &Id) -> Result<Request, Error> {
+        let served = self.served(&id.group, &id.kind).await?;
+        Ok(served.ok_or_else(|| Error::unserved(&id.group, &id.kind))?.requests(&id.namespace))
+    }
+
+    /// They are in the version that `object` is written in.
+    async fn requests_for(&self, id: &Id, object: &Node) -> Result<Request, Error> {
+        let api_version = object["apiVersion"].text().unwrap_or_default();
+        let served = self.served_in(api_version, &id.kind).await?;
+        Ok(served.ok_or_else(|| Error::unserved(api_version, &id.kind))?.requests(&id.namespace))
+    }
+}

@@ -1,0 +1,15 @@
+//! Talks to one API server, and parses what it answers. It knows nothing of sets or steps.
+
+mod connection;
+mod discovery;
+mod error;
+mod object;
+pub(super) mod refusal;
+mod transport;
+
+pub(crate) use connection::Connection;
+pub(super) use connection::{ApplyOptions, MANAGER};
+pub(super) use discovery::Served;
+pub(super) use error::Class;
+pub(crate) use error::Error;
+pub(super) use object::ApiObject;

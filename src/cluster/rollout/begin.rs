@@ -1,0 +1,65 @@
+//! Gives one object its write, if it needs one.
+
+use super::{Deadline, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes, being_deleted, partition};
+use crate::cluster::client::{ApiObject, ApplyOptions, Class, Error, MANAGER};
+use crate::cluster::set::{DesiredObject, Owned};
+
+/// A second call for the same object does nothing.
+pub(crate) async fn begin(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject) -> Result<(), Error> {
+    let live = writes.live.objects.get(&wanted.id).filter(|_| !wanted.is_shared());
+    live.and_then(being_deleted).map_or(Ok(()), Err)?;
+    if !writes.take_turn(&wanted.id) {
+        return Ok(());
+    }
+    let predecessor = run.predecessor.filter(|_| wanted.id.is_workload());
+    if let Some(write) = writes.get(&wanted.id) {
+        if let Some(predecessor) = predecessor {
+            predecessor.before_write(wanted).await?;
+        }
+        let deadline = Deadline::new(run);
+        // A CRD of the input takes a moment to be served.
+        while let Err(error) = send(run, write).await {
+            if error.class != Class::Unserved || !deadline.pause().await? {
+                return Err(error);
+            }
+        }
+        run.journal.event(Event::Done(&wanted.id, write.action));
+    }
+    match predecessor {
+        Some(predecessor) => predecessor.after_write(wanted).await,
+        None => Ok(()),
+    }
+}
+
+async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
+    let wanted = write.wanted;
+    // Its turn may come long after the plan was made.
+    let is_read_again = wanted.is_shared() || (wanted.id.is_workload() && write.live.is_some());
+    let live = if is_read_again { run.connection.get(&wanted.id).await? } else { None };
+    if let Some(live) = &live {
+        if write.is_recreated {
+            delete(run, live).await?;
+        }
+        // A field that its only owner lets go of falls to its default, which for `replicas` is 1.
+        if write.is_autoscaled && wanted.spec.replicas.is_none() && Owned::of(live, MANAGER).has(&REPLICAS) {
+            let options = ApplyOptions { manager: REPLICAS_MANAGER, ..ApplyOptions::PLAIN };
+            write.send_field(run, &REPLICAS, live.replicas(), options).await?;
+        }
+    }
+    if partition::is_used_for(wanted) {
+        partition::hold(run, write, live.as_ref()).await
+    } else {
+        write.send(run, live.as_ref()).await
+    }
+}
+
+async fn delete(run: Run<'_>, old: &ApiObject) -> Result<(), Error> {
+    run.connection.delete(&old.id, &old.metadata.uid, false).await?;
+    let mut deadline = Deadline::new(run);
+    while run.connection.get(&old.id).await?.is_some_and(|live| live.metadata.uid == old.metadata.uid) {
+        if !deadline.wait(&old.id, "the old one has yet to go").await? {
+            return Err(Error::raced(format!("{} is still being deleted", old.id)));
+        }
+    }
+    Ok(())
+}

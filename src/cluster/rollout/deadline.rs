@@ -1,0 +1,57 @@
+//! Times one wait. It looks often at first, and then seldom.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Event, Run};
+use crate::cluster::client::{Class, Error};
+use crate::diagnostic::{codes, quoted};
+use crate::k8s::Id;
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+pub(crate) struct Deadline<'a> {
+    run: Run<'a>,
+    since: Instant,
+    /// The reason that was last reported.
+    told: Option<String>,
+}
+
+impl<'a> Deadline<'a> {
+    pub fn new(run: Run<'a>) -> Deadline<'a> {
+        Deadline { run, since: Instant::now(), told: None }
+    }
+
+    pub(super) fn renew(&mut self) {
+        self.since = Instant::now();
+    }
+
+    pub(super) fn has_reported(&self) -> bool {
+        self.told.is_some()
+    }
+
+    /// Returns false once the time is up.
+    pub async fn pause(&self) -> Result<bool, Error> {
+        let spent = self.since.elapsed();
+        let Some(left) = self.run.settings.timeout.checked_sub(spent) else { return Ok(false) };
+        self.run.connection.pause((spent / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left)).await?;
+        Ok(true)
+    }
+
+    /// Reports `why` if that is new, and pauses.
+    pub async fn wait(&mut self, workload: &Id, why: &str) -> Result<bool, Error> {
+        if self.told.as_deref() != Some(why) {
+            self.run.journal.event(Event::Waiting { workload, why });
+            self.told = Some(why.to_owned());
+        }
+        self.pause().await
+    }
+
+    pub fn missed(&self, id: &Id, step: &str, why: &str) -> Error {
+        let message = format!("{id} (step {}) is not ready after {:?}: {why}", quoted(step), self.run.settings.timeout);
+        let hint = "mend or revert the input and apply again; if it is only slow, raise `--timeout`";
+        Error::new(Class::NotReady, codes::NOT_READY, message, hint)
+    }
+}

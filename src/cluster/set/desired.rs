@@ -1,0 +1,159 @@
+//! Turns a render into the objects that a set should have.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use sha2::{Digest, Sha256};
+
+use super::{PART_OF, Set};
+use crate::api::Rendered;
+use crate::cluster::client::{ApiObject, Error};
+use crate::diagnostic::codes;
+use crate::input::{Data, Entry, Node, Value};
+use crate::k8s::{Id, items};
+use crate::model::Declared;
+use crate::model::annotations::{APPLIED, ROLLING};
+use crate::render::graph::{Placement, Stage, Waves, stages};
+use crate::render::{Item, reads};
+use crate::secrets::Secrets;
+
+pub(crate) struct Desired {
+    /// They are in the order to apply them in.
+    pub objects: Vec<DesiredObject>,
+    pub stages: Vec<Stage>,
+    pub secrets: Secrets,
+    /// The custom resources that they were made from.
+    pub resources: Vec<Declared>,
+    index: HashMap<Id, usize>,
+}
+
+pub(crate) struct DesiredObject {
+    object: ApiObject,
+    pub placement: Placement,
+    /// The count below which it is not ready. It is 0 for a kind that has no `replicas`.
+    pub fewest_replicas: i64,
+    /// It covers all that is not compared by value, and is stored on the live object.
+    pub digest: String,
+}
+
+impl Desired {
+    /// Refuses what only another tool can apply.
+    pub fn new(rendered: Rendered) -> Result<Desired, Vec<Error>> {
+        Error::unless_none(rendered.items.iter().filter_map(unusable))?;
+        // Secrets are minted with the configuration.
+        let stages = stages(&rendered.items, Waves::Patched, rendered.secrets.needed().map(|(namespace, _)| namespace));
+        let mut objects = rendered.items.into_iter().map(DesiredObject::new).collect::<Result<Vec<_>, _>>()?;
+        let index: HashMap<Id, usize> = objects.iter().enumerate().map(|(index, it)| (it.id.clone(), index)).collect();
+        let scaled = objects.iter().filter_map(|it| Some((*index.get(&it.scale_target()?)?, may_reach_zero(it))));
+        for (target, may_reach_zero) in Vec::from_iter(scaled) {
+            objects[target].fewest_replicas = objects[target].fewest_replicas.min(i64::from(!may_reach_zero));
+        }
+        Ok(Desired { objects, stages, secrets: rendered.secrets, resources: rendered.resources, index })
+    }
+
+    pub fn get(&self, id: &Id) -> Option<&DesiredObject> {
+        self.index.get(id).map(|&index| &self.objects[index])
+    }
+
+    pub fn objects_of<'s>(&'s self, stage: &'s Stage) -> impl Iterator<Item = &'s DesiredObject> {
+        stage.items.iter().map(|&index| &self.objects[index])
+    }
+
+    /// Whether it is a Secret that pods need, and that an operator would generate.
+    pub fn needs(&self, id: &Id) -> bool {
+        id.is("", "Secret") && self.secrets.needed().any(|key| key == (&id.namespace, &id.name))
+    }
+
+    /// Those that get the set's label. An object that other sets may need too is a member of none.
+    pub fn members(&self) -> impl Iterator<Item = &Id> {
+        self.objects.iter().filter(|wanted| !wanted.is_shared()).map(|wanted| &wanted.id)
+    }
+}
+
+fn unusable(item: &Item) -> Option<Error> {
+    if item.needs_decrypting() {
+        let message = format!("{} is encrypted, and applying it would store the ciphertext", item.title());
+        let hint = "pipe it through `sops --decrypt`, and read it from `-`";
+        return Some(Error::refused(codes::ENCRYPTED, message, hint));
+    }
+    item.is_unnamed().then(|| {
+        let message = format!("{} has only a `generateName`, so no later run could find it", item.title());
+        Error::refused(codes::MISSING_FIELD, message, "give it a `name`")
+    })
+}
+
+/// KEDA scales to 0 unless it is told not to, and Kubernetes only when it is told to.
+fn may_reach_zero(autoscaler: &ApiObject) -> bool {
+    match autoscaler.id.kind.as_str() {
+        "ScaledObject" => autoscaler.spec.min_replica_count == 0 || autoscaler.spec.idle_replica_count == Some(0),
+        _ => autoscaler.spec.min_replicas == Some(0),
+    }
+}
+
+impl DesiredObject {
+    pub fn new(Item { id, mut tree, placement, .. }: Item) -> Result<DesiredObject, Error> {
+        // The server moves `stringData` into `data`, where nobody owns it, and so no later apply would remove a key.
+        if id.is("", "Secret") && tree.get("stringData").is_some() {
+            let values = Data::values_in(&tree, "", "Secret").into_iter();
+            let data = values.map(|(key, value)| Entry::new(key, STANDARD.encode(value).as_str().into())).collect();
+            tree.remove(&[], &["stringData"]);
+            *tree.reach(&["data"]) = Value::map(data).into();
+        }
+        // An export of a live object has them.
+        tree.remove(&["metadata", "annotations"], &[APPLIED, ROLLING]);
+
+        // Guesses at a password could be tested against a digest of it, and other sets add subjects.
+        let mut digested = tree.clone();
+        if id.is("", "Secret") {
+            let keys = tree["data"].entries().iter().map(|entry| entry.key.as_str().into());
+            *digested.reach(&["data"]) = Value::list(keys.collect()).into();
+        } else if placement.is_shared() {
+            *digested.reach(&["subjects"]) = Value::Null.into();
+        }
+        let digest =
+            hex::encode(&Sha256::digest(serde_json::to_vec(&digested).expect("a tree has a form in JSON"))[..16]);
+
+        let has_replicas = id.is("apps", "StatefulSet") || id.is("apps", "Deployment");
+        let object = ApiObject { id, ..ApiObject::parse(tree)? };
+        let fewest_replicas = if has_replicas { object.spec.replicas.unwrap_or(1) } else { 0 };
+        Ok(DesiredObject { object, placement, fewest_replicas, digest })
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.placement.is_shared()
+    }
+
+    /// Returns it as it is sent, with the digest and the set's label.
+    pub fn marked(&self, set: &Set) -> Node {
+        let mut tree = self.tree.clone();
+        *tree.reach(&["metadata", "annotations", APPLIED]) = self.digest.as_str().into();
+        if !self.is_shared() {
+            *tree.reach(&["metadata", "labels", PART_OF]) = set.id().as_str().into();
+        }
+        tree
+    }
+
+    /// Whether this is the input that `live` was last applied from.
+    pub fn is_applied_to(&self, live: &ApiObject) -> bool {
+        live.annotation(APPLIED) == Some(&self.digest)
+    }
+}
+
+impl Deref for DesiredObject {
+    type Target = ApiObject;
+
+    fn deref(&self) -> &ApiObject {
+        &self.object
+    }
+}
+
+/// The ConfigMaps, Secrets and account without which the object's pods cannot start.
+pub(crate) fn used_by(object: &ApiObject) -> Vec<Id> {
+    let Some(pod) = &object.pod else { return Vec::new() };
+    let read = reads::reads(pod).into_iter().filter(|read| !read.optional).map(|read| (read.store.kind(), read.name));
+    let pulls = items(&pod.image_pull_secrets).iter().map(|secret| ("Secret", secret.name.as_str()));
+    let account = pod.service_account_name.as_deref().map(|name| ("ServiceAccount", name));
+    read.chain(pulls).chain(account).map(|(kind, name)| object.id.beside("", kind, name)).collect()
+}

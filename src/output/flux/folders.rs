@@ -1,0 +1,96 @@
+//! Reads the step graph as Flux's folders. Their names are released, and hold no owner. So two clusters of one
+//! system in a namespace share a folder where their steps have one name, and that folder waits for what either needs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::model::Step;
+use crate::render::Item;
+use crate::render::graph::{Waves, stages};
+use crate::systems;
+
+pub(super) struct Folder<'a> {
+    /// `config`, `NAMESPACE-SYSTEM-STEP`, `last`, or `wave-N` for a wave that the user has set.
+    pub name: String,
+    /// The folders that it waits for, less those that these wait for in turn.
+    pub after: Vec<String>,
+    pub items: Vec<&'a Item>,
+}
+
+/// Returns the folders in the order of their waves. None is empty.
+pub(super) fn folders(items: &[Item]) -> Vec<Folder<'_>> {
+    let (names, stages) = (names(items), stages(items, Waves::Declared, []));
+    // A folder has the lowest wave of its objects, and the stages come lowest first.
+    let mut waves: BTreeMap<&str, i32> = BTreeMap::new();
+    for stage in &stages {
+        stage.items.iter().for_each(|&index| _ = waves.entry(&names[index]).or_insert(stage.wave));
+    }
+    let mut sorted: Vec<(i32, &str)> = waves.into_iter().map(|(name, wave)| (wave, name)).collect();
+    sorted.sort_unstable();
+    let positions: HashMap<&str, usize> = sorted.iter().zip(0..).map(|((_, name), at)| (*name, at)).collect();
+    let of_stages: Vec<BTreeSet<usize>> =
+        stages.iter().map(|stage| stage.items.iter().map(|&index| positions[&*names[index]]).collect()).collect();
+
+    // One `config` serves all namespaces.
+    let mut needs = vec![BTreeSet::from_iter(positions.get(Step::Config.name()).copied()); sorted.len()];
+    for (stage, own) in stages.iter().zip(&of_stages) {
+        own.iter()
+            .for_each(|&folder| needs[folder].extend(stage.after.iter().flat_map(|&earlier| &of_stages[earlier])));
+    }
+    for (folder, needed) in needs.iter_mut().enumerate() {
+        needed.retain(|&other| sorted[other].0 < sorted[folder].0);
+    }
+
+    let folder = |(direct, (_, name)): (Vec<usize>, &(i32, &str))| {
+        let mut after: Vec<String> = direct.into_iter().map(|other| sorted[other].1.to_owned()).collect();
+        after.sort();
+        Folder { name: (*name).to_owned(), after, items: Vec::new() }
+    };
+    let mut folders: Vec<Folder> = without_implied(&needs).into_iter().zip(&sorted).map(folder).collect();
+    items.iter().zip(&names).for_each(|(item, name)| folders[positions[name.as_str()]].items.push(item));
+    folders
+}
+
+/// Returns the name of each object's folder.
+fn names(items: &[Item]) -> Vec<String> {
+    // In output of format 1 only a workload names its step, and what shares its wave goes in its folder.
+    let printed = items.iter().rev().filter(|item| !item.is_generated() && item.has_facts());
+    let beside: HashMap<(&str, i32), String> =
+        printed.filter_map(|item| Some(((item.id.namespace.as_str(), item.wave()), of_named_step(item)?))).collect();
+    let name = |item: &Item| match item.placement.step {
+        Step::Config if item.placement.owner.is_none() => {
+            beside.get(&(&item.id.namespace, item.wave())).cloned().unwrap_or_else(|| of_wave(item.wave()))
+        }
+        ref step => of_named_step(item).unwrap_or_else(|| step.name().to_owned()),
+    };
+    items.iter().map(name).collect()
+}
+
+fn of_named_step(item: &Item) -> Option<String> {
+    let Step::Named { name, .. } = &item.placement.step else { return None };
+    Some(format!("{}-{}-{name}", item.id.namespace, systems::name_for_owner(item.placement.owner.as_ref()?)?))
+}
+
+fn of_wave(wave: i32) -> String {
+    match wave {
+        0 => Step::Config.name().to_owned(),
+        1.. => format!("wave-{wave}"),
+        _ => format!("wave-minus-{}", wave.unsigned_abs()),
+    }
+}
+
+/// Drops each need that follows from another. Each entry of `needs` names only earlier ones.
+fn without_implied(needs: &[BTreeSet<usize>]) -> Vec<Vec<usize>> {
+    let (mut all_direct, mut all_reached) = (Vec::new(), Vec::<BTreeSet<usize>>::new());
+    for needed in needs {
+        let (mut direct, mut reached) = (Vec::new(), BTreeSet::new());
+        for &other in needed.iter().rev() {
+            if reached.insert(other) {
+                direct.push(other);
+                reached.extend(&all_reached[other]);
+            }
+        }
+        all_direct.push(direct);
+        all_reached.push(reached);
+    }
+    all_direct
+}

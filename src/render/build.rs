@@ -1,0 +1,60 @@
+//! Hands each custom resource to its system, and runs the passes that need no other resource.
+
+use rayon::prelude::*;
+
+use super::dispatch::{self, Route};
+use super::{env, patches, registries, repeats};
+use crate::checks;
+use crate::input::{Document, Input};
+use crate::model::{Context, Generated, NeededSecret, Options, Report};
+
+#[derive(Default)]
+pub(super) struct Built<'a> {
+    pub generated: Vec<Generated<'a>>,
+    /// The documents that no system renders.
+    pub passed: Vec<&'a Document>,
+    /// Each comes with the custom resource that needs it.
+    pub needed_secrets: Vec<(&'a Document, NeededSecret)>,
+}
+
+/// No document depends on what is made of another, so they are built on all cores.
+pub(super) fn all<'a>(input: &'a Input, options: &'a Options, report: &mut Report) -> Built<'a> {
+    let build = |document| {
+        let mut own_report = Report::new(Vec::new(), input.is_partial);
+        (one(document, input, options, &mut own_report), own_report)
+    };
+    let mut all = Built::default();
+    for (built, own_report) in input.documents().par_iter().map(build).collect::<Vec<_>>() {
+        all.generated.extend(built.generated);
+        all.passed.extend(built.passed);
+        all.needed_secrets.extend(built.needed_secrets);
+        report.absorb(own_report);
+    }
+    all
+}
+
+fn one<'a>(document: &'a Document, input: &'a Input, options: &'a Options, report: &mut Report) -> Built<'a> {
+    let mut built = Built::default();
+    match dispatch::route(document, options) {
+        Ok(Route::Render(kind)) => {
+            let mut secrets = Vec::new();
+            let objects = (kind.render)(&mut Context { document, input, options, report, secrets: &mut secrets });
+            built.needed_secrets.extend(secrets.into_iter().map(|secret| (document, secret)));
+            let objects = objects.into_iter().map(|object| Generated::new(object, document)).collect();
+            built.generated = patches::apply(objects, document, input, report);
+            for one in &mut built.generated {
+                env::keep_last_of_each_name(one, report);
+                repeats::join(&mut one.object.resource);
+                registries::rewrite(&mut one.object.resource, &options.registries);
+            }
+            checks::annotations::check(document, Some(kind), input, report);
+        }
+        Ok(Route::Pass) => {
+            checks::passed::check(document, report);
+            checks::annotations::check(document, None, input, report);
+            built.passed.push(document);
+        }
+        Err(problem) => report.add(document, problem),
+    }
+    built
+}

@@ -1,0 +1,123 @@
+//! Builds the one step graph. Systems declare each object's [`Step`], and the passes here place the other objects.
+//!
+//! The graph has three readings. Argo CD gets each step's wave, `output/flux/` gives each step a folder, and
+//! `cluster/` walks the [`stages`]. An object carries its place as annotations, so printed output has the same graph.
+
+mod claims;
+mod format_1;
+mod printed;
+mod stages;
+#[cfg(test)]
+mod tests;
+
+#[cfg(feature = "cluster")]
+pub(crate) use stages::Stage;
+pub(crate) use stages::{Waves, stages};
+
+use std::collections::HashMap;
+
+use super::Item;
+use crate::k8s::Id;
+use crate::model::annotations::ARGO_WAVE;
+use crate::model::{Generated, Step};
+
+/// Where an object stands in the graph.
+#[derive(Clone)]
+pub(crate) struct Placement {
+    /// `KIND/NAME` of the custom resource that it belongs to, with `NAMESPACE/` in front if the object is not in that.
+    /// The name is `*` if several resources or renders may make it. Most of the user's own objects have no owner.
+    pub owner: Option<String>,
+    pub step: Step,
+    /// The other owners whose lower waves it waits for.
+    pub after: Vec<String>,
+}
+
+impl Default for Placement {
+    fn default() -> Placement {
+        Placement { owner: None, step: Step::Config, after: Vec::new() }
+    }
+}
+
+impl Placement {
+    pub(super) fn declared(Generated { object, document, .. }: &Generated<'_>) -> Placement {
+        let owner = if object.shared {
+            format!("{}/*", document.kind)
+        } else if object.resource.namespace() == document.namespace {
+            document.kind_and_name()
+        } else {
+            format!("{}/{}", document.namespace, document.kind_and_name())
+        };
+        Placement { owner: Some(owner), step: object.step.clone(), after: object.after.clone() }
+    }
+
+    /// Whether other renders may make the object too.
+    #[cfg(feature = "cluster")]
+    pub fn is_shared(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.ends_with("/*"))
+    }
+}
+
+/// Gives every object its place and its wave. A wave that the user has set stands.
+pub(super) fn place(items: &mut [Item]) {
+    for item in items.iter_mut().filter(|item| item.placement.owner.is_some()) {
+        printed::write(item);
+        if let Step::Named { wave, .. } = item.placement.step {
+            give_wave(item, wave);
+        }
+    }
+    printed::read(items);
+    place_last(items);
+    // A claim may stay Pending until a pod uses it, and Argo CD would wait for it for ever.
+    for (claim, consumer) in claims::first_consumers(items) {
+        let (wave, placement) = (items[consumer].wave(), items[consumer].placement.clone());
+        let claim = &mut items[claim];
+        give_wave(claim, wave);
+        if claim.wave() == wave {
+            claim.placement = placement;
+        }
+    }
+}
+
+/// An autoscaler is Degraded while its target is missing, which fails the whole sync. A Job of the user's is taken
+/// to need the database.
+fn place_last(items: &mut [Item]) {
+    let wave_after = |is_generated: bool| {
+        let named = items.iter().filter(|item| matches!(item.placement.step, Step::Named { .. }));
+        named.filter(|item| item.is_generated() == is_generated).map(|item| item.wave().saturating_add(1)).max()
+    };
+    let last_wave = wave_after(true).unwrap_or(0);
+    // An earlier render gave its own last wave to what it passed through.
+    let printed_last_wave = items.iter().any(printed::is_printed).then(|| wave_after(true).max(wave_after(false)));
+    let owners: HashMap<Id, String> = items
+        .iter()
+        .filter(|it| it.has_facts())
+        .filter_map(|it| Some((it.id.clone(), it.placement.owner.clone()?)))
+        .collect();
+
+    for item in items {
+        if item.placement.owner.is_none() {
+            let goes_last = match item.annotation(ARGO_WAVE) {
+                None => item.id.is("batch", "Job") || item.id.is("autoscaling", "HorizontalPodAutoscaler"),
+                Some(_) => Some(item.wave()) == printed_last_wave.flatten(),
+            };
+            if goes_last {
+                let owner = scale_target(item).and_then(|target| owners.get(&target).cloned());
+                item.placement = Placement { owner, step: Step::Last, after: Vec::new() };
+            }
+        }
+        if item.placement.step == Step::Last {
+            give_wave(item, last_wave);
+        }
+    }
+}
+
+fn scale_target(item: &Item) -> Option<Id> {
+    let target = item.tree.at(&["spec", "scaleTargetRef"]).filter(|_| item.id.is_autoscaler())?;
+    Some(item.id.beside("apps", target.text_at(&["kind"])?, target.text_at(&["name"])?))
+}
+
+fn give_wave(item: &mut Item, wave: i32) {
+    if wave != 0 {
+        item.annotate_if_unset(ARGO_WAVE, &wave.to_string());
+    }
+}

@@ -4,7 +4,7 @@ FROM rust:1-alpine AS build
 RUN apk add --no-cache musl-dev
 WORKDIR /source
 COPY . .
-RUN cargo install --locked --path . --config .cargo/static.toml --target "$(rustc --print host-tuple)" --root /out
+RUN cargo install --locked --path . --root /out
 
 # The plugin `offprint-kustomize` needs a shell and kustomize.
 FROM alpine:3.22

@@ -1,6 +1,6 @@
 //! Times `offprint render` beside `helm template` and `kustomize build` printing the same objects
-//! from literal files, which is their best case. Whole processes run back to back, as hyperfine runs them,
-//! and then in turn, so that each starts with the caches that another has left.
+//! from literal files, which is their best case.
+//! Whole processes take turns, so that each starts with the caches that another has left.
 //!
 //! `cargo bench` runs it, and `cargo bench --bench helm -- FILE...` on those inputs instead. It needs
 //! `helm`, `kustomize`, `timeout` and GNU `time` on PATH.
@@ -18,7 +18,7 @@ const FEWEST_ROUNDS: usize = 21;
 /// Rounds go on for this long too. Those of a short command would otherwise all fall in one spell of a noisy machine.
 const SHORTEST: Duration = Duration::from_secs(3);
 /// A command that has used this much gets no further round, and a single run of kustomize is cut off here.
-const PATIENCE: Duration = Duration::from_secs(20);
+const LONGEST: Duration = Duration::from_secs(20);
 
 /// Fixtures, and how many copies of each, every copy in a namespace of its own.
 const CASES: &[(&str, usize)] = &[
@@ -36,10 +36,8 @@ const STARROCKS: &str = "fixtures/starrocks/complete.yaml";
 fn main() -> Outcome<()> {
     let versions = [stdout(&["helm", "version", "--short"])?, stdout(&["kustomize", "version"])?];
     println!("helm {}, kustomize {}\n", versions[0].trim(), versions[1].trim());
-    println!(
-        "| Input | Objects | offprint | Helm | kustomize | Helm ÷ offprint | In turn | offprint's memory | Helm's memory |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("| Input | Objects | offprint | Helm | kustomize | Helm ÷ offprint | offprint's memory | Helm's memory |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let given: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     if !given.is_empty() {
         return given.iter().try_for_each(|file| compare(file, 1));
@@ -53,7 +51,7 @@ fn compare(fixture: &str, copies: usize) -> Outcome<()> {
     let (specs, chart) = (folder.path().join("specs"), folder.path().join("chart"));
     write_specs(&read(fixture)?, copies, &specs)?;
     write_literal(&specs, &chart)?;
-    let (patience, literal) = (PATIENCE.as_secs().to_string(), chart.join("literal"));
+    let (longest, literal) = (LONGEST.as_secs().to_string(), chart.join("literal"));
     let ours = [OFFPRINT, "render", text(&specs)?];
     let helm = ["helm", "template", text(&chart)?];
     let kustomize = ["kustomize", "build", text(&literal)?];
@@ -65,25 +63,23 @@ fn compare(fixture: &str, copies: usize) -> Outcome<()> {
     };
     let objects = kinds(stdout(&ours)?);
     // Its time grows with the square of the objects.
-    let by_kustomize = command(&[&["timeout", &patience], &kustomize[..]].concat()).output()?;
+    let by_kustomize = command(&[&["timeout", &longest], &kustomize[..]].concat()).output()?;
     let is_cut_off = by_kustomize.status.code() == Some(124);
     if objects != kinds(stdout(&helm)?) || !(is_cut_off || objects == kinds(String::from_utf8(by_kustomize.stdout)?)) {
         return Err(format!("{fixture}: Helm or kustomize printed other objects").into());
     }
 
-    let commands: [&[&str]; 3] = [&ours, &helm, &kustomize];
-    let alone = commands[..if is_cut_off { 2 } else { 3 }].iter().map(|words| Ok(medians(&[words])?[0]));
-    let times = alone.collect::<Outcome<Vec<f64>>>()?;
-    let in_turn = medians(&commands[..2])?;
+    let times = medians(&[&ours, &helm])?;
+    let of_kustomize =
+        if is_cut_off { format!("over {longest} s") } else { format!("{:.0} ms", medians(&[&kustomize])?[0]) };
     println!(
-        "| {copies} × `{}` | {} | {:.1} ms | {:.0} ms | {} | {:.1} | {:.1} | {:.0} MiB | {:.0} MiB |",
+        "| {copies} × `{}` | {} | {:.1} ms | {:.0} ms | {} | {:.1} | {:.0} MiB | {:.0} MiB |",
         fixture.trim_start_matches("fixtures/"),
         objects.len(),
         times[0],
         times[1],
-        times.get(2).map_or(format!("over {patience} s"), |time| format!("{time:.0} ms")),
+        of_kustomize,
         times[1] / times[0],
-        in_turn[1] / in_turn[0],
         peak_memory(&ours)?,
         peak_memory(&helm)?,
     );
@@ -167,7 +163,7 @@ fn medians(commands: &[&[&str]]) -> Outcome<Vec<f64>> {
     let start = Instant::now();
     for _ in (0..).take_while(|round| *round < FEWEST_ROUNDS || start.elapsed() < SHORTEST) {
         for (words, so_far) in commands.iter().zip(&mut times) {
-            if so_far.iter().sum::<Duration>() < PATIENCE {
+            if so_far.iter().sum::<Duration>() < LONGEST {
                 so_far.push(time(words)?);
             }
         }

@@ -30,7 +30,7 @@ jobs:
     - name: Build
       run: |
         rustup toolchain install stable --profile minimal --target "$TARGET"
-        cargo +stable install --locked --path . --config .cargo/static.toml --target "$TARGET" --root built
+        cargo +stable install --locked --path . --target "$TARGET" --root built
     - name: Check that it is the tag's version, and renders
       run: |
         test "$(built/bin/offprint --version)" = "offprint ${GITHUB_REF_NAME#v}"

@@ -44,6 +44,9 @@ Examples:
 
 Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 `diff --fail-on` matched.";
 
+/// More gain little, and each takes time to start and address space for its stack.
+const MOST_THREADS: usize = 8;
+
 /// Prints the plain Kubernetes objects that a database operator would create, offline.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
@@ -86,7 +89,13 @@ enum Exit {
 
 /// Runs the command that the process's arguments name. Not part of the library's API.
 pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let command = Arguments::parse().command;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if let Err(error) = rayon::ThreadPoolBuilder::new().num_threads(cores.min(MOST_THREADS)).build_global() {
+        streams::tell(&format!("error: cannot start a thread: {error}\n"));
+        return ExitCode::from(Exit::Failure as u8);
+    }
+    let outcome = match command {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),

@@ -71,10 +71,13 @@ impl Render {
             return self.write(&folder);
         }
         let rendered = streams::accepted(self.inputs.render()?)?;
-        streams::print(&match self.output {
+        let printed = streams::print(&match self.output {
             Format::Yaml => rendered.to_yaml(),
             Format::Json => rendered.to_json(),
-        })
+        });
+        // The process ends here, so there is no need to free a fleet object by object.
+        std::mem::forget(rendered);
+        printed
     }
 
     fn write(mut self, folder: &Path) -> Result<(), Exit> {

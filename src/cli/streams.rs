@@ -33,8 +33,11 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
 
 /// Reports the warnings, or why nothing was rendered.
 pub(super) fn accepted(outcome: Result<Rendered, Refused>) -> Result<Rendered, Exit> {
-    report(outcome.as_ref().map_or_else(Refused::diagnostics, Rendered::warnings));
-    outcome.map_err(|_| Exit::Failure)
+    or_report(outcome).inspect(|rendered| report(rendered.warnings()))
+}
+
+pub(super) fn or_report<T>(outcome: Result<T, Refused>) -> Result<T, Exit> {
+    outcome.inspect_err(|refused| report(refused.diagnostics())).map_err(|_| Exit::Failure)
 }
 
 pub(super) fn wants_colour(is_terminal: bool) -> bool {

@@ -106,10 +106,7 @@ impl Watch {
             streams::tell("error: `watch` reads its input again and again, so PATH must be a file or a folder\n");
             return Err(Exit::Usage);
         }
-        let options = options.map_err(|refused| {
-            streams::report(refused.diagnostics());
-            Exit::Failure
-        })?;
+        let options = streams::or_report(options)?;
         log(self.log_format, self.log_level);
         let ended = |error: String| {
             error!(error, "exiting");

@@ -94,6 +94,12 @@ impl Budget {
         }
     }
 
+    /// Spends what a copy of this has spent, in going from `before` to `after`.
+    pub fn spend_between(&mut self, before: Budget, after: Budget) -> Result<(), Limit> {
+        self.spend(after.nodes - before.nodes, after.bytes - before.bytes)?;
+        self.spend_documents(after.documents - before.documents)
+    }
+
     pub fn spend_documents(&mut self, count: usize) -> Result<(), Limit> {
         self.documents += count;
         if self.documents > DOCUMENTS { Err(Limit::Documents) } else { Ok(()) }

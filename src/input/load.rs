@@ -1,5 +1,7 @@
 //! Sorts the documents into Kubernetes objects, other YAML to skip, and objects with a typo that must not be skipped.
 
+use rayon::prelude::*;
+
 use super::limits::{self, Budget, Limit};
 use super::parse::{Parsed, parse};
 use super::source::File;
@@ -43,22 +45,35 @@ impl Loader<'_> {
         if sources.iter().map(|source| source.bytes.len()).sum::<usize>() > limits::BYTES {
             return Err(Limit::Bytes.passed(Span::NOWHERE));
         }
+        let mut states = Vec::new();
         for source in sources {
             let in_folder = source.in_folder;
             let (file, not_text) = File::decode(source, self.input.files.last().map_or(0, File::next_base));
-            let start = Span::new(file.base, file.base);
-            let parsed = match not_text {
-                Some(problem) => Ok(vec![Parsed { root: None, problems: vec![problem] }]),
-                None => parse(&file.text, file.base, &mut self.budget),
-            };
+            states.push((self.input.files.len(), in_folder, not_text));
             self.input.files.push(file);
-            let parsed = parsed?;
-            if parsed.is_empty() {
-                let hint = "delete it, or check that whatever writes it has finished";
-                self.problems.push(Problem::new(codes::EMPTY_FILE, start, "this file has no document", hint));
-            }
-            for document in parsed {
-                self.take(document, in_folder)?;
+        }
+        // Files that are parsed at once do not see what the others spend. That is safe while all of them together
+        // have fewer bytes than the limit has nodes.
+        let is_small = self.input.files.last().is_none_or(|last| last.next_base() < limits::NODES);
+        for batch in states.chunks(if is_small { usize::MAX } else { 1 }) {
+            let (files, before) = (&self.input.files, self.budget);
+            let parse = |(index, _, not_text): &(usize, bool, Option<Problem>)| {
+                let mut after = before;
+                match not_text {
+                    Some(problem) => Ok((vec![Parsed { root: None, problems: vec![problem.clone()] }], after)),
+                    None => Ok((parse(&files[*index].text, files[*index].base, &mut after)?, after)),
+                }
+            };
+            let parsed: Vec<Result<_, Problem>> = batch.par_iter().with_min_len(4).map(parse).collect();
+            for (&(index, in_folder, _), parsed) in batch.iter().zip(parsed) {
+                let ((documents, after), base) = (parsed?, self.input.files[index].base);
+                let start = Span::new(base, base);
+                self.budget.spend_between(before, after).map_err(|limit| limit.passed(start))?;
+                if documents.is_empty() {
+                    let hint = "delete it, or check that whatever writes it has finished";
+                    self.problems.push(Problem::new(codes::EMPTY_FILE, start, "this file has no document", hint));
+                }
+                documents.into_iter().try_for_each(|document| self.take(document, in_folder))?;
             }
         }
         Ok(())

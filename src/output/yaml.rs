@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use crate::formats::yaml::document;
 use crate::input::{Node, Value};
-use crate::render::Item;
+use crate::render::{FEWEST_FOR_A_CORE, Item};
 
 pub(crate) fn stream(items: &[Item]) -> String {
-    items.par_iter().map(Item::yaml).collect::<Vec<_>>().concat()
+    items.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(Item::yaml).collect::<Vec<_>>().concat()
 }
 
 /// What kustomize expects of a function.

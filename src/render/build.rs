@@ -24,7 +24,7 @@ pub(super) fn all<'a>(input: &'a Input, options: &'a Options, report: &mut Repor
         (one(document, input, options, &mut own_report), own_report)
     };
     let mut all = Built::default();
-    for (built, own_report) in input.documents().par_iter().map(build).collect::<Vec<_>>() {
+    for (built, own_report) in input.documents().par_iter().with_min_len(8).map(build).collect::<Vec<_>>() {
         all.generated.extend(built.generated);
         all.passed.extend(built.passed);
         all.needed_secrets.extend(built.needed_secrets);

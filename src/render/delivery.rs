@@ -14,7 +14,7 @@ pub(super) fn annotate(item: &mut Item) {
     if item.is_generated() && has_variable(&item.tree) {
         item.annotate_if_unset(FLUX_SUBSTITUTE, "disabled");
     }
-    if size_when_applied(&item.tree) > MOST_FOR_CLIENT_SIDE {
+    if 2 * most_json(&item.tree) > MOST_FOR_CLIENT_SIDE && size_when_applied(&item.tree) > MOST_FOR_CLIENT_SIDE {
         let given = item.annotation(ARGO_SYNC_OPTIONS).unwrap_or_default().trim_matches([' ', ',']);
         if !given.contains("ServerSideApply=") && !given.contains("Replace=true") {
             let options = format!("{given},ServerSideApply=true");
@@ -24,9 +24,16 @@ pub(super) fn annotate(item: &mut Item) {
 }
 
 fn has_variable(node: &Node) -> bool {
-    node.text().is_some_and(|text| text.contains("${"))
-        || node.entries().iter().any(|entry| entry.key.contains("${") || has_variable(&entry.node))
+    let has_one = |text: &str| text.as_bytes().contains(&b'$') && text.contains("${");
+    node.text().is_some_and(has_one)
+        || node.entries().iter().any(|entry| has_one(&entry.key) || has_variable(&entry.node))
         || node.items().iter().any(has_variable)
+}
+
+/// A bound on its length as JSON, which spares nearly all objects the writing of that.
+fn most_json(node: &Node) -> usize {
+    let entries = node.entries().iter().map(|entry| 6 * entry.key.len() + most_json(&entry.node));
+    32 + 6 * node.text().map_or(0, str::len) + entries.chain(node.items().iter().map(most_json)).sum::<usize>()
 }
 
 fn size_when_applied(tree: &Node) -> usize {

@@ -39,6 +39,9 @@ use crate::model::{Options, Report};
 use crate::secrets::Secrets;
 use build::Built;
 
+/// Fewer objects than this are not worth handing to another core.
+pub(crate) const FEWEST_FOR_A_CORE: usize = 32;
+
 /// Returns the objects in the order to print them in. They count only if no problem is an error.
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
@@ -53,9 +56,10 @@ pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -
     let hashes = hashes::of_all(&consumed, options.hash_key.as_deref());
     hashes::stamp_all(&mut generated, hashes);
 
-    let mut items: Vec<Item> = generated.into_par_iter().map(Item::generated).chain(passed).collect();
+    let mut items: Vec<Item> = generated.into_par_iter().with_min_len(FEWEST_FOR_A_CORE).map(Item::generated).collect();
+    items.extend(passed);
     graph::place(&mut items);
-    items.par_iter_mut().for_each(delivery::annotate);
+    items.par_iter_mut().with_min_len(FEWEST_FOR_A_CORE).for_each(delivery::annotate);
     order::sort(&mut items);
     (items, secrets, report.into_problems())
 }

@@ -103,7 +103,7 @@ impl Proxy {
     /// Lets the dry runs of applies to such paths through, and refuses the applies.
     pub fn fail_writes_to(&self, path: &'static str) {
         self.intercept(move |request| {
-            let is_it = request.is_real_write() && request.path.contains(path) && request.path.contains("force=");
+            let is_it = request.is_real_write() && request.path.contains(path) && request.method == "PATCH";
             if is_it { Verdict::Answer(400, "not now".into()) } else { Verdict::Pass }
         });
     }

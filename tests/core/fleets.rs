@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use crate::support::{documents, flags_of, good_fixtures, root, systems};
 
-/// Enough for each pass to start a second thread, but for the hashes of the smallest clusters.
+/// Enough for each pass to use a second thread.
 const DOCUMENTS: usize = 32;
 
 /// The documents of a fixture that needs no flag.

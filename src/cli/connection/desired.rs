@@ -1,7 +1,7 @@
 //! Renders the input for the cluster that it is going to.
 
 use super::{Target, block_on, fail};
-use crate::api::{self, Refused, Rendered};
+use crate::api::{self, Rendered};
 use crate::cli::inputs::Inputs;
 use crate::cli::{Exit, streams};
 use crate::cluster::Desired;
@@ -17,28 +17,21 @@ pub(in crate::cli) fn desired_where(
     target: &Target,
     is_kept: impl Fn(&Item) -> bool,
 ) -> Result<Desired, Exit> {
-    let mut options = or_report(inputs.options()?)?;
-    let sources = or_report(inputs.read())?;
+    let mut options = streams::or_report(inputs.options()?)?;
+    let sources = streams::or_report(inputs.read())?;
     // This comes first, so that a mistake in the input is found with no cluster.
-    let mut rendered = or_report(api::render(sources.clone(), &options))?;
+    let mut rendered = streams::or_report(api::render(sources.clone(), &options))?;
     if options.api_versions.is_empty() && rendered.items.iter().any(Item::needs_an_add_on) {
         let served = block_on(async { target.connect().await?.api_versions().await })?;
         options.api_versions.extend(served.map_err(|error| fail(&[error]))?);
         options.api_versions.extend(brought_by_the_input(&rendered));
-        rendered = or_report(api::render(sources, &options))?;
+        rendered = streams::or_report(api::render(sources, &options))?;
     }
     rendered.items.retain(is_kept);
     // An apply finds those Secrets in the cluster, or mints them.
     let warnings = rendered.warnings().iter().filter(|warning| !rendered.secrets.would_mend(warning));
     streams::report(&Vec::from_iter(warnings.cloned()));
     Desired::new(rendered).map_err(|errors| fail(&errors))
-}
-
-fn or_report<T>(outcome: Result<T, Refused>) -> Result<T, Exit> {
-    outcome.map_err(|refused| {
-        streams::report(refused.diagnostics());
-        Exit::Failure
-    })
 }
 
 /// The APIs of generated objects that the cluster will serve once the input's own CRDs are applied.

@@ -2,13 +2,12 @@
 //! A string is left unquoted only where none of them could take it for anything else.
 
 use std::fmt::Write as _;
-use std::iter::repeat_n;
 
 use super::scalar;
 
 /// Writes a string and ends its line. `indent` is that of the lines of a literal block.
 pub(super) fn write_text(out: &mut String, text: &str, indent: usize) {
-    if suits_literal(text) {
+    if text.contains('\n') && suits_literal(text) {
         write_literal(out, text, indent);
     } else {
         write_inline(out, text);
@@ -35,10 +34,23 @@ fn is_printable(character: char) -> bool {
         && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}')
 }
 
+/// Nearly all text is ASCII, which needs no decoding.
+fn is_all_printable(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || text.chars().all(is_printable)
+}
+
 fn suits_literal(text: &str) -> bool {
-    text.contains('\n')
-        && !text.trim_ascii().is_empty()
-        && text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t')
+    !text.trim_ascii().is_empty()
+        && text.split('\n').all(|line| is_all_printable(line) || line.split('\t').all(is_all_printable))
+}
+
+pub(super) fn write_indent(out: &mut String, mut indent: usize) {
+    const SPACES: &str = "                ";
+    while indent > 0 {
+        let part = indent.min(SPACES.len());
+        out.push_str(&SPACES[..part]);
+        indent -= part;
+    }
 }
 
 fn write_literal(out: &mut String, text: &str, indent: usize) {
@@ -55,7 +67,7 @@ fn write_literal(out: &mut String, text: &str, indent: usize) {
     out.push('\n');
     for line in text.split_terminator('\n') {
         if !line.is_empty() {
-            out.extend(repeat_n(' ', indent));
+            write_indent(out, indent);
         }
         out.push_str(line);
         out.push('\n');
@@ -64,7 +76,7 @@ fn write_literal(out: &mut String, text: &str, indent: usize) {
 
 /// Writes a string on the current line, in quotes if it needs them.
 pub(super) fn write_inline(out: &mut String, text: &str) {
-    if text.chars().all(is_printable) && suits_plain(text) {
+    if is_name(text) || (is_all_printable(text) && suits_plain(text)) {
         return out.push_str(text);
     }
     out.push('"');
@@ -80,6 +92,13 @@ pub(super) fn write_inline(out: &mut String, text: &str) {
         }
     }
     out.push('"');
+}
+
+/// Most keys and values are names or paths, which are plain unless they are a word such as `yes`.
+fn is_name(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'/')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_'))
+        && scalar::keyword(text).is_none()
 }
 
 /// `text` is printable.

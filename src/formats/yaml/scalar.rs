@@ -15,7 +15,7 @@ pub(crate) fn resolve(text: &str) -> Option<Value> {
     }
 }
 
-fn keyword(text: &str) -> Option<Value> {
+pub(super) fn keyword(text: &str) -> Option<Value> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(Value::Bool(true)),

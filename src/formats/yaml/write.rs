@@ -1,9 +1,8 @@
 //! Writes a tree as block YAML, laid out as kubectl does it.
 
 use std::fmt::Write as _;
-use std::iter::repeat_n;
 
-use super::quoting::{write_float, write_inline, write_text};
+use super::quoting::{write_float, write_indent, write_inline, write_text};
 use super::{Entry, Node, Value};
 
 /// YAML allows 1,024 characters in a key with no `?` before it, and escapes make a key longer.
@@ -81,7 +80,7 @@ fn write_items(out: &mut String, items: &[Node], indent: usize) {
 
 /// Indents a new line. The first line of a list's item goes on after the dash, and needs no indent.
 fn start_line(out: &mut String, indent: usize) {
-    if out.ends_with('\n') {
-        out.extend(repeat_n(' ', indent));
+    if out.as_bytes().ends_with(b"\n") {
+        write_indent(out, indent);
     }
 }

@@ -56,11 +56,12 @@ fn names(items: &[Item]) -> Vec<String> {
     let printed = items.iter().rev().filter(|item| !item.is_generated() && item.has_facts());
     let beside: HashMap<(&str, i32), String> =
         printed.filter_map(|item| Some(((item.id.namespace.as_str(), item.wave()), of_named_step(item)?))).collect();
-    let name = |item: &Item| match item.placement.step {
-        Step::Config if item.placement.owner.is_none() => {
-            beside.get(&(&item.id.namespace, item.wave())).cloned().unwrap_or_else(|| of_wave(item.wave()))
-        }
-        ref step => of_named_step(item).unwrap_or_else(|| step.name().to_owned()),
+    let by_wave =
+        |item: &Item| beside.get(&(&item.id.namespace, item.wave())).cloned().unwrap_or_else(|| of_wave(item.wave()));
+    let name = |item: &Item| match &item.placement.step {
+        Step::Named { .. } => of_named_step(item).unwrap_or_else(|| by_wave(item)),
+        Step::Config if item.placement.owner.is_none() => by_wave(item),
+        step => step.name().to_owned(),
     };
     items.iter().map(name).collect()
 }

@@ -16,7 +16,9 @@ pub(crate) use stages::{Waves, stages};
 
 use std::collections::HashMap;
 
-use super::Item;
+use rayon::prelude::*;
+
+use super::{FEWEST_FOR_A_CORE, Item};
 use crate::k8s::Id;
 use crate::model::annotations::ARGO_WAVE;
 use crate::model::{Generated, Step};
@@ -59,12 +61,14 @@ impl Placement {
 
 /// Gives every object its place and its wave. A wave that the user has set stands.
 pub(super) fn place(items: &mut [Item]) {
-    for item in items.iter_mut().filter(|item| item.placement.owner.is_some()) {
-        printed::write(item);
-        if let Step::Named { wave, .. } = item.placement.step {
-            give_wave(item, wave);
-        }
-    }
+    items.par_iter_mut().with_min_len(FEWEST_FOR_A_CORE).filter(|item| item.placement.owner.is_some()).for_each(
+        |item| {
+            printed::write(item);
+            if let Step::Named { wave, .. } = item.placement.step {
+                give_wave(item, wave);
+            }
+        },
+    );
     printed::read(items);
     place_last(items);
     // A claim may stay Pending until a pod uses it, and Argo CD would wait for it for ever.

@@ -5,7 +5,6 @@ use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::model::Step;
 use crate::model::annotations::{AFTER, GROUP, OWNER, STEP, words};
 use crate::render::Item;
-use crate::systems;
 
 pub(super) fn write(item: &mut Item) {
     let Placement { owner, step, after } = item.placement.clone();
@@ -46,6 +45,5 @@ fn from_annotations(item: &Item) -> Option<Placement> {
 
 pub(super) fn placement(owner: &str, named: Step, after: Vec<String>) -> Option<Placement> {
     let step = [Step::Config, Step::Last].into_iter().find(|step| step.name() == named.name()).unwrap_or(named);
-    let is_valid = systems::name_for_owner(owner).is_some() && (DNS_SUBDOMAIN.accepts)(step.name());
-    is_valid.then(|| Placement { owner: Some(owner.to_owned()), step, after })
+    (DNS_SUBDOMAIN.accepts)(step.name()).then(|| Placement { owner: Some(owner.to_owned()), step, after })
 }

@@ -9,7 +9,7 @@ use super::{Checker, metadata};
 use crate::k8s::names::{DNS_LABEL, RBAC_NAME};
 use crate::k8s::quantity::nanos;
 
-pub(super) fn autoscaler(check: &mut Checker<'_>, spec: &HorizontalPodAutoscalerSpec) {
+pub(super) fn autoscaler(check: &mut Checker, spec: &HorizontalPodAutoscalerSpec) {
     check.at_least("minReplicas", spec.min_replicas, 1);
     let least = spec.min_replicas.unwrap_or(1).max(1);
     check.that(spec.max_replicas >= least, "maxReplicas", "is below `minReplicas`", &format!("use {least} or more"));
@@ -21,7 +21,7 @@ pub(super) fn autoscaler(check: &mut Checker<'_>, spec: &HorizontalPodAutoscaler
     });
 }
 
-fn metric(check: &mut Checker<'_>, metric: &MetricSpec) {
+fn metric(check: &mut Checker, metric: &MetricSpec) {
     let sources = [
         ("Resource", "resource", metric.resource.is_some()),
         ("ContainerResource", "containerResource", metric.container_resource.is_some()),
@@ -44,7 +44,7 @@ fn metric(check: &mut Checker<'_>, metric: &MetricSpec) {
             }
         }
     }
-    let of_resource = |check: &mut Checker<'_>, name: &str, it: &MetricTarget| {
+    let of_resource = |check: &mut Checker, name: &str, it: &MetricTarget| {
         check.one_of("name", name, &["cpu", "memory"]);
         target(
             check,
@@ -82,7 +82,7 @@ fn metric(check: &mut Checker<'_>, metric: &MetricSpec) {
     });
 }
 
-fn reference(check: &mut Checker<'_>, it: &CrossVersionObjectReference, is_scaled: bool) {
+fn reference(check: &mut Checker, it: &CrossVersionObjectReference, is_scaled: bool) {
     path_segment(check, "kind", &it.kind);
     path_segment(check, "name", &it.name);
     let version = it.api_version.as_deref().unwrap_or_default();
@@ -91,18 +91,18 @@ fn reference(check: &mut Checker<'_>, it: &CrossVersionObjectReference, is_scale
     check.that(is_sound, "apiVersion", "is not a group and a version", "write it like `apps/v1`");
 }
 
-fn path_segment(check: &mut Checker<'_>, key: &str, text: &str) {
+fn path_segment(check: &mut Checker, key: &str, text: &str) {
     check.that((RBAC_NAME.accepts)(text), key, "cannot be part of a URL", "write a name with no `/` or `%`");
 }
 
-fn identifier(check: &mut Checker<'_>, metric: &MetricIdentifier) {
+fn identifier(check: &mut Checker, metric: &MetricIdentifier) {
     check.enter("metric", |check| {
         path_segment(check, "name", &metric.name);
         check.within("selector", &metric.selector, metadata::selector);
     });
 }
 
-fn target(check: &mut Checker<'_>, target: &MetricTarget, alternatives: &[(&str, bool)]) {
+fn target(check: &mut Checker, target: &MetricTarget, alternatives: &[(&str, bool)]) {
     check.enter("target", |check| {
         check.one_of("type", &target.type_, &["Utilization", "Value", "AverageValue"]);
         check.exactly_one(alternatives);
@@ -118,7 +118,7 @@ fn target(check: &mut Checker<'_>, target: &MetricTarget, alternatives: &[(&str,
     });
 }
 
-fn rules(check: &mut Checker<'_>, rules: &HPAScalingRules) {
+fn rules(check: &mut Checker, rules: &HPAScalingRules) {
     check.between("stabilizationWindowSeconds", rules.stabilization_window_seconds, 0..=3600);
     check.within("selectPolicy", &rules.select_policy, |check, it| check.one_of("", it, &["Max", "Min", "Disabled"]));
     let tolerance = rules.tolerance.as_ref().and_then(nanos);

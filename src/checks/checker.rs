@@ -1,40 +1,31 @@
-//! Keeps the path while the checks walk an object, and turns a complaint about a field into a problem at the user's
-//! line.
+//! Keeps the path while the checks walk an object, and collects their findings.
 
 use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use super::trace;
-use crate::diagnostic::{Code, Problem, Span, choices, codes, instead_of, quoted};
-use crate::formats::yaml::encode;
-use crate::input::{Node, Segment};
+use super::findings::{Finding, What};
+use crate::diagnostic::{Code, choices, codes, instead_of, quoted};
+use crate::input::Segment;
 use crate::k8s::names::Rule;
 use crate::k8s::{given, items};
-use crate::model::{Generated, Report};
 
 /// Tracing searches the spec, so an object that is wrong all over is only traced this often.
 const MOST_FINDINGS: usize = 100;
 
-pub(super) struct Checker<'a> {
-    one: &'a Generated<'a>,
-    /// The system has already refused the spec, and may have built nonsense from what it refused.
-    had_failed: bool,
-    report: &'a mut Report,
+#[derive(Default)]
+pub(super) struct Checker {
     path: Vec<Segment<'static>>,
-    tree: Option<Node>,
-    findings: usize,
+    pub findings: Vec<Finding>,
 }
 
 /// In every method, `key` is a field of the value being checked. An empty key is that value itself.
-impl<'a> Checker<'a> {
-    pub fn new(one: &'a Generated<'a>, had_failed: bool, report: &'a mut Report) -> Checker<'a> {
-        Checker { one, had_failed, report, path: Vec::new(), tree: None, findings: 0 }
-    }
-
-    /// The resource's name is already refused, and what is made from it would be so again.
-    pub fn is_misnamed(&self) -> bool {
-        self.report.has_error_at(self.one.document.name_span())
+impl Checker {
+    /// Checks values that are made from the resource's name. If that is refused, they would only say so again.
+    pub fn made_from_name(&mut self, check: impl FnOnce(&mut Self)) {
+        let first = self.findings.len();
+        check(self);
+        self.findings[first..].iter_mut().for_each(|finding| finding.is_made_from_name = true);
     }
 
     pub fn enter(&mut self, key: &'static str, check: impl FnOnce(&mut Self)) {
@@ -178,35 +169,17 @@ impl<'a> Checker<'a> {
     }
 
     pub fn flag(&mut self, code: Code, key: &str, complaint: &str, hint: &str) {
-        self.flag_with(code, key, complaint, hint, None);
+        self.find(key, What::Fault { code, complaint: complaint.to_owned(), hint: hint.to_owned() });
     }
 
-    pub fn flag_with(
-        &mut self,
-        code: Code,
-        key: &str,
-        complaint: &str,
-        hint: &str,
-        related: Option<(Span, &'static str)>,
-    ) {
-        self.findings += 1;
-        if self.findings > MOST_FINDINGS {
-            return;
+    pub fn find(&mut self, key: &str, what: What) {
+        if self.findings.len() < MOST_FINDINGS || matches!(what, What::NodePort(..)) {
+            self.findings.push(Finding {
+                path: self.path.clone(),
+                key: key.to_owned(),
+                what,
+                is_made_from_name: false,
+            });
         }
-        let (field, traced) = self.trace(key);
-        // One mistake shows in several objects, and must be reported once.
-        let is_echo = if traced.is_exact { self.report.has_error_at(traced.span) } else { self.had_failed };
-        if !is_echo {
-            let message = format!("`{}` of {} {complaint}", field.escape_debug(), self.one.title());
-            self.report.add(self.one.document, Problem { related, ..Problem::new(code, traced.span, message, hint) });
-        }
-    }
-
-    /// The path of the field, and where the user wrote it.
-    pub fn trace(&mut self, key: &str) -> (String, trace::Traced) {
-        let segments: Vec<Segment> =
-            self.path.iter().copied().chain((!key.is_empty()).then_some(Segment::Key(key))).collect();
-        let tree = self.tree.get_or_insert_with(|| encode(&self.one.object.resource));
-        (Segment::dotted(&segments), trace::value(self.one, tree, &segments))
     }
 }

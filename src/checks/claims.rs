@@ -7,7 +7,7 @@ use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::k8s::quantity::nanos;
 use crate::k8s::{given, items};
 
-pub(super) fn claim(check: &mut Checker<'_>, spec: &PersistentVolumeClaimSpec) {
+pub(super) fn claim(check: &mut Checker, spec: &PersistentVolumeClaimSpec) {
     check.present(!items(&spec.access_modes).is_empty(), "accessModes", "add `accessModes: [ReadWriteOnce]`");
     let modes = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
     check.each("accessModes", &spec.access_modes, |check, mode| check.one_of("", mode, &modes));
@@ -34,7 +34,7 @@ pub(super) fn claim(check: &mut Checker<'_>, spec: &PersistentVolumeClaimSpec) {
 }
 
 /// What a new volume is filled from.
-fn sources(check: &mut Checker<'_>, spec: &PersistentVolumeClaimSpec) {
+fn sources(check: &mut Checker, spec: &PersistentVolumeClaimSpec) {
     let old = spec.data_source.as_ref().map(|it| (given(&it.api_group), &it.kind, &it.name));
     let new = spec.data_source_ref.as_ref().map(|it| (given(&it.api_group), &it.kind, &it.name));
     for (key, source) in [("dataSource", old), ("dataSourceRef", new)] {

@@ -20,7 +20,7 @@ pub(super) struct Around<'a> {
     pub host_ports: HashSet<String>,
 }
 
-pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init: bool, around: &mut Around<'a>) {
+pub(super) fn container<'a>(check: &mut Checker, it: &'a Container, is_init: bool, around: &mut Around<'a>) {
     check.name("name", &it.name, DNS_LABEL);
     check.first("name", it.name.as_str(), &mut around.containers);
     check.present(given(&it.image).is_some(), "image", "add `image`");
@@ -72,7 +72,7 @@ pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init:
     check.one_of_if_set("restartPolicy", &it.restart_policy, &["Always"]);
     check.that(is_init || it.restart_policy.is_none(), "restartPolicy", "is only for an init container", "remove it");
     let runs_once = is_init && it.restart_policy.is_none();
-    let only_for_servers = |check: &mut Checker<'_>| {
+    let only_for_servers = |check: &mut Checker| {
         check.that(!runs_once, "", "cannot be set on an init container", "remove it, or add `restartPolicy: Always`");
     };
     for (key, value) in [
@@ -96,7 +96,7 @@ pub(super) fn container<'a>(check: &mut Checker<'_>, it: &'a Container, is_init:
     });
 }
 
-fn ports(check: &mut Checker<'_>, container: &Container, is_init: bool, around: &mut Around<'_>) {
+fn ports(check: &mut Checker, container: &Container, is_init: bool, around: &mut Around<'_>) {
     let (mut names, mut numbers) = (HashSet::new(), HashSet::new());
     check.each("ports", &container.ports, |check, port| {
         check.optional_name("name", &port.name, PORT_NAME);
@@ -132,7 +132,7 @@ fn ports(check: &mut Checker<'_>, container: &Container, is_init: bool, around: 
     });
 }
 
-fn mount(check: &mut Checker<'_>, mount: &VolumeMount, container: &Container, volumes: &HashSet<&str>) {
+fn mount(check: &mut Checker, mount: &VolumeMount, container: &Container, volumes: &HashSet<&str>) {
     if !volumes.contains(mount.name.as_str()) {
         let mut names: Vec<&str> = volumes.iter().copied().collect();
         names.sort_unstable();

@@ -18,7 +18,7 @@ pub(super) fn keys_for(secret_type: &str) -> &'static [&'static [&'static str]] 
     }
 }
 
-pub(super) fn config_map(check: &mut Checker<'_>, map: &ConfigMap) {
+pub(super) fn config_map(check: &mut Checker, map: &ConfigMap) {
     let text = map.data.iter().flatten().map(|(key, value)| ("data", key, value.len()));
     let binary = map.binary_data.iter().flatten().map(|(key, value)| ("binaryData", key, value.0.len()));
     entries(check, text.chain(binary));
@@ -29,7 +29,7 @@ pub(super) fn config_map(check: &mut Checker<'_>, map: &ConfigMap) {
     });
 }
 
-pub(super) fn secret(check: &mut Checker<'_>, secret: &Secret) {
+pub(super) fn secret(check: &mut Checker, secret: &Secret) {
     let binary = secret.data.iter().flatten().map(|(key, value)| ("data", key, value.0.len()));
     let all = binary.chain(secret.string_data.iter().flatten().map(|(key, value)| ("stringData", key, value.len())));
     for wanted in keys_for(given(&secret.type_).unwrap_or_default()) {
@@ -40,7 +40,7 @@ pub(super) fn secret(check: &mut Checker<'_>, secret: &Secret) {
 }
 
 /// Each is a field, a key in it, and the size of its value.
-fn entries<'a>(check: &mut Checker<'_>, all: impl Iterator<Item = (&'static str, &'a String, usize)>) {
+fn entries<'a>(check: &mut Checker, all: impl Iterator<Item = (&'static str, &'a String, usize)>) {
     let mut total = 0;
     for (field, key, size) in all {
         check.enter(field, |check| check.name(key, key, DATA_KEY));

@@ -8,7 +8,7 @@ use crate::diagnostic::codes;
 use crate::k8s::names::{ANNOTATION_KEY, DATA_KEY, DNS_SUBDOMAIN, ENV_NAME, LABEL_KEY, RELATIVE_PATH};
 use crate::k8s::{given, items};
 
-pub(super) fn variables(check: &mut Checker<'_>, container: &Container, pod: &PodSpec) {
+pub(super) fn variables(check: &mut Checker, container: &Container, pod: &PodSpec) {
     check.each("env", &container.env, |check, variable| {
         // Not quoted: `NAME=value` here is a common slip, and the value may be a password.
         if !(ENV_NAME.accepts)(&variable.name) {
@@ -30,7 +30,7 @@ pub(super) fn variables(check: &mut Checker<'_>, container: &Container, pod: &Po
     });
 }
 
-fn value_source(check: &mut Checker<'_>, source: &EnvVarSource, pod: &PodSpec) {
+fn value_source(check: &mut Checker, source: &EnvVarSource, pod: &PodSpec) {
     check.exactly_one(&[
         ("secretKeyRef", source.secret_key_ref.is_some()),
         ("configMapKeyRef", source.config_map_key_ref.is_some()),
@@ -38,7 +38,7 @@ fn value_source(check: &mut Checker<'_>, source: &EnvVarSource, pod: &PodSpec) {
         ("resourceFieldRef", source.resource_field_ref.is_some()),
         ("fileKeyRef", source.file_key_ref.is_some()),
     ]);
-    let keyed = |check: &mut Checker<'_>, name: &str, key: &str| {
+    let keyed = |check: &mut Checker, name: &str, key: &str| {
         check.name("name", name, DNS_SUBDOMAIN);
         check.name("key", key, DATA_KEY);
     };
@@ -65,7 +65,7 @@ fn value_source(check: &mut Checker<'_>, source: &EnvVarSource, pod: &PodSpec) {
 }
 
 /// Variables and files can each have `more` fields than those that they share.
-pub(super) fn pod_field(check: &mut Checker<'_>, it: &ObjectFieldSelector, more: &[&str]) {
+pub(super) fn pod_field(check: &mut Checker, it: &ObjectFieldSelector, more: &[&str]) {
     check.optional_one_of("apiVersion", &it.api_version, &["v1"]);
     let subscript = |map: &str| it.field_path.strip_prefix(map)?.strip_prefix("['")?.strip_suffix("']");
     if let Some(key) = subscript("metadata.labels") {
@@ -80,7 +80,7 @@ pub(super) fn pod_field(check: &mut Checker<'_>, it: &ObjectFieldSelector, more:
     }
 }
 
-pub(super) fn resource_field(check: &mut Checker<'_>, it: &ResourceFieldSelector) {
+pub(super) fn resource_field(check: &mut Checker, it: &ResourceFieldSelector) {
     let name = it.resource.strip_prefix("limits.").or_else(|| it.resource.strip_prefix("requests."));
     let hint = "write it like `limits.cpu` or `requests.memory`";
     check.that(name.is_some_and(is_built_in), "resource", "is not a request or a limit", hint);

@@ -10,7 +10,7 @@ use crate::k8s::{self, Strings, given, items};
 const OWN_LABELS: [&str; 4] =
     ["job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"];
 
-pub(super) fn job(check: &mut Checker<'_>, spec: &JobSpec) {
+pub(super) fn job(check: &mut Checker, spec: &JobSpec) {
     check.at_least("parallelism", spec.parallelism, 0);
     check.at_least("completions", spec.completions, 0);
     check.at_least("backoffLimit", spec.backoff_limit, 0);
@@ -39,7 +39,7 @@ pub(super) fn job(check: &mut Checker<'_>, spec: &JobSpec) {
     });
 }
 
-fn selector(check: &mut Checker<'_>, spec: &JobSpec) {
+fn selector(check: &mut Checker, spec: &JobSpec) {
     if spec.manual_selector != Some(true) {
         let labels = spec.template.metadata.iter().flat_map(|metadata| metadata.labels.iter().flatten());
         for (key, _) in labels.filter(|(key, _)| OWN_LABELS.contains(&key.as_str())) {
@@ -59,7 +59,7 @@ fn selector(check: &mut Checker<'_>, spec: &JobSpec) {
     });
 }
 
-fn indexes(check: &mut Checker<'_>, spec: &JobSpec) {
+fn indexes(check: &mut Checker, spec: &JobSpec) {
     let is_indexed = given(&spec.completion_mode) == Some("Indexed");
     // With neither count, both default to 1.
     let has_count = spec.completions.is_some() || spec.parallelism.is_none();
@@ -96,7 +96,7 @@ fn indexes(check: &mut Checker<'_>, spec: &JobSpec) {
     });
 }
 
-fn failure_rule(check: &mut Checker<'_>, rule: &PodFailurePolicyRule, spec: &JobSpec) {
+fn failure_rule(check: &mut Checker, rule: &PodFailurePolicyRule, spec: &JobSpec) {
     let actions = ["Count", "FailJob", "Ignore", "FailIndex"];
     check.one_of("action", &rule.action, &actions[..if spec.backoff_limit_per_index.is_some() { 4 } else { 3 }]);
     let conditions = items(&rule.on_pod_conditions);

@@ -13,7 +13,7 @@ use crate::model::annotations::IGNORE_KEYS;
 
 const MOST_ANNOTATION_BYTES: usize = 256 << 10;
 
-pub(super) fn of_object(check: &mut Checker<'_>, metadata: &ObjectMeta, name_rule: Rule) {
+pub(super) fn of_object(check: &mut Checker, metadata: &ObjectMeta, name_rule: Rule) {
     check.enter("metadata", |check| {
         check.name("name", metadata.name.as_deref().unwrap_or_default(), name_rule);
         check.optional_name("namespace", &metadata.namespace, DNS_LABEL);
@@ -37,7 +37,7 @@ pub(super) fn of_object(check: &mut Checker<'_>, metadata: &ObjectMeta, name_rul
     });
 }
 
-pub(super) fn labels_and_annotations(check: &mut Checker<'_>, metadata: &ObjectMeta) {
+pub(super) fn labels_and_annotations(check: &mut Checker, metadata: &ObjectMeta) {
     let mut owners = HashSet::new();
     check.each("ownerReferences", &metadata.owner_references, |check, it| check.first("uid", &it.uid, &mut owners));
     let mut finalizers = HashSet::new();
@@ -61,25 +61,25 @@ pub(super) fn labels_and_annotations(check: &mut Checker<'_>, metadata: &ObjectM
     });
 }
 
-pub(super) fn labels(check: &mut Checker<'_>, labels: &Strings) {
+pub(super) fn labels(check: &mut Checker, labels: &Strings) {
     for (key, value) in labels {
         check.name(key, key, LABEL_KEY);
         check.name(key, value, LABEL_VALUE);
     }
 }
 
-pub(super) fn selector(check: &mut Checker<'_>, selector: &LabelSelector) {
+pub(super) fn selector(check: &mut Checker, selector: &LabelSelector) {
     check.within("matchLabels", &selector.match_labels, labels);
     check.each("matchExpressions", &selector.match_expressions, expression);
 }
 
-pub(super) fn expression(check: &mut Checker<'_>, it: &LabelSelectorRequirement) {
+pub(super) fn expression(check: &mut Checker, it: &LabelSelectorRequirement) {
     check.name("key", &it.key, LABEL_KEY);
     requirement(check, &it.operator, items(&it.values), &["In", "NotIn", "Exists", "DoesNotExist"]);
 }
 
 /// An operator, and the values that it takes.
-pub(super) fn requirement(check: &mut Checker<'_>, operator: &str, values: &[String], operators: &[&str]) {
+pub(super) fn requirement(check: &mut Checker, operator: &str, values: &[String], operators: &[&str]) {
     check.one_of("operator", operator, operators);
     match operator {
         "In" | "NotIn" => check.present(!values.is_empty(), "values", "`In` and `NotIn` need at least one value"),

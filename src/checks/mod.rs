@@ -8,6 +8,7 @@ mod claims;
 mod container;
 mod data;
 mod env;
+mod findings;
 mod job;
 mod metadata;
 pub(crate) mod passed;
@@ -27,12 +28,15 @@ mod workload;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use rayon::prelude::*;
+
 use crate::diagnostic::{Problem, Span, codes};
 use crate::input::Document;
 use crate::k8s::Resource;
 use crate::k8s::names::{CRON_JOB_NAME, DNS_SUBDOMAIN, JOB_NAME, RBAC_NAME, SERVICE_NAME, STATEFUL_SET_NAME};
-use crate::model::{Generated, Report};
+use crate::model::{FEWEST_FOR_A_CORE, Generated, Object, Report};
 use checker::Checker;
+use findings::Finding;
 
 /// The most that a ConfigMap or a Secret holds.
 const MOST_DATA: usize = 1 << 20;
@@ -40,20 +44,21 @@ const MOST_DATA: usize = 1 << 20;
 pub(crate) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
     // Asked first: the errors of one object must not hide those of the next.
     let had_failed: Vec<bool> = generated.iter().map(|one| report.has_failed(one.document)).collect();
-    let mut node_ports = service::given_node_ports(passed);
-    for (one, had_failed) in generated.iter().zip(had_failed) {
-        object(one, had_failed, report, &mut node_ports);
+    let found: Vec<_> =
+        generated.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(|one| findings_in(&one.object)).collect();
+    let mut node_ports = findings::given_node_ports(passed);
+    for ((one, found), had_failed) in generated.iter().zip(found).zip(had_failed) {
+        findings::report(one, found, had_failed, &mut node_ports, report);
     }
     one_of_each(generated, passed, report);
 }
 
-fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports: &mut service::NodePorts) {
-    let resource = &one.object.resource;
-    let check = &mut Checker::new(one, had_failed, report);
+fn findings_in(object: &Object<'_>) -> Vec<Finding> {
+    let (resource, check) = (&object.resource, &mut Checker::default());
     let name_rule = match resource {
         Resource::ClusterRoleBinding(_) | Resource::Role(_) | Resource::RoleBinding(_) => RBAC_NAME,
         Resource::CronJob(_) => CRON_JOB_NAME,
-        Resource::Job(_) if one.object.keeps_name => JOB_NAME,
+        Resource::Job(_) if object.keeps_name => JOB_NAME,
         Resource::Service(_) => SERVICE_NAME,
         Resource::StatefulSet(_) => STATEFUL_SET_NAME,
         _ => DNS_SUBDOMAIN,
@@ -81,12 +86,11 @@ fn object(one: &Generated<'_>, had_failed: bool, report: &mut Report, node_ports
         | Resource::ServiceMonitor(_) => {}
         Resource::Deployment(it) => check.within("spec", &it.spec, workload::deployment),
         Resource::HorizontalPodAutoscaler(it) => check.within("spec", &it.spec, autoscaler::autoscaler),
-        Resource::Service(it) => {
-            check.within("spec", &it.spec, |check, spec| service::service(check, spec, node_ports))
-        }
+        Resource::Service(it) => check.within("spec", &it.spec, service::service),
         Resource::StatefulSet(it) => check.within("spec", &it.spec, workload::stateful_set),
     }
     workload::pods(check, resource);
+    std::mem::take(&mut check.findings)
 }
 
 /// Of two objects with one name, Argo CD would apply one and drop the other.

@@ -9,7 +9,7 @@ use super::{Checker, resources, scheduling, security, volumes};
 use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_KEY, SEARCH_DOMAIN};
 use crate::k8s::{Resource, given, items};
 
-pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) {
+pub(super) fn pod(check: &mut Checker, spec: &PodSpec, workload: &Resource) {
     let mut volume_names = HashSet::new();
     check.each("volumes", &spec.volumes, |check, volume| {
         check.first("name", volume.name.as_str(), &mut volume_names);
@@ -73,7 +73,7 @@ pub(super) fn pod(check: &mut Checker<'_>, spec: &PodSpec, workload: &Resource) 
     scheduling::scheduling(check, spec);
 }
 
-fn name_resolution(check: &mut Checker<'_>, spec: &PodSpec) {
+fn name_resolution(check: &mut Checker, spec: &PodSpec) {
     check.optional_one_of(
         "dnsPolicy",
         &spec.dns_policy,

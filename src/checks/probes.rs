@@ -10,7 +10,7 @@ use super::service::{PORTS, port_or_name};
 use crate::diagnostic::codes;
 use crate::k8s::items;
 
-pub(super) fn probe(check: &mut Checker<'_>, probe: &Probe, is_readiness: bool, container: &Container) {
+pub(super) fn probe(check: &mut Checker, probe: &Probe, is_readiness: bool, container: &Container) {
     check.exactly_one(&[
         ("exec", probe.exec.is_some()),
         ("httpGet", probe.http_get.is_some()),
@@ -34,7 +34,7 @@ pub(super) fn probe(check: &mut Checker<'_>, probe: &Probe, is_readiness: bool, 
     );
 }
 
-pub(super) fn hook(check: &mut Checker<'_>, hook: &LifecycleHandler, container: &Container, pod: &PodSpec) {
+pub(super) fn hook(check: &mut Checker, hook: &LifecycleHandler, container: &Container, pod: &PodSpec) {
     check.exactly_one(&[
         ("exec", hook.exec.is_some()),
         ("httpGet", hook.http_get.is_some()),
@@ -48,8 +48,8 @@ pub(super) fn hook(check: &mut Checker<'_>, hook: &LifecycleHandler, container: 
 
 type Actions<'a> = (&'a Option<ExecAction>, &'a Option<HTTPGetAction>, &'a Option<TCPSocketAction>);
 
-fn action(check: &mut Checker<'_>, (exec, http_get, tcp_socket): Actions<'_>, container: &Container) {
-    let port = |check: &mut Checker<'_>, port: &IntOrString| {
+fn action(check: &mut Checker, (exec, http_get, tcp_socket): Actions<'_>, container: &Container) {
+    let port = |check: &mut Checker, port: &IntOrString| {
         port_or_name(check, "port", port);
         if let IntOrString::String(name) = port
             && !items(&container.ports).iter().any(|port| port.name.as_ref() == Some(name))

@@ -13,7 +13,7 @@ use crate::k8s::names::{DNS_SUBDOMAIN, RELATIVE_PATH};
 /// The files so far of a projected volume, which may have each once. The other kinds let the last one win.
 type Paths = Option<HashSet<String>>;
 
-pub(super) fn of(check: &mut Checker<'_>, volume: &Volume) {
+pub(super) fn of(check: &mut Checker, volume: &Volume) {
     check.within("configMap", &volume.config_map, |check, it| {
         check.name("name", &it.name, DNS_SUBDOMAIN);
         mode(check, "defaultMode", it.default_mode);
@@ -35,7 +35,7 @@ pub(super) fn of(check: &mut Checker<'_>, volume: &Volume) {
     });
 }
 
-fn source(check: &mut Checker<'_>, source: &VolumeProjection, paths: &mut Paths) {
+fn source(check: &mut Checker, source: &VolumeProjection, paths: &mut Paths) {
     check.that(encode(source).entries().len() <= 1, "", "has more than one source", "give each an item of its own");
     check.within("configMap", &source.config_map, |check, it| {
         check.name("name", &it.name, DNS_SUBDOMAIN);
@@ -54,14 +54,14 @@ fn source(check: &mut Checker<'_>, source: &VolumeProjection, paths: &mut Paths)
     check.gated(source.pod_certificate.is_some(), "podCertificate", "PodCertificateRequest");
 }
 
-fn keys(check: &mut Checker<'_>, listed: &Option<Vec<KeyToPath>>, paths: &mut Paths) {
+fn keys(check: &mut Checker, listed: &Option<Vec<KeyToPath>>, paths: &mut Paths) {
     check.each("items", listed, |check, item| {
         check.filled("key", &item.key);
         file(check, &item.path, item.mode, paths);
     });
 }
 
-fn fields(check: &mut Checker<'_>, listed: &Option<Vec<DownwardAPIVolumeFile>>, paths: &mut Paths) {
+fn fields(check: &mut Checker, listed: &Option<Vec<DownwardAPIVolumeFile>>, paths: &mut Paths) {
     check.each("items", listed, |check, item| {
         file(check, &item.path, item.mode, paths);
         check.exactly_one(&[
@@ -78,7 +78,7 @@ fn fields(check: &mut Checker<'_>, listed: &Option<Vec<DownwardAPIVolumeFile>>, 
     });
 }
 
-fn file(check: &mut Checker<'_>, path: &str, own_mode: Option<i32>, paths: &mut Paths) {
+fn file(check: &mut Checker, path: &str, own_mode: Option<i32>, paths: &mut Paths) {
     check.present(!path.is_empty(), "path", "add `path`");
     check.name("path", path, RELATIVE_PATH);
     check.that(!path.starts_with(".."), "path", "starts with `..`", "the kubelet keeps such names for itself");
@@ -88,7 +88,7 @@ fn file(check: &mut Checker<'_>, path: &str, own_mode: Option<i32>, paths: &mut 
     mode(check, "mode", own_mode);
 }
 
-fn mode(check: &mut Checker<'_>, key: &str, mode: Option<i32>) {
+fn mode(check: &mut Checker, key: &str, mode: Option<i32>) {
     let is_mode = mode.is_none_or(|mode| (0..=0o777).contains(&mode));
     check.that(is_mode, key, "is not a file mode", "write it in octal with a leading 0, such as `0644`");
 }

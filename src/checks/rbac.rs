@@ -11,7 +11,7 @@ use crate::k8s::{given, items};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 
-pub(super) fn binding(check: &mut Checker<'_>, role: &RoleRef, subjects: &Option<Vec<Subject>>, is_cluster_wide: bool) {
+pub(super) fn binding(check: &mut Checker, role: &RoleRef, subjects: &Option<Vec<Subject>>, is_cluster_wide: bool) {
     check.enter("roleRef", |check| {
         check.one_of("kind", &role.kind, if is_cluster_wide { &["ClusterRole"] } else { &["Role", "ClusterRole"] });
         check.one_of("apiGroup", if role.api_group.is_empty() { GROUP } else { &role.api_group }, &[GROUP]);
@@ -32,7 +32,7 @@ pub(super) fn binding(check: &mut Checker<'_>, role: &RoleRef, subjects: &Option
 }
 
 /// Of a Role, which is for one namespace.
-pub(super) fn rule(check: &mut Checker<'_>, rule: &PolicyRule) {
+pub(super) fn rule(check: &mut Checker, rule: &PolicyRule) {
     for (key, list) in
         [("verbs", &*rule.verbs), ("apiGroups", items(&rule.api_groups)), ("resources", items(&rule.resources))]
     {
@@ -42,7 +42,7 @@ pub(super) fn rule(check: &mut Checker<'_>, rule: &PolicyRule) {
     check.that(!has_urls, "nonResourceURLs", "is only for a ClusterRole", "remove it");
 }
 
-pub(super) fn account(check: &mut Checker<'_>, account: &ServiceAccount) {
+pub(super) fn account(check: &mut Checker, account: &ServiceAccount) {
     let mut names = HashSet::new();
     check.each("secrets", &account.secrets, |check, secret| {
         let name = secret.name.as_deref().unwrap_or_default();

@@ -16,7 +16,7 @@ pub(super) fn is_built_in(resource: &str) -> bool {
     matches!(resource, "cpu" | "memory" | "ephemeral-storage") || resource.starts_with("hugepages-")
 }
 
-pub(super) fn resources(check: &mut Checker<'_>, resources: &ResourceRequirements, pod: &PodSpec) {
+pub(super) fn resources(check: &mut Checker, resources: &ResourceRequirements, pod: &PodSpec) {
     for (side, list) in [("limits", &resources.limits), ("requests", &resources.requests)] {
         for (name, quantity) in list.iter().flatten() {
             let Some(amount) = Amount::of(quantity) else { continue };
@@ -67,7 +67,7 @@ pub(super) fn resources(check: &mut Checker<'_>, resources: &ResourceRequirement
     });
 }
 
-fn huge_pages(check: &mut Checker<'_>, name: &str, size: &str, amount: Amount, all: &ResourceRequirements) {
+fn huge_pages(check: &mut Checker, name: &str, size: &str, amount: Amount, all: &ResourceRequirements) {
     let is_whole = Amount::parse(size).is_some_and(|page| page.nanos > 0 && amount.nanos % page.nanos == 0);
     check.that(is_whole, name, "is not a whole number of pages", "write it like `hugepages-2Mi: 512Mi`");
     let mut names = all.limits.iter().chain(&all.requests).flat_map(|list| list.keys());
@@ -75,7 +75,7 @@ fn huge_pages(check: &mut Checker<'_>, name: &str, size: &str, amount: Amount, a
     check.that(has_base, name, "needs `cpu` or `memory` beside it", "add one of them");
 }
 
-pub(super) fn of_pod(check: &mut Checker<'_>, pod: &PodSpec) {
+pub(super) fn of_pod(check: &mut Checker, pod: &PodSpec) {
     let mut names = HashSet::new();
     check.each("resourceClaims", &pod.resource_claims, |check, claim| {
         check.name("name", &claim.name, DNS_LABEL);
@@ -105,7 +105,7 @@ fn nanos(list: &Option<BTreeMap<String, Quantity>>, name: &str) -> Option<i128> 
 }
 
 /// A pod's own request or limit is at least what its containers ask for together, and a limit is above theirs.
-fn covers_containers(check: &mut Checker<'_>, name: &str, own: Option<i128>, side: &str, pod: &PodSpec) {
+fn covers_containers(check: &mut Checker, name: &str, own: Option<i128>, side: &str, pod: &PodSpec) {
     let is_shared = matches!(name, "cpu" | "memory") || name.starts_with("hugepages-");
     check.that(is_shared, name, "cannot be set for a whole pod", "move it to a container");
     let limit = |it: &Container| nanos(&it.resources.as_ref()?.limits, name);

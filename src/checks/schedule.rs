@@ -13,7 +13,7 @@ const FIELDS: [(RangeInclusive<usize>, &[&str]); 5] =
     [(0..=59, &[]), (0..=23, &[]), (1..=31, &[]), (1..=12, MONTHS), (0..=6, DAYS)];
 const SHORTHANDS: [&str; 7] = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"];
 
-pub(super) fn cron_job(check: &mut Checker<'_>, spec: &CronJobSpec) {
+pub(super) fn cron_job(check: &mut Checker, spec: &CronJobSpec) {
     let hint = "write minute, hour, day, month and weekday, such as `*/15 * * * *`; a zone goes in `timeZone`";
     check.that(is_schedule(&spec.schedule), "schedule", "is not a cron schedule", hint);
     check.optional_one_of("concurrencyPolicy", &spec.concurrency_policy, &["Allow", "Forbid", "Replace"]);

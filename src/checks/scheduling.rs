@@ -14,7 +14,7 @@ use crate::k8s::{given, items};
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
-pub(super) fn scheduling(check: &mut Checker<'_>, spec: &PodSpec) {
+pub(super) fn scheduling(check: &mut Checker, spec: &PodSpec) {
     check.optional_name("schedulerName", &spec.scheduler_name, DNS_SUBDOMAIN);
     check.within("nodeSelector", &spec.node_selector, metadata::labels);
     check.within("affinity", &spec.affinity, affinity);
@@ -32,7 +32,7 @@ pub(super) fn scheduling(check: &mut Checker<'_>, spec: &PodSpec) {
     });
 }
 
-fn affinity(check: &mut Checker<'_>, affinity: &Affinity) {
+fn affinity(check: &mut Checker, affinity: &Affinity) {
     check.within("nodeAffinity", &affinity.node_affinity, |check, it| {
         check.within(REQUIRED, &it.required_during_scheduling_ignored_during_execution, |check, it| {
             check.present(!it.node_selector_terms.is_empty(), "nodeSelectorTerms", "add at least one term");
@@ -59,7 +59,7 @@ fn affinity(check: &mut Checker<'_>, affinity: &Affinity) {
     });
 }
 
-fn node_term(check: &mut Checker<'_>, term: &NodeSelectorTerm) {
+fn node_term(check: &mut Checker, term: &NodeSelectorTerm) {
     check.each("matchExpressions", &term.match_expressions, |check, it| {
         check.name("key", &it.key, LABEL_KEY);
         metadata::requirement(
@@ -83,7 +83,7 @@ fn node_term(check: &mut Checker<'_>, term: &NodeSelectorTerm) {
 }
 
 fn pod_terms(
-    check: &mut Checker<'_>,
+    check: &mut Checker,
     required: &Option<Vec<PodAffinityTerm>>,
     preferred: &Option<Vec<WeightedPodAffinityTerm>>,
 ) {
@@ -94,7 +94,7 @@ fn pod_terms(
     });
 }
 
-fn pod_term(check: &mut Checker<'_>, term: &PodAffinityTerm) {
+fn pod_term(check: &mut Checker, term: &PodAffinityTerm) {
     check.name("topologyKey", &term.topology_key, LABEL_KEY);
     check.within("labelSelector", &term.label_selector, metadata::selector);
     check.within("namespaceSelector", &term.namespace_selector, metadata::selector);
@@ -107,12 +107,7 @@ fn pod_term(check: &mut Checker<'_>, term: &PodAffinityTerm) {
     });
 }
 
-fn label_keys(
-    check: &mut Checker<'_>,
-    field: &'static str,
-    keys: &Option<Vec<String>>,
-    selector: &Option<LabelSelector>,
-) {
+fn label_keys(check: &mut Checker, field: &'static str, keys: &Option<Vec<String>>, selector: &Option<LabelSelector>) {
     check.that(selector.is_some() || items(keys).is_empty(), field, "needs a `labelSelector` beside it", "add one");
     let mut seen = HashSet::new();
     if let Some(selector) = selector.as_ref().filter(|_| field == "matchLabelKeys") {
@@ -125,7 +120,7 @@ fn label_keys(
     });
 }
 
-fn toleration(check: &mut Checker<'_>, it: &Toleration) {
+fn toleration(check: &mut Checker, it: &Toleration) {
     let exists = given(&it.operator) == Some("Exists");
     check.optional_name("key", &it.key, LABEL_KEY);
     check.optional_one_of("operator", &it.operator, &["Equal", "Exists"]);
@@ -146,7 +141,7 @@ fn toleration(check: &mut Checker<'_>, it: &Toleration) {
     );
 }
 
-fn spread(check: &mut Checker<'_>, it: &TopologySpreadConstraint) {
+fn spread(check: &mut Checker, it: &TopologySpreadConstraint) {
     check.at_least("maxSkew", Some(it.max_skew), 1);
     check.name("topologyKey", &it.topology_key, LABEL_KEY);
     check.one_of("whenUnsatisfiable", &it.when_unsatisfiable, &["DoNotSchedule", "ScheduleAnyway"]);

@@ -15,7 +15,7 @@ use crate::k8s::names::{DNS_SUBDOMAIN, RELATIVE_PATH, SYSCTL_NAME};
 /// User and group IDs.
 const IDS: std::ops::RangeInclusive<i64> = 0..=i32::MAX as i64;
 
-pub(super) fn of_container(check: &mut Checker<'_>, context: &SecurityContext, pod: &PodSpec) {
+pub(super) fn of_container(check: &mut Checker, context: &SecurityContext, pod: &PodSpec) {
     check.one_of_if_set("procMount", &context.proc_mount, &["Default", "Unmasked"]);
     let is_unmasked = given(&context.proc_mount) == Some("Unmasked");
     check.that(
@@ -48,7 +48,7 @@ pub(super) fn of_container(check: &mut Checker<'_>, context: &SecurityContext, p
     }
 }
 
-pub(super) fn of_pod(check: &mut Checker<'_>, context: &PodSecurityContext, pod: &PodSpec) {
+pub(super) fn of_pod(check: &mut Checker, context: &PodSecurityContext, pod: &PodSpec) {
     check.one_of_if_set("supplementalGroupsPolicy", &context.supplemental_groups_policy, &["Merge", "Strict"]);
     check.between("runAsUser", context.run_as_user, IDS);
     check.between("runAsGroup", context.run_as_group, IDS);
@@ -74,13 +74,13 @@ pub(super) fn of_pod(check: &mut Checker<'_>, context: &PodSecurityContext, pod:
     });
 }
 
-fn seccomp(check: &mut Checker<'_>, it: &SeccompProfile) {
+fn seccomp(check: &mut Checker, it: &SeccompProfile) {
     profile(check, &it.type_, &it.localhost_profile);
     check.optional_name("localhostProfile", &it.localhost_profile, RELATIVE_PATH);
 }
 
 /// Of seccomp or AppArmor.
-fn profile(check: &mut Checker<'_>, kind: &str, local: &Option<String>) {
+fn profile(check: &mut Checker, kind: &str, local: &Option<String>) {
     check.one_of("type", kind, &["RuntimeDefault", "Localhost", "Unconfined"]);
     check.that(
         (kind == "Localhost") == local.is_some(),
@@ -90,13 +90,13 @@ fn profile(check: &mut Checker<'_>, kind: &str, local: &Option<String>) {
     );
 }
 
-fn app_armor(check: &mut Checker<'_>, it: &AppArmorProfile) {
+fn app_armor(check: &mut Checker, it: &AppArmorProfile) {
     profile(check, &it.type_, &it.localhost_profile);
     let is_name = it.localhost_profile.as_ref().is_none_or(|name| !name.is_empty() && name.trim() == name);
     check.that(is_name, "localhostProfile", "is not the name of a profile", "write one, with no space around it");
 }
 
-fn windows(check: &mut Checker<'_>, it: &WindowsSecurityContextOptions, pod: &PodSpec) {
+fn windows(check: &mut Checker, it: &WindowsSecurityContextOptions, pod: &PodSpec) {
     check.not_with(system(pod) == Some("linux"), "", "`os: {name: linux}`");
     check.name_if_set("gmsaCredentialSpecName", &it.gmsa_credential_spec_name, DNS_SUBDOMAIN);
     it.gmsa_credential_spec.iter().for_each(|spec| check.filled("gmsaCredentialSpec", spec));
@@ -116,7 +116,7 @@ pub(super) fn system(pod: &PodSpec) -> Option<&str> {
 }
 
 /// Nearly every field of a security context is for Linux alone.
-fn fits_system(check: &mut Checker<'_>, context: &impl Serialize, pod: &PodSpec) {
+fn fits_system(check: &mut Checker, context: &impl Serialize, pod: &PodSpec) {
     if system(pod) == Some("windows") {
         for entry in encode(context).entries() {
             let is_portable = matches!(entry.key.as_str(), "runAsNonRoot" | "windowsOptions");

@@ -1,15 +1,15 @@
 //! Checks Services and their ports.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
 use k8s_openapi::api::core::v1::ServiceSpec;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
+use super::findings::What;
 use super::{Checker, metadata};
-use crate::diagnostic::{Span, codes};
-use crate::input::{Document, Node, Value};
+use crate::diagnostic::codes;
 use crate::k8s::names::{CIDR, DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_KEY, PORT_NAME};
 use crate::k8s::{given, items};
 
@@ -17,20 +17,7 @@ pub(super) const PORTS: RangeInclusive<i64> = 1..=65535;
 pub(super) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 const TYPES: [&str; 4] = ["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"];
 
-/// The node ports taken so far, and where. A cluster has each once, whatever the namespace.
-pub(super) type NodePorts = HashMap<(i32, String), Span>;
-
-pub(super) fn given_node_ports(passed: &[&Document]) -> NodePorts {
-    let services = passed.iter().filter(|document| document.is("", "Service"));
-    let ports = services.filter_map(|service| service.root.at(&["spec", "ports"])).flat_map(Node::items);
-    let taken = ports.filter_map(|port| {
-        let Node { value: Value::Int(number), span } = port.get("nodePort")? else { return None };
-        Some(((i32::try_from(*number).ok()?, port.text_at(&["protocol"]).unwrap_or("TCP").to_owned()), *span))
-    });
-    taken.collect()
-}
-
-pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &mut NodePorts) {
+pub(super) fn service(check: &mut Checker, spec: &ServiceSpec) {
     let kind = given(&spec.type_).unwrap_or("ClusterIP");
     let is_exposed = matches!(kind, "NodePort" | "LoadBalancer");
     let is_headless = given(&spec.cluster_ip) == Some("None");
@@ -84,7 +71,7 @@ pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &
                 "cannot be set on a `ClusterIP` Service",
                 "set `type` to `NodePort` or `LoadBalancer`",
             );
-            node_port(check, "nodePort", number, protocol, node_ports);
+            node_port(check, "nodePort", number, protocol);
         }
     });
 
@@ -115,12 +102,10 @@ pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &
         "needs a load balancer with `externalTrafficPolicy: Local`",
         "remove it",
     );
-    if !check.is_misnamed() {
-        check.within("selector", &spec.selector, metadata::labels);
-    }
+    check.made_from_name(|check| check.within("selector", &spec.selector, metadata::labels));
     check.name_if_set("loadBalancerClass", &spec.load_balancer_class, LABEL_KEY);
     if let Some(number) = spec.health_check_node_port.filter(|number| is_local && *number != 0) {
-        node_port(check, "healthCheckNodePort", number, "TCP", node_ports);
+        node_port(check, "healthCheckNodePort", number, "TCP");
     }
     addresses(check, spec, kind);
     let distributions = ["PreferClose", "PreferSameZone", "PreferSameNode"];
@@ -144,7 +129,7 @@ pub(super) fn service(check: &mut Checker<'_>, spec: &ServiceSpec, node_ports: &
     );
 }
 
-fn addresses(check: &mut Checker<'_>, spec: &ServiceSpec, kind: &str) {
+fn addresses(check: &mut Checker, spec: &ServiceSpec, kind: &str) {
     let (own, all, families) = (given(&spec.cluster_ip), items(&spec.cluster_ips), items(&spec.ip_families));
     if kind == "ExternalName" {
         let name = given(&spec.external_name).map(|name| name.strip_suffix('.').unwrap_or(name));
@@ -188,26 +173,16 @@ fn addresses(check: &mut Checker<'_>, spec: &ServiceSpec, kind: &str) {
     });
 }
 
-fn node_port(check: &mut Checker<'_>, key: &str, number: i32, protocol: &str, taken: &mut NodePorts) {
+fn node_port(check: &mut Checker, key: &str, number: i32, protocol: &str) {
     check.between(key, Some(number), PORTS);
     if PORTS.contains(&number.into()) && !(30000..=32767).contains(&number) {
         let hint = "the API server refuses it, unless its `--service-node-port-range` was changed";
         check.flag(codes::NODE_PORT_RANGE, key, "is outside 30000 to 32767", hint);
     }
-    let here = check.trace(key).1.span;
-    if let Some(other) = taken.insert((number, protocol.to_owned()), here) {
-        let related = (other != here).then_some((other, "also used here"));
-        check.flag_with(
-            codes::DUPLICATE,
-            key,
-            &format!("repeats {number}"),
-            "a cluster has each node port once",
-            related,
-        );
-    }
+    check.find(key, What::NodePort(number, protocol.to_owned()));
 }
 
-pub(super) fn port_or_name(check: &mut Checker<'_>, key: &str, port: &IntOrString) {
+pub(super) fn port_or_name(check: &mut Checker, key: &str, port: &IntOrString) {
     match port {
         IntOrString::Int(number) => check.between(key, Some(*number), PORTS),
         IntOrString::String(name) => check.name(key, name, PORT_NAME),

@@ -12,7 +12,7 @@ use crate::k8s::{given, items};
 const REMOVED: [&str; 9] =
     ["cephfs", "flocker", "gitRepo", "glusterfs", "photonPersistentDisk", "quobyte", "rbd", "scaleIO", "storageos"];
 
-pub(super) fn volume(check: &mut Checker<'_>, volume: &Volume) {
+pub(super) fn volume(check: &mut Checker, volume: &Volume) {
     check.name("name", &volume.name, DNS_LABEL);
     // The name, and one of some thirty sources. With none, it is an emptyDir.
     let tree = encode(volume);
@@ -59,7 +59,7 @@ pub(super) fn volume(check: &mut Checker<'_>, volume: &Volume) {
 }
 
 /// Storage that is reached with no claim.
-fn remote(check: &mut Checker<'_>, volume: &Volume) {
+fn remote(check: &mut Checker, volume: &Volume) {
     check.within("nfs", &volume.nfs, |check, it| {
         check.filled("server", &it.server);
         check.that(it.path.starts_with('/'), "path", "must be absolute", "write it like `/exports/data`");
@@ -116,7 +116,7 @@ fn remote(check: &mut Checker<'_>, volume: &Volume) {
     check.within("vsphereVolume", &volume.vsphere_volume, |check, it| check.filled("volumePath", &it.volume_path));
 }
 
-fn iscsi(check: &mut Checker<'_>, it: &ISCSIVolumeSource) {
+fn iscsi(check: &mut Checker, it: &ISCSIVolumeSource) {
     check.filled("targetPortal", &it.target_portal);
     check.between("lun", Some(it.lun), 0..=255);
     for (key, name) in [("iqn", Some(&it.iqn)), ("initiatorName", it.initiator_name.as_ref())] {

@@ -13,13 +13,11 @@ use crate::diagnostic::{codes, quoted};
 use crate::k8s::names::{DNS_LABEL, LABEL_VALUE};
 use crate::k8s::{self, Resource, Strings, given, items};
 
-pub(super) fn stateful_set(check: &mut Checker<'_>, spec: &StatefulSetSpec) {
+pub(super) fn stateful_set(check: &mut Checker, spec: &StatefulSetSpec) {
     check.at_least("replicas", spec.replicas, 0);
     check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
     check.within("ordinals", &spec.ordinals, |check, ordinals| check.at_least("start", ordinals.start, 0));
-    if !check.is_misnamed() {
-        check.optional_name("serviceName", &spec.service_name, DNS_LABEL);
-    }
+    check.made_from_name(|check| check.optional_name("serviceName", &spec.service_name, DNS_LABEL));
     check.optional_one_of("podManagementPolicy", &spec.pod_management_policy, &["OrderedReady", "Parallel"]);
     check.within("updateStrategy", &spec.update_strategy, |check, strategy| {
         check.optional_one_of("type", &strategy.type_, &["RollingUpdate", "OnDelete"]);
@@ -61,7 +59,7 @@ pub(super) fn stateful_set(check: &mut Checker<'_>, spec: &StatefulSetSpec) {
     });
 }
 
-pub(super) fn deployment(check: &mut Checker<'_>, spec: &DeploymentSpec) {
+pub(super) fn deployment(check: &mut Checker, spec: &DeploymentSpec) {
     check.at_least("replicas", spec.replicas, 0);
     check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
     check.at_least("revisionHistoryLimit", spec.revision_history_limit, 0);
@@ -96,7 +94,7 @@ pub(super) fn deployment(check: &mut Checker<'_>, spec: &DeploymentSpec) {
     });
 }
 
-pub(super) fn daemon_set(check: &mut Checker<'_>, spec: &DaemonSetSpec) {
+pub(super) fn daemon_set(check: &mut Checker, spec: &DaemonSetSpec) {
     check.at_least("minReadySeconds", spec.min_ready_seconds, 0);
     check.at_least("revisionHistoryLimit", spec.revision_history_limit, 0);
     check.within("updateStrategy", &spec.update_strategy, |check, strategy| {
@@ -110,7 +108,7 @@ pub(super) fn daemon_set(check: &mut Checker<'_>, spec: &DaemonSetSpec) {
     });
 }
 
-pub(super) fn budget(check: &mut Checker<'_>, spec: &PodDisruptionBudgetSpec) {
+pub(super) fn budget(check: &mut Checker, spec: &PodDisruptionBudgetSpec) {
     let shares =
         [share(check, "minAvailable", &spec.min_available), share(check, "maxUnavailable", &spec.max_unavailable)];
     let hint = "keep one; in a patch, set the other to `null`";
@@ -121,7 +119,7 @@ pub(super) fn budget(check: &mut Checker<'_>, spec: &PodDisruptionBudgetSpec) {
 }
 
 /// A count or a percentage. Returns its number.
-fn share(check: &mut Checker<'_>, key: &str, value: &Option<IntOrString>) -> Option<u32> {
+fn share(check: &mut Checker, key: &str, value: &Option<IntOrString>) -> Option<u32> {
     let number = match value.as_ref()? {
         IntOrString::Int(count) => u32::try_from(*count).ok(),
         IntOrString::String(text) => {
@@ -138,7 +136,7 @@ fn share(check: &mut Checker<'_>, key: &str, value: &Option<IntOrString>) -> Opt
 }
 
 /// The pod template of any workload, and that the workload selects it.
-pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
+pub(super) fn pods(check: &mut Checker, resource: &Resource) {
     let Some(template) = resource.template() else { return };
     let labels = template.metadata.as_ref().and_then(|metadata| metadata.labels.as_ref());
     let holder: &[&str] =
@@ -175,7 +173,7 @@ pub(super) fn pods(check: &mut Checker<'_>, resource: &Resource) {
 }
 
 /// Each must be valid, and true of the pods' `labels`.
-fn expressions(check: &mut Checker<'_>, selector: &LabelSelector, labels: Option<&Strings>) {
+fn expressions(check: &mut Checker, selector: &LabelSelector, labels: Option<&Strings>) {
     check.each("matchExpressions", &selector.match_expressions, |check, it| {
         metadata::expression(check, it);
         let alone = LabelSelector { match_labels: None, match_expressions: Some(vec![it.clone()]) };
@@ -185,7 +183,7 @@ fn expressions(check: &mut Checker<'_>, selector: &LabelSelector, labels: Option
 }
 
 /// A template's pod, or one that stands alone.
-pub(super) fn pod_of(check: &mut Checker<'_>, meta: Option<&ObjectMeta>, spec: &Option<PodSpec>, resource: &Resource) {
+pub(super) fn pod_of(check: &mut Checker, meta: Option<&ObjectMeta>, spec: &Option<PodSpec>, resource: &Resource) {
     check.within("metadata", &meta, |check, metadata| {
         check.within("annotations", &metadata.annotations, |check, all| pod_annotations(check, all, resource))
     });
@@ -194,7 +192,7 @@ pub(super) fn pod_of(check: &mut Checker<'_>, meta: Option<&ObjectMeta>, spec: &
 }
 
 /// Those that the API server reads.
-fn pod_annotations(check: &mut Checker<'_>, annotations: &Strings, resource: &Resource) {
+fn pod_annotations(check: &mut Checker, annotations: &Strings, resource: &Resource) {
     for (key, value) in annotations {
         if let Some(name) = key.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
             let exists = resource.pod().into_iter().flat_map(k8s::pod::containers).any(|it| it.name == name);

@@ -19,9 +19,11 @@ pub(super) struct ClusterId {
 }
 
 impl ClusterId {
-    /// By the object's own facts.
+    /// By the object's own facts or owner.
     pub fn stated_by(object: &Object) -> ClusterId {
-        let resource = object.facts.as_ref().map(|stated| stated.owner.clone());
+        // An object that is shared, or that is outside its resource's namespace, has an owner of another form.
+        let owner = object.annotation(OWNER).filter(|owner| owner.split('/').count() == 2 && !owner.ends_with('*'));
+        let resource = object.facts.as_ref().map(|stated| stated.owner.as_str()).or(owner).map(str::to_owned);
         ClusterId { is_rest: resource.is_none(), namespace: object.id.namespace.to_string(), resource }
     }
 
@@ -61,7 +63,9 @@ pub(super) struct Clusters<'a> {
 impl<'a> Clusters<'a> {
     pub fn new(old: &'a Side, new: &'a Side) -> Clusters<'a> {
         let mut clusters = Clusters { sides: [new, old], users: HashMap::new(), labelled: HashMap::new() };
-        for workload in new.objects().iter().chain(old.objects()).filter(|object| object.facts.is_some()) {
+        let is_owned_workload =
+            |it: &&Object| it.facts.is_some() || (it.template().is_some() && it.annotation(OWNER).is_some());
+        for workload in new.objects().iter().chain(old.objects()).filter(is_owned_workload) {
             let namespace = workload.id.namespace.as_str();
             if let Some(template) = workload.template() {
                 references(template, "", &mut |name| {
@@ -77,16 +81,8 @@ impl<'a> Clusters<'a> {
     }
 
     pub fn of(&self, object: &'a Object) -> ClusterId {
-        // An object that is shared, or that is outside its resource's namespace, has an owner of another form.
-        let is_beside = |owner: &&str| owner.split('/').count() == 2 && !owner.ends_with('*');
-        if let Some(owner) = object.annotation(OWNER).filter(is_beside) {
-            return ClusterId {
-                is_rest: false,
-                namespace: object.id.namespace.to_string(),
-                resource: Some(owner.to_owned()),
-            };
-        }
         let scaled = || scale_target(object).and_then(|target| self.sides.iter().find_map(|side| side.get(&target)));
+        let owned = || Some(object).filter(|it| !ClusterId::stated_by(it).is_rest);
         let user = || self.users.get(&(object.id.namespace.as_str(), object.id.name.as_str())).copied();
         let is_budget = object.id.is("policy", "PodDisruptionBudget");
         let selector: &[&str] = if is_budget { &["spec", "selector", "matchLabels"] } else { &["spec", "selector"] };
@@ -94,7 +90,7 @@ impl<'a> Clusters<'a> {
         let alike = || self.having(object, object.tree.at(&["metadata", "labels"]));
         let workload = match object.template() {
             Some(_) => None,
-            None => scaled().or_else(selected).or_else(user).or_else(alike),
+            None => scaled().or_else(owned).or_else(selected).or_else(user).or_else(alike),
         };
         ClusterId::stated_by(workload.unwrap_or(object))
     }

@@ -146,6 +146,5 @@ impl Side {
 
 /// The workload that an autoscaler scales.
 pub(super) fn scale_target(object: &Object) -> Option<Id> {
-    let target = object.tree.at(&["spec", "scaleTargetRef"]).filter(|_| object.id.is_autoscaler())?;
-    Some(object.id.beside("apps", target.text_at(&["kind"]).unwrap_or("Deployment"), target.text_at(&["name"])?))
+    crate::input::scale_target(&object.id, &object.tree)
 }

@@ -52,10 +52,10 @@ impl Loader<'_> {
             states.push((self.input.files.len(), in_folder, not_text));
             self.input.files.push(file);
         }
-        // Files that are parsed at once do not see what the others spend. That is safe while all of them together
-        // have fewer bytes than the limit has nodes.
-        let is_small = self.input.files.last().is_none_or(|last| last.next_base() < limits::NODES);
-        for batch in states.chunks(if is_small { usize::MAX } else { 1 }) {
+        // Files that are parsed at once do not see what the others spend. So a batch has about as many bytes as the
+        // limit has nodes.
+        let batches: Vec<usize> = self.input.files.iter().map(|file| file.base / limits::NODES).collect();
+        for batch in states.chunk_by(|one, next| batches[one.0] == batches[next.0]) {
             let (files, before) = (&self.input.files, self.budget);
             let parse = |(index, _, not_text): &(usize, bool, Option<Problem>)| {
                 let mut after = before;

@@ -12,6 +12,7 @@ mod load;
 mod locate;
 mod parse;
 mod required;
+mod scaling;
 mod secrecy;
 mod source;
 
@@ -21,6 +22,7 @@ pub(crate) use decode::{Decoded, decode};
 pub(crate) use document::{Document, Input};
 pub(crate) use parse::{parse_embedded, parse_text};
 pub(crate) use required::required_fields;
+pub(crate) use scaling::scale_target;
 pub use source::Source;
 
 // A document is one of these trees.

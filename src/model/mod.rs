@@ -15,7 +15,7 @@ mod takeover;
 pub(crate) use context::Context;
 pub(crate) use facts::{Fact, Facts, Rule, Stated};
 pub(crate) use given_job::{GivenJob, NeededJob, Workloads};
-pub(crate) use object::{Generated, Object, following};
+pub(crate) use object::{FEWEST_FOR_A_CORE, Generated, Object, following};
 pub use options::Options;
 pub(crate) use report::Report;
 pub(crate) use secret::{NeededSecret, Random, SecretData};

@@ -7,6 +7,9 @@ use crate::diagnostic::quoted;
 use crate::input::{Document, Node, Place};
 use crate::k8s::Resource;
 
+/// Fewer objects than this are not worth handing to another core.
+pub(crate) const FEWEST_FOR_A_CORE: usize = 32;
+
 pub(crate) struct Object<'a> {
     pub resource: Resource,
     pub step: Step,

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use crate::formats::yaml::document;
 use crate::input::{Node, Value};
-use crate::render::{FEWEST_FOR_A_CORE, Item};
+use crate::model::FEWEST_FOR_A_CORE;
+use crate::render::Item;
 
 pub(crate) fn stream(items: &[Item]) -> String {
     items.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(Item::yaml).collect::<Vec<_>>().concat()

@@ -4,12 +4,14 @@
 //! describes it, and a test computes it from that description.
 
 use hmac::{Hmac, KeyInit, Mac};
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::references::Consumed;
 use crate::formats::yaml::encode;
 use crate::input::Store;
 use crate::k8s::Resource;
+use crate::model::FEWEST_FOR_A_CORE;
 use crate::model::Generated;
 use crate::model::annotations::{CONFIG_HASH, SECRET_HASH};
 
@@ -19,7 +21,7 @@ pub(super) struct Hashes {
 }
 
 pub(super) fn of_all(consumed: &[Consumed<'_>], key: Option<&[u8]>) -> Vec<Hashes> {
-    consumed.iter().map(|consumed| of(consumed, key)).collect()
+    consumed.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(|consumed| of(consumed, key)).collect()
 }
 
 /// `hashes` has one entry for each of `generated`.

@@ -35,12 +35,9 @@ use rayon::prelude::*;
 use crate::checks;
 use crate::diagnostic::Problem;
 use crate::input::Input;
-use crate::model::{Options, Report};
+use crate::model::{FEWEST_FOR_A_CORE, Options, Report};
 use crate::secrets::Secrets;
 use build::Built;
-
-/// Fewer objects than this are not worth handing to another core.
-pub(crate) const FEWEST_FOR_A_CORE: usize = 32;
 
 /// Returns the objects in the order to print them in. They count only if no problem is an error.
 pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {

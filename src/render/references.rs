@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::reads::{Keys, Read, reads};
@@ -11,6 +12,7 @@ use crate::diagnostic::{Problem, codes, quoted, suggestion};
 use crate::input::{Data, Input, Store};
 use crate::k8s::Resource;
 use crate::k8s::custom::openshift::SERVING_CERT;
+use crate::model::FEWEST_FOR_A_CORE;
 use crate::model::Generated;
 use crate::model::Report;
 use crate::model::annotations::{IGNORE_KEYS, ignores, words};
@@ -64,10 +66,9 @@ pub(super) fn resolve<'a>(
     secrets: &Secrets,
     report: &mut Report,
 ) -> Vec<Consumed<'a>> {
-    let own = generated
-        .iter()
-        .map(|one| &one.object.resource)
-        .filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
+    let resources = generated.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(|one| &one.object.resource);
+    let own =
+        resources.filter_map(|it| Some(((Store::ConfigMap, it.namespace(), it.name()), Some(Holder::generated(it)?))));
     let mut holders: HashMap<Identity, Option<Holder>> = own.collect();
     // One that is to be minted has had its own warning.
     let promised = input.promised_secrets().chain(secrets.needed());

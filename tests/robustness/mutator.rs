@@ -1,4 +1,4 @@
-//! A value and its type to a random change of it. The values are of the right type and mostly plausible,
+//! Makes a random change to a value of a given type. The values are of the right type and mostly plausible,
 //! so that they get past the decoder and reach the checks.
 
 use proptest::prelude::Rng as _;

@@ -10,10 +10,6 @@ use crate::cluster::client::{ApiObject, MANAGER};
 use crate::formats::yaml::encode;
 use crate::input::Node;
 
-fn entries(object: &ApiObject) -> impl Iterator<Item = &Node> {
-    object.tree["metadata"]["managedFields"].items().iter()
-}
-
 fn others<'a>(entries: impl Iterator<Item = &'a Node>) -> impl Iterator<Item = &'a str> {
     entries.filter_map(|entry| entry["manager"].text()).filter(|name| *name != MANAGER)
 }
@@ -21,19 +17,21 @@ fn others<'a>(entries: impl Iterator<Item = &'a Node>) -> impl Iterator<Item = &
 /// Who made it, if it is a workload or a pod. Neither of these fields can change hands later.
 pub(super) fn maker(found: &ApiObject) -> impl Iterator<Item = &str> {
     let field = if found.id.is("", "Pod") { "f:containers" } else { "f:selector" };
-    others(entries(found).filter(move |entry| runs(found) && entry["fieldsV1"]["f:spec"].get(field).is_some()))
+    others(found.managed_fields().filter(move |entry| runs(found) && entry["fieldsV1"]["f:spec"].get(field).is_some()))
 }
 
 /// Who writes its status, if it is a custom resource.
 pub(super) fn reporter(found: &ApiObject) -> impl Iterator<Item = &str> {
-    others(entries(found).filter(|entry| entry["subresource"].text() == Some("status")))
+    others(found.managed_fields().filter(|entry| entry["subresource"].text() == Some("status")))
 }
 
 /// Returns its entries, with those of `operators` made ours, or `None` if it has none of theirs.
 pub(super) fn handed_over(found: &ApiObject, wanted: &ApiObject, operators: &BTreeSet<String>) -> Option<Vec<Node>> {
     let is_by = |entry: &Node, name: &str| entry["subresource"].is_null() && entry["manager"].text() == Some(name);
-    let (joined, mut kept): (Vec<Node>, Vec<Node>) =
-        entries(found).cloned().partition(|it| is_by(it, MANAGER) || operators.iter().any(|name| is_by(it, name)));
+    let (joined, mut kept): (Vec<Node>, Vec<Node>) = found
+        .managed_fields()
+        .cloned()
+        .partition(|it| is_by(it, MANAGER) || operators.iter().any(|name| is_by(it, name)));
     if joined.iter().all(|entry| is_by(entry, MANAGER) && entry["operation"].text() == Some("Apply")) {
         return None;
     }

@@ -1,6 +1,6 @@
 //! Replaces the operator's bare pods with the workloads that take their place.
 
-use futures::future::{FutureExt as _, LocalBoxFuture};
+use futures::future::LocalBoxFuture;
 
 use super::release::gone;
 use crate::cluster::apply::survey::{Installation, Survey};
@@ -31,19 +31,13 @@ impl BarePods<'_> {
         Ok(())
     }
 
-    /// Waits for the turn of each pod that must not run beside `workload`, and then deletes it if `deletes`.
-    async fn give_way_to(&self, workload: &DesiredObject, deletes: bool) -> Result<(), Error> {
-        for installation in
-            self.survey.installations.iter().filter(|installation| installation.declared.takeover.pods_give_way_in_turn)
-        {
-            for pod in installation.replaced.iter().filter(|(it, _)| it.id == workload.id).flat_map(|(_, pods)| pods) {
-                self.await_others(installation, pod).await?;
-                if deletes {
-                    self.delete(pod).await?;
-                }
-            }
-        }
-        Ok(())
+    /// The pods that must not run beside `workload`.
+    fn in_the_way_of(&self, workload: &DesiredObject) -> impl Iterator<Item = (&Installation<'_>, &Id)> {
+        let in_turn = self.survey.installations.iter().filter(|it| it.declared.takeover.pods_give_way_in_turn);
+        in_turn.flat_map(|installation| {
+            let replaced = installation.replaced.iter().filter(|(it, _)| it.id == workload.id);
+            replaced.flat_map(|(_, pods)| pods).map(move |pod| (installation, pod))
+        })
     }
 
     /// A member that is up goes only while all others are, but for those of which only the leader is ever ready.
@@ -84,10 +78,21 @@ impl Predecessor for BarePods<'_> {
     }
 
     fn before_write<'a>(&'a self, workload: &'a DesiredObject) -> LocalBoxFuture<'a, Result<(), Error>> {
-        self.give_way_to(workload, false).boxed_local()
+        Box::pin(async {
+            for (installation, pod) in self.in_the_way_of(workload) {
+                self.await_others(installation, pod).await?;
+            }
+            Ok(())
+        })
     }
 
     fn after_write<'a>(&'a self, workload: &'a DesiredObject) -> LocalBoxFuture<'a, Result<(), Error>> {
-        self.give_way_to(workload, true).boxed_local()
+        Box::pin(async {
+            for (installation, pod) in self.in_the_way_of(workload) {
+                self.await_others(installation, pod).await?;
+                self.delete(pod).await?;
+            }
+            Ok(())
+        })
     }
 }

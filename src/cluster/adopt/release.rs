@@ -5,20 +5,18 @@
 //! does it lose the operator's finalizers. Each patch is made from a fresh reading.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
 use super::{Goal, managers};
 use crate::cluster::apply::survey::{Survey, runs};
 use crate::cluster::client::{ApiObject, Class, Connection, Error};
-use crate::cluster::rollout::{Action, Event, Run};
+use crate::cluster::rollout::{Action, Deadline, Event, Run};
 use crate::diagnostic::codes;
 use crate::k8s::Id;
 
 /// How often a write is made anew when the object has changed under it, as a workload's status does.
 const ATTEMPTS: usize = 8;
-const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// The merge patches that an object may need, in the order that they are made in.
 #[derive(Clone, Copy, PartialEq)]
@@ -181,23 +179,14 @@ fn with_webhook_hint(error: Error) -> Error {
 
 /// Waits until what has been deleted is no longer there, and reports that.
 pub(super) async fn gone(run: Run<'_>, deleted: &ApiObject) -> Result<(), Error> {
-    let connection = run.connection;
-    let (id, start) = (&deleted.id, Instant::now());
-    let mut is_announced = false;
-    while let Some(live) = connection.get(id).await?.filter(|live| live.metadata.uid == deleted.metadata.uid) {
-        if start.elapsed() > run.settings.timeout {
-            let held = Some(live.metadata.finalizers)
-                .filter(|all| !all.is_empty())
-                .map(|all| format!(", held by {}", all.join(", ")));
-            let message = format!("{id} was deleted and is still there{}", held.unwrap_or_default());
-            let hint = "find what holds it, but leave the finalizer `orphan` alone; then run `adopt` again";
-            return Err(Error::new(Class::NotReady, codes::NOT_READY, message, hint));
-        }
-        if !is_announced && start.elapsed() > 4 * LOOK_EVERY {
-            is_announced = true;
-            run.journal.event(Event::Waiting { workload: id, why: "it is deleted, and has not gone yet" });
-        }
-        connection.pause(LOOK_EVERY).await?;
+    let id = &deleted.id;
+    if let Some(live) = Deadline::new(run).until_gone(deleted).await? {
+        let held = Some(live.metadata.finalizers)
+            .filter(|all| !all.is_empty())
+            .map(|all| format!(", held by {}", all.join(", ")));
+        let message = format!("{id} was deleted and is still there{}", held.unwrap_or_default());
+        let hint = "find what holds it, but leave the finalizer `orphan` alone; then run `adopt` again";
+        return Err(Error::new(Class::NotReady, codes::NOT_READY, message, hint));
     }
     run.journal.event(Event::Done(id, Action::Deleted));
     Ok(())

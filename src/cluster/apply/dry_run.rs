@@ -35,7 +35,7 @@ async fn try_write(run: Run<'_>, writes: &Writes<'_>, write: &Write<'_>) -> Resu
     if run.settings.takes_over && wanted.is_on_delete() {
         object.remove(&["spec"], &["updateStrategy"]);
     }
-    if write.is_recreated || writes.creates_namespace_of(&wanted.id) {
+    if write.may_be_recreated || writes.creates_namespace_of(&wanted.id) {
         return try_creation(run, writes, wanted, object).await;
     }
     match run.connection.apply(&wanted.id, &object, ApplyOptions { dry_run: true, ..write.options(run) }).await? {

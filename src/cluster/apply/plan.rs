@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::prune::{self, Leftovers};
 use crate::cluster::client::Error;
 use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes};
-use crate::cluster::set::drift::{Standing, as_input, keep_subjects, standing};
+use crate::cluster::set::drift::{SyncState, as_input, keep_subjects, sync_state};
 use crate::cluster::set::{Desired, Live, Owned, Set};
 use crate::diagnostic::{choices, codes};
 use crate::diff::{self, Comparison};
@@ -19,31 +19,28 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(set: &'a Set, desired: &'a Desired, live: &'a Live) -> Plan<'a> {
-        let leftovers = prune::sort_out(set, desired, live);
+        let leftovers = prune::classify_leftovers(set, desired, live);
         let autoscaled: BTreeSet<Id> = desired.objects.iter().filter_map(|it| it.scale_target()).collect();
         let unscaled: BTreeSet<Id> = leftovers.going.iter().filter_map(|(it, _)| it.scale_target()).collect();
         let writes = desired.objects.iter().filter_map(|wanted| {
             let live = live.objects.get(&wanted.id);
-            let action = match live.map(|live| standing(wanted, live, set)) {
+            let action = match live.map(|live| sync_state(wanted, live, set)) {
                 None => Action::Created,
-                Some(Standing::Current) => return None,
-                Some(Standing::Changed | Standing::Rolling) => Action::Changed,
-                Some(Standing::Drifted) => Action::Repaired,
+                Some(SyncState::Current) => return None,
+                Some(SyncState::Changed | SyncState::Rolling) => Action::Changed,
+                Some(SyncState::Drifted) => Action::Repaired,
             };
             let is_handed_over = live.is_some_and(|live| Owned::of(live, REPLICAS_MANAGER).has(&REPLICAS));
             let takes_replicas = wanted.spec.replicas.is_some() && (is_handed_over || unscaled.contains(&wanted.id));
-            // A change to its metadata alone is no reason to run a Job again.
-            let is_recreated = action == Action::Changed
-                && wanted.id.is("batch", "Job")
-                && diff::is_recreated(&wanted.tree)
-                && live.is_some_and(|live| as_input(live, &wanted.tree)["spec"] != wanted.tree["spec"]);
+            let may_be_recreated =
+                action == Action::Changed && wanted.id.is("batch", "Job") && diff::is_recreated(&wanted.tree);
             Some(Write {
                 wanted,
                 live,
                 action,
                 is_autoscaled: autoscaled.contains(&wanted.id),
                 takes_replicas,
-                is_recreated,
+                may_be_recreated,
             })
         });
         Plan { writes: Writes::new(live, writes), leftovers }

@@ -30,7 +30,7 @@ pub(crate) struct Leftovers<'a> {
     pub staying: Vec<&'a ApiObject>,
 }
 
-pub(crate) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -> Leftovers<'a> {
+pub(crate) fn classify_leftovers<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -> Leftovers<'a> {
     let all: Vec<&ApiObject> = live.leftovers(set, desired).filter(|object| !object.is_being_deleted()).collect();
     let mut kept = BTreeSet::new();
     for wanted in &desired.objects {
@@ -71,11 +71,11 @@ pub(crate) fn sort_out<'a>(set: &'a Set, desired: &'a Desired, live: &'a Live) -
 
 /// Judged by the live object, whatever the input once said.
 fn is_protected(object: &ApiObject, desired: &Desired) -> bool {
-    !object.metadata.owner_references.is_empty() || is_precious(object, desired)
+    !object.metadata.owner_references.is_empty() || must_not_be_deleted(object, desired)
 }
 
 /// Whether it must not be deleted, by us or along with an owner that we delete.
-fn is_precious(object: &ApiObject, desired: &Desired) -> bool {
+fn must_not_be_deleted(object: &ApiObject, desired: &Desired) -> bool {
     let (id, mark) = (&object.id, |key| object.mark(key).unwrap_or_default());
     NEVER_DELETED.iter().any(|(group, kind)| id.is(group, kind))
         || mark(FLUX_PRUNE) == "disabled"
@@ -131,7 +131,7 @@ async fn owns_data(run: Run<'_>, object: &ApiObject, holders: &mut Holders) -> R
         let kinds = [("", "PersistentVolumeClaim"), ("", "Secret"), ("apps", "StatefulSet")];
         for (group, kind) in kinds.into_iter().chain(namespace.is_empty().then_some(("", "Namespace"))) {
             let listed = run.connection.list(group, kind, namespace, "").await?;
-            let precious = listed.into_iter().filter(|it| is_precious(it, run.desired));
+            let precious = listed.into_iter().filter(|it| must_not_be_deleted(it, run.desired));
             owners.extend(precious.flat_map(|it| it.metadata.owner_references).map(|owner| owner.uid));
         }
         holders.insert(namespace.to_owned(), owners);

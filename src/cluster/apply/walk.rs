@@ -4,7 +4,7 @@ use futures::future::{FutureExt as _, LocalBoxFuture, Shared, join_all};
 
 use super::minting::{self, MissingByNamespace};
 use crate::cluster::client::Error;
-use crate::cluster::rollout::{Event, Run, Writes, begin, make_way, settle_all};
+use crate::cluster::rollout::{Event, Run, Writes, begin, settle_all, wait_for_members};
 use crate::render::graph::Stage;
 
 pub(super) async fn all(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNamespace) -> Result<(), Vec<Error>> {
@@ -25,7 +25,7 @@ pub(super) async fn all(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNa
 }
 
 async fn one(run: Run<'_>, writes: &Writes<'_>, stage: &Stage, missing: &MissingByNamespace) -> Result<(), Vec<Error>> {
-    make_way(run, writes, stage).await?;
+    wait_for_members(run, writes, stage).await?;
     let (workloads, others): (Vec<_>, Vec<_>) = run.desired.objects_of(stage).partition(|it| it.id.is_workload());
     for wanted in others {
         begin(run, writes, wanted).await?;

@@ -141,11 +141,16 @@ impl Connection {
         let attempt = format!("list {}{place}", served.resource.plural);
         let (mut found, mut params) = (Vec::new(), params.limit(PAGE));
         while let Some(page) = self.transport.read::<Page>(served.requests(namespace).list(&params), &attempt).await? {
-            for mut tree in page.items.iter().flatten().map(encode) {
+            for item in page.items.iter().flatten() {
+                let text = |key| item["metadata"][key].as_str().unwrap_or_default();
+                if !is_wanted(&Id::new(group, kind, text("namespace"), text("name"))) {
+                    continue;
+                }
+                let mut tree = encode(item);
                 // The items of a list do not say what they are.
                 *tree.reach(&["apiVersion"]) = served.resource.api_version.as_str().into();
                 *tree.reach(&["kind"]) = kind.into();
-                found.extend(Some(ApiObject::parse(tree)?).filter(|object| is_wanted(&object.id)));
+                found.push(ApiObject::parse(tree)?);
             }
             params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {

@@ -12,4 +12,4 @@ pub(super) use connection::{ApplyOptions, MANAGER};
 pub(super) use discovery::Served;
 pub(super) use error::Class;
 pub(crate) use error::Error;
-pub(super) use object::ApiObject;
+pub(super) use object::{ApiObject, Metadata};

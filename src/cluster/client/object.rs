@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::Error;
 use crate::diagnostic::{codes, quoted};
-use crate::input::{Node, Path, decode};
+use crate::input::{Node, Path, decode, scale_target};
 use crate::k8s::{Id, Strings, group_of};
 use crate::model::annotations::FACTS;
 use crate::model::{Fact, Rule, Stated};
@@ -56,7 +56,6 @@ pub(crate) struct Spec {
     pub ttl_seconds_after_finished: Option<i64>,
     pub paused: bool,
     pub suspend: bool,
-    pub scale_target_ref: Option<Target>,
     pub min_replicas: Option<i64>,
     /// These two are KEDA's.
     pub min_replica_count: i64,
@@ -97,12 +96,6 @@ pub(crate) struct ClaimTemplate {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Retention {
     pub when_deleted: String,
-}
-
-#[derive(Clone, Deserialize)]
-pub(crate) struct Target {
-    kind: Option<String>,
-    name: String,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -180,6 +173,10 @@ impl ApiObject {
         self.metadata.owner_references.iter().map(|it| self.id.beside(group_of(&it.api_version), &it.kind, &it.name))
     }
 
+    pub fn managed_fields(&self) -> impl Iterator<Item = &Node> {
+        self.tree["metadata"]["managedFields"].items().iter()
+    }
+
     pub fn is_being_deleted(&self) -> bool {
         self.metadata.deletion_timestamp.is_some()
     }
@@ -194,8 +191,7 @@ impl ApiObject {
 
     /// The workload that it scales, if it is an autoscaler.
     pub fn scale_target(&self) -> Option<Id> {
-        let target = self.spec.scale_target_ref.as_ref()?;
-        Some(self.id.beside("apps", target.kind.as_deref().unwrap_or("Deployment"), &target.name))
+        scale_target(&self.id, &self.tree)
     }
 
     /// The count in its spec, which the server fills in for every kind that has one.

@@ -37,7 +37,7 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     let is_read_again = wanted.is_shared() || (wanted.id.is_workload() && write.live.is_some());
     let live = if is_read_again { run.connection.get(&wanted.id).await? } else { None };
     if let Some(live) = &live {
-        if write.is_recreated {
+        if write.may_be_recreated && !can_change_in_place(run, write).await? {
             delete(run, live).await?;
         }
         // A field that its only owner lets go of falls to its default, which for `replicas` is 1.
@@ -53,13 +53,17 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     }
 }
 
+/// The server judges that, since a comparison would take each default or respelt quantity for a reason to run again.
+async fn can_change_in_place(run: Run<'_>, write: &Write<'_>) -> Result<bool, Error> {
+    let options = ApplyOptions { dry_run: true, ..write.options(run) };
+    let answer = run.connection.apply(&write.wanted.id, &write.object(run, None), options).await?;
+    Ok(!answer.is_err_and(|status| matches!(status.code, 409 | 422)))
+}
+
 async fn delete(run: Run<'_>, old: &ApiObject) -> Result<(), Error> {
     run.connection.delete(&old.id, &old.metadata.uid, false).await?;
-    let mut deadline = Deadline::new(run);
-    while run.connection.get(&old.id).await?.is_some_and(|live| live.metadata.uid == old.metadata.uid) {
-        if !deadline.wait(&old.id, "the old one has yet to go").await? {
-            return Err(Error::raced(format!("{} is still being deleted", old.id)));
-        }
+    match Deadline::new(run).until_gone(old).await? {
+        Some(_) => Err(Error::raced(format!("{} is still being deleted", old.id))),
+        None => Ok(()),
     }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Event, Run};
-use crate::cluster::client::{Class, Error};
+use crate::cluster::client::{ApiObject, Class, Error};
 use crate::diagnostic::{codes, quoted};
 use crate::k8s::Id;
 
@@ -47,6 +47,18 @@ impl<'a> Deadline<'a> {
             self.told = Some(why.to_owned());
         }
         self.pause().await
+    }
+
+    /// Waits until what has been deleted is no longer there. If the time is up first, it returns the object.
+    pub async fn until_gone(mut self, deleted: &ApiObject) -> Result<Option<ApiObject>, Error> {
+        while let Some(live) =
+            self.run.connection.get(&deleted.id).await?.filter(|it| it.metadata.uid == deleted.metadata.uid)
+        {
+            if !self.wait(&deleted.id, "it is deleted, and has not gone yet").await? {
+                return Ok(Some(live));
+            }
+        }
+        Ok(None)
     }
 
     pub fn missed(&self, id: &Id, step: &str, why: &str) -> Error {

@@ -1,7 +1,7 @@
 //! Orders the members of a group, each of which is a workload in a step of its own. Steps alone would have a new
 //! cluster's first member wait for a quorum that comes later, and would restart one member while a later one is down.
 
-use super::inquiry::Inquiry;
+use super::fault_finder::FaultFinder;
 use super::readiness::{Readiness, readiness, readiness_for, scaled_down};
 use super::{Deadline, Run, Writes, begin, peers, settle_all};
 use crate::cluster::client::{ApiObject, Error};
@@ -33,11 +33,11 @@ impl<'a> Member<'a> {
 
     /// `verb` says what it does once they are ready.
     async fn await_others(self, run: Run<'_>, verb: &str, others: &[&DesiredObject]) -> Result<(), Error> {
-        let (id, mut deadline, mut inquiry) = (&self.workload.id, Deadline::new(run), Inquiry::default());
+        let (id, mut deadline, mut fault_finder) = (&self.workload.id, Deadline::new(run), FaultFinder::default());
         while let Some(down) = peers::down_among(run, others).await?.first() {
             let why = format!("it {verb} only while {} is ready", down.id.title());
-            if !deadline.wait(id, &inquiry.progress(run, &why, down).await).await? {
-                return Err(deadline.missed(id, &self.stage.name, &inquiry.verdict(run, &why, down).await));
+            if !deadline.wait(id, &fault_finder.progress(run, &why, down).await).await? {
+                return Err(deadline.missed(id, &self.stage.name, &fault_finder.final_reason(run, &why, down).await));
             }
         }
         Ok(())
@@ -45,7 +45,7 @@ impl<'a> Member<'a> {
 }
 
 /// Returns once the stage's workload may be written.
-pub(crate) async fn make_way(run: Run<'_>, writes: &Writes<'_>, stage: &Stage) -> Result<(), Vec<Error>> {
+pub(crate) async fn wait_for_members(run: Run<'_>, writes: &Writes<'_>, stage: &Stage) -> Result<(), Vec<Error>> {
     let Some(member) = Member::of(run.desired, stage) else { return Ok(()) };
     let (id, group) = (&member.workload.id, peers::group(member.workload));
     let of_owner = run.desired.stages.iter().filter(|it| it.owner == stage.owner && it.namespace == stage.namespace);

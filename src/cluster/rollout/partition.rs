@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::pods::{Pod, pods_of};
 use super::{Run, Write};
 use crate::cluster::client::{ApiObject, ApplyOptions, Error, MANAGER};
-use crate::cluster::set::drift::{Standing, rolling_mark, standing};
+use crate::cluster::set::drift::{SyncState, rolling_mark, sync_state};
 use crate::cluster::set::{DesiredObject, Owned};
 use crate::diagnostic::codes;
 use crate::input::Value;
@@ -67,8 +67,8 @@ pub(super) fn set_by_hand(wanted: &ApiObject, live: &ApiObject) -> i64 {
 pub(super) async fn hold(run: Run<'_>, write: &Write<'_>, live: Option<&ApiObject>) -> Result<(), Error> {
     let wanted = write.wanted;
     if let Some(live) = live {
-        unless_stopped_by_hand(run, wanted, live)?;
-        if standing(wanted, live, run.set) == Standing::Rolling {
+        check_not_stopped_by_hand(run, wanted, live)?;
+        if sync_state(wanted, live, run.set) == SyncState::Rolling {
             return Ok(());
         }
     }
@@ -89,7 +89,7 @@ pub(super) async fn hold(run: Run<'_>, write: &Write<'_>, live: Option<&ApiObjec
 }
 
 /// Whoever raises the partition during a rollout means to stop it. That is no drift to repair.
-pub(super) fn unless_stopped_by_hand(run: Run<'_>, wanted: &ApiObject, live: &ApiObject) -> Result<(), Error> {
+pub(super) fn check_not_stopped_by_hand(run: Run<'_>, wanted: &ApiObject, live: &ApiObject) -> Result<(), Error> {
     let partition = live.partition().unwrap_or(0);
     let is_raised = rolling_mark(live).is_some()
         && !Owned::of(live, MANAGER).has(&PARTITION)

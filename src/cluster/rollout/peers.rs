@@ -6,10 +6,11 @@ use super::readiness::readiness_for;
 use super::{Run, partition};
 use crate::cluster::client::{ApiObject, Error};
 use crate::cluster::set::DesiredObject;
+use crate::model::Step;
 
 /// The group of a workload that is a member of one.
 pub(super) fn group(wanted: &DesiredObject) -> Option<&str> {
-    wanted.placement.step.group().filter(|_| wanted.id.is_workload())
+    wanted.placement.group().filter(|_| wanted.id.is_workload())
 }
 
 /// An owner's peers are the members of one group, or the StatefulSets of one step that need an ordered rollout.
@@ -18,7 +19,7 @@ fn are_peers(one: &DesiredObject, other: &DesiredObject) -> bool {
     one.id != other.id
         && ours.owner.is_some()
         && (&one.id.namespace, &ours.owner) == (&other.id.namespace, &theirs.owner)
-        && if ours.step.name() == theirs.step.name() {
+        && if ours.step.as_ref().map(Step::name) == theirs.step.as_ref().map(Step::name) {
             partition::needs_ordered_rollout(other)
         } else {
             group(one).is_some() && group(one) == group(other)

@@ -1,34 +1,29 @@
 //! Finds a workload's pods, and reads their state.
 
-use std::ops::Deref;
-
 use k8s_openapi::api::core::v1::{PodCondition, PodSpec, PodStatus};
 use k8s_openapi::jiff::Timestamp;
 
-use crate::cluster::client::{ApiObject, Connection, Error};
+use crate::cluster::client::{ApiObject, Connection, Error, Metadata};
 use crate::k8s::Id;
 
 pub(crate) struct Pod {
-    object: ApiObject,
+    pub id: Id,
+    pub metadata: Metadata,
     pub spec: PodSpec,
     pub status: PodStatus,
 }
 
-impl Deref for Pod {
-    type Target = ApiObject;
-
-    fn deref(&self) -> &ApiObject {
-        &self.object
-    }
-}
-
 impl Pod {
-    pub fn of(mut object: ApiObject) -> Pod {
-        Pod {
-            spec: *object.pod.take().unwrap_or_default(),
-            status: *object.pod_status.take().unwrap_or_default(),
-            object,
-        }
+    pub fn of(ApiObject { id, metadata, pod, pod_status, .. }: ApiObject) -> Pod {
+        Pod { id, metadata, spec: *pod.unwrap_or_default(), status: *pod_status.unwrap_or_default() }
+    }
+
+    pub fn is_being_deleted(&self) -> bool {
+        self.metadata.deletion_timestamp.is_some()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.phase(), "Succeeded" | "Failed")
     }
 
     pub fn phase(&self) -> &str {
@@ -72,10 +67,13 @@ pub(super) async fn pods_of(connection: &Connection, workload: &ApiObject) -> Re
     let labels: Vec<String> =
         workload.spec.selector.match_labels.iter().map(|(key, it)| format!("{key}={it}")).collect();
     let pods = connection.list("", "Pod", &id.namespace, &labels.join(",")).await?;
-    let is_its = |pod: &Pod| match id.kind.as_str() {
-        "StatefulSet" => pod.ordinal_in(id).is_some(),
-        "Deployment" => pod.owners().any(|owner| owner.kind == "ReplicaSet" && is_replica_set_of(&owner.name, id)),
-        _ => pod.owners().any(|owner| owner == *id),
+    let is_its = |pod: &Pod| {
+        let mut owners = pod.metadata.owner_references.iter();
+        match id.kind.as_str() {
+            "StatefulSet" => pod.ordinal_in(id).is_some(),
+            "Deployment" => owners.any(|owner| owner.kind == "ReplicaSet" && is_replica_set_of(&owner.name, id)),
+            _ => owners.any(|owner| owner.kind == id.kind && owner.name == id.name),
+        }
     };
     Ok(pods.into_iter().map(Pod::of).filter(is_its).collect())
 }

@@ -53,7 +53,7 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
     if is_at_rest || !live.is_observed() || live.is_on_delete() {
         return Ok(Turn::None);
     }
-    partition::unless_stopped_by_hand(run, wanted, live)?;
+    partition::check_not_stopped_by_hand(run, wanted, live)?;
     let (current, until) = (live.partition().unwrap_or(0), partition::set_by_hand(wanted, live));
     let floor = if ours.is_some() { wanted.partition().unwrap_or(until) } else { current };
     let pods = pods_of(run.connection, live).await?;
@@ -69,7 +69,7 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
     match (position(live, &pods, floor, down).next(), ours) {
         (Move::Delete(index), _) => {
             let Some(pod) = pods.iter().find(|pod| pod.id.name == name(index)) else { return Ok(Turn::None) };
-            unless_it_loses_a_claim(run, wanted, &pod.id.name).await?;
+            check_claims_not_deleted(run, wanted, &pod.id.name).await?;
             run.connection.delete(&pod.id, &pod.metadata.uid, false).await?;
             // One that we have just let go was announced then.
             if index != current || rolling_mark(live).is_none() {
@@ -85,7 +85,7 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
                 let why = format!("pod `{}` restarts only while {} is ready", name(index), peer.id.title());
                 return Ok(Turn::HeldByPeers(why, peers_down));
             }
-            unless_it_loses_a_claim(run, wanted, &name(index)).await?;
+            check_claims_not_deleted(run, wanted, &name(index)).await?;
             partition::set(run, write, index, &Mark { until, ..mark }).await?;
             run.journal.event(Event::Restarting { workload: id, pod: &name(index) });
         }
@@ -99,7 +99,7 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
 }
 
 /// A claim that is being deleted lasts only as long as its pod.
-async fn unless_it_loses_a_claim(run: Run<'_>, wanted: &DesiredObject, pod: &str) -> Result<(), Error> {
+async fn check_claims_not_deleted(run: Run<'_>, wanted: &DesiredObject, pod: &str) -> Result<(), Error> {
     for template in &wanted.spec.volume_claim_templates {
         let claim = wanted.id.beside("", "PersistentVolumeClaim", &format!("{}-{pod}", template.metadata.name));
         run.connection.get(&claim).await?.as_ref().and_then(being_deleted).map_or(Ok(()), Err)?;

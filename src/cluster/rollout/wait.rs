@@ -2,7 +2,7 @@
 
 use futures::future::{join, join_all};
 
-use super::inquiry::Inquiry;
+use super::fault_finder::FaultFinder;
 use super::pods::runs_unready;
 use super::readiness::{Readiness, readiness_for};
 use super::turns::{self, Turn};
@@ -58,7 +58,7 @@ async fn follow(
     stage: &Stage,
     deadline: &mut Deadline<'_>,
 ) -> Result<Readiness, Error> {
-    let (id, mut furthest, mut inquiry) = (&wanted.id, 0, Inquiry::default());
+    let (id, mut furthest, mut fault_finder) = (&wanted.id, 0, FaultFinder::default());
     loop {
         let (live, turn) = match look(run, writes, wanted).await {
             Ok(Some(seen)) => seen,
@@ -86,7 +86,9 @@ async fn follow(
             }
             (Turn::Held(why), _) | (Turn::None, Readiness::Waiting(why)) => (why, None),
             (Turn::HeldByPeers(why, peers), _) => (why, peers.into_iter().next()),
-            (Turn::None, Readiness::Failed(why)) => return Err(failed(id, &inquiry.verdict(run, &why, &live).await)),
+            (Turn::None, Readiness::Failed(why)) => {
+                return Err(failed(id, &fault_finder.final_reason(run, &why, &live).await));
+            }
             (Turn::None, settled) => return Ok(settled),
         };
         let status = &live.status;
@@ -99,8 +101,8 @@ async fn follow(
             deadline.renew();
         }
         let suspect = peer.as_ref().unwrap_or(&live);
-        if !deadline.wait(id, &inquiry.progress(run, &why, suspect).await).await? {
-            return Err(deadline.missed(id, &stage.name, &inquiry.verdict(run, &why, suspect).await));
+        if !deadline.wait(id, &fault_finder.progress(run, &why, suspect).await).await? {
+            return Err(deadline.missed(id, &stage.name, &fault_finder.final_reason(run, &why, suspect).await));
         }
     }
 }

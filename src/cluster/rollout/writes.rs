@@ -34,8 +34,8 @@ pub(crate) struct Write<'a> {
     pub is_autoscaled: bool,
     /// It takes `replicas` back from an autoscaler that is gone from the input.
     pub takes_replicas: bool,
-    /// It is a Job that cannot change, and that is marked to be deleted and made anew.
-    pub is_recreated: bool,
+    /// It is a Job that is marked to be deleted and made anew if it cannot change in place.
+    pub may_be_recreated: bool,
 }
 
 impl<'a> Writes<'a> {

@@ -155,5 +155,23 @@ pub(crate) fn used_by(object: &ApiObject) -> Vec<Id> {
     let read = reads::reads(pod).into_iter().filter(|read| !read.optional).map(|read| (read.store.kind(), read.name));
     let pulls = items(&pod.image_pull_secrets).iter().map(|secret| ("Secret", secret.name.as_str()));
     let account = pod.service_account_name.as_deref().map(|name| ("ServiceAccount", name));
-    read.chain(pulls).chain(account).map(|(kind, name)| object.id.beside("", kind, name)).collect()
+    // Charts print an empty name for what is not set.
+    read.chain(pulls)
+        .chain(account)
+        .filter(|(_, name)| !name.is_empty())
+        .map(|(kind, name)| object.id.beside("", kind, name))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::parse_text;
+
+    #[test]
+    fn a_pod_uses_nothing_that_has_no_name() {
+        let spec = "{containers: [], serviceAccountName: '', imagePullSecrets: [{name: ''}, {name: pull}]}";
+        let pod = parse_text(&format!("{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {spec}}}")).unwrap();
+        assert_eq!(used_by(&ApiObject::parse(pod).unwrap()), [Id::new("", "Secret", "", "pull")]);
+    }
 }

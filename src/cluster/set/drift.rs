@@ -7,7 +7,7 @@ use crate::k8s::scope::is_built_in;
 use crate::model::annotations::{APPLIED, FLUX_SSA, ROLLING};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum SyncState {
     Current,
     /// The input is not what was last applied, if anything was.
     Changed,
@@ -17,28 +17,29 @@ pub(crate) enum Standing {
     Drifted,
 }
 
-pub(crate) fn standing(wanted: &DesiredObject, live: &ApiObject, set: &Set) -> Standing {
+pub(crate) fn sync_state(wanted: &DesiredObject, live: &ApiObject, set: &Set) -> SyncState {
     // As under Flux, a Job that is marked to be created once keeps its old template when it has done its work.
     if live.status.completion_time.is_some() && wanted.annotation(FLUX_SSA) == Some("IfNotPresent") {
-        return Standing::Current;
+        return SyncState::Current;
     }
     if !wanted.is_applied_to(live) || (wanted.is_shared() && missing_subjects(&wanted.tree, live).next().is_some()) {
-        return Standing::Changed;
+        return SyncState::Changed;
     }
     // Nobody owns what names an object.
     let mut sent = wanted.marked(set);
     sent.remove(&[], &["apiVersion", "kind", "status"]);
     sent.remove(&["metadata"], &["name", "namespace", "generateName"]);
     let ours = Owned::of(live, MANAGER);
-    let is_hollow = || !is_built_in(&wanted.id.group) && ours.is_hollow(&Owned::all(live), &live.tree, &sent);
-    if !ours.covers(&sent, &live.tree) || is_hollow() {
-        Standing::Drifted
+    let has_lost_schemaless_field =
+        || !is_built_in(&wanted.id.group) && ours.has_lost_schemaless_field(&Owned::all(live), &live.tree, &sent);
+    if !ours.covers(&sent, &live.tree) || has_lost_schemaless_field() {
+        SyncState::Drifted
     } else if wanted.id.is("", "Secret") && has_other_values(wanted, live) {
-        Standing::Changed
+        SyncState::Changed
     } else if rolling_mark(live).is_some() {
-        Standing::Rolling
+        SyncState::Rolling
     } else {
-        Standing::Current
+        SyncState::Current
     }
 }
 

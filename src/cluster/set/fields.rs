@@ -14,14 +14,14 @@ pub(crate) struct Owned<'a>(Option<&'a Node>);
 impl<'a> Owned<'a> {
     /// What `manager` has applied to `object`.
     pub fn of(object: &'a ApiObject, manager: &str) -> Owned<'a> {
-        let entries = object.tree["metadata"]["managedFields"].items().iter();
-        let mut applied = entries.filter(|it| it["operation"].text() == Some("Apply") && it["subresource"].is_null());
+        let mut applied =
+            object.managed_fields().filter(|it| it["operation"].text() == Some("Apply") && it["subresource"].is_null());
         Owned(applied.find(|entry| entry["manager"].text() == Some(manager)).and_then(|entry| entry.get("fieldsV1")))
     }
 
     /// What each manager owns of `object`.
     pub fn all(object: &'a ApiObject) -> Vec<Owned<'a>> {
-        object.tree["metadata"]["managedFields"].items().iter().map(|entry| Owned(entry.get("fieldsV1"))).collect()
+        object.managed_fields().map(|entry| Owned(entry.get("fieldsV1"))).collect()
     }
 
     /// Whether it owns anything at `keys`.
@@ -70,14 +70,14 @@ impl<'a> Owned<'a> {
 
     /// Where a CRD has no schema, a map whose last field was taken from us looks like one that we own whole.
     /// It is told apart by a field of `wanted` that is gone from `live`, or that one of `all` owns by itself.
-    pub fn is_hollow(self, all: &[Owned<'_>], live: &Node, wanted: &Node) -> bool {
+    pub fn has_lost_schemaless_field(self, all: &[Owned<'_>], live: &Node, wanted: &Node) -> bool {
         let mut fields = wanted.entries().iter().filter(|it| !it.node.is_null() && !is_zero(&it.node));
         fields.any(|Entry { key, node, .. }| {
             let all = Vec::from_iter(all.iter().filter(|it| !it.is_whole()).map(|it| it.key(key)));
             if self.is_whole() {
                 live[key].is_null() || all.iter().any(|it| it.0.is_some())
             } else {
-                self.key(key).is_hollow(&all, &live[key], node)
+                self.key(key).has_lost_schemaless_field(&all, &live[key], node)
             }
         })
     }

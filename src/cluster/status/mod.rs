@@ -56,8 +56,8 @@ struct Component {
 }
 
 impl Component {
-    fn new(id: &Id, step: Option<&Stage>, state: State, detail: String) -> Component {
-        let (resource, step) = (step.and_then(|step| step.owner.clone()), step.map(|step| step.name.clone()));
+    fn new(id: &Id, stage: Option<&Stage>, state: State, detail: String) -> Component {
+        let (resource, step) = (stage.and_then(|it| it.owner.clone()), stage.map(|it| it.name.clone()));
         Component {
             namespace: id.namespace.to_string(),
             resource,
@@ -78,8 +78,8 @@ pub(crate) async fn status(
     now: SystemTime,
 ) -> Result<Report, Error> {
     let live = &Live::read(connection, set, desired).await?;
-    let mut components = of_steps(connection, set, desired, live).await;
-    for (object, _) in prune::sort_out(set, desired, live).going {
+    let mut components = of_stages(connection, set, desired, live).await;
+    for (object, _) in prune::classify_leftovers(set, desired, live).going {
         let detail = "it has left the input, and is still in the set".to_owned();
         components.push(Component::new(&object.id, None, State::Drifted, detail));
     }
@@ -100,30 +100,30 @@ pub(crate) async fn status(
     Ok(Report { format: FORMAT, ready, components, certificates, secrets_unread })
 }
 
-/// In the order of the steps.
-async fn of_steps(connection: &Connection, set: &Set, desired: &Desired, live: &Live) -> Vec<Component> {
+/// In the order of the stages.
+async fn of_stages(connection: &Connection, set: &Set, desired: &Desired, live: &Live) -> Vec<Component> {
     let mut components = Vec::new();
-    // For each step, the first workload up to and in it that an apply would wait for.
+    // For each stage, the first workload up to and in it that an apply would wait for.
     let mut holdups: Vec<Option<(&Stage, &Id)>> = Vec::new();
-    for step in &desired.stages {
-        let earlier = step.after.iter().find_map(|&index| holdups[index]);
+    for stage in &desired.stages {
+        let earlier = stage.after.iter().find_map(|&index| holdups[index]);
         let mut holdup = earlier;
-        for wanted in desired.objects_of(step) {
+        for wanted in desired.objects_of(stage) {
             let found = live.objects.get(&wanted.id);
             let (mut state, mut detail, is_due) = state::of(wanted, found, set);
             if let Some(workload) = found.filter(|_| state.is_awaited())
-                && let Ok(true) = stands_by(connection, desired, workload, step).await
+                && let Ok(true) = stands_by(connection, desired, workload, stage).await
             {
                 (state, detail) = (State::Ready, "it stands by, and only the leader's pod is Ready".to_owned());
             }
-            let mut component = Component::new(&wanted.id, Some(step), state, detail);
-            if let Some((step, workload)) = earlier.filter(|_| is_due) {
+            let mut component = Component::new(&wanted.id, Some(stage), state, detail);
+            if let Some((stage, workload)) = earlier.filter(|_| is_due) {
                 component.state = State::Blocked;
-                component.blocked_on = Some(step.name.clone());
-                component.detail = format!("on step `{}`, where {} is not ready", step.name, workload.title());
+                component.blocked_on = Some(stage.name.clone());
+                component.detail = format!("on step `{}`, where {} is not ready", stage.name, workload.title());
             }
             if state.is_awaited() {
-                holdup.get_or_insert((step, &wanted.id));
+                holdup.get_or_insert((stage, &wanted.id));
             }
             if state != State::Ready || wanted.id.is_workload() || wanted.facts.is_some() {
                 // One that has drifted or awaits a change may be down as well.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::cluster::client::ApiObject;
 use crate::cluster::rollout::readiness::{Readiness, readiness_for, scaled_down};
-use crate::cluster::set::drift::{Standing, as_input, standing};
+use crate::cluster::set::drift::{SyncState, as_input, sync_state};
 use crate::cluster::set::{DesiredObject, Set};
 use crate::input::{Entry, Node, Value};
 
@@ -53,15 +53,15 @@ pub(super) fn of(wanted: &DesiredObject, live: Option<&ApiObject>, set: &Set) ->
     if live.is_being_deleted() {
         return (State::Drifted, "it is being deleted".to_owned(), false);
     }
-    let (state, detail) = match (standing(wanted, live, set), readiness_for(wanted, live)) {
-        (Standing::Changed, _) if !wanted.is_shared() && !set.has(live) => {
+    let (state, detail) = match (sync_state(wanted, live, set), readiness_for(wanted, live)) {
+        (SyncState::Changed, _) if !wanted.is_shared() && !set.has(live) => {
             (State::Drifted, "this set has never applied it".to_owned())
         }
-        (Standing::Changed, _) => return (State::Drifted, differences("the input has changed", wanted, live), true),
-        (Standing::Drifted, _) => (State::Drifted, differences("it was changed in the cluster", wanted, live)),
+        (SyncState::Changed, _) => return (State::Drifted, differences("the input has changed", wanted, live), true),
+        (SyncState::Drifted, _) => (State::Drifted, differences("it was changed in the cluster", wanted, live)),
         (_, Readiness::Failed(why)) => (State::Failed, why),
-        (Standing::Rolling, Readiness::Waiting(why)) => (State::Updating, why),
-        (Standing::Rolling, _) => {
+        (SyncState::Rolling, Readiness::Waiting(why)) => (State::Updating, why),
+        (SyncState::Rolling, _) => {
             (State::Updating, "`apply` restarts its pods one at a time, and has not ended".to_owned())
         }
         (_, Readiness::Waiting(why))

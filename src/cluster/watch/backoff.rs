@@ -6,7 +6,10 @@ use backon::{BackoffBuilder as _, ExponentialBackoff, ExponentialBuilder};
 
 /// Each wait is between half of its length and all of it, so that watchers which one outage stopped do not all come
 /// back at once.
-pub(super) struct Backoff(ExponentialBuilder, ExponentialBackoff);
+pub(super) struct Backoff {
+    builder: ExponentialBuilder,
+    waits: ExponentialBackoff,
+}
 
 impl Backoff {
     /// It doubles from a second.
@@ -18,15 +21,15 @@ impl Backoff {
         // backon's jitter adds up to as much again.
         let builder = ExponentialBuilder::new().with_min_delay(first / 2).with_max_delay(longest / 2);
         let builder = builder.with_jitter().without_max_times();
-        Backoff(builder, builder.build())
+        Backoff { builder, waits: builder.build() }
     }
 
     pub fn wait(&mut self) -> Duration {
-        self.1.next().expect("it has no last try")
+        self.waits.next().expect("it has no last try")
     }
 
     pub fn reset(&mut self) {
-        self.1 = self.0.build();
+        self.waits = self.builder.build();
     }
 }
 

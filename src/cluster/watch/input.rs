@@ -28,7 +28,7 @@ pub(crate) struct File {
 pub(crate) type Reading = Result<Vec<File>, Refused>;
 
 /// A version of the input, or the errors for which it is passed over.
-pub(super) type Version = Result<Rendered, Vec<Diagnostic>>;
+pub(super) type JudgedInput = Result<Rendered, Vec<Diagnostic>>;
 
 pub(super) struct Follower {
     options: Options,
@@ -56,7 +56,7 @@ impl Follower {
     }
 
     /// Each version is returned once, when it has settled.
-    pub fn take(&mut self, reading: Reading, now: Instant) -> Option<Version> {
+    pub fn take(&mut self, reading: Reading, now: Instant) -> Option<JudgedInput> {
         let digest = match &reading {
             Ok(files) => self.see(files),
             Err(refused) => hash(refused.to_string()),
@@ -102,7 +102,7 @@ impl Follower {
         self.good.keys().any(|name| !self.seen.contains_key(name)) || files.iter().any(is_shorter)
     }
 
-    fn judge(&mut self, files: Vec<File>) -> Version {
+    fn judge(&mut self, files: Vec<File>) -> JudgedInput {
         let sources: Vec<Source> = files.into_iter().map(|file| file.source).collect();
         let (mut outlines, mut unfinished) = (BTreeMap::new(), Vec::new());
         for source in &sources {

@@ -147,7 +147,7 @@ impl Passes<'_> {
             let why = select! {
                 () = self.drift.hears(News::Drift) => "drift",
                 // The other clusters go on through the backoff.
-                () = async { observer.has_stumbled.cancelled().await; sleep(backoff.wait()).await } => "a step is tried again",
+                () = async { observer.retryable_failure.cancelled().await; sleep(backoff.wait()).await } => "a step is tried again",
                 () = sleep_until(until.unwrap_or_else(Instant::now)), if until.is_some() => "the newer input is tried again",
             };
             sleep(BREATH).await;

@@ -84,10 +84,10 @@ impl<'a> Reporter<'a> {
 pub(super) struct Pass<'a> {
     reporter: &'a Reporter<'a>,
     desired: &'a Desired,
-    /// Raised once it has come to wait for something.
+    /// It is cancelled once it has come to wait for something.
     pub waits: CancellationToken,
-    /// Raised once a step has failed in a way that may pass.
-    pub has_stumbled: CancellationToken,
+    /// It is cancelled once a step has failed in a way that may pass.
+    pub retryable_failure: CancellationToken,
     told: RefCell<BTreeSet<String>>,
 }
 
@@ -97,7 +97,7 @@ impl<'a> Pass<'a> {
             reporter,
             desired,
             waits: CancellationToken::new(),
-            has_stumbled: CancellationToken::new(),
+            retryable_failure: CancellationToken::new(),
             told: RefCell::default(),
         }
     }
@@ -111,7 +111,7 @@ impl<'a> Pass<'a> {
             Class::Stopped => return,
         };
         if error.class == Class::Retry {
-            self.has_stumbled.cancel();
+            self.retryable_failure.cancel();
         }
         if self.told.borrow_mut().insert(error.to_string()) && self.told.borrow().len() <= MOST_TOLD {
             self.reporter.failed(error, reason);

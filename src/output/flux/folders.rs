@@ -52,22 +52,22 @@ pub(super) fn folders(items: &[Item]) -> Vec<Folder<'_>> {
 
 /// Returns the name of each object's folder.
 fn names(items: &[Item]) -> Vec<String> {
-    // In output of format 1 only a workload names its step, and what shares its wave goes in its folder.
+    // An object with no step goes in the folder of the printed workloads that share its wave. That place is released,
+    // and Flux would delete an object that left it.
     let printed = items.iter().rev().filter(|item| !item.is_generated() && item.has_facts());
     let beside: HashMap<(&str, i32), String> =
         printed.filter_map(|item| Some(((item.id.namespace.as_str(), item.wave()), of_named_step(item)?))).collect();
     let by_wave =
         |item: &Item| beside.get(&(&item.id.namespace, item.wave())).cloned().unwrap_or_else(|| of_wave(item.wave()));
     let name = |item: &Item| match &item.placement.step {
-        Step::Named { .. } => of_named_step(item).unwrap_or_else(|| by_wave(item)),
-        Step::Config if item.placement.owner.is_none() => by_wave(item),
-        step => step.name().to_owned(),
+        Some(step @ (Step::Config | Step::Last)) => step.name().to_owned(),
+        _ => of_named_step(item).unwrap_or_else(|| by_wave(item)),
     };
     items.iter().map(name).collect()
 }
 
 fn of_named_step(item: &Item) -> Option<String> {
-    let Step::Named { name, .. } = &item.placement.step else { return None };
+    let Some(Step::Named { name, .. }) = &item.placement.step else { return None };
     Some(format!("{}-{}-{name}", item.id.namespace, systems::name_for_owner(item.placement.owner.as_ref()?)?))
 }
 

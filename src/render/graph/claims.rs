@@ -1,4 +1,4 @@
-//! Finds the workload that is the first to use each of the user's claims.
+//! Finds the workloads that use each of the user's claims.
 
 use std::collections::BTreeMap;
 
@@ -12,25 +12,27 @@ enum Claim {
     OfEachPod(String),
 }
 
-/// Returns the index of each claim that has no owner, and of what uses it in the earliest wave.
-pub(super) fn first_consumers(all: &[Item]) -> Vec<(usize, usize)> {
+/// Returns the index of each claim that has no owner, and of what uses it, from the earliest wave on. A claim that
+/// nothing uses is left out.
+pub(super) fn consumers(all: &[Item]) -> Vec<(usize, Vec<usize>)> {
     let is_claim =
         |item: &Item| item.id.is("", "PersistentVolumeClaim") && item.placement.owner.is_none() && !item.is_encrypted();
     if !all.iter().any(is_claim) {
         return Vec::new();
     }
-    let mut first_use: BTreeMap<(&str, Claim), (i32, usize)> = BTreeMap::new();
+    let mut users: BTreeMap<(&str, Claim), Vec<usize>> = BTreeMap::new();
     for (index, item) in all.iter().enumerate() {
         for claim in claims_of(item) {
-            let first = first_use.entry((&item.id.namespace, claim)).or_insert((item.wave(), index));
-            *first = (item.wave(), index).min(*first);
+            users.entry((&item.id.namespace, claim)).or_default().push(index);
         }
     }
     let consumer = |(index, Item { id, .. }): (usize, &Item)| {
         let family = id.name.rsplit_once('-').filter(|(_, ordinal)| ordinal.parse::<u32>().is_ok());
         let names = [Some(Claim::Named(id.name.to_string())), family.map(|(stem, _)| Claim::OfEachPod(stem.into()))];
-        let uses = names.into_iter().flatten().filter_map(|claim| first_use.get(&(&id.namespace, claim)).copied());
-        uses.min().map(|(_, consumer)| (index, consumer))
+        let uses = names.into_iter().flatten().filter_map(|claim| users.get(&(&id.namespace, claim)));
+        let mut found: Vec<usize> = uses.flatten().copied().collect();
+        found.sort_by_key(|&user| (all[user].wave(), user));
+        (!found.is_empty()).then_some((index, found))
     };
     all.iter().enumerate().filter(|(_, item)| is_claim(item)).filter_map(consumer).collect()
 }

@@ -18,26 +18,23 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{FEWEST_FOR_A_CORE, Item};
+use super::Item;
+use crate::input::scale_target;
 use crate::k8s::Id;
+use crate::model::FEWEST_FOR_A_CORE;
 use crate::model::annotations::ARGO_WAVE;
 use crate::model::{Generated, Step};
 
 /// Where an object stands in the graph.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Placement {
     /// `KIND/NAME` of the custom resource that it belongs to, with `NAMESPACE/` in front if the object is not in that.
     /// The name is `*` if several resources or renders may make it. Most of the user's own objects have no owner.
     pub owner: Option<String>,
-    pub step: Step,
+    /// An object of the user's that has none goes by its own wave.
+    pub step: Option<Step>,
     /// The other owners whose lower waves it waits for.
     pub after: Vec<String>,
-}
-
-impl Default for Placement {
-    fn default() -> Placement {
-        Placement { owner: None, step: Step::Config, after: Vec::new() }
-    }
 }
 
 impl Placement {
@@ -49,7 +46,16 @@ impl Placement {
         } else {
             format!("{}/{}", document.namespace, document.kind_and_name())
         };
-        Placement { owner: Some(owner), step: object.step.clone(), after: object.after.clone() }
+        Placement { owner: Some(owner), step: Some(object.step.clone()), after: object.after.clone() }
+    }
+
+    /// The wave of its step, if that is one of a system's own.
+    fn named_wave(&self) -> Option<i32> {
+        if let Some(Step::Named { wave, .. }) = self.step { Some(wave) } else { None }
+    }
+
+    pub fn group(&self) -> Option<&str> {
+        self.step.as_ref()?.group()
     }
 
     /// Whether other renders may make the object too.
@@ -64,7 +70,7 @@ pub(super) fn place(items: &mut [Item]) {
     items.par_iter_mut().with_min_len(FEWEST_FOR_A_CORE).filter(|item| item.placement.owner.is_some()).for_each(
         |item| {
             printed::write(item);
-            if let Step::Named { wave, .. } = item.placement.step {
+            if let Some(wave) = item.placement.named_wave() {
                 give_wave(item, wave);
             }
         },
@@ -72,12 +78,13 @@ pub(super) fn place(items: &mut [Item]) {
     printed::read(items);
     place_last(items);
     // A claim may stay Pending until a pod uses it, and Argo CD would wait for it for ever.
-    for (claim, consumer) in claims::first_consumers(items) {
-        let (wave, placement) = (items[consumer].wave(), items[consumer].placement.clone());
-        let claim = &mut items[claim];
-        give_wave(claim, wave);
-        if claim.wave() == wave {
-            claim.placement = placement;
+    for (claim, consumers) in claims::consumers(items) {
+        let (wave, placement) = (items[consumers[0]].wave(), items[consumers[0]].placement.clone());
+        give_wave(&mut items[claim], wave);
+        if items[claim].wave() == wave {
+            // Another resource's pods cannot start until the claim has been made.
+            consumers[1..].iter().for_each(|&other| items[other].placement.after.extend(placement.owner.clone()));
+            items[claim].placement = placement;
         }
     }
 }
@@ -86,7 +93,7 @@ pub(super) fn place(items: &mut [Item]) {
 /// to need the database.
 fn place_last(items: &mut [Item]) {
     let wave_after = |is_generated: bool| {
-        let named = items.iter().filter(|item| matches!(item.placement.step, Step::Named { .. }));
+        let named = items.iter().filter(|item| item.placement.named_wave().is_some());
         named.filter(|item| item.is_generated() == is_generated).map(|item| item.wave().saturating_add(1)).max()
     };
     let last_wave = wave_after(true).unwrap_or(0);
@@ -104,20 +111,13 @@ fn place_last(items: &mut [Item]) {
                 None => item.id.is("batch", "Job") || item.id.is("autoscaling", "HorizontalPodAutoscaler"),
                 Some(_) => Some(item.wave()) == printed_last_wave.flatten(),
             };
-            if goes_last {
-                let owner = scale_target(item).and_then(|target| owners.get(&target).cloned());
-                item.placement = Placement { owner, step: Step::Last, after: Vec::new() };
-            }
+            let owner = scale_target(&item.id, &item.tree).and_then(|target| owners.get(&target).cloned());
+            item.placement = Placement { owner, step: goes_last.then_some(Step::Last), after: Vec::new() };
         }
-        if item.placement.step == Step::Last {
+        if item.placement.step == Some(Step::Last) {
             give_wave(item, last_wave);
         }
     }
-}
-
-fn scale_target(item: &Item) -> Option<Id> {
-    let target = item.tree.at(&["spec", "scaleTargetRef"]).filter(|_| item.id.is_autoscaler())?;
-    Some(item.id.beside("apps", target.text_at(&["kind"])?, target.text_at(&["name"])?))
 }
 
 fn give_wave(item: &mut Item, wave: i32) {

@@ -9,7 +9,12 @@ use crate::render::Item;
 pub(super) fn write(item: &mut Item) {
     let Placement { owner, step, after } = item.placement.clone();
     let after = after.join(",");
-    let values = [(OWNER, owner.as_deref()), (STEP, Some(step.name())), (GROUP, step.group()), (AFTER, Some(&after))];
+    let values = [
+        (OWNER, owner.as_deref()),
+        (STEP, step.as_ref().map(Step::name)),
+        (GROUP, step.as_ref().and_then(Step::group)),
+        (AFTER, Some(&after)),
+    ];
     for (key, value) in values {
         if let Some(value) = value.filter(|value| !value.is_empty()) {
             item.annotate(key, value);
@@ -45,5 +50,5 @@ fn from_annotations(item: &Item) -> Option<Placement> {
 
 pub(super) fn placement(owner: &str, named: Step, after: Vec<String>) -> Option<Placement> {
     let step = [Step::Config, Step::Last].into_iter().find(|step| step.name() == named.name()).unwrap_or(named);
-    (DNS_SUBDOMAIN.accepts)(step.name()).then(|| Placement { owner: Some(owner.to_owned()), step, after })
+    (DNS_SUBDOMAIN.accepts)(step.name()).then(|| Placement { owner: Some(owner.to_owned()), step: Some(step), after })
 }

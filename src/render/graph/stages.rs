@@ -29,20 +29,20 @@ pub(crate) enum Waves {
 
 /// Returns the stages in the order of their waves. Each of `namespaces` gets one for configuration, even if it is empty.
 pub(crate) fn stages<'a>(items: &'a [Item], waves: Waves, namespaces: impl IntoIterator<Item = &'a str>) -> Vec<Stage> {
-    let named =
-        items.iter().filter_map(|it| if let Step::Named { wave, .. } = it.placement.step { Some(wave) } else { None });
+    // The printed wave of `last` follows the patched waves, and this follows the declared ones.
+    let named = items.iter().filter_map(|item| item.placement.named_wave());
     let last_wave = named.max().unwrap_or(0).saturating_add(1);
     let mut members: BTreeMap<(i32, &str, Option<&str>), Vec<usize>> =
         namespaces.into_iter().map(|namespace| ((0, namespace, None), Vec::new())).collect();
     for (index, item) in items.iter().enumerate() {
         let (owner, step) = (item.placement.owner.as_deref(), &item.placement.step);
         let wave = match (waves, step) {
-            (Waves::Declared, Step::Named { wave, .. }) => *wave,
-            (Waves::Declared, Step::Last) => last_wave,
-            (Waves::Declared, Step::Config) if owner.is_some() => 0,
+            (Waves::Declared, Some(Step::Named { wave, .. })) => *wave,
+            (Waves::Declared, Some(Step::Last)) => last_wave,
+            (Waves::Declared, Some(Step::Config)) => 0,
             _ => item.wave(),
         };
-        let is_config = wave == 0 && !matches!(step, Step::Named { .. });
+        let is_config = wave == 0 && item.placement.named_wave().is_none();
         members.entry((wave, &item.id.namespace, owner.filter(|_| !is_config))).or_default().push(index);
     }
 
@@ -50,12 +50,13 @@ pub(crate) fn stages<'a>(items: &'a [Item], waves: Waves, namespaces: impl IntoI
     for ((wave, namespace, owner), positions) in members {
         let members = || positions.iter().map(|&index| &items[index]);
         let followed = members().flat_map(|item| &item.placement.after).map(String::as_str).chain(owner).collect();
-        let with_step = members().filter(|item| item.placement.step != Step::Config);
-        let name = match with_step.min_by_key(|item| !item.has_facts()) {
-            _ if wave == 0 && owner.is_none() => Step::Config.name().to_owned(),
-            Some(item) => item.placement.step.name().to_owned(),
-            None => format!("wave-{wave}"),
-        };
+        let steps = members().filter_map(|item| Some((!item.has_facts(), item.placement.step.as_ref()?)));
+        let name =
+            match steps.filter(|(_, step)| **step != Step::Config).min_by_key(|(is_no_workload, _)| *is_no_workload) {
+                _ if wave == 0 && owner.is_none() => Step::Config.name().to_owned(),
+                Some((_, step)) => step.name().to_owned(),
+                None => format!("wave-{wave}"),
+            };
         let (owner, namespace) = (owner.map(str::to_owned), namespace.to_owned());
         let mut stage = Stage { name, owner, namespace, wave, items: positions, after: Vec::new() };
         stage.after = (0..stages.len()).filter(|&earlier| stage.waits_for(&stages[earlier], &followed)).collect();

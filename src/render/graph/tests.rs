@@ -75,13 +75,15 @@ fn output_of_format_1_keeps_its_order_and_its_members() {
 
     let groups = |items: &[Item]| {
         let workloads = items.iter().filter(|item| item.has_facts());
-        Vec::from_iter(workloads.map(|item| item.placement.step.group().map(str::to_owned)))
+        Vec::from_iter(workloads.map(|item| item.placement.group().map(str::to_owned)))
     };
     for spec in [&fixture("arangodb/cluster"), &fixture("elasticsearch/openshift")] {
         let fresh = items(&[spec]);
         let old = items(&[&in_format_1(&fresh)]);
         assert!(groups(&fresh).iter().flatten().count() >= 3);
-        assert_eq!((order(&old), groups(&old)), (order(&fresh), groups(&fresh)));
+        // Format 1 does not say whose the Service in the last step is.
+        let expected = Vec::from_iter(order(&fresh).iter().map(|line| line.replace("graph:last", ":last")));
+        assert_eq!((order(&old), groups(&old)), (expected, groups(&fresh)));
     }
 }
 
@@ -90,5 +92,26 @@ fn a_workload_is_no_member_for_ending_like_its_step() {
     let pod = "{apiVersion: scheduler.arangodb.com/v1beta1, kind: ArangoSchedulerDeployment, metadata: {name: my-scheduler},
         spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: i}]}}}}";
     let [workload] = &items(&[pod])[..] else { panic!("one object is made") };
-    assert_eq!((workload.placement.step.name(), workload.placement.step.group()), ("scheduler", None));
+    assert_eq!((workload.placement.step.as_ref().unwrap().name(), workload.placement.group()), ("scheduler", None));
+}
+
+#[test]
+fn an_autoscaler_with_a_wave_of_its_own_holds_up_no_other_resource() {
+    let autoscaler = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
+        metadata: {name: a, annotations: {argocd.argoproj.io/sync-wave: '1'}},
+        spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: demo-fe}}}";
+    let lines = order(&items(&[&fixture("starrocks/minimal"), &fixture("starrocks/warehouse"), autoscaler]));
+    assert!(lines.contains(&"ad-hoc:workers < :config lake:frontends".to_owned()), "{lines:?}");
+}
+
+#[test]
+fn a_resource_waits_for_the_step_that_makes_a_claim_which_it_shares() {
+    let cluster = |name: &str, part: &str| {
+        let patch = "{spec: {template: {spec: {volumes: [{name: p, persistentVolumeClaim: {claimName: p}}]}}}}";
+        let patches = format!("offprint.dev/patches: '[{{target: StatefulSet/{name}-{part}, patch: {patch}}}]'");
+        fixture("starrocks/minimal").replace("name: demo", &format!("name: {name}\n  annotations: {{{patches}}}"))
+    };
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: p}}";
+    let lines = order(&items(&[&cluster("a", "fe"), &cluster("b", "be"), claim]));
+    assert!(lines.contains(&"b:workers < a:frontends b:frontends".to_owned()), "{lines:?}");
 }

@@ -1,4 +1,4 @@
-//! A recorded case to a running cluster, with the owners, finalizers and field manager that an operator leaves.
+//! Turns a recorded case into a running cluster, with the owners, finalizers and field manager that an operator leaves.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! Rust source to the paths and words that its code mentions. Comments and tests are not code.
+//! Finds the paths and words that Rust code mentions. Comments and tests are not code.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 

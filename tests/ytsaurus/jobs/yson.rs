@@ -1,4 +1,4 @@
-//! YSON text to JSON and back, apart from the product's own code. As in YTsaurus's JSON, a string
+//! Converts between YSON and JSON, apart from the product's own code. As in YTsaurus's JSON, a string
 //! has one character for each byte. Attributes are dropped.
 
 use serde_json::{Map, Value as Json, json};

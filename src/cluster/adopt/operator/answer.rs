@@ -13,7 +13,11 @@ use crate::cluster::rollout::{Event, Run};
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
-pub(super) async fn comes(run: Run<'_>, installation: &Installation<'_>, resource: &ApiObject) -> Result<bool, Error> {
+pub(super) async fn rewrites_status(
+    run: Run<'_>,
+    installation: &Installation<'_>,
+    resource: &ApiObject,
+) -> Result<bool, Error> {
     let scratch = installation.declared.takeover.scratch_status.filter(|(kind, _)| installation.id.kind == kind);
     // A status must be whole to be written, and no operator has seen a resource that has none.
     let Some((_, field)) = scratch.filter(|_| resource.tree.get("status").is_some()) else { return Ok(false) };

@@ -36,7 +36,7 @@ pub(super) async fn check(run: Run<'_>, survey: &Survey<'_>, may_ask: bool) -> R
         suspect(&it.id, renewed.map(|lease| lease.map(|lease| format!("{lease} is being renewed"))))
     });
     let answers = served.iter().filter(|_| may_ask).map(|it| async move {
-        if answer::comes(run, it, &survey.found[&it.id]).await? {
+        if answer::rewrites_status(run, it, &survey.found[&it.id]).await? {
             let message = format!("an operator is reconciling {}: it has just rewritten the status", it.id);
             return Err(Error::refused(OPERATOR_RUNNING, message, STOP_IT));
         }

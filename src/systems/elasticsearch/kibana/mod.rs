@@ -1,4 +1,4 @@
-//! Renders a `Kibana`. Their names are fixed, so a namespace has at most one.
+//! Renders a `Kibana`. Its objects' names are fixed, so a namespace has at most one.
 
 mod deployment;
 mod exposure;

@@ -1,4 +1,4 @@
-//! Each system, from its operator's objects to a set.
+//! Adopts each system from its operator's objects.
 
 use serde_json::json;
 

@@ -156,6 +156,27 @@ fn a_job_is_awaited_and_a_load_balancer_is_not() {
 
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
+fn a_job_runs_again_only_if_it_cannot_change_in_place() {
+    let site = Site::new("roll-job-in-place");
+    let uid_after = |label: &str, image: &str| {
+        // The API server stores this quantity as `500m`.
+        let job = format!(
+            "{{apiVersion: batch/v1, kind: Job,
+              metadata: {{name: setup, labels: {{a: {label}}}, annotations: {{kustomize.toolkit.fluxcd.io/force: enabled}}}},
+              spec: {{template: {{spec: {{restartPolicy: Never,
+                containers: [{{name: a, image: '{image}', resources: {{requests: {{cpu: '0.5'}}}}}}]}}}}}}}}"
+        );
+        site.apply(&job, &[]).success();
+        site.uids("jobs")["setup"].clone()
+    };
+    let first = uid_after("one", "a:1");
+    assert_eq!(uid_after("two", "a:1"), first);
+    assert_eq!(site.get("job/setup")["metadata"]["labels"]["a"], "two");
+    assert_ne!(uid_after("two", "a:2"), first);
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
 fn no_member_restarts_while_a_later_one_is_down() {
     let site = Site::new("roll-members");
     let spec = specs::arangodb(Variant::default());

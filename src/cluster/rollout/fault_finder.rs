@@ -14,7 +14,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
-pub(super) struct Inquiry {
+pub(super) struct FaultFinder {
     /// Why it waits, and since when for that reason.
     began: Option<(String, Instant)>,
     next_look: Duration,
@@ -23,7 +23,7 @@ pub(super) struct Inquiry {
     last_grave: Option<Fault>,
 }
 
-impl Inquiry {
+impl FaultFinder {
     /// `why`, and the fault that was last found in `suspect`.
     pub async fn progress(&mut self, run: Run<'_>, why: &str, suspect: &ApiObject) -> String {
         if self.began.as_ref().is_none_or(|(before, _)| before != why) {
@@ -42,7 +42,7 @@ impl Inquiry {
     }
 
     /// `why`, and the fault in `suspect` now that the wait has failed.
-    pub async fn verdict(&self, run: Run<'_>, why: &str, suspect: &ApiObject) -> String {
+    pub async fn final_reason(&self, run: Run<'_>, why: &str, suspect: &ApiObject) -> String {
         let found = fault_of(run.connection, run.desired, suspect).await;
         let is_job_without_pod =
             suspect.condition("Failed").is_some() && found.as_ref().is_none_or(|it| it.severity < Severity::Exited);

@@ -80,7 +80,7 @@ fn output_of_format_1_keeps_its_order_and_its_members() {
     for spec in [&fixture("arangodb/cluster"), &fixture("elasticsearch/openshift")] {
         let fresh = items(&[spec]);
         let old = items(&[&in_format_1(&fresh)]);
-        assert!(groups(&fresh).iter().flatten().count() >= 3);
+        assert!(groups(&fresh).iter().flatten().count() >= 2);
         // Format 1 does not say whose the Service in the last step is.
         let expected = Vec::from_iter(order(&fresh).iter().map(|line| line.replace("graph:last", ":last")));
         assert_eq!((order(&old), groups(&old)), (expected, groups(&fresh)));

@@ -37,11 +37,11 @@ pub(super) fn stamp_all(generated: &mut [Generated<'_>], hashes: Vec<Hashes>) {
 
 fn of(consumed: &Consumed<'_>, key: Option<&[u8]>) -> Hashes {
     let secret = |bytes: Vec<u8>| match key.and_then(|key| Hmac::<Sha256>::new_from_slice(key).ok()) {
-        Some(mac) => hex::encode(&mac.chain_update(bytes).finalize().into_bytes()),
-        None => hex::encode(&Sha256::digest(bytes)),
+        Some(mac) => hex::encode(mac.chain_update(bytes).finalize().into_bytes()),
+        None => hex::encode(Sha256::digest(bytes)),
     };
     Hashes {
-        config: encoded(consumed, Store::ConfigMap).map(|bytes| hex::encode(&Sha256::digest(bytes))),
+        config: encoded(consumed, Store::ConfigMap).map(|bytes| hex::encode(Sha256::digest(bytes))),
         secret: encoded(consumed, Store::Secret).map(secret),
     }
 }

@@ -128,7 +128,7 @@ fn object(secret: &NeededSecret, data: SecretData, random: Random<'_>) -> Secret
     if !secret.renewable {
         let mut id = [0; 8];
         random(&mut id);
-        metadata.annotations.get_or_insert_default().insert(MINT_ID.to_owned(), hex::encode(&id));
+        metadata.annotations.get_or_insert_default().insert(MINT_ID.to_owned(), hex::encode(id));
     }
     Secret {
         metadata,

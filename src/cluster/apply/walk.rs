@@ -7,9 +7,11 @@ use crate::cluster::client::Error;
 use crate::cluster::rollout::{Event, Run, Writes, begin, settle_all, wait_for_members};
 use crate::render::graph::Stage;
 
+/// How one stage ends. One that never begins fails with no error of its own.
+type Walk<'a> = Shared<LocalBoxFuture<'a, Result<(), Vec<Error>>>>;
+
 pub(super) async fn all(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNamespace) -> Result<(), Vec<Error>> {
-    // A stage that never begins fails with no error of its own.
-    let mut walks: Vec<Shared<LocalBoxFuture<'_, Result<(), Vec<Error>>>>> = Vec::new();
+    let mut walks: Vec<Walk<'_>> = Vec::new();
     for stage in &run.desired.stages {
         let earlier: Vec<_> = stage.after.iter().map(|&index| walks[index].clone()).collect();
         let walk = async move {

@@ -54,6 +54,7 @@ impl Placement {
         if let Some(Step::Named { wave, .. }) = self.step { Some(wave) } else { None }
     }
 
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn group(&self) -> Option<&str> {
         self.step.as_ref()?.group()
     }

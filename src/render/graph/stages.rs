@@ -8,6 +8,7 @@ use crate::render::Item;
 /// What one owner has in one wave. That is one step, or several that the system has joined.
 pub(crate) struct Stage {
     /// Its step's name, or `wave-N` for objects that the user has given that wave.
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub name: String,
     /// Configuration has none, since the owners of a namespace share it. Nor have the user's own objects.
     pub owner: Option<String>,
@@ -22,6 +23,7 @@ pub(crate) struct Stage {
 /// Which wave counts for an object that a patch has given another than its step's.
 #[derive(Clone, Copy)]
 pub(crate) enum Waves {
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     Patched,
     /// Flux prunes what leaves a folder, so there an object stays with its step.
     Declared,

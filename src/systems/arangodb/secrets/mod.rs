@@ -140,7 +140,7 @@ fn check_names(cx: &mut Context<'_, '_>, all: &[Stated]) {
 fn hex_digits(random: Random<'_>) -> String {
     let mut bytes = [0; 32];
     random(&mut bytes);
-    hex::encode(&bytes)
+    hex::encode(bytes)
 }
 
 fn data<V: Into<Vec<u8>>, const N: usize>(entries: [(&str, V); N]) -> SecretData {

@@ -50,7 +50,7 @@ spec:
           httpGet: {path: /readyz, port: http}
           timeoutSeconds: 5
         resources:
-          requests: {cpu: 20m, memory: 64Mi}
+          requests: {cpu: 20m, memory: 96Mi}
           limits: {memory: 256Mi}
         securityContext:
           allowPrivilegeEscalation: false

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
 use crate::input::{Input, Source};
-use crate::model::{Declared, Options};
+use crate::model::{Allowance, Declared, Options};
 use crate::output;
 use crate::render::{self, Item};
 use crate::secrets::Secrets;
@@ -15,13 +15,14 @@ use crate::secrets::Secrets;
 /// If anything is wrong with the input or the options. Nothing is rendered then, because a GitOps
 /// tool would prune whatever a partial result left out.
 pub fn render(sources: impl IntoIterator<Item = Source>, options: &Options) -> Result<Rendered, Refused> {
-    render_then(sources, options, |_, _| {})
+    render_then(sources, options, &Allowance::new(0), |_, _| {})
 }
 
 /// `last_pass` is given the objects and the warnings, if there is no error.
 pub(crate) fn render_then(
     sources: impl IntoIterator<Item = Source>,
     options: &Options,
+    allowance: &Allowance,
     last_pass: impl FnOnce(&mut [Item], &[Problem]),
 ) -> Result<Rendered, Refused> {
     let unusable = render::unusable_options(options);
@@ -29,7 +30,7 @@ pub(crate) fn render_then(
         return Err(Refused { diagnostics: Input::default().diagnose(unusable) });
     }
     let (input, problems) = Input::load(sources.into_iter().collect(), &options.namespace);
-    let (mut items, secrets, mut problems) = render::render(&input, options, problems);
+    let (mut items, secrets, mut problems) = render::render(&input, options, allowance, problems);
     let failed = problems.iter().any(Problem::is_error);
     if !failed {
         input.censor(&mut problems);

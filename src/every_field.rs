@@ -15,6 +15,7 @@ use serde_json::{Value as Json, json};
 
 use crate::diagnostic::codes;
 use crate::input::{Input, Source};
+use crate::model::Allowance;
 use crate::model::{Kind, Options};
 use crate::render::{self};
 use crate::{output, systems};
@@ -135,7 +136,7 @@ type Outcome = Rc<(Vec<crate::input::Node>, BTreeSet<String>)>;
 /// The objects and the messages, or `None` if the sample does not have the field's type.
 fn outcome(text: &str) -> Option<Outcome> {
     let (input, problems) = Input::load(vec![Source::new("fields", text)], "default");
-    let (items, _, problems) = render::render(&input, &Options::default(), problems);
+    let (items, _, problems) = render::render(&input, &Options::default(), &Allowance::new(0), problems);
     let is_typed = !problems.iter().any(|it| [codes::WRONG_TYPE, codes::UNKNOWN_FIELD].contains(&it.code));
     let messages = problems.into_iter().map(|it| it.message).collect();
     is_typed.then(|| Rc::new((items.iter().map(|item| item.tree.clone()).collect(), messages)))

@@ -7,7 +7,9 @@
 //! kind: StarRocksCluster
 //! metadata: {name: main}
 //! spec:
-//!   starRocksFeSpec: {image: starrocks/fe-ubuntu:3.5.7}
+//!   starRocksFeSpec:
+//!     image: starrocks/fe-ubuntu:3.5.7
+//!     storageVolumes: [{name: fe-meta, mountPath: /opt/starrocks/fe/meta, storageSize: 10Gi}]
 //! ";
 //! let mut options = offprint::Options::default();
 //! options.namespace = "olap".into();

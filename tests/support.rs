@@ -185,3 +185,9 @@ pub fn put(folder: &Path, name: &str, text: &str) {
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, text).unwrap();
 }
+
+/// The field that asks for the emptyDir which StarRocks' `fe` or `be` would otherwise get with a warning.
+pub fn throwaway(role: &str) -> String {
+    let (name, folder) = if role == "fe" { ("fe-meta", "fe/meta") } else { ("be-data", "be/storage") };
+    format!("storageVolumes: [{{name: {name}, mountPath: /opt/starrocks/{folder}, storageClassName: emptyDir}}]")
+}

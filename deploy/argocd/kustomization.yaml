@@ -9,3 +9,4 @@ configMapGenerator:
 patches:
 - path: repo-server-patch.yaml
   target: {kind: Deployment, name: argocd-repo-server}
+configurations: [image-fields.yaml]

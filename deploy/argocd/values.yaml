@@ -48,6 +48,8 @@ repoServer:
   - name: offprint
     image: registry.example.com/offprint:0.1.0
     command: [/var/run/argocd/argocd-cmp-server]
+    # The guard's image, as `--image offprint=REF` would give it.
+    env: [{name: OFFPRINT_IMAGE, value: 'registry.example.com/offprint:0.1.0'}]
     securityContext:
       runAsNonRoot: true
       runAsUser: 999
@@ -63,6 +65,8 @@ repoServer:
   - name: offprint-kustomize
     image: registry.example.com/offprint:0.1.0
     command: [/var/run/argocd/argocd-cmp-server]
+    # The guard's image, as `--image offprint=REF` would give it.
+    env: [{name: OFFPRINT_IMAGE, value: 'registry.example.com/offprint:0.1.0'}]
     securityContext:
       runAsNonRoot: true
       runAsUser: 999

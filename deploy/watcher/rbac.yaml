@@ -24,6 +24,10 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, delete]
+# To tell what a StatefulSet was before it was deleted from around its pods. Without it, the pods must tell.
+- apiGroups: [apps]
+  resources: [controllerrevisions]
+  verbs: [get]
 # To tell why a pod is refused or a volume is not mounted. Without it, only that detail is lost.
 - apiGroups: [""]
   resources: [events]

@@ -5,7 +5,8 @@ use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted, suggest
 use crate::input::{Data, Document, Input, Node};
 use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::model::annotations::{
-    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, OF_STEP_GRAPH, PATCHES, PREFIX, ROLLING, STEP, WARNINGS, words,
+    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, OF_STEP_GRAPH, PATCHES, PREFIX, ROLLING, STEP, WARNINGS, code_of,
+    words,
 };
 use crate::model::{Kind, Report};
 use crate::systems;
@@ -59,9 +60,8 @@ pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
 fn check_allowed(document: &Document, list: &Node, input: &Input, report: &mut Report) {
     let allowable = || systems::all_codes().filter(|code| code.class != Class::Error).map(|code| code.name);
     let inside = input.inside(list);
-    for (word, range) in
-        words(list.text().unwrap_or_default()).filter(|(word, _)| !allowable().any(|name| name == *word))
-    {
+    let listed = words(list.text().unwrap_or_default()).map(|(word, range)| (code_of(word), range));
+    for (word, range) in listed.filter(|(word, _)| !allowable().any(|name| name == *word)) {
         let (message, hint) = if systems::all_codes().any(|code| code.name == word) {
             (format!("`{word}` is an error, and cannot be allowed"), "only warnings and dangers can".to_owned())
         } else {

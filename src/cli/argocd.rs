@@ -10,12 +10,13 @@ use super::flags::{Flags, pair};
 use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
 use crate::diagnostic::{Diagnostic, choices, codes, instead_of, quoted};
-use crate::render::{self, Item};
+use crate::model::{Allowance, Options};
+use crate::render::{self, Item, guard};
 use crate::systems;
 
 const EXAMPLES: &str = r#"Examples:
-  ARGOCD_APP_NAMESPACE=olap offprint argocd generate specs/
-  ARGOCD_APP_PARAMETERS='[{"name":"cluster-domain","string":"example.org"}]' offprint argocd generate specs/"#;
+  ARGOCD_APP_NAMESPACE=olap offprint argocd generate specs/ --image offprint=example.com/offprint:0.1.0
+  ARGOCD_APP_PARAMETERS='[{"name":"image","map":{"offprint":"example.com/offprint:0.1.0"}}]' offprint argocd generate specs/"#;
 
 /// One for each shared flag, by the same name.
 const PARAMETERS: [&str; 7] =
@@ -39,6 +40,9 @@ enum Command {
 /// Renders as `render` does, with the settings that Argo CD gives: the destination's namespace in
 /// ARGOCD_APP_NAMESPACE, its APIs in KUBE_API_VERSIONS, and a parameter for each flag in
 /// ARGOCD_APP_PARAMETERS. A parameter wins over a flag, and a flag over the destination.
+///
+/// With offprint's image in OFFPRINT_IMAGE or `--image offprint=REF`, it adds the Job that refuses a
+/// dangerous change.
 ///
 /// It fails if there is nothing to render, or a file is empty or encrypted. Warnings also go into the
 /// annotation `offprint.dev/warnings`, since Argo CD shows stderr only on failure.
@@ -65,11 +69,13 @@ impl Generate {
         let destination = Flags {
             namespace: variable("ARGOCD_APP_NAMESPACE"),
             api_versions: variable("KUBE_API_VERSIONS").iter().flat_map(|list| words(list)).collect(),
+            image: Vec::from_iter(variable("OFFPRINT_IMAGE").map(|image| (guard::IMAGE.to_owned(), image))),
             ..Flags::default()
         };
         let parameters = variable("ARGOCD_APP_PARAMETERS").map_or(Ok(Flags::default()), |json| parameters(&json))?;
-        let options = parameters.or(self.flags).or(destination).options()??;
-        let rendered = api::render_then(files::read(&self.paths, &[])?, &options, render::annotate_warnings)?;
+        let options = Options { is_for_argo_cd: true, ..parameters.or(self.flags).or(destination).options()?? };
+        let rendered =
+            api::render_then(files::read(&self.paths, &[])?, &options, &Allowance::new(0), render::annotate_warnings)?;
         let rendered = rendered.unless_a_file_is_empty()?;
         let encrypted: Vec<Diagnostic> = rendered.items.iter().filter_map(undecrypted).collect();
         if !encrypted.is_empty() {

@@ -12,7 +12,7 @@ use crate::api::{self, Refused};
 use crate::diagnostic::codes;
 use crate::diff::{self, Verdict, print};
 use crate::input::Node;
-use crate::model::Options;
+use crate::model::{Allowance, Options};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -97,11 +97,14 @@ impl Diff {
         let is_empty = |refused: &Refused| {
             self.base.is_some() && refused.diagnostics().last().is_some_and(|last| last.code == codes::NO_OBJECTS.name)
         };
-        let old = objects(old, &options, false).or_else(|refused| {
+        let allowance = Allowance::new(0);
+        let old = objects(old, &options, &allowance, false).or_else(|refused| {
             if is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(&refused, Some(("old", &old_name)))) }
         });
         let had_any = old.as_ref().is_ok_and(|objects| !objects.is_empty());
-        let new = objects(new, &options, true).or_else(|refused| {
+        // Of the old side, only the finished objects are still held.
+        let allowance = Allowance::new(allowance.spent() / 2);
+        let new = objects(new, &options, &allowance, true).or_else(|refused| {
             if had_any && is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(&refused, Some(("new", &new_name)))) }
         });
         let comparison = diff::compare(old?, new?);
@@ -121,9 +124,9 @@ impl Diff {
 }
 
 /// The old side's warnings are of no use any more.
-fn objects(read: Side, options: &Options, with_warnings: bool) -> Result<Vec<Node>, Refused> {
+fn objects(read: Side, options: &Options, allowance: &Allowance, with_warnings: bool) -> Result<Vec<Node>, Refused> {
     let Some(sources) = read? else { return Ok(Vec::new()) };
-    let rendered = api::render(sources, options)?;
+    let rendered = api::render_then(sources, options, allowance, |_, _| {})?;
     if with_warnings {
         streams::report(rendered.warnings());
     }

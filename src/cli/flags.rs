@@ -8,11 +8,13 @@ use clap::Args;
 
 use super::files;
 use crate::api::Refused;
-use crate::diagnostic::{Problem, Span, codes, quoted};
+use crate::diagnostic::{Class, Problem, Span, closest, codes, quoted};
 use crate::input::Input;
 use crate::k8s::names::Rule;
 use crate::model::Options;
+use crate::model::annotations::code_of;
 use crate::render::unusable_options;
+use crate::systems;
 
 #[derive(Args, Clone, Default)]
 pub(super) struct Flags {
@@ -28,7 +30,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "GROUP/VERSION", value_delimiter = ',', help_heading = "Rendering")]
     pub api_versions: Vec<String>,
 
-    /// Sets an image that the operator would choose itself
+    /// Sets an image that the operator would choose itself, or with `offprint=REF` adds the guard
     #[arg(long, value_name = "NAME=REF", value_parser = pair, help_heading = "Rendering")]
     pub image: Vec<(String, String)>,
 
@@ -43,6 +45,23 @@ pub(super) struct Flags {
     /// Makes the hash of Secrets an HMAC, keyed with this file's contents
     #[arg(long, value_name = "FILE", help_heading = "Rendering")]
     pub hash_key_file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Accepting {
+    /// Accepts every danger with this code, for this run
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = danger)]
+    pub allow: Vec<String>,
+}
+
+fn danger(text: &str) -> Result<String, String> {
+    let code = code_of(text);
+    let dangers = || systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
+    match closest(code, dangers()) {
+        _ if dangers().any(|name| name == code) => Ok(code.to_owned()),
+        Some(name) => Err(format!("no danger has this code; did you mean `{name}`?")),
+        None => Err("no danger has this code".to_owned()),
+    }
 }
 
 pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -83,7 +102,7 @@ impl Flags {
             images: once_each("--image", self.image, &mut problems),
             registries: once_each("--registry", self.registry, &mut problems),
             pass: words(self.pass),
-            hash_key: None,
+            ..default
         };
         problems.extend(unusable_options(&options));
         if !problems.is_empty() {

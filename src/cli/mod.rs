@@ -15,6 +15,8 @@ mod explain;
 mod files;
 mod flags;
 mod flux;
+#[cfg(feature = "cluster")]
+mod guard;
 mod images;
 mod init;
 mod inputs;
@@ -69,6 +71,8 @@ enum Command {
     Adopt(adopt::Adopt),
     #[cfg(feature = "cluster")]
     Watch(watch::Watch),
+    #[cfg(feature = "cluster")]
+    Guard(guard::Guard),
     Init(init::Init),
     Explain(explain::Explain),
     Schema(schema::Schema),
@@ -108,6 +112,8 @@ pub fn run() -> ExitCode {
         Command::Adopt(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Watch(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Guard(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Schema(command) => command.run(),

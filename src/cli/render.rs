@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
+use super::flags::Accepting;
 use super::flux::FluxFlags;
 use super::inputs::Inputs;
 use super::tree::{self, List};
@@ -31,13 +32,16 @@ pub(super) struct Render {
     #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
     output: Format,
 
-    /// Writes a file for each object, and removes those of its own that are stale
+    /// Writes a file for each object, unless the change from the tree that is there is dangerous
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
 
     /// How to arrange the files
     #[arg(long, default_value = "flat", requires = "output_dir")]
     layout: Layout,
+
+    #[command(flatten)]
+    accepting: Accepting,
 
     #[command(flatten)]
     inputs: Inputs,
@@ -70,6 +74,9 @@ impl Render {
         if let Some(folder) = self.output_dir.take() {
             return self.write(&folder);
         }
+        if !self.accepting.allow.is_empty() {
+            return Err(wrong_usage("`--allow` has no effect here", "only `--output-dir` has a tree to compare with"));
+        }
         let rendered = streams::accepted(self.inputs.render()?)?;
         let printed = streams::print(&match self.output {
             Format::Yaml => rendered.to_yaml(),
@@ -94,13 +101,16 @@ impl Render {
         if let (Some(old), Ok(real)) = (&old, folder.canonicalize()) {
             self.inputs.skipped = old.files.iter().map(|file| real.join(file)).collect();
         }
-        let names_apis = self.inputs.names_apis();
+        let (names_apis, namespace) = (self.inputs.names_apis(), self.inputs.namespace());
         let rendered = streams::accepted(self.inputs.render()?)?;
         if !rendered.items.iter().any(Item::has_facts) && old.as_ref().is_some_and(|old| old.has_workloads(folder)) {
             let message =
                 "the input has no custom resource, and every workload of the tree would be removed".to_owned();
             let hint = "check the paths; to remove them all, empty the folder first".to_owned();
             return Err(failed(Box::new(Diagnostic::new(codes::NO_RESOURCES, message, hint, None))));
+        }
+        if let Some(old) = &old {
+            tree::dangers::refuse(folder, old, &namespace, &rendered.items, &self.accepting.allow)?;
         }
         let syntax = match self.output {
             Format::Yaml => Syntax::Yaml,

@@ -17,7 +17,12 @@ pub(super) type Side = Result<Option<Vec<Source>>, Refused>;
 
 /// The paths at `revision`, and in the work tree.
 pub(super) fn read(revision: &str, paths: &[PathBuf]) -> Result<(Side, Side), Refused> {
-    let scratch = tempfile::tempdir()
+    let mut builder = tempfile::Builder::new();
+    // The revision may hold Secrets, which a filter such as git-crypt's has decrypted.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let scratch = builder
+        .tempdir()
         .map_err(|error| failure(format!("cannot make a temporary folder: {error}"), "check TMPDIR"))?;
     let absolute: Vec<PathBuf> = paths.iter().map(|path| real(path)).collect();
     let start = absolute[0].ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));

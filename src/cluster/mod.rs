@@ -1,6 +1,6 @@
 //! Puts finished objects in a cluster. It knows no system by name, and keeps its state in the cluster.
 //!
-//! A folder imports only those before it here, and the last three do not import each other.
+//! A folder imports only those before it here, and the last four do not import each other.
 
 mod client;
 
@@ -11,12 +11,14 @@ mod rollout;
 mod apply;
 
 mod adopt;
+mod guard;
 mod status;
 pub(crate) mod watch;
 
 pub(crate) use adopt::{Goal, adopt};
 pub(crate) use apply::apply;
 pub(crate) use client::{Connection, Error};
+pub(crate) use guard::guard;
 pub(crate) use rollout::{Action, Event, Observer, Outcome, Settings};
 pub(crate) use set::{Desired, Set};
 pub(crate) use status::status;

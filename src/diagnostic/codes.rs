@@ -147,8 +147,8 @@ codes! {
     /// A workload did not get on within `--timeout`, or a Job failed. Its cluster's later steps have not begun, and
     /// nothing was pruned. Mend or revert the input, and apply again.
     NOT_READY: Error = "not-ready";
-    /// The comparison with the live objects found a danger. Follow its procedure, and accept it with `--allow CODE` or
-    /// `offprint.dev/allow`.
+    /// The comparison with the live objects, or with the tree in `--output-dir`, found a danger. Nothing was changed.
+    /// Follow the danger's procedure, and accept it with `offprint.dev/allow` or `--allow CODE`.
     DANGEROUS_CHANGE: Error = "dangerous-change";
     /// A Secret that a live workload uses is gone. The data may know its value, so no new one is minted. Restore it, or
     /// create one from `offprint secrets`.
@@ -208,6 +208,12 @@ codes! {
     /// The path of a Flux tree is absolute or has `..`, and Flux looks for it from the root of its source. Render from
     /// the root of the repository, or set `--flux-path`.
     FLUX_PATH: Warning = "flux-path";
+    /// An Argo CD application has no guard, so a sync makes a dangerous change like any other. Give the plugin
+    /// offprint's image, as docs/argocd.md shows.
+    NO_GUARD: Warning = "no-guard";
+    /// SOPS has encrypted a Secret that the data depends on, so offprint cannot add the prune guards to it. Add the
+    /// annotations from the hint with `sops FILE`.
+    UNGUARDED_SECRET: Warning = "unguarded-secret";
 
     /// The API server rejects this change to an existing object, and the sync stops there. For a bigger disk, run the
     /// commands that `diff` prints: they grow each claim, which needs a StorageClass with `allowVolumeExpansion`, and
@@ -233,4 +239,15 @@ codes! {
     /// The input would overwrite a token, password or CA that the operator or offprint generated, and the running
     /// cluster knows the old value. Put the live Secret in the input, or leave it out.
     SECRET_REPLACED: Danger = "secret-replaced";
+    /// A minted Secret or an encryption key leaves the input. A running cluster depends on its value, and the copy in
+    /// the cluster may now be the only one. Put it back. If it is moving to a secret store, check that the store has the
+    /// same value, and accept this code.
+    SECRET_REMOVED: Danger = "secret-removed";
+    /// A config file says where the data is or which port a member is known by, and offprint cannot read it on one side
+    /// of the change: it is outside the input, encrypted or malformed. Give it on both sides. Or compare the two files
+    /// yourself, and accept this code.
+    UNREADABLE_CONFIG: Danger = "unreadable-config";
+    /// A file of the tree in `--output-dir` cannot be read, so the change cannot be compared with it. Restore the tree
+    /// from version control, or write over it with `--allow unreadable-tree`.
+    UNREADABLE_TREE: Danger = "unreadable-tree";
 }

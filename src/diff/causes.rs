@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::comparison::Change;
-use super::side::{Object, Side};
+use super::side::Object;
 use super::{Sides, files};
 use crate::diagnostic::visible;
 use crate::input::Store;
-use crate::k8s::Id;
 use crate::model::annotations::{CONFIG_HASH, IGNORE_KEYS, SECRET_HASH, ignores};
 use crate::render::reads::{Keys, reads};
 
@@ -29,7 +28,7 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
             // A hash also moves with a mount or a variable, and that is a cause already.
             if found.is_empty() && own.is_empty() {
                 causes.push(format!(
-                    "a {} that it reads differs outside this comparison, or `--hash-key-file` does",
+                    "a {} that it reads differs outside this comparison, or is hashed in another way",
                     store.kind()
                 ));
             }
@@ -57,17 +56,12 @@ fn read_keys(workload: &Object, store: Store) -> BTreeMap<String, Vec<Option<Str
     found
 }
 
-fn holder<'a>(side: &'a Side, beside: &Id, store: Store, name: &str) -> Option<&'a Object> {
-    let sealed = || side.get(&beside.beside("bitnami.com", "SealedSecret", name)).filter(|_| store == Store::Secret);
-    side.get(&beside.beside("", store.kind(), name)).or_else(sealed)
-}
-
 fn behind_hash(store: Store, old: &Object, new: &Object, sides: &Sides<'_>) -> Vec<String> {
     let (read_before, read_after) = (read_keys(old, store), read_keys(new, store));
     let mut causes = Vec::new();
     for (name, keys) in read_after.iter().filter(|(name, _)| read_before.contains_key(*name)) {
         let title = format!("{}/{}", store.kind(), visible(name));
-        let (before, after) = match (holder(sides.old, &old.id, store, name), holder(sides.new, &new.id, store, name)) {
+        let (before, after) = match (sides.old.holder(&old.id, store, name), sides.new.holder(&new.id, store, name)) {
             (Some(before), Some(after)) => (before, after),
             (None, None) => continue,
             (before, _) => {

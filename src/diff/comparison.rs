@@ -1,10 +1,12 @@
 //! Holds the result of a comparison. It holds no secret, and serialises to the documented JSON.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::annotations::{CONFIG_HASH, SECRET_HASH};
+use crate::diagnostic::{Diagnostic, choices, codes};
+use crate::model::annotations::{ALLOW, CONFIG_HASH, SECRET_HASH};
 
 #[derive(Default)]
 pub(crate) struct Comparison {
@@ -12,6 +14,7 @@ pub(crate) struct Comparison {
     pub(super) clusters: Vec<Cluster>,
     /// How many objects are in another sync wave.
     pub(super) renumbered: usize,
+    pub(super) idle_allows: Vec<IdleAllow>,
 }
 
 /// The gravest thing that a comparison found.
@@ -36,15 +39,17 @@ impl Comparison {
     }
 }
 
-#[cfg(feature = "cluster")]
 impl Comparison {
-    /// As if every resource had these codes in `offprint.dev/allow`.
+    /// Accepts every danger that has one of these codes.
     pub fn accept(&mut self, codes: &[String]) {
         let dangers = self.clusters.iter_mut().flat_map(|cluster| &mut cluster.dangers);
-        dangers.for_each(|danger| danger.accepted |= codes.contains(&danger.code));
+        for danger in dangers.filter(|danger| codes.contains(&danger.code)) {
+            (danger.accepted, danger.allow) = (true, None);
+        }
     }
 
     /// Drops a danger that the caller itself averts. `object` is `KIND/NAME`.
+    #[cfg(feature = "cluster")]
     pub fn dismiss(&mut self, code: &str, namespace: &str, object: &str) {
         for cluster in self.clusters.iter_mut().filter(|cluster| cluster.namespace == namespace) {
             cluster.dangers.retain_mut(|danger| {
@@ -54,11 +59,30 @@ impl Comparison {
         }
     }
 
-    /// The codes of the dangers that nothing accepts.
-    pub fn unaccepted(&self) -> std::collections::BTreeSet<&str> {
-        let dangers = self.clusters.iter().flat_map(|cluster| &cluster.dangers);
-        dangers.filter(|danger| !danger.accepted).map(|danger| danger.code.as_str()).collect()
+    /// The error for the dangers that nothing accepts, if there are any. `takes_flag` says that `--allow` is at hand.
+    pub fn refusal(&self, takes_flag: bool) -> Option<Diagnostic> {
+        let dangers = || self.clusters.iter().flat_map(|cluster| &cluster.dangers).filter(|danger| !danger.accepted);
+        let codes = Vec::from_iter(BTreeSet::from_iter(dangers().map(|danger| danger.code.as_str())));
+        let words = Vec::from_iter(BTreeSet::from_iter(dangers().filter_map(|danger| danger.allow.as_deref())));
+        let message = format!("the change is dangerous, and nothing accepts {}", choices(codes.iter().copied()));
+        let flag = if takes_flag { format!("`--allow {}` or ", codes.join(",")) } else { String::new() };
+        let (first, words) = (codes.first()?, words.join(","));
+        let hint = format!("follow `offprint explain {first}`, and then add {flag}the annotation `{ALLOW}: {words}`");
+        Some(Diagnostic::new(codes::DANGEROUS_CHANGE, message, hint, None))
     }
+}
+
+/// A word of `offprint.dev/allow` that accepts nothing in this change.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct IdleAllow {
+    /// `KIND/NAME`
+    pub resource: String,
+    pub namespace: String,
+    pub word: String,
+    /// An earlier change added it.
+    #[serde(rename = "leftOver")]
+    pub is_left_over: bool,
 }
 
 /// The objects of one custom resource, or those of a namespace that belong to none.
@@ -74,8 +98,41 @@ pub(super) struct Cluster {
     pub waiting: Vec<Restart>,
     /// Jobs that run again.
     pub jobs: Vec<Restart>,
+    pub procedures: Vec<Procedure>,
     pub requests: Requests,
     pub dangers: Vec<Danger>,
+}
+
+impl Cluster {
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty() && self.dangers.is_empty() && self.procedures.is_empty()
+    }
+
+    /// What a danger stands in the way of cannot be said to need no person.
+    pub fn drop_dangerous_procedures(&mut self) {
+        let endangered = BTreeSet::from_iter(self.dangers.iter().flat_map(|danger| &danger.objects));
+        self.procedures.retain_mut(|procedure| {
+            procedure.objects.retain(|object| !endangered.contains(object));
+            !procedure.objects.is_empty()
+        });
+    }
+
+    /// The same one in several workloads is listed once, for them all.
+    pub fn add_procedure(&mut self, new: Procedure) {
+        match self.procedures.iter_mut().find(|known| (known.name, &known.message) == (new.name, &new.message)) {
+            Some(known) => known.objects.extend(new.objects),
+            None => self.procedures.push(new),
+        }
+    }
+}
+
+/// Something that is done to the members or the data, and that needs no person.
+#[derive(Serialize)]
+pub(super) struct Procedure {
+    pub name: &'static str,
+    /// Each as `KIND/NAME`.
+    pub objects: Vec<String>,
+    pub message: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -221,4 +278,6 @@ pub(super) struct Danger {
     pub commands: Vec<String>,
     /// By `offprint.dev/allow`.
     pub accepted: bool,
+    /// If it is not, the word that would accept it.
+    pub allow: Option<String>,
 }

@@ -10,6 +10,7 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
     match &value.value {
         Value::Text(text) => match (holder, key) {
             ("spec", "dnsPolicy") => text == "ClusterFirst",
+            ("spec", "serviceAccount") => map.text_at(&["serviceAccountName"]) == Some(text),
             ("spec", "restartPolicy") => text == "Always",
             ("spec", "schedulerName") => text == "default-scheduler",
             ("spec", "podManagementPolicy") => text == "OrderedReady",
@@ -32,7 +33,7 @@ pub(super) fn is_default(holder: &str, key: &str, value: &Node, map: &Node) -> b
             ("fieldRef", "apiVersion") => text == "v1",
             ("strategy" | "updateStrategy", "type") => text == "RollingUpdate",
             ("", "type") => text == "Opaque",
-            ("env" | "tolerations", "value") | ("volumeMounts", "subPath") => text.is_empty(),
+            ("env" | "tolerations", "value") | ("volumeMounts", "subPath") | ("hostPath", "type") => text.is_empty(),
             _ => false,
         },
         Value::Int(number) => match key {

@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 use super::comparison::{Change, Fate};
 use super::masking::{self, Mask};
 use super::side::Object;
-use super::{defaults, files};
+use super::{arguments, defaults, files};
 use crate::diagnostic::visible;
 use crate::input::{Node, Value};
 use crate::k8s::quantity::Amount;
@@ -15,6 +15,9 @@ use crate::model::annotations::{ARGO_WAVE, FACTS, OF_STEP_GRAPH};
 
 /// A longer value is cut to the part around the first difference.
 const LONGEST_VALUE: usize = 160;
+
+/// The domains of annotations that only steer a tool.
+const TOOLS: [&str; 4] = ["offprint.dev", "argocd.argoproj.io", "kustomize.toolkit.fluxcd.io", "helm.sh"];
 
 /// The wave and the step are left out, and so are the facts unless nothing else differs: they follow from the rest.
 pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> {
@@ -97,9 +100,23 @@ impl<'a> Walk<'a> {
         } else if old.is_some() && new.is_some() && !all(is_flat) {
             self.compare(old, None, holder, key);
             self.compare(None, new, holder, key);
+        } else if let Some([before, after]) = self.command_lines(old, new, key) {
+            self.changes.extend(arguments::compare(&self.path, &before, &after, self.mask));
         } else if !self.is_respelt(old, new, holder, key) {
-            self.leaf(old, new, key);
+            self.leaf(old, new, holder, key);
         }
+    }
+
+    /// Returns the words of both, if they are command lines that may be shown.
+    fn command_lines<'n>(&self, old: Option<&'n Node>, new: Option<&'n Node>, key: &str) -> Option<[Vec<&'n str>; 2]> {
+        let words = |node: Option<&'n Node>| match node.map(|node| &node.value) {
+            None => Some(Vec::new()),
+            Some(Value::List(items)) => items.iter().map(Node::text).collect(),
+            Some(_) => None,
+        };
+        let is_hidden = self.is_in_credential || self.hides_all_but_metadata;
+        let both = (matches!(key, "command" | "args") && !is_hidden).then(|| words(old).zip(words(new)))??;
+        (both.0 != both.1).then_some(both.into())
     }
 
     fn descend(&mut self, step: std::fmt::Arguments<'_>, walk: impl FnOnce(&mut Self)) {
@@ -132,8 +149,13 @@ impl<'a> Walk<'a> {
                 let dot = if self.path.is_empty() { "" } else { "." };
                 let outer = self.is_in_credential;
                 let holds_more = before.into_iter().chain(after).any(Node::is_collection);
-                self.is_in_credential |= !self.is_built_in && holds_more && self.mask.hides(key, "value");
-                self.descend(format_args!("{dot}{}", visible(key)), |walk| walk.compare(before, after, holder, key));
+                // A credential can stand where a key does: as a line by itself, or in a map of tokens.
+                let may_be_value =
+                    outer || before.into_iter().chain(after).all(|it| it.is_null() || it.text() == Some(""));
+                let is_shown = self.is_built_in || !may_be_value || masking::is_name(key);
+                let shown = if is_shown { visible(key) } else { "...".into() };
+                self.is_in_credential |= !self.is_built_in && holds_more && self.mask.suspects(key);
+                self.descend(format_args!("{dot}{shown}"), |walk| walk.compare(before, after, holder, key));
                 self.is_in_credential = outer;
             }
         }
@@ -152,7 +174,8 @@ impl<'a> Walk<'a> {
                 .map(|(name, node)| (name, Some(node), None));
             for (name, before, after) in pairs.chain(gone) {
                 (*name).clone_into(&mut self.item);
-                let shown = if self.mask.hides("", name) { "...".into() } else { visible(name) };
+                let is_shown = self.mask.shows_typed(name) && (!self.is_in_credential || masking::is_name(name));
+                let shown = if is_shown { visible(name) } else { "...".into() };
                 self.descend(format_args!("[{shown}]"), |walk| walk.compare(before, after, holder, key));
             }
             if !before
@@ -164,10 +187,13 @@ impl<'a> Walk<'a> {
             }
         } else {
             for index in 0..old.len().max(new.len()) {
-                let named = |list: &[Node]| list.get(index).and_then(|item| item.text_at(&["name"])).map(str::to_owned);
+                let named = |list: &[Node]| {
+                    let item = list.get(index)?;
+                    item["name"].text().or(item["key"].text().filter(|_| !self.is_built_in)).map(str::to_owned)
+                };
                 // Either name may be that of a credential.
                 let mut names = named(old).into_iter().chain(named(new));
-                let credential = names.find(|name| self.mask.hides(name, "value"));
+                let credential = names.find(|name| self.mask.suspects(name));
                 self.item = credential.unwrap_or_default();
                 self.descend(format_args!("[{index}]"), |walk| {
                     walk.compare(old.get(index), new.get(index), holder, key)
@@ -200,12 +226,26 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn leaf(&mut self, old: Option<&Node>, new: Option<&Node>, key: &str) {
+    /// Whether Kubernetes gives the field a meaning that is no credential's, as it does a name, an image or a limit.
+    fn is_typed(&self, holder: &str, key: &str) -> bool {
+        let is_of_a_tool = key.split_once('/').is_some_and(|(domain, _)| TOOLS.contains(&domain));
+        let is_free = matches!(holder, "annotations" | "volumeAttributes" | "options" | "parameters" | "data")
+            || matches!((holder, key), ("env" | "httpHeaders", "value") | ("httpGet", "path"))
+            || matches!(key, "command" | "args" | "url" | "repository");
+        self.is_built_in && (!is_free || is_of_a_tool)
+    }
+
+    fn leaf(&mut self, old: Option<&Node>, new: Option<&Node>, holder: &str, key: &str) {
         let name = if key == "value" && !self.item.is_empty() { &self.item } else { key };
-        let is_hidden = self.is_in_credential || (self.hides_all_but_metadata && !self.path.starts_with("metadata."));
+        let is_hidden = self.hides_all_but_metadata && !self.path.starts_with("metadata.");
+        let is_shown = |value: &Node| match self.is_typed(holder, key) {
+            true => self.mask.shows_typed(&spelt(value)),
+            false => self.mask.shows(name, &spelt(value), self.is_in_credential),
+        };
+        let is_plain =
+            |node: &Node| if node.is_collection() { node.items().iter().all(is_shown) } else { is_shown(node) };
+        let is_secret = !old.into_iter().chain(new).all(is_plain);
         let [before, after] = [old, new].map(|node| node.map(spelt));
-        let is_secret =
-            before.iter().chain(&after).any(|value| self.mask.hides(name, value) || self.mask.hides_text(value));
         let change = match (before, after) {
             (before, after) if is_hidden || is_secret => {
                 Change::hidden(self.path.clone(), fate(before.is_some(), after.is_some()))

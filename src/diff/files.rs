@@ -3,17 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use similar::{ChangeTag, TextDiff};
-
 use super::comparison::{Change, Fate};
 use super::fields::{self, between, fate};
+use super::lines;
 use super::masking::{self, Mask};
 use super::side::Object;
 use crate::diagnostic::visible;
-use crate::formats::properties::Properties;
-use crate::formats::yaml::encode;
-use crate::formats::yson::Yson;
-use crate::input::{Data, Entry, Node, Value, mentions_credential, parse_text};
+use crate::input::{Data, parse_config};
 
 /// The bytes under each key, whichever field holds them.
 fn contents(holder: Option<&Object>) -> BTreeMap<&str, Vec<u8>> {
@@ -38,7 +34,7 @@ pub(super) fn of_holder(
         let unshown = || Change::hidden(format!("data.{}", visible(key)), fate(old.is_some(), new.is_some()));
         let texts = [old, new].map(|bytes| bytes.map(|bytes| std::str::from_utf8(bytes)).transpose());
         match texts {
-            [Ok(old), Ok(new)] if !is_secret && !mask.hides(key, "value") => {
+            [Ok(old), Ok(new)] if !is_secret => {
                 changes.extend(of_text(key, old, new, mask).unwrap_or_else(|| vec![unshown()]))
             }
             _ => changes.push(unshown()),
@@ -49,14 +45,23 @@ pub(super) fn of_holder(
 
 /// `None` for what is better just named: a whole file that comes or goes, or a credential.
 fn of_text(key: &str, old: Option<&str>, new: Option<&str>, mask: &Mask) -> Option<Vec<Change>> {
-    let trees = old.zip(new).and_then(|(old, new)| read(key, old).zip(read(key, new)));
+    let is_one_line = old.iter().chain(&new).all(|text| !text.trim_end().contains('\n'));
+    let as_value = || {
+        let is_shown = old.iter().chain(&new).all(|text| mask.shows(key, text.trim_end(), false));
+        is_shown.then(|| vec![between(&format!("data.{}", visible(key)), old, new)])
+    };
+    if mask.suspects(key) {
+        return as_value();
+    }
+    let trees = old.zip(new).and_then(|(old, new)| parse_config(key, old).zip(parse_config(key, new)));
     let mut changes = match (trees, old.zip(new)) {
-        (Some((old, new)), _) => fields::of_values(&old, &new, mask),
-        _ if old.iter().chain(&new).all(|text| !text.trim_end().contains('\n')) => {
-            let is_hidden = old.iter().chain(&new).any(|text| mask.hides_text(text));
-            return (!is_hidden).then(|| vec![between(&format!("data.{}", visible(key)), old, new)]);
+        (Some((old, new)), _) => {
+            let all = fields::of_values(&old, &new, mask);
+            let rest = lines::rest(all.len());
+            all.into_iter().take(lines::MOST_LISTED).chain(rest).collect()
         }
-        (None, both) => both.map(|(old, new)| of_lines(old, new, mask))?,
+        _ if is_one_line => return as_value(),
+        (None, both) => both.map(|(old, new)| lines::compare("", old, new, mask))?,
     };
     if changes.is_empty() {
         // The bytes differ, so whoever reads the file restarts all the same.
@@ -64,72 +69,4 @@ fn of_text(key: &str, old: Option<&str>, new: Option<&str>, mask: &Mask) -> Opti
     }
     changes.iter_mut().for_each(|change| change.file = Some(visible(key)));
     Some(changes)
-}
-
-fn read(name: &str, text: &str) -> Option<Node> {
-    let toml = || {
-        text.parse::<toml::Table>().ok().and_then(|table| serde_json::to_value(table).ok()).map(|json| encode(&json))
-    };
-    let tree = match name.rsplit_once('.')?.1 {
-        "yson" => Yson::parse(text).ok().map(|value| from_yson(&value)),
-        "toml" => toml(),
-        "json" | "yaml" | "yml" => parse_text(text),
-        "properties" => Some(properties(text)),
-        // The ending says little: nginx's has blocks, and CRI-O's is TOML.
-        "conf" | "cfg" | "cnf" | "env" if has_only_settings(text) => Some(properties(text)),
-        "conf" => toml(),
-        _ => None,
-    };
-    tree.filter(Node::is_collection)
-}
-
-fn has_only_settings(text: &str) -> bool {
-    let joined = text.replace("\\\r\n", "").replace("\\\n", "");
-    let mut lines = joined.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
-    lines.all(|line| line.split_once(['=', ':']).is_some_and(|(key, _)| !key.trim_end().contains([' ', '{', '['])))
-}
-
-fn properties(text: &str) -> Node {
-    let properties = Properties::parse(text);
-    Value::map(properties.written().into_iter().map(|(key, value)| Entry::new(key, value.into())).collect()).into()
-}
-
-/// An attribute becomes a key with `@` before it. `2u` and `2.0` stay apart from `2`, as they are for YTsaurus.
-fn from_yson(value: &Yson) -> Node {
-    let entry = |prefix: &str, (key, value): (&str, &Yson)| Entry::new(&format!("{prefix}{key}"), from_yson(value));
-    match value {
-        Yson::String(text) => text.as_str().into(),
-        Yson::Int(number) => Value::Int(*number).into(),
-        Yson::Bool(value) => Value::Bool(*value).into(),
-        Yson::List(items) => Value::list(items.iter().map(from_yson).collect()).into(),
-        Yson::Map(entries) => Value::map(entries.iter().map(|it| entry("", it)).collect()).into(),
-        Yson::Attributed(attributes, inner) => {
-            let value = Entry::new("value", from_yson(inner));
-            Value::map(attributes.iter().map(|it| entry("@", it)).chain([value]).collect()).into()
-        }
-        other => other.to_string().as_str().into(),
-    }
-}
-
-fn of_lines(old: &str, new: &str, mask: &Mask) -> Vec<Change> {
-    let lines = [old, new].map(|text| text.lines().collect::<Vec<_>>());
-    let holds_key = [old, new].iter().any(|text| text.contains("PRIVATE KEY-----"));
-    // A credential's name stands a line or two before its value, or in XML anywhere in its `<property>`.
-    let is_hidden = |lines: &[&str], index: usize| {
-        let property = (index.saturating_sub(50)..=index).rev().find(|&start| lines[start].contains("<property"));
-        let near = &lines[property.unwrap_or(index.saturating_sub(2))..=index];
-        holds_key || mask.hides_text(lines[index]) || near.iter().any(|line| mentions_credential(line))
-    };
-    let diff = TextDiff::from_slices(&lines[0], &lines[1]);
-    let differing = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
-    let changes = differing.filter_map(|line| {
-        let is_new = line.tag() == ChangeTag::Insert;
-        let index = line.new_index().or(line.old_index())?;
-        let (path, text) = (format!("line {}", index + 1), line.value().trim());
-        Some(match is_hidden(&lines[usize::from(is_new)], index) {
-            true => Change::hidden(path, fate(!is_new, is_new)),
-            false => between(&path, (!is_new).then_some(text), is_new.then_some(text)),
-        })
-    });
-    changes.collect()
 }

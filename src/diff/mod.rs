@@ -3,6 +3,7 @@
 //! It sees only finished objects and the facts printed on them. So it knows no system, and a spec
 //! compares with rendered files just as it does with another spec.
 
+mod arguments;
 mod causes;
 mod clusters;
 mod comparison;
@@ -10,19 +11,25 @@ mod dangers;
 mod defaults;
 mod fields;
 mod files;
-mod install;
+mod lines;
 mod masking;
+mod observed;
+mod places;
 pub(crate) mod print;
+mod procedures;
+mod readings;
 mod requests;
 mod rollout;
 mod side;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub(crate) use comparison::{Comparison, Verdict};
 #[cfg(feature = "cluster")]
 pub(crate) use dangers::is_recreated;
-pub(crate) use install::Install;
+#[cfg(feature = "cluster")]
+pub(crate) use observed::Install;
+pub(crate) use observed::Observed;
 
 use crate::input::Node;
 use crate::k8s::Id;
@@ -38,7 +45,15 @@ struct Sides<'a> {
     old: &'a Side,
     new: &'a Side,
     mask: Mask,
-    installs: HashMap<ClusterId, &'a Install>,
+    observed: &'a Observed,
+    installs: HashMap<ClusterId, &'a observed::Install>,
+}
+
+impl Sides<'_> {
+    /// Whether a generated workload of the old side may have data, or work in progress.
+    fn has_run(&self, old: &Object) -> bool {
+        old.facts.is_some() && !self.observed.never_ran.contains(&old.id)
+    }
 }
 
 /// An object that differs between the sides.
@@ -72,18 +87,17 @@ impl<'a> Pair<'a> {
 
 /// Each side is a list of objects in the order to apply them in.
 pub(crate) fn compare(old: Vec<Node>, new: Vec<Node>) -> Comparison {
-    compare_during(&[], old, new)
+    compare_observed(&Observed::default(), old, new)
 }
 
-/// The old side has only a part of each of `installs`.
-pub(crate) fn compare_during(installs: &[Install], old: Vec<Node>, new: Vec<Node>) -> Comparison {
-    let (old, new) = (&Side::new(old), &Side::new(new));
+/// The old side is a cluster's.
+pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Node>) -> Comparison {
+    let (mut old, mut new) = (Side::new(old), Side::new(new));
+    readings::complete(&mut old, &mut new);
+    let (old, new) = (&old, &new);
     let differing = differing(old, new);
-    if differing.is_empty() {
-        return Comparison::default();
-    }
-    let installs = installs.iter().map(|install| (ClusterId::of_install(install), install)).collect();
-    let sides = Sides { old, new, mask: Mask::new(old, new), installs };
+    let installs = observed.installs.iter().map(|install| (ClusterId::of_install(install), install)).collect();
+    let sides = Sides { old, new, mask: Mask::new(old, new), observed, installs };
     let clusters = Clusters::new(old, new);
     let kept = kept(new);
 
@@ -94,7 +108,7 @@ pub(crate) fn compare_during(installs: &[Install], old: Vec<Node>, new: Vec<Node
         let changes = both.map(|(before, after)| fields::of_object(before, after, &sides.mask)).unwrap_or_default();
         renumbered += usize::from(both.is_some_and(|(before, after)| before.wave() != after.wave()));
         if both.is_none_or(|(before, after)| {
-            !changes.is_empty() || before.id != after.id || old.pods(before) != new.pods(after)
+            !changes.is_empty() || before.id != after.id || differs_indirectly(before, after, old, new)
         }) {
             let rollout = both.and_then(|(before, after)| Rollout::of(before, after, &changes, &sides));
             let is_kept = after.is_none() && kept.contains(&(latest.id.namespace.as_str(), latest.id.title().as_str()));
@@ -111,14 +125,20 @@ pub(crate) fn compare_during(installs: &[Install], old: Vec<Node>, new: Vec<Node
     }
 
     let mut summaries: BTreeMap<ClusterId, Cluster> = BTreeMap::new();
+    let were_there: HashSet<ClusterId> = old.objects().iter().map(ClusterId::stated_by).collect();
     for pair in &pairs {
-        summarise(pair, &sides, summaries.entry(pair.cluster.clone()).or_insert_with(|| pair.cluster.summary()));
+        let summary = summaries.entry(pair.cluster.clone()).or_insert_with(|| pair.cluster.summary());
+        summarise(pair, &sides, summary);
+        procedures::of(pair, &sides, were_there.contains(&pair.cluster)).for_each(|it| summary.add_procedure(it));
     }
-    for (id, danger) in dangers::find(&pairs, &sides) {
+    let (dangers, idle_allows) = dangers::find(&pairs, &sides);
+    for (id, danger) in dangers {
         summaries.entry(id.clone()).or_insert_with(|| id.summary()).dangers.push(danger);
     }
+    summaries.values_mut().for_each(Cluster::drop_dangerous_procedures);
     requests::total(&sides, &clusters, &mut summaries);
-    Comparison { clusters: summaries.into_values().collect(), renumbered }
+    let clusters = summaries.into_values().filter(|cluster| !cluster.is_empty()).collect();
+    Comparison { clusters, renumbered, idle_allows }
 }
 
 type Differing<'a> = (Option<&'a Object>, Option<&'a Object>, &'a Object);
@@ -133,12 +153,17 @@ fn differing<'a>(old: &'a Side, new: &'a Side) -> Vec<Differing<'a>> {
     for after in new.objects() {
         let before = old.get(&after.id).or_else(|| old_jobs.remove(&after.job_stem()?));
         replaced.extend(before.filter(|before| before.id != after.id).map(|before| &before.id));
-        if before.is_none_or(|before| before.tree != after.tree || old.pods(before) != new.pods(after)) {
+        if before.is_none_or(|before| before.tree != after.tree || differs_indirectly(before, after, old, new)) {
             found.push((before, Some(after), after));
         }
     }
     found.extend(gone().filter(|object| !replaced.contains(&object.id)).map(|object| (Some(object), None, object)));
     found
+}
+
+/// Whether another object changes something for it: an autoscaler, a config file, a Secret or a Service.
+fn differs_indirectly(before: &Object, after: &Object, old: &Side, new: &Side) -> bool {
+    old.pods(before) != new.pods(after) || before.found != after.found || before.rules().ne(after.rules())
 }
 
 /// By namespace and `KIND/NAME`.
@@ -170,7 +195,7 @@ fn summarise(pair: &Pair<'_>, sides: &Sides<'_>, cluster: &mut Cluster) {
             note(&new.id, Fate::Added, &[]);
             note(&old.id, Fate::Removed, &[]);
         }
-        // Only the bounds that its autoscaler sets differ.
+        // Only another object changes something for it.
         (Some(_), Some(_)) if pair.changes.is_empty() => {}
         (Some(_), Some(_)) => note(id, Fate::Changed, &pair.changes),
         (None, _) => note(id, Fate::Added, &[]),

@@ -25,13 +25,39 @@ pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &
             };
             add(&mut requests.cpu_millicores, of_pod(object, "cpu"), NANO / 1000);
             add(&mut requests.memory_bytes, of_pod(object, "memory"), NANO);
-            add(
-                &mut requests.disk_bytes,
-                object.claim_templates().iter().chain([&object.tree]).filter_map(size).sum(),
-                NANO,
-            );
+            let disks = object.claim_templates().iter().chain([&object.tree]).filter_map(size).sum();
+            add(&mut requests.disk_bytes, disks, NANO);
+            if !is_new {
+                let left = i64::try_from(left_behind(object, sides) / NANO).unwrap_or(i64::MAX);
+                requests.disk_bytes.new = requests.disk_bytes.new.saturating_add(left);
+            }
         }
     }
+}
+
+/// The size of the claims of an old object that the new side lacks, and that stay all the same.
+fn left_behind(old: &Object, sides: &Sides<'_>) -> i128 {
+    let new = sides.new.get(&old.id);
+    if !old.runs_pods() {
+        return size(&old.tree).filter(|_| new.is_none()).unwrap_or(0);
+    }
+    let when = if new.is_some() { "whenScaled" } else { "whenDeleted" };
+    let deletes =
+        new.unwrap_or(old).tree.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", when]) == Some("Delete");
+    let before = sides.old.pods(old).least.unwrap_or(0);
+    let of_template = |template: &Node| {
+        let has_it = |new: &&Object| {
+            new.claim_templates().iter().any(|it| it["metadata"]["name"] == template["metadata"]["name"])
+        };
+        let left = match new.filter(has_it) {
+            Some(_) if deletes => 0,
+            Some(new) => (before - sides.new.pods(new).least.unwrap_or(0)).max(0),
+            None if deletes && new.is_none() => 0,
+            None => before,
+        };
+        size(template).unwrap_or(0).saturating_mul(left.into())
+    };
+    old.claim_templates().iter().map(of_template).fold(0, i128::saturating_add)
 }
 
 /// Of a claim or a claim template, in billionths of a byte.

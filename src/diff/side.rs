@@ -5,25 +5,29 @@ use std::collections::HashMap;
 use k8s_openapi::api::core::v1::PodSpec;
 
 use super::comparison::Pods;
-use crate::input::{Node, Path, Value, decode};
-use crate::k8s::{Id, group_of};
+use super::readings::Found;
+use crate::input::{Node, Path, Store, Value, decode};
+use crate::k8s::{Id, Version, group_of, image};
 use crate::model::annotations::{self, ALLOW, ARGO_WAVE, FACTS, words};
 use crate::model::{Rule, Stated};
+use crate::render::guard;
 
 pub(super) struct Object {
     pub id: Id,
     pub tree: Node,
     /// `None` for all but a workload that we generated.
     pub facts: Option<Stated>,
+    /// It is empty until [`readings::complete`](super::readings::complete) has run.
+    pub found: Found,
 }
 
 impl Object {
-    fn new(tree: Node) -> Object {
+    pub fn new(tree: Node) -> Object {
         let text = |path: &[&str]| tree.text_at(path).unwrap_or_default();
         let group = group_of(text(&["apiVersion"]));
         let name = tree.text_at(&["metadata", "name"]).unwrap_or(text(&["metadata", "generateName"]));
         let id = Id::new(group, text(&["kind"]), text(&["metadata", "namespace"]), name);
-        Object { id, facts: Stated::read(text(&["metadata", "annotations", FACTS])), tree }
+        Object { id, facts: Stated::read(text(&["metadata", "annotations", FACTS])), tree, found: Found::default() }
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
@@ -43,10 +47,25 @@ impl Object {
         self.facts.iter().flat_map(|stated| &stated.facts).map(|fact| (fact.code.as_str(), &fact.rule))
     }
 
-    /// The dangers that it, or the resource that it was made from, accepts.
+    /// The words of `offprint.dev/allow` on it, or on the resource that it was made from.
     pub fn allowed(&self) -> impl Iterator<Item = &str> {
         let of_owner = self.facts.iter().flat_map(|stated| &stated.allow).map(String::as_str);
         of_owner.chain(words(self.annotation(ALLOW).unwrap_or_default()).map(|(word, _)| word))
+    }
+
+    /// Whether a fact says that it has data which must not be lost.
+    pub fn holds_data(&self) -> bool {
+        self.rules().any(|(_, rule)| matches!(rule, Rule::HoldsData | Rule::Redundant { .. }))
+    }
+
+    /// The minor release of its main container, as a fact states it or as the tag does.
+    pub fn minor_version(&self) -> Option<(u32, u32)> {
+        self.version().or(image::tag(&self.found.image)).and_then(Version::in_tag).map(Version::minor)
+    }
+
+    /// The version that a fact states.
+    pub fn version(&self) -> Option<&str> {
+        self.rules().find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { Some(&**value) } else { None })
     }
 
     /// Whether it keeps pods running, and replaces them when its template changes.
@@ -103,15 +122,13 @@ pub(super) struct Side {
 impl Side {
     pub fn new(trees: Vec<Node>) -> Side {
         let mut side = Side { objects: Vec::with_capacity(trees.len()), index: HashMap::new(), scaled: HashMap::new() };
-        for mut object in trees.into_iter().map(Object::new) {
+        let mut repeats: HashMap<Id, usize> = HashMap::new();
+        // The guard only repeats the other objects.
+        for mut object in trees.into_iter().filter(|tree| !guard::is_part(tree)).map(Object::new) {
             // Objects with one `generateName` are told apart by their order.
             if side.index.contains_key(&object.id) {
-                object.id.name = format!(
-                    "{}#{}",
-                    object.id.name,
-                    side.objects.iter().filter(|it| it.id.name.starts_with(&*object.id.name)).count() + 1
-                )
-                .into();
+                let count = repeats.entry(object.id.clone()).and_modify(|count| *count += 1).or_insert(2);
+                object.id.name = format!("{}#{count}", object.id.name).into();
             }
             if let Some(target) = scale_target(&object) {
                 let bound = |hpa, keda| object.number(&["spec", hpa]).or(object.number(&["spec", keda]));
@@ -126,6 +143,17 @@ impl Side {
 
     pub fn objects(&self) -> &[Object] {
         &self.objects
+    }
+
+    pub fn objects_mut(&mut self) -> &mut [Object] {
+        &mut self.objects
+    }
+
+    /// A SealedSecret stands for the Secret that it becomes.
+    pub fn holder(&self, beside: &Id, store: Store, name: &str) -> Option<&Object> {
+        let sealed =
+            || self.get(&beside.beside("bitnami.com", "SealedSecret", name)).filter(|_| store == Store::Secret);
+        self.get(&beside.beside("", store.kind(), name)).or_else(sealed)
     }
 
     pub fn get(&self, id: &Id) -> Option<&Object> {

@@ -1,6 +1,7 @@
 //! Reads and writes YAML, config files and certificates.
 
 pub(crate) mod duration;
+pub(crate) mod edits;
 pub(crate) mod properties;
 pub(crate) mod shell;
 pub(crate) mod template;

@@ -57,7 +57,7 @@ fn gives_nothing(rest: &str) -> bool {
 }
 
 /// Whether `line` may set a credential, as `password: x`, `aws_s3_secret_key = x`, `password x` or `user:x@host` do.
-pub(crate) fn sets_credential(line: &str) -> bool {
+pub(super) fn sets_credential(line: &str) -> bool {
     let sets = |(name, rest): (&str, &str)| {
         if rest.starts_with([':', '=']) {
             return names_credential(name) && !gives_nothing(rest);
@@ -68,7 +68,7 @@ pub(crate) fn sets_credential(line: &str) -> bool {
 }
 
 /// Whether `text` names a credential whose value may stand anywhere in it.
-pub(crate) fn mentions_credential(text: &str) -> bool {
+pub(super) fn mentions_credential(text: &str) -> bool {
     names(text).any(|(name, rest)| names_credential(name) && !gives_nothing(rest)) || has_login(text)
 }
 

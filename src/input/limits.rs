@@ -11,6 +11,8 @@ pub(crate) const NODES: usize = 5_000_000;
 pub(crate) const ANCHORS: usize = 100_000;
 /// In one custom resource, where each member is an object of its own.
 pub(crate) const MEMBERS: usize = 1_000;
+/// Of the input and the output together, as estimated. It leaves a program with 1 GiB room to work in.
+pub(crate) const MEMORY: usize = 640 << 20;
 /// The API server takes no more, so no operator has had a larger one. Its values are copied into many objects.
 const RESOURCE_BYTES: usize = 3 << 20;
 
@@ -25,6 +27,7 @@ pub(crate) enum Limit {
     Members,
     MemberBytes,
     ResourceBytes,
+    Memory,
 }
 
 impl Limit {
@@ -50,6 +53,9 @@ impl Limit {
             ),
             Limit::ResourceBytes => {
                 ("the custom resource is over the limit of 3 MiB", "move long values into a ConfigMap")
+            }
+            Limit::Memory => {
+                ("the output is over the limit of 640 MiB in memory", "check the counts, or render it in parts")
             }
         };
         Problem::new(codes::LIMIT, span, message, hint)

@@ -2,6 +2,7 @@
 
 mod bookkeeping;
 mod builder;
+mod config_file;
 mod credentials;
 mod data;
 mod decode;
@@ -16,7 +17,8 @@ mod scaling;
 mod secrecy;
 mod source;
 
-pub(crate) use credentials::{holds_credential, mentions_credential, sets_credential};
+pub(crate) use config_file::parse_config;
+pub(crate) use credentials::holds_credential;
 pub(crate) use data::{Data, Store};
 pub(crate) use decode::{Decoded, decode};
 pub(crate) use document::{Document, Input};

@@ -22,6 +22,17 @@ pub(crate) fn tag(image: &str) -> Option<&str> {
     split(image).1
 }
 
+/// Whether two references name one image: by their digests, or else letter for letter.
+pub(crate) fn is_same(one: &str, other: &str) -> bool {
+    split(one).2.zip(split(other).2).map_or(qualified(one) == qualified(other), |(one, other)| one == other)
+}
+
+/// Whether two references have the same tag and digest, as an image and its copy in a mirror do.
+pub(crate) fn is_same_release(one: &str, other: &str) -> bool {
+    let ((_, tag, digest), (_, other_tag, other_digest)) = (split(one), split(other));
+    (tag, digest) == (other_tag, other_digest)
+}
+
 /// Whether the first part of a name is a registry, by the rule that runtimes use.
 pub(crate) fn is_registry(part: &str) -> bool {
     part.contains(['.', ':']) || part == "localhost"

@@ -7,12 +7,14 @@ mod id;
 pub(crate) mod image;
 mod job;
 pub(crate) mod names;
+pub(crate) mod path;
 pub(crate) mod pod;
 pub(crate) mod quantity;
 pub(crate) mod rbac;
 pub(crate) mod resource;
 pub(crate) mod scope;
 pub(crate) mod service;
+pub(crate) mod storage;
 mod version;
 
 use std::collections::BTreeMap;

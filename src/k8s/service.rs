@@ -6,6 +6,9 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::{Strings, list};
 
+/// The types of Service that lead in from outside the cluster.
+pub(crate) const PUBLIC_TYPES: [&str; 2] = ["LoadBalancer", "NodePort"];
+
 /// A TCP port that leads to the same port of the pod.
 pub(crate) fn port(name: &str, port: i32) -> ServicePort {
     ServicePort {

@@ -19,6 +19,11 @@ impl Version {
         version.contains('.').then_some(version)
     }
 
+    /// Reads a tag such as `3.5.7`, `v3.5` or `stable-25.2.2`.
+    pub fn in_tag(tag: &str) -> Option<Version> {
+        Version::leading(tag.trim_start_matches(|c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '_')))
+    }
+
     /// The major and minor numbers, which name a minor release.
     pub fn minor(self) -> (u32, u32) {
         (self.0, self.1)

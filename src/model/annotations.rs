@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::diagnostic::Code;
 use crate::input::{Document, Node};
 
 pub(crate) const PREFIX: &str = "offprint.dev/";
@@ -20,6 +21,9 @@ pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
 /// On a minted Secret that cannot be renewed: a random name for its value, which stays readable when that is encrypted.
 pub(crate) const MINT_ID: &str = "offprint.dev/mint-id";
+
+/// A label, on each object that does at run time what an operator would.
+pub(crate) const PROCEDURE: &str = "offprint.dev/procedure";
 
 /// What `offprint explain` and `docs/annotations.md` say of one.
 pub(crate) struct Annotation {
@@ -40,7 +44,8 @@ pub(crate) const SHARED: &[Annotation] = &[
     Annotation::new(
         ALLOW,
         "a custom resource",
-        "Accepts the warnings and dangers whose codes it lists. See docs/diagnostics.md.",
+        "Accepts the warnings whose codes it lists, and a danger in the change that adds its code. `CODE@ANYTHING` \
+         accepts one again, and `CODE@always` in every change. See docs/dangers.md.",
     ),
     Annotation::new(PATCHES, "a custom resource", "Changes the generated objects. See docs/patches.md."),
     Annotation::new(
@@ -106,6 +111,7 @@ pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub(crate) const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 pub(crate) const ARGO_HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 pub(crate) const HELM_HOOK: &str = "helm.sh/hook";
+pub(crate) const HELM_RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 pub(crate) const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
 pub(crate) const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
 pub(crate) const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
@@ -136,7 +142,22 @@ pub(crate) fn ignores(list: &str, key: &str) -> bool {
     words(list).any(|(word, _)| word == key || word == "*")
 }
 
-/// The codes that a document accepts.
-pub(crate) fn allowed(document: &Document) -> impl Iterator<Item = &str> {
+/// The words of a document's [`ALLOW`]. Each is `CODE` or `CODE@SUFFIX`.
+pub(crate) fn allow_words(document: &Document) -> impl Iterator<Item = &str> {
     words(document.annotation(ALLOW).and_then(|list| list.text()).unwrap_or_default()).map(|(word, _)| word)
+}
+
+/// The code in a word of [`ALLOW`].
+pub(crate) fn code_of(word: &str) -> &str {
+    word.split_once('@').map_or(word, |(code, _)| code)
+}
+
+/// Whether a word of [`ALLOW`] accepts its danger in every change, and not only in the one that adds it.
+pub(crate) fn is_standing(word: &str) -> bool {
+    word.ends_with("@always")
+}
+
+/// Whether a document lists the code, with any suffix.
+pub(crate) fn allows(document: &Document, code: Code) -> bool {
+    allow_words(document).any(|word| code_of(word) == code.name)
 }

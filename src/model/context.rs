@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{CustomResource, NeededSecret, Options, Report};
+use super::{Allowance, CustomResource, NeededSecret, Object, Options, Report};
 use crate::diagnostic::{Code, Problem, codes, quoted, suggestion};
 use crate::input::{Document, Input, Path, Place, decode};
 
@@ -13,6 +13,7 @@ pub(crate) struct Context<'a, 'r> {
     pub input: &'a Input,
     pub options: &'a Options,
     pub report: &'r mut Report,
+    pub allowance: &'r Allowance,
     /// The Secrets that the operator would generate for this resource. A system adds each, given or not.
     pub secrets: &'r mut Vec<NeededSecret>,
 }
@@ -52,6 +53,16 @@ impl<'a> Context<'a, '_> {
         let message = format!("the namespace {} has a {} already", quoted(&document.namespace), document.kind);
         self.add(Problem::new(code, document.name_span(), message, hint).also(first.name_span(), "the other one"));
         false
+    }
+
+    /// Counts objects against the limit of the output, and returns whether there is room for more. A loop that makes
+    /// objects calls it as it goes. The rest are counted when the system returns.
+    pub fn has_room_after(&self, objects: &mut [Object<'_>]) -> bool {
+        for object in objects.iter_mut().rev().take_while(|object| !object.is_counted) {
+            object.is_counted = true;
+            self.allowance.spend_on_object(&object.resource);
+        }
+        !self.allowance.is_used_up()
     }
 
     pub fn add(&mut self, problem: Problem) {

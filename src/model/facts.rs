@@ -3,10 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Lookup;
 use crate::diagnostic::Code;
 
 /// The version of the printed form.
 const FORMAT: u32 = 1;
+
+/// The `what` of a [`Rule::Fixed`] whose value names a Secret without which the data cannot be read.
+pub(crate) const KEY_SECRET: &str = "keySecretName";
 
 /// Systems write it with fixed words, and it is read back as `Rule<String>`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +22,32 @@ pub(crate) enum Rule<S = &'static str> {
     Quorum,
     /// It is one of this many `voters`. Two new ones could outvote the old, so they join one at a time.
     JoinsAlone { voters: u64 },
+    /// Its data is in the folders that are looked up, and must stay on the same volumes and nodes.
+    Data {
+        /// The code of the [`Rule::EphemeralData`] that holds for a folder which goes with the pod.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        if_ephemeral: Option<S>,
+        /// An emptyDir that is there only for want of a claim. Installing with the data on it is a danger.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        default_volume: Option<S>,
+    },
+    /// The database has stored the password or key that is looked up, so that must not change.
+    Credential {
+        what: S,
+        /// For a value in a Secret: enough to tell that it has changed, for a reader that has no Secrets.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        fingerprint: Option<String>,
+    },
+    /// It is [`Rule::Unprotected`] and public if a Service of one of the `types` leads to its pods, or is named in
+    /// `services`. Given a lookup, it is so only while that finds no password.
+    NoLogin {
+        how: S,
+        types: Vec<S>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        services: Vec<String>,
+    },
+    /// Its image must not be of a later minor release than those of these workloads.
+    NotNewer { than: Vec<String> },
     /// The data in `path` goes with the pod: a restart or a lower count loses it.
     EphemeralData { path: String },
     /// The data in `path` is on a claim. It does not follow a change from or to another claim, or none.
@@ -35,6 +65,7 @@ pub(crate) enum Rule<S = &'static str> {
     /// `value` must not change or, given `to`, must not change to that.
     Fixed {
         what: S,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
         value: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         to: Option<S>,
@@ -42,6 +73,7 @@ pub(crate) enum Rule<S = &'static str> {
     /// The version moves by one minor release at a time. It rises after the workloads in `after`
     /// have risen, and falls before them.
     Version {
+        #[serde(default, skip_serializing_if = "String::is_empty")]
         value: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         after: Vec<String>,
@@ -50,9 +82,16 @@ pub(crate) enum Rule<S = &'static str> {
         ends: Vec<S>,
     },
     /// The minor version must not fall.
-    NoDowngrade { value: String },
+    NoDowngrade {
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        value: String,
+    },
     /// The data belongs to this minor version, which may rise only if the new side `upgrades` it.
-    DataVersion { value: String, upgrades: bool },
+    DataVersion {
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        value: String,
+        upgrades: bool,
+    },
     /// The workload must not come to its `Version` from one between `first` and `last`.
     NotFrom { first: S, last: S },
     /// Earlier output had an init container of this name, which may have done harm that outlasts it.
@@ -92,21 +131,69 @@ pub(crate) enum Rule<S = &'static str> {
 }
 
 /// A rule, and the code under which breaking it is reported.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fact<S = &'static str> {
     pub code: S,
     #[serde(flatten)]
     pub rule: Rule<S>,
+    /// Where the rule's value is found. Then the rule's own stands only if none can be read there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<Lookup>,
+    /// How to mend the spec, for a rule that `render` warns of.
+    #[serde(skip)]
+    pub hint: String,
 }
 
 impl Fact {
     pub fn new(code: Code, rule: Rule) -> Fact {
-        Fact { code: code.name, rule }
+        Fact { code: code.name, rule, from: None, hint: String::new() }
     }
 
     /// `value` must not change at all.
     pub fn fixed(code: Code, what: &'static str, value: impl ToString) -> Fact {
         Fact::new(code, Rule::Fixed { what, value: value.to_string(), to: None })
+    }
+
+    /// What `lookup` finds must not change at all.
+    pub fn fixed_in(code: Code, what: &'static str, lookup: Lookup) -> Fact {
+        Fact::fixed(code, what, "").found_in(lookup)
+    }
+
+    pub fn data(moved: Code, ephemeral: Option<Code>, folders: Lookup) -> Fact {
+        let rule = Rule::Data { if_ephemeral: ephemeral.map(|code| code.name), default_volume: None };
+        Fact::new(moved, rule).found_in(folders)
+    }
+
+    pub fn credential(code: Code, what: &'static str, lookup: Lookup) -> Fact {
+        Fact::new(code, Rule::Credential { what, fingerprint: None }).found_in(lookup)
+    }
+
+    pub fn found_in(self, lookup: Lookup) -> Fact {
+        Fact { from: Some(lookup), ..self }
+    }
+}
+
+impl Fact<String> {
+    /// Returns it without what it has recorded of Secrets.
+    pub fn less_what_was_seen(&self) -> Fact<String> {
+        let mut fact = self.clone();
+        if let Some(Lookup::Setting(setting)) = &mut fact.from {
+            setting.seen = None;
+        }
+        if let Rule::Credential { fingerprint, .. } = &mut fact.rule {
+            *fingerprint = None;
+        }
+        fact
+    }
+}
+
+impl<S: AsRef<str>> Rule<S> {
+    /// The Secret without which the workload's data cannot be read, if the rule names one.
+    pub fn key_secret(&self) -> Option<&str> {
+        match self {
+            Rule::Fixed { what, value, .. } if what.as_ref() == KEY_SECRET => Some(value),
+            _ => None,
+        }
     }
 }
 
@@ -115,7 +202,9 @@ pub(crate) struct Facts<'a> {
     /// `KIND/NAME` of the custom resource.
     pub owner: String,
     pub step: &'a str,
-    /// The dangers that the custom resource accepts.
+    /// The one that lookups are about.
+    pub container: &'a str,
+    /// The words of `offprint.dev/allow` that accept a danger.
     pub allow: Vec<&'a str>,
     pub facts: &'a [Fact],
 }
@@ -131,6 +220,9 @@ impl Facts<'_> {
         add(&mut out, "{\"format\":", &FORMAT);
         add(&mut out, ",\"owner\":", &self.owner);
         add(&mut out, ",\"step\":", &self.step);
+        if self.facts.iter().any(|fact| fact.from.is_some()) {
+            add(&mut out, ",\"container\":", &self.container);
+        }
         if !self.allow.is_empty() {
             add(&mut out, ",\"allow\":", &self.allow);
         }
@@ -144,11 +236,13 @@ impl Facts<'_> {
 }
 
 /// [`Facts`] as they are read back from a workload, which any release may have printed.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stated {
     pub owner: String,
     #[serde(default)]
     pub step: String,
+    /// Facts from before there were lookups have none.
+    pub container: Option<String>,
     #[serde(default)]
     pub allow: Vec<String>,
     #[serde(deserialize_with = "those_known")]
@@ -158,6 +252,14 @@ pub(crate) struct Stated {
 impl Stated {
     pub fn read(json: &str) -> Option<Stated> {
         serde_json::from_str(json).ok()
+    }
+
+    /// Returns them as JSON for an older version of the workload, which has none. That has accepted nothing, and may
+    /// have read other Secrets.
+    #[cfg(feature = "cluster")]
+    pub fn as_borrowed(&self) -> String {
+        let facts = self.facts.iter().map(Fact::less_what_was_seen).collect();
+        serde_json::to_string(&Stated { allow: Vec::new(), facts, ..self.clone() }).expect("facts have a form in JSON")
     }
 }
 

@@ -1,9 +1,11 @@
 //! Defines what a system is given, and what it returns: objects in named steps, with facts about them.
 
+mod allowance;
 pub(crate) mod annotations;
 mod context;
 mod facts;
 mod given_job;
+mod lookup;
 mod object;
 mod options;
 mod report;
@@ -12,9 +14,11 @@ mod step;
 mod system;
 mod takeover;
 
+pub(crate) use allowance::Allowance;
 pub(crate) use context::Context;
-pub(crate) use facts::{Fact, Facts, Rule, Stated};
+pub(crate) use facts::{Fact, Facts, KEY_SECRET, Rule, Stated};
 pub(crate) use given_job::{GivenJob, NeededJob, Workloads};
+pub(crate) use lookup::{Lookup, Setting, StatedVersion};
 pub(crate) use object::{FEWEST_FOR_A_CORE, Generated, Object, following};
 pub use options::Options;
 pub(crate) use report::Report;

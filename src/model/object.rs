@@ -31,6 +31,8 @@ pub(crate) struct Object<'a> {
     pub unread: Vec<(String, &'static str)>,
     /// Other objects, as `KIND/NAME`, that are left out while this one is as it is. A patch may name them.
     pub left_out: Vec<String>,
+    /// It has been counted against the limit of the output.
+    pub is_counted: bool,
 }
 
 impl<'a> Object<'a> {
@@ -47,6 +49,7 @@ impl<'a> Object<'a> {
             shared: false,
             unread: Vec::new(),
             left_out: Vec::new(),
+            is_counted: false,
         }
     }
 }
@@ -68,6 +71,8 @@ pub(crate) struct Generated<'a> {
     pub object: Object<'a>,
     /// The custom resource that it came from.
     pub document: &'a Document,
+    /// The name of its pods' main container, which is the first until a patch adds another.
+    pub container: String,
     /// The patches that changed it, for tracing an error back.
     pub patches: Vec<Node>,
     /// How often the spec has been searched for one of its names.
@@ -76,7 +81,9 @@ pub(crate) struct Generated<'a> {
 
 impl<'a> Generated<'a> {
     pub fn new(object: Object<'a>, document: &'a Document) -> Generated<'a> {
-        Generated { object, document, patches: Vec::new(), searches: AtomicUsize::new(0) }
+        let first = object.resource.pod().and_then(|pod| pod.containers.first());
+        let container = first.map(|container| container.name.clone()).unwrap_or_default();
+        Generated { object, document, container, patches: Vec::new(), searches: AtomicUsize::new(0) }
     }
 
     /// ``StatefulSet `name` ``, for messages.

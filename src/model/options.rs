@@ -21,6 +21,8 @@ pub struct Options {
     pub pass: BTreeSet<String>,
     /// Makes the hash of Secrets an HMAC with this key.
     pub hash_key: Option<Vec<u8>>,
+    /// No other tool will apply the output.
+    pub(crate) is_for_argo_cd: bool,
 }
 
 impl Default for Options {
@@ -33,6 +35,7 @@ impl Default for Options {
             registries: BTreeMap::new(),
             pass: BTreeSet::new(),
             hash_key: None,
+            is_for_argo_cd: false,
         }
     }
 }

@@ -38,9 +38,7 @@ impl Report {
         if problem.is_error() {
             self.failed.insert(document.root.span);
             self.errors.insert(problem.span);
-        } else if self.undecoded.contains(&document.root.span)
-            || annotations::allowed(document).any(|code| code == problem.code.name)
-        {
+        } else if self.undecoded.contains(&document.root.span) || annotations::allows(document, problem.code) {
             return;
         }
         self.problems.push(problem);

@@ -1,6 +1,6 @@
 //! Adds the annotations without which Argo CD could not apply an object, or Flux would alter it.
 
-use super::Item;
+use super::{Item, guard};
 use crate::input::Node;
 use crate::model::annotations::{ARGO_SYNC_OPTIONS, FLUX_SUBSTITUTE};
 
@@ -11,7 +11,7 @@ const MOST_FOR_CLIENT_SIDE: usize = 240_000;
 /// A choice that the user has made stands.
 pub(super) fn annotate(item: &mut Item) {
     // Variables in an object that is passed through may be meant for Flux.
-    if item.is_generated() && has_variable(&item.tree) {
+    if (item.is_generated() || guard::is_part(&item.tree)) && has_variable(&item.tree) {
         item.annotate_if_unset(FLUX_SUBSTITUTE, "disabled");
     }
     if 2 * most_json(&item.tree) > MOST_FOR_CLIENT_SIDE && size_when_applied(&item.tree) > MOST_FOR_CLIENT_SIDE {

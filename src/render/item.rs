@@ -1,14 +1,17 @@
 //! Holds a finished object, generated or passed through.
 
+use std::collections::BTreeSet;
+
 use k8s_openapi::api::core::v1::Secret;
 
 use super::graph::Placement;
+use super::pruning;
 use super::tidy::tidy;
-use crate::diagnostic::{Class, Span, quoted};
+use crate::diagnostic::{Class, Code, Span, quoted};
 use crate::formats::yaml::{self, encode};
 use crate::input::{Document, Entry, Node};
-use crate::k8s::Id;
-use crate::model::annotations::{self, ARGO_SYNC_OPTIONS, ARGO_WAVE, FACTS, FLUX_PRUNE};
+use crate::k8s::{Id, Resource};
+use crate::model::annotations::{self, ARGO_WAVE, FACTS, code_of};
 use crate::model::{Facts, Generated};
 use crate::systems;
 
@@ -52,6 +55,12 @@ impl Item {
         let [namespace, name] = [&secret.metadata.namespace, &secret.metadata.name].map(Option::as_deref);
         let id = Id::new("", "Secret", namespace.unwrap_or_default(), name.unwrap_or_default());
         Item { id, tree: encode(secret), placement: Placement::default(), origin: Origin::Given }.guarded_if(true)
+    }
+
+    /// An object that belongs to no custom resource.
+    pub(super) fn unowned(resource: &Resource) -> Item {
+        let id = Id::new(resource.group(), resource.kind(), resource.namespace(), resource.name());
+        Item { id, tree: encode(resource), placement: Placement::default(), origin: Origin::Given }
     }
 
     /// A document, with its `---`.
@@ -117,33 +126,23 @@ impl Item {
         }
     }
 
-    /// Keeps Argo CD and Flux from deleting it if it is `guarded`, is a claim, or would take claims with it.
-    /// A choice that the user has made, such as `Prune=confirm`, stands.
     fn guarded_if(mut self, guarded: bool) -> Item {
-        let policy = self.tree.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]);
-        let deletes_claims = self.id.is("apps", "StatefulSet") && policy == Some("Delete");
-        if guarded || deletes_claims || self.id.is("", "PersistentVolumeClaim") {
-            let given = self.annotation(ARGO_SYNC_OPTIONS).unwrap_or_default();
-            let mut options: Vec<&str> = given.split(',').map(str::trim).filter(|option| !option.is_empty()).collect();
-            for (name, guard) in [("Prune=", "Prune=false"), ("Delete=", "Delete=false")] {
-                if !options.iter().any(|option| option.starts_with(name)) {
-                    options.push(guard);
-                }
-            }
-            self.annotate(ARGO_SYNC_OPTIONS, &options.join(","));
-            self.annotate_if_unset(FLUX_PRUNE, "disabled");
+        if guarded || pruning::holds_disks(&self) {
+            pruning::guard(&mut self);
         }
         self
     }
 }
 
-fn facts<'a>(Generated { object, document, .. }: &'a Generated<'_>) -> Facts<'a> {
-    let allowed: Vec<&str> = annotations::allowed(document).collect();
-    let dangers = systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
+fn facts<'a>(Generated { object, document, container, .. }: &'a Generated<'_>) -> Facts<'a> {
+    let words: Vec<&str> = annotations::allow_words(document).collect();
+    let dangers = systems::all_codes().filter(|code| code.class == Class::Danger && !words.is_empty());
+    let of = |code: Code| BTreeSet::from_iter(words.iter().copied().filter(|word| code_of(word) == code.name));
     Facts {
         owner: document.kind_and_name(),
         step: object.step.name(),
-        allow: dangers.filter(|code| allowed.contains(code)).collect(),
+        container,
+        allow: dangers.flat_map(of).collect(),
         facts: &object.facts,
     }
 }

@@ -4,15 +4,20 @@
 mod autoscalers;
 mod build;
 mod delivery;
+mod digests;
 mod dispatch;
 mod env;
+mod facts;
 pub(crate) mod graph;
+pub(crate) mod guard;
 mod hashes;
 mod item;
 mod jobs;
+pub(crate) mod lookup;
 mod options;
 mod order;
 mod patches;
+mod pruning;
 pub(crate) mod reads;
 mod references;
 mod registries;
@@ -28,35 +33,54 @@ pub(crate) use options::unusable_options;
 pub(crate) use order::rank_of_kind;
 #[cfg(test)]
 pub(crate) use patches::fits;
+pub(crate) use pruning::is_guarded;
+pub(crate) use tidy::tidy as as_given;
 pub(crate) use warnings::annotate as annotate_warnings;
 
 use rayon::prelude::*;
 
 use crate::checks;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, Span};
 use crate::input::Input;
-use crate::model::{FEWEST_FOR_A_CORE, Options, Report};
+use crate::input::limits::Limit;
+use crate::model::{Allowance, FEWEST_FOR_A_CORE, Options, Report};
 use crate::secrets::Secrets;
 use build::Built;
 
 /// Returns the objects in the order to print them in. They count only if no problem is an error.
-pub(crate) fn render(input: &Input, options: &Options, problems: Vec<Problem>) -> (Vec<Item>, Secrets, Vec<Problem>) {
+pub(crate) fn render(
+    input: &Input,
+    options: &Options,
+    allowance: &Allowance,
+    problems: Vec<Problem>,
+) -> (Vec<Item>, Secrets, Vec<Problem>) {
     let mut report = Report::new(problems, input.is_partial);
-    let Built { generated, passed, needed_secrets } = build::all(input, options, &mut report);
+    let Built { generated, passed, needed_secrets, risks } = build::all(input, options, allowance, &mut report);
+    // What else was found depends on how far each core had got.
+    if allowance.is_used_up() {
+        return (Vec::new(), Secrets::default(), vec![Limit::Memory.passed(Span::NOWHERE)]);
+    }
 
     let mut generated = shared::print_once(generated);
     autoscalers::hand_over_replicas(&mut generated, &passed, options, &mut report);
     checks::check(&generated, &passed, &mut report);
-    let passed = jobs::pass_through(&passed, &generated, input, &mut report);
+    let mut passed_items = jobs::pass_through(&passed, &generated, input, &mut report);
     let secrets = Secrets::settle(needed_secrets, input, &mut report);
+    pruning::guard_secrets(&mut passed_items, &passed, &generated, &secrets, &mut report);
     let consumed = references::resolve(&generated, input, &secrets, &mut report);
-    let hashes = hashes::of_all(&consumed, options.hash_key.as_deref());
+    for (document, warning) in risks {
+        if !report.has_failed(document) {
+            report.add(document, warning);
+        }
+    }
+    let hashes = hashes::of_all(&generated, &consumed, input, &secrets, options.hash_key.as_deref());
     hashes::stamp_all(&mut generated, hashes);
 
     let mut items: Vec<Item> = generated.into_par_iter().with_min_len(FEWEST_FOR_A_CORE).map(Item::generated).collect();
-    items.extend(passed);
+    items.extend(passed_items);
     graph::place(&mut items);
     items.par_iter_mut().with_min_len(FEWEST_FOR_A_CORE).for_each(delivery::annotate);
     order::sort(&mut items);
+    guard::add(&mut items, input, options, &mut report);
     (items, secrets, report.into_problems())
 }

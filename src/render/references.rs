@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
 
+use super::digests::Digested;
 use super::reads::{Keys, Read, reads};
 use crate::checks::{passed, trace};
 use crate::diagnostic::{Problem, codes, quoted, suggestion};
@@ -15,38 +15,33 @@ use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::model::FEWEST_FOR_A_CORE;
 use crate::model::Generated;
 use crate::model::Report;
-use crate::model::annotations::{IGNORE_KEYS, ignores, words};
+use crate::model::annotations::{IGNORE_KEYS, ignores, mint_id, words};
 use crate::secrets::Secrets;
-
-pub(super) type ValueDigest = [u8; 32];
 
 /// What one workload consumes: by kind, namespace and name, the digest of each value whose change
 /// must restart it.
-pub(super) type Consumed<'a> = BTreeMap<Identity<'a>, BTreeMap<&'a str, ValueDigest>>;
+pub(super) type Consumed<'a> = BTreeMap<Identity<'a>, BTreeMap<&'a str, Digested>>;
 
 type Identity<'a> = (Store, &'a str, &'a str);
 
 /// A ConfigMap or Secret, generated or given. Each value is hashed once, however many pods read it.
 struct Holder<'a> {
-    digests: BTreeMap<&'a str, ValueDigest>,
+    digests: BTreeMap<&'a str, Digested>,
     ignored: &'a str,
 }
 
 impl<'a> Holder<'a> {
-    fn new<V: AsRef<[u8]>>(values: impl IntoIterator<Item = (&'a str, V)>, ignored: Option<&'a str>) -> Holder<'a> {
-        let digests = values.into_iter().map(|(key, value)| (key, Sha256::digest(value).into())).collect();
-        Holder { digests, ignored: ignored.unwrap_or_default() }
-    }
-
     fn generated(resource: &'a Resource) -> Option<Holder<'a>> {
         let Resource::ConfigMap(map) = resource else { return None };
         let binary = map.binary_data.iter().flatten().map(|(key, value)| (key.as_str(), value.0.as_slice()));
         let text = map.data.iter().flatten().map(|(key, value)| (key.as_str(), value.as_bytes()));
         let ignored = map.metadata.annotations.as_ref().and_then(|all| all.get(IGNORE_KEYS));
-        Some(Holder::new(binary.chain(text), ignored.map(String::as_str)))
+        let digests = binary.chain(text).map(|(key, value)| (key, Digested::public(value))).collect();
+        Some(Holder { digests, ignored: ignored.map_or("", String::as_str) })
     }
 
-    fn given(Data { document, values }: Data<'a>, report: &mut Report) -> Holder<'a> {
+    fn given(data: Data<'a>, secrets: &Secrets, report: &mut Report) -> Holder<'a> {
+        let Data { document, values } = &data;
         passed::check_data(document, report);
         let list = document.annotation(IGNORE_KEYS);
         for (key, _) in words(list.and_then(|list| list.text()).unwrap_or_default()) {
@@ -55,8 +50,18 @@ impl<'a> Holder<'a> {
                 report.add(document, Problem::new(codes::MISSING_KEY, list.span, message, suggest(key, values.keys())));
             }
         }
-        Holder::new(values, list.and_then(|list| list.text()))
+        let digests = values.keys().filter_map(|&key| Some((key, digested(&data, key, secrets)?))).collect();
+        Holder { digests, ignored: list.and_then(|list| list.text()).unwrap_or_default() }
     }
+}
+
+pub(super) fn digested(data: &Data<'_>, key: &str, secrets: &Secrets) -> Option<Digested> {
+    let (document, value) = (data.document, data.values.get(key)?);
+    if !document.is("", "Secret") || !data.is_readable() {
+        return Some(Digested::public(value));
+    }
+    let may_be_minted = secrets.is_needed(&document.namespace, &document.name) || mint_id(&document.root).is_some();
+    Some(Digested::secret(key, value, may_be_minted))
 }
 
 /// One entry for each of `generated`.
@@ -80,7 +85,7 @@ pub(super) fn resolve<'a>(
         for read in one.object.resource.pod().map(reads).unwrap_or_default() {
             let identity = (read.store, namespace, read.name);
             let holder = holders.entry(identity).or_insert_with(|| {
-                input.data(read.store, namespace, read.name).map(|data| Holder::given(data, report))
+                input.data(read.store, namespace, read.name).map(|data| Holder::given(data, secrets, report))
             });
             let Some(holder) = holder else {
                 if !(read.optional || (read.store == Store::Secret && promised.contains(&(namespace, read.name)))) {

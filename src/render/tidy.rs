@@ -17,7 +17,7 @@ const SERVER_METADATA: [&str; 8] = [
 ];
 
 /// The document in its namespace, with its keys in order, less what an export adds.
-pub(super) fn tidy(document: &Document) -> Node {
+pub(crate) fn tidy(document: &Document) -> Node {
     let mut root = document.root.clone();
     if document.is_encrypted() {
         // SOPS authenticates every value, in the order that they stand in.

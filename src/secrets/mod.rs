@@ -72,7 +72,7 @@ impl Secrets {
                 secrets.warnings.insert(key.clone(), warning.message.clone());
                 report.add(document, warning);
             }
-            if annotations::allowed(document).any(|code| code == codes::MISSING_SECRET.name) {
+            if annotations::allows(document, codes::MISSING_SECRET) {
                 secrets.kept_elsewhere.insert(key.clone());
             }
             secrets.owners.insert(key.clone(), document.kind_and_name());
@@ -101,6 +101,10 @@ impl Secrets {
         self.needed.values().flat_map(|secret| {
             secret.sources.iter().map(String::as_str).chain([secret.name()]).map(|name| (secret.namespace(), name))
         })
+    }
+
+    pub fn is_needed(&self, namespace: &str, name: &str) -> bool {
+        self.needed.contains_key(&(namespace.to_owned(), name.to_owned()))
     }
 
     /// The namespace and name of each.

@@ -66,7 +66,7 @@ spec:
   replicas: 1
   version: 3.2.2
   zookeeper_connect: zookeeper:2181
-  # Without this, the Service is a LoadBalancer.
+  # This opens the API on every node: change admin's password at once. Without it, the API stays inside.
   node_port: 30345
   datasource:
     drive_name: org.postgresql.Driver

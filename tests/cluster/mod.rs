@@ -2,6 +2,7 @@
 
 mod adopt;
 mod apply;
+mod guard;
 pub mod history;
 pub mod proxy;
 mod status;

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{cluster, object, patched};
-use crate::support::{offprint, render};
+use crate::support::{offprint, render, throwaway};
 
 /// Each has one mistake, which starts at the `^`.
 const MISTAKES: &[&str] = &[
@@ -150,7 +150,8 @@ fn each_mistake_is_one_error_at_its_own_text() {
 #[test]
 fn a_name_that_would_get_no_pods_is_one_error() {
     let named = |length| {
-        cluster("").replace("name: c", &format!("name: {}", "c".repeat(length))) + "  starRocksBeSpec: {image: a}\n"
+        cluster("").replace("name: c", &format!("name: {}", "c".repeat(length)))
+            + &format!("  starRocksBeSpec: {{image: a, {}}}\n", throwaway("be"))
     };
     assert_eq!(render(named(49)).stderr, "");
     let with_proxy = |length| render(named(length) + "  starRocksFeProxySpec: {}\n").status;
@@ -213,7 +214,7 @@ fn a_node_port_is_not_free_if_a_given_service_has_it() {
     };
     assert_eq!(beside("nodePort: 30001").codes(), ["duplicate"]);
     assert_eq!(beside("nodePort: 30001").refusal().matches("<stdin>:").count(), 2);
-    assert_eq!(beside("nodePort: 30001, protocol: UDP").stderr, "");
+    assert_eq!(beside("nodePort: 30001, protocol: UDP").codes(), ["starrocks-open-database"]);
 }
 
 #[test]

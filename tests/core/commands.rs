@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value as Json, json};
 
 use super::{cluster, object};
-use crate::support::{binary, edited, fixture, offprint, render, stated};
+use crate::support::{binary, documents, edited, fixture, offprint, render, stated};
 
 fn warned() -> String {
     cluster("") + "  serviceAccount: idle\n"
@@ -54,7 +54,7 @@ fn a_passed_kind_is_printed_as_it_is() {
     assert_eq!(render(&backup).codes(), ["unknown-kind"]);
     let run = offprint(&["render", "--pass", "StarRocksBackup,StarRocksCluster", "-"], cluster("") + &backup);
     assert_eq!(run.objects().len(), 2);
-    assert_eq!(run.object("StarRocksCluster/c")["spec"], json!({"starRocksFeSpec": {"image": "fe:1"}}));
+    assert_eq!(run.object("StarRocksCluster/c")["spec"], documents(&cluster(""))[0]["spec"]);
 }
 
 #[test]
@@ -114,11 +114,11 @@ fn an_accepted_danger_is_recorded_with_the_facts() {
 
 #[test]
 fn check_prints_json() {
-    let run = offprint(&["check", "--format", "json", "-"], cluster("replcas: 3"));
+    let run = offprint(&["check", "--format", "json", "-"], cluster("replcas: 3, storageVolumes: []"));
     let diagnostic = json!({
         "severity": "error", "code": "unknown-field", "message": "unknown field `replcas` in `spec.starRocksFeSpec`",
         "hint": "did you mean `replicas`?", "file": "<stdin>", "line": 6, "column": 34, "field": "spec.starRocksFeSpec.replcas",
-        "snippet": "  starRocksFeSpec: {image: fe:1, replcas: 3}",
+        "snippet": "  starRocksFeSpec: {image: fe:1, replcas: 3, storageVolumes: []}",
     });
     assert_eq!((run.status, run.stderr.as_str()), (Some(1), ""));
     assert_eq!(

@@ -101,3 +101,25 @@ fn a_limit_holds_for_all_files_together_and_not_for_each_by_its_size() {
     assert_eq!(check(vec![long, dense("a")]), None);
     assert_eq!(check(["a", "b", "c", "d", "e"].map(dense).into()), Some("limit"));
 }
+
+#[test]
+fn the_output_is_limited_however_it_is_multiplied() {
+    let cluster = |name: usize, more: &str, patches: &str| {
+        let spec = format!("spec: {{mode: Cluster, image: 'a:3.12.4', dbservers: {{count: 990, {more}}}}}");
+        let name = format!("a{name}, annotations: {{offprint.dev/patches: '[{patches}]'}}");
+        object("database.arangodb.com/v1 ArangoDeployment", &name, &spec)
+    };
+    let named = |count: usize| (0..count).map(|index| format!("{{name: a{index}}},")).collect::<String>();
+    let volumes =
+        format!("{{target: Deployment/*, patch: {{spec: {{template: {{spec: {{volumes: [{}]}}}}}}}}}}", named(20_000));
+    let indented = format!("spec: {}\"{}\"{}", "{a: ".repeat(95), "\\n".repeat(2_000_000), "}".repeat(95));
+    for input in [
+        (0..20).map(|name| cluster(name, "", "")).collect(),
+        cluster(0, &format!("envs: [{}]", named(4000)), ""),
+        cluster(0, "", &volumes),
+        super::cluster(&format!("sidecars: [{}]", "{},".repeat(400_000))),
+        object("example.com/v1 Deep", "d", &indented),
+    ] {
+        assert_over(input, "640 MiB");
+    }
+}

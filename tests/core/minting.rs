@@ -135,15 +135,15 @@ fn secrets_that_stay_in_the_cluster_are_not_minted_again_when_they_are_shown() {
 fn a_second_minting_is_a_danger_even_if_it_is_encrypted() {
     let [first, second] = [minted(), minted()].map(|home| files(home.path())[CA].clone());
     let id = |secret: &str| secret.lines().find(|line| line.contains("mint-id")).unwrap().to_owned();
-    let status = |spec: &str, old: &str, new: &str| {
+    let spec = starter("arangodb");
+    let status = |new_spec: &str, old: &str, new: &str| {
         let home = tempdir().unwrap();
-        for (side, secret) in [("old", old), ("new", new)] {
+        for (side, spec, secret) in [("old", &*spec, old), ("new", new_spec, new)] {
             put(home.path(), side, &format!("{spec}\n---\n{}", as_if_encrypted(secret)));
         }
         let run = run(binary().current_dir(&home).args(["diff", "old", "new", "--fail-on", "danger"]), "");
         (run.status.unwrap(), run.stdout.contains("[secret-replaced]: Secret/graph-ca"))
     };
-    let spec = starter("arangodb");
     assert_eq!(status(&spec, &first, &second), (3, true));
     let of_an_operator = edited(&first, &id(&first), "");
     assert_eq!(status(&spec, &of_an_operator, &second), (3, true));

@@ -19,8 +19,12 @@ mod server;
 mod shown;
 mod waves;
 
+use crate::support::throwaway;
+
 /// A cluster `c` with an FE alone. `fe` is more of its spec, in flow style: `replicas: 3, command: [x]`.
 fn cluster(fe: &str) -> String {
+    let comma = if fe.trim().is_empty() { "" } else { ", " };
+    let fe = if fe.contains("storageVolumes") { fe.to_owned() } else { format!("{fe}{comma}{}", throwaway("fe")) };
     format!(
         "apiVersion: starrocks.com/v1\nkind: StarRocksCluster\nmetadata:\n  name: c\nspec:\n  starRocksFeSpec: {{image: fe:1, {fe}}}\n"
     )

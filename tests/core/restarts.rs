@@ -116,7 +116,7 @@ fn a_secret_that_is_not_given_has_no_hash_and_a_warning_unless_something_provide
 }
 
 /// The hashes are a stored format. This follows `docs/restarts.md`, and the literals were computed
-/// from that page with Python's hashlib and hmac.
+/// from that page with Python's hashlib, hmac and argon2-cffi.
 #[test]
 fn the_encoding_is_as_documented() {
     let input = cluster("configMaps: [{name: m, mountPath: /m}], secrets: [{name: s, mountPath: /s}]")
@@ -129,7 +129,11 @@ fn the_encoding_is_as_documented() {
     let hex = |bytes: Vec<u8>| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
     let plain = render(&input);
     assert_eq!(hash(&plain, "config"), hex([record(&["m", "a"], "one"), record(&["m", "b"], "two")].concat()));
-    assert_eq!(hash(&plain, "secret"), hex(record(&["default", "s", "k"], "value")));
+    assert_eq!(hash(&plain, "secret"), "0c881c00f19fb52e6f29f735b8145fc13ef99300bf045f7620d8bf9f707fe7f2");
+    let minted = "5f1d9a0c7be34e6f8a2b4c6d8e0f1a3b5c7d9e1f2a4b6c8d0e2f4a6b8c0d2e4f";
+    let as_minted = edited(&input, "{k: value}", &format!("{{k: {minted}}}"));
+    let as_minted = edited(&as_minted, "{name: s}", "{name: s, annotations: {offprint.dev/mint-id: '1'}}");
+    assert_eq!(hash(&render(as_minted), "secret"), hex(record(&["default", "s", "k"], minted)));
     assert_eq!(hash(&plain, "config"), "8ceca006a9be8f652741161ce207503fd115a88fd522bd18dcaeae0aef34d80a");
 
     let key = tempfile::NamedTempFile::new().unwrap();

@@ -8,8 +8,10 @@ fn a_mistake_on_the_line_of_a_secret_does_not_show_it() {
     let reads = cluster("secrets: [{name: s, mountPath: /s}], configMapInfo: {configMapName: m, resolveKey: fe.conf}");
     let secret = |rest: &str| reads.clone() + &object("Secret", "s", rest);
     let variable = |rest: &str| {
-        cluster("")
-            .replace("{image: fe:1, }", &format!("\n    image: a\n    feEnvVars:\n    - name: MYSQL_PWD\n      {rest}"))
+        cluster("storageVolumes: []").replace(
+            "{image: fe:1, storageVolumes: []}",
+            &format!("\n    image: a\n    feEnvVars:\n    - name: MYSQL_PWD\n      {rest}"),
+        )
     };
     for input in [
         secret("data:\n  a: 7654321 x"),

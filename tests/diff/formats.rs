@@ -39,12 +39,12 @@ fn the_users_text_stays_text() {
     let old = fixture("starrocks/complete");
     let new = with(
         &old,
-        "= INFO => = ``` </details> @team [a](b) && storageClassName: ssd => storageClassName: emptyDir &&     replicas: 2 =>     annotations: {a: \"\\e[31m\\n# b\"}",
+        "sys_log_level = INFO => sys_log_level = INFO\n    ```</details>@team = 1 && storageClassName: ssd => storageClassName: emptyDir &&     replicas: 2 =>     annotations: {a: \"\\e[31m\\n# b\"}",
     );
     assert!(!diff(&old, &new, &[]).success().contains('\u{1b}'));
     let markdown = diff(&old, &new, &["--format", "markdown"]);
     let lines: Vec<&str> = markdown.success().lines().filter(|line| line.contains("@team")).collect();
-    let change = "fe.conf: sys_log_level INFO -> ``` </details> @team [a](b)";
+    let change = "fe.conf: ```</details>@team added: 1";
     assert_eq!(lines, [format!("   - ```` {change} ````"), format!("    {change}")]);
     assert!(markdown.stdout.contains("\n````diff\n") && !markdown.stdout.contains("\n# b"));
 }

@@ -42,6 +42,19 @@ impl Repository {
     }
 }
 
+/// A filter such as git-crypt's writes the Secrets in the clear.
+#[test]
+fn the_old_files_are_in_a_folder_that_nobody_else_can_read() {
+    let home = tempfile::tempdir().unwrap();
+    let script = r#"set -e; umask 022; git init -q .; mkdir specs scratch
+        echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' > specs/a.yaml
+        git add specs; git -c user.name=a -c user.email=a@example.com commit -qm a
+        git config filter.x.smudge "ls -ld $PWD/scratch/.tmp* > $PWD/modes; cat"; echo '*.yaml filter=x' > .git/info/attributes
+        TMPDIR=$PWD/scratch offprint diff --base HEAD specs > /dev/null; cat modes"#;
+    let modes = run(crate::support::program("sh", home.path()).args(["-c", script]), "");
+    assert!(modes.success().starts_with("drwx------"), "{}", modes.stdout);
+}
+
 #[test]
 #[ignore = "needs git"]
 fn the_work_tree_is_compared_with_a_revision_and_nothing_is_touched() {

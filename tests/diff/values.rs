@@ -5,11 +5,11 @@ use serde_json::{Value as Json, json};
 use super::{all, diff, report, with};
 use crate::support::{fixture, render};
 
-fn config_map(file: &str, text: &str) -> String {
+pub fn config_map(file: &str, text: &str) -> String {
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "m"}, "data": {file: text}}).to_string()
 }
 
-fn details(old: &str, new: &str) -> Vec<String> {
+pub fn details(old: &str, new: &str) -> Vec<String> {
     let run = diff(old, new, &[]);
     let lines = run.success().lines().skip_while(|line| !line.starts_with("Details"));
     lines.filter_map(|line| line.strip_prefix("      ")).map(str::to_owned).collect()

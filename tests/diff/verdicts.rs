@@ -76,7 +76,7 @@ fn starrocks() {
             (&fixed_count, "replicas: 4 => replicas: 1", "change"),
             ("", "= INFO => = WARN", "restart sales-fe"),
             ("", "memory: 32Gi => memory: 64Gi", "restart sales-be"),
-            ("", "not-a-real-password => another-one", "restart sales-fe"),
+            ("", "not-a-real-password => another-one", "restart sales-fe; DANGER root-password"),
             ("", "query_port = 9130 => query_port = 9230", "restart sales-fe sales-be sales-cn"),
             ("", "3.5.7 =>> 3.5.8", "restart sales-fe sales-be sales-cn"),
             (
@@ -162,7 +162,12 @@ fn dolphinscheduler() {
         &[
             ("", "  replicas: 2 =>   replicas: 3", "change"),
             ("", "max_replicas: 9 => max_replicas: 12", "change"),
-            ("", "max_replicas: 9 => max_replicas: 3", "DANGER running-tasks task-logs"),
+            ("", "max_replicas: 9 => max_replicas: 3", "change"),
+            (
+                "",
+                "min_replicas: 2, max_replicas: 9 => min_replicas: 1, max_replicas: 1",
+                "DANGER running-tasks task-logs",
+            ),
             ("", "readiness-probe: \"true\" => readiness-probe: \"false\"", "restart ds-api-deployment"),
             ("", "memory: 4Gi => memory: 8Gi", "restart ds-worker; DANGER running-tasks"),
             (
@@ -179,7 +184,8 @@ fn dolphinscheduler() {
             ("", "3.1.9 =>> 3.1.10", &format!("{everything}; DANGER running-tasks upgrade")),
             ("", "zk:2181 => other:2181", "restart ds-master; run ds-schema; DANGER mismatch"),
             (&unscaled, &scaled, "DANGER replicas-handover running-tasks task-logs"),
-            ("", "  node_port: 30346\n => ", "DANGER load-balancer"),
+            ("", "  node_port: 30346\n => ", "change"),
+            ("", "log_pvc_name: logs => log_pvc_name: other", "restart ds-worker; DANGER running-tasks task-logs"),
             (
                 "",
                 "    offprint.dev/password-secret: database\n    offprint.dev/readiness =>     offprint.dev/readiness && password: \"\"\n  replicas: 1 => password: hunter22\n  replicas: 1",
@@ -281,17 +287,17 @@ fn fail_on_includes_what_is_graver() {
     }
 }
 
-const NODES: &str = "  httpProxies:\n =>   dataNodes:
+pub const NODES: &str = "  httpProxies:\n =>   dataNodes:
   - instanceCount: 6
     locations: [{locationType: ChunkStore, path: /yt/chunks}]
     volumeMounts: [{name: data, mountPath: /yt}]
     volumes: [{name: data, hostPath: {path: /mnt/a}}]
   schedulers: {instanceCount: 1}
   controllerAgents: {instanceCount: 1}
-  tabletNodes: [{instanceCount: 3, image: tablets:1}]
+  tabletNodes: [{instanceCount: 3, image: tablets:25.2.1}]
   execNodes:
   - instanceCount: 2
-    image: exec:1
+    image: exec:25.2.1
     locations: [{locationType: ChunkCache, path: /yt/cache}, {locationType: Slots, path: /yt/slots}]
     volumeMounts: [{name: data, mountPath: /yt}]
     volumes: [{name: data, emptyDir: {}}]
@@ -320,8 +326,8 @@ fn ytsaurus() {
             ("", &on_proxies("resources: {requests: {memory: 8Gi}}"), "restart hp"),
             ("", &on_masters(level), "wait ms"),
             ("", &on_masters("image: other:1"), &format!("wait ms; {masters_jobs}; DANGER master-image")),
-            ("", "tablets:1 => tablets:2", "wait tnd; DANGER tablet-update"),
-            ("", "exec:1 => exec:2", "restart end; DANGER running-jobs"),
+            ("", "tablets:25.2.1 => tablets:25.2.2", "wait tnd; DANGER tablet-update"),
+            ("", "exec:25.2.1 => exec:25.2.2", "restart end; DANGER running-jobs"),
             ("", "instanceCount: 6 => instanceCount: 5", "DANGER data-removed"),
             ("", "/mnt/a => /mnt/b", "restart dnd; DANGER data-removed"),
             ("", "hostPath: {path: /mnt/a} => emptyDir: {}", "restart dnd; DANGER data-removed ephemeral-data"),
@@ -354,7 +360,7 @@ fn ytsaurus() {
             (
                 &on_cluster("clusterMaintenance: {shutdown: ExceptMasters}"),
                 "ytsaurus:25.2 => ytsaurus:25.3",
-                &format!("wait ms; {jobs}; DANGER job-in-maintenance master-image"),
+                &format!("wait ms; {jobs}; DANGER job-in-maintenance master-image newer-than-masters"),
             ),
         ],
     );

@@ -18,10 +18,8 @@ fn values(text: &str, workload: &str, code: &str, key: &str) -> Json {
 }
 
 #[test]
-fn task_logs_go_with_the_pod_unless_there_is_a_claim() {
-    assert_eq!(values(&cluster(), WORKERS, "task-logs", "rule"), json!(["no-scale-down", "fixed"]));
+fn only_the_workers_claims_are_facts() {
     let without = edited(&cluster(), "  log_pvc_name: logs\n", "");
-    assert_eq!(values(&without, WORKERS, "task-logs", "rule"), json!(["ephemeral-data", "fixed"]));
     assert_eq!(values(&without, WORKERS, "shared-claim", "claim"), json!(["programs"]));
     assert_eq!(values(&without, "StatefulSet/ds-master", "task-logs", "rule"), json!([]));
 }
@@ -44,11 +42,4 @@ fn from_3_2_the_workers_database_does_not_matter() {
         values(&cluster().replace("3.1.9", "3.2.2"), WORKERS, "mismatch", "what"),
         json!(["version", "zookeeper"])
     );
-}
-
-#[test]
-fn removing_the_node_port_shows_as_a_load_balancer() {
-    let exposure = |text: &str| values(text, "Deployment/ds-api-deployment", "load-balancer", "value");
-    assert_eq!(exposure(&cluster().replace("30346", "30347")), json!(["NodePort"]));
-    assert_eq!(exposure(&edited(&cluster(), "  node_port: 30346\n", "")), json!(["LoadBalancer"]));
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{CLUSTER, KIBANA, secret};
+use crate::diff::{all, report, with};
 use crate::support::{Run, binary, edited, put, render, run, stated, title, wave};
 
 const NODES: [&str; 3] = ["Deployment/logs-cdm-a-1", "Deployment/logs-cdm-a-2", "Deployment/logs-cdm-a-3"];
@@ -142,8 +143,6 @@ fn each_kind_of_storage_is_a_fact_of_its_own() {
     let values = kinds.map(|text| facts(&storage(text), NODES[0], "storage")[0]["value"].to_string());
     assert_eq!(std::collections::BTreeSet::from(values).len(), kinds.len());
     assert_eq!(facts(CLUSTER, NODES[0], "storage")[1]["value"], 10_u64 << 30);
-    assert_eq!(facts(CLUSTER, NODES[0], "ephemeral-data").len(), 0);
-    assert_eq!(facts(&storage("{}"), NODES[0], "ephemeral-data").len(), 1);
 }
 
 #[test]
@@ -158,11 +157,13 @@ fn the_ca_is_a_fact_only_in_the_clear_and_a_renewal_keeps_it() {
 
 #[test]
 fn retention_is_a_bound_and_no_threshold_is_none() {
-    let bounds =
-        |input: &str, job| facts(input, job, "retention").iter().map(|fact| fact["value"].as_u64()).collect::<Vec<_>>();
-    let day = 24 * 3600;
-    assert_eq!(bounds(CLUSTER, "CronJob/logs-im-app"), [Some(7 * day), None]);
-    assert_eq!(bounds(CLUSTER, "CronJob/logs-im-prune-app"), [Some(day), Some(7 * day)]);
-    let tighter = edited(CLUSTER, "minAge: 7d", "minAge: 48h\n          diskThresholdPercent: 70");
-    assert_eq!(bounds(&tighter, "CronJob/logs-im-app"), [Some(2 * day), Some(70)]);
+    let falls = |edits: &str| {
+        let report = report(CLUSTER, &with(CLUSTER, edits));
+        Vec::from_iter(all(&report, "dangers").iter().map(|danger| danger["message"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(
+        falls("minAge: 7d => minAge: 48h\n          diskThresholdPercent: 70"),
+        ["`minAge in seconds` falls from 604800 to 172800", "`diskThresholdPercent` falls from no bound to 70"]
+    );
+    assert_eq!(falls("minAge: 7d => minAge: 168h\n          diskThresholdPercent: 0"), [""; 0]);
 }

@@ -37,8 +37,13 @@ fn without_warnings(mut object: Json) -> Json {
     object
 }
 
+/// A cluster that draws no warning.
+fn unguarded() -> String {
+    edited(&fixture("starrocks/minimal"), "metadata:\n", "metadata:\n  annotations: {offprint.dev/allow: no-guard}\n")
+}
+
 fn with_proxy() -> String {
-    fixture("starrocks/minimal") + "  starRocksFeProxySpec: {replicas: 1}\n"
+    unguarded() + "  starRocksFeProxySpec: {replicas: 1}\n"
 }
 
 #[test]
@@ -52,14 +57,14 @@ fn it_prints_what_render_prints_and_annotates_every_warning() {
         let objects = run.objects();
         let lines = objects.iter().filter_map(|it| annotation(it, WARNINGS)).flat_map(str::lines);
         let codes: BTreeSet<&str> = lines.filter_map(|line| line.strip_prefix('[')?.split(']').next()).collect();
-        assert_eq!(codes, BTreeSet::from_iter(rendered.codes()), "{}", case.name);
+        assert_eq!(codes, rendered.codes().into_iter().chain(["no-guard"]).collect(), "{}", case.name);
         assert_eq!(Vec::from_iter(objects.iter().cloned().map(without_warnings)), rendered.objects(), "{}", case.name);
     }
 }
 
 #[test]
 fn a_warning_stands_on_its_own_cluster_and_restarts_nothing() {
-    let clean = fixture("starrocks/minimal");
+    let clean = unguarded();
     let warned = edited(&clean, "demo", "second") + "  serviceAccount: unused\n";
     let input = format!("{clean}---\n{warned}");
     let run = with_parameters(&input, &Json::Null);
@@ -74,7 +79,7 @@ fn a_warning_stands_on_its_own_cluster_and_restarts_nothing() {
 #[test]
 fn many_warnings_are_cut_to_fit() {
     let mounts: String = (0..200).map(|n| format!("    - {{name: secret-{n}, mountPath: /s{n}}}\n")).collect();
-    let run = with_parameters(&format!("{}    secrets:\n{mounts}", fixture("starrocks/minimal")), &Json::Null);
+    let run = with_parameters(&format!("{}    secrets:\n{mounts}", unguarded()), &Json::Null);
     let text = annotation(&run.object("StatefulSet/demo-fe"), WARNINGS).unwrap().to_owned();
     let more = 201 - text.lines().count();
     assert!(text.len() < 8100 && text.ends_with(&format!("and {more} more: run `offprint check`\n")), "{text}");
@@ -100,7 +105,7 @@ fn a_parameter_wins_over_a_flag_and_a_flag_over_the_destination() {
 #[test]
 fn the_destinations_apis_count_unless_a_parameter_names_others() {
     let scaled = "  starRocksCnSpec: {image: cn:3.5.7, requests: {cpu: 1}, autoScalingPolicy: {maxReplicas: 2}}\n";
-    let folder = app(&(fixture("starrocks/minimal") + scaled));
+    let folder = app(&(unguarded() + scaled));
     for (served, parameters, expected) in [
         ("", "", &[][..]),
         ("apps/v1,autoscaling/v2/HorizontalPodAutoscaler", "", &[]),
@@ -224,13 +229,16 @@ spec:
     put(
         folder.path(),
         "kustomization.yaml",
-        "{namespace: argocd, resources: [specs/app.yaml], components: [offprint]}",
+        "{namespace: argocd, resources: [specs/app.yaml], components: [offprint],
+          images: [{name: registry.example.com/offprint, newName: example.org/ours, newTag: '7'}]}",
     );
     let built = run(program("kustomize", folder.path()).args(["build", "."]), "");
     let pod = &built.object("Deployment/argocd-repo-server")["spec"]["template"]["spec"];
     let containers = pod["containers"].as_array().unwrap();
     assert_eq!((containers.len(), &containers[0]["image"]), (3, &json!("argocd")));
     for (sidecar, plugin) in containers[1..].iter().zip(PLUGINS) {
+        assert_eq!(sidecar["image"], "example.org/ours:7");
+        assert_eq!(sidecar["env"], json!([{"name": "OFFPRINT_IMAGE", "value": "example.org/ours:7"}]));
         let mut config = None;
         for mount in sidecar["volumeMounts"].as_array().unwrap() {
             let volume = pod["volumes"].as_array().unwrap().iter().find(|it| it["name"] == mount["name"]).unwrap();

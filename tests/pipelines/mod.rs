@@ -5,6 +5,7 @@ mod argocd;
 mod faults;
 mod flux;
 mod forgotten;
+mod guard;
 mod helm;
 mod kustomize;
 mod packaging;

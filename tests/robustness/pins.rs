@@ -50,8 +50,11 @@ fn pod_templates_job_names_and_paths_are_as_released() {
         match fs::read_to_string(root().join(&file)) {
             Ok(pinned) if pinned == now => {}
             Ok(pinned) => {
-                let diff = similar::TextDiff::from_lines(&pinned, &now);
-                write!(faults, "{}", diff.unified_diff().context_radius(0).header(&file, "now")).unwrap();
+                for (sign, one, other) in [('-', &pinned, &now), ('+', &now, &pinned)] {
+                    let differing = one.lines().filter(|line| !other.lines().any(|it| it == *line));
+                    differing.for_each(|line| writeln!(faults, "{file}: {sign}{line}").unwrap());
+                }
+                writeln!(faults, "{file} differs").unwrap();
             }
             Err(_) if std::env::var_os("OFFPRINT_TEST_PIN").is_some() => put(root(), &file, &now),
             Err(_) => writeln!(faults, "{file} is missing").unwrap(),

@@ -3,7 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::cluster;
-use crate::support::{render, stated};
+use crate::diff::{all, report};
+use crate::support::{edited, render, stated};
 
 /// The field `key` of each fact of `workload` that has the rule `rule`.
 fn facts(input: &str, workload: &str, rule: &str, key: &str) -> Json {
@@ -12,44 +13,38 @@ fn facts(input: &str, workload: &str, rule: &str, key: &str) -> Json {
     all["facts"].as_array().unwrap().iter().filter(|fact| fact["rule"] == rule).map(|fact| fact[key].clone()).collect()
 }
 
+/// The folders whose data `diff` says a restart of BE loses.
+fn ephemeral(input: &str) -> Vec<String> {
+    let report = report(input, &edited(input, "be:3.4.2-rc1", "be:3.4.3"));
+    let messages = all(&report, "dangers").into_iter().map(|danger| danger["message"].as_str().unwrap());
+    messages.map(|message| message.split('`').nth(1).unwrap().to_owned()).collect()
+}
+
 #[test]
 fn data_is_ephemeral_unless_a_lasting_volume_holds_its_folder() {
     let disk =
         |name: &str, path: &str| format!("storageVolumes: [{{name: {name}, mountPath: {path}, storageSize: 1Gi}}]");
-    let default = json!(["/opt/starrocks/be/storage"]);
-    for (volumes, conf, ephemeral) in [
-        (String::new(), "", &default),
-        (disk("disk", "/opt/starrocks/be/storage"), "", &json!([])),
+    let default = &["/opt/starrocks/be/storage"][..];
+    for (volumes, conf, expected) in [
+        (String::new(), "", default),
+        (disk("disk", "/opt/starrocks/be/storage"), "", &[]),
         // The default emptyDir is mounted inside the claim, and hides it.
-        (disk("disk", "/opt/starrocks/be"), "", &default),
+        (disk("disk", "/opt/starrocks/be"), "", default),
         // The name drops the default emptyDir, and the data goes to the container's own disk.
-        (disk("be-data", "/data"), "", &default),
+        (disk("be-data", "/data"), "", default),
         (
             disk("be-data", "/data"),
             "storage_root_path = /data/a,medium:ssd; ${STARROCKS_HOME}/b",
-            &json!(["/opt/starrocks/be/b"]),
+            &["/opt/starrocks/be/b"],
         ),
     ] {
-        assert_eq!(
-            &facts(&cluster(&volumes, "", conf), "c-be", "ephemeral-data", "path"),
-            ephemeral,
-            "{volumes} {conf}"
-        );
+        assert_eq!(ephemeral(&cluster(&volumes, "", conf)), expected, "{volumes} {conf}");
     }
 }
 
 #[test]
 fn fe_is_upgraded_after_be() {
-    let input = cluster("", "", "");
-    assert_eq!(facts(&input, "c-fe", "version", "after"), json!([["c-be"]]));
-    assert_eq!(facts(&input, "c-be", "version", "value"), json!(["3.4.2"]));
-}
-
-#[test]
-fn a_conf_file_that_is_not_given_yields_no_facts() {
-    let input = cluster("", "edit_log_port = 7010\nrun_mode = shared_data", "");
-    assert_eq!(facts(&input, "c-fe", "fixed", "value"), json!(["false", "7010", "shared_data"]));
-    assert_eq!(facts(input.split("---").next().unwrap(), "c-fe", "fixed", "what"), json!(["runAsNonRoot"]));
+    assert_eq!(facts(&cluster("", "", ""), "c-fe", "version", "after"), json!([["c-be"]]));
 }
 
 #[test]

@@ -4,11 +4,10 @@ use std::time::{Duration, SystemTime};
 
 use clap::Args;
 
+use crate::cli::flags::Accepting;
 use crate::cli::{Exit, secrets};
 use crate::cluster::Settings;
-use crate::diagnostic::{Class, closest};
 use crate::formats::duration;
-use crate::systems;
 
 #[derive(Args)]
 pub(in crate::cli) struct Applying {
@@ -20,9 +19,8 @@ pub(in crate::cli) struct Applying {
     #[arg(long, help_heading = "Cluster")]
     force_conflicts: bool,
 
-    /// Accepts a danger, as `offprint.dev/allow` does
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = danger, help_heading = "Cluster")]
-    allow: Vec<String>,
+    #[command(flatten)]
+    accepting: Accepting,
 }
 
 impl Applying {
@@ -30,22 +28,13 @@ impl Applying {
         Ok(Settings {
             dry_run: false,
             force_conflicts: self.force_conflicts,
-            allow: self.allow.clone(),
+            allow: self.accepting.allow.clone(),
             timeout: self.timeout,
             repairs: false,
             takes_over: false,
             random: secrets::random()?,
             now: SystemTime::now,
         })
-    }
-}
-
-fn danger(text: &str) -> Result<String, String> {
-    let dangers = || systems::all_codes().filter(|code| code.class == Class::Danger).map(|code| code.name);
-    match closest(text, dangers()) {
-        _ if dangers().any(|name| name == text) => Ok(text.to_owned()),
-        Some(name) => Err(format!("no danger has this code; did you mean `{name}`?")),
-        None => Err("no danger has this code".to_owned()),
     }
 }
 

@@ -6,7 +6,7 @@ mod target;
 
 pub(super) use applying::{Applying, duration};
 pub(super) use desired::{desired, desired_where};
-pub(super) use target::Target;
+pub(super) use target::{Access, Target};
 
 use super::{Exit, streams};
 use crate::cluster::Error;

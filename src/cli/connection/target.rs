@@ -16,6 +16,12 @@ pub(in crate::cli) struct Target {
     #[arg(long, value_name = "SET", value_parser = following(DNS_LABEL), help_heading = "Cluster")]
     pub name: String,
 
+    #[command(flatten)]
+    access: Access,
+}
+
+#[derive(Args)]
+pub(in crate::cli) struct Access {
     /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, or the pod's own account]
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     kubeconfig: Option<PathBuf>,
@@ -30,6 +36,12 @@ impl Target {
         Set { name: self.name.clone(), namespace: namespace.to_owned() }
     }
 
+    pub async fn connect(&self) -> Result<Connection, Error> {
+        self.access.connect().await
+    }
+}
+
+impl Access {
     /// A kubeconfig that is named and cannot be used is an error: no other cluster stands in for it.
     pub async fn connect(&self) -> Result<Connection, Error> {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());

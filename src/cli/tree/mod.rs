@@ -1,5 +1,6 @@
 //! Writes a tree of files into a folder, which may hold other people's files and an earlier tree of ours.
 
+pub(super) mod dangers;
 mod list;
 pub(super) mod minted;
 mod swap;
@@ -78,13 +79,14 @@ fn plan<'a>(
             () => return Err(in_the_way(&path, "is in the way, and offprint did not write it")),
         }
     }
-    // What has since become a link or a folder, or lies behind a link, is not what we wrote.
-    let is_still_ours = |name: &str| {
-        obstacle(folder, name).is_none() && fs::symlink_metadata(folder.join(name)).ok().is_none_or(|it| it.is_file())
-    };
     let listed = old.iter().flat_map(|old| &old.files).map(String::as_str);
-    plan.stale = listed.filter(|name| !tree.contains_key(*name) && is_still_ours(name)).collect();
+    plan.stale = listed.filter(|name| !tree.contains_key(*name) && is_ours(folder, name)).collect();
     Ok(plan)
+}
+
+/// A listed file that has since become a link or a folder, or lies behind a link, is not what we wrote.
+fn is_ours(folder: &Path, name: &str) -> bool {
+    obstacle(folder, name).is_none() && fs::symlink_metadata(folder.join(name)).ok().is_none_or(|it| it.is_file())
 }
 
 /// The folders between `folder` and its file `name`, outermost first.

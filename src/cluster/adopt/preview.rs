@@ -11,6 +11,7 @@ use crate::cluster::client::{ApiObject, Error};
 use crate::cluster::rollout::{Event, Journal, Observer, Outcome, Run, Settings};
 use crate::cluster::set::Live;
 use crate::formats::yaml::encode;
+use crate::model::Stated;
 use crate::model::annotations::{ARGO_WAVE, FACTS};
 
 /// `observer` gets only the comparison.
@@ -52,8 +53,12 @@ fn freed(release: &Release<'_>, found: &ApiObject, wanted: &ApiObject) -> Result
     annotations.retain(|key, value| wanted.annotation(key).is_some() || key == FACTS || !value.starts_with('{'));
     // What holds for our workloads holds for the operator's, and `diff` needs that on the old side to see that a
     // restart loses data or that a count falls. That they are in no wave is not worth a word.
-    for key in [FACTS, ARGO_WAVE] {
-        annotations.extend(found.annotation(key).or(wanted.annotation(key)).map(|value| (key.into(), value.into())));
+    let borrowed = [
+        (FACTS, wanted.facts.as_ref().map(Stated::as_borrowed)),
+        (ARGO_WAVE, wanted.annotation(ARGO_WAVE).map(Into::into)),
+    ];
+    for (key, value) in borrowed {
+        annotations.extend(found.annotation(key).map(Into::into).or(value).map(|value| (key.into(), value)));
     }
     object["metadata"]["annotations"] = json!(annotations);
     ApiObject::parse(encode(&object))

@@ -75,7 +75,7 @@ fn replaced_secrets(run: Run<'_>, survey: &Survey<'_>) -> Vec<Error> {
     let is_generated =
         |id: &Id| survey.desired.needs(id) || survey.installations.iter().any(|it| it.objects.contains(id));
     let generated = survey.found.values().filter(|found| is_generated(&found.id));
-    generated.filter_map(|found| replaced_secret(run, found)).collect()
+    generated.filter_map(|found| replaced_secret(run, found, [].iter())).collect()
 }
 
 /// What deleting bare pods costs, by the facts of the workloads that replace them. `diff` never sees those pods.

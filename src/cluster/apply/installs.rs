@@ -28,17 +28,16 @@ pub(super) fn unfinished(desired: &Desired, live: &Live) -> Vec<Install> {
 /// Each resource of the input.
 fn described(desired: &Desired) -> impl Iterator<Item = Install> {
     let mut all: BTreeMap<(&str, &str), Install> = BTreeMap::new();
-    for (id, stated) in desired.objects.iter().filter_map(|wanted| Some((&wanted.id, wanted.facts.as_ref()?))) {
+    for (id, tree, stated) in desired.objects.iter().filter_map(|it| Some((&it.id, &it.tree, it.facts.as_ref()?))) {
         let install = all.entry((&id.namespace, &stated.owner)).or_insert_with(|| Install {
             namespace: id.namespace.to_string(),
             owner: stated.owner.clone(),
             retains: BTreeMap::new(),
             replaces: Vec::new(),
         });
-        for fact in &stated.facts {
-            if let Rule::Retains { what, value: Some(value) } = &fact.rule {
-                install.retains.entry(id.title()).or_default().insert(what.clone(), *value);
-            }
+        if stated.facts.iter().any(|fact| matches!(fact.rule, Rule::Retains { .. })) {
+            install.retains.insert(id.title(), Install::bounds_of(tree));
+            install.retains.retain(|_, bounds| !bounds.is_empty());
         }
     }
     all.into_values()

@@ -43,7 +43,7 @@ pub(super) async fn apply_over(run: Run<'_>, live: &Live) -> Result<(), Vec<Erro
     Error::unless_none(refusals::find(run, live))?;
     let plan = Plan::new(set, desired, live);
     unadopted::check(run, &plan.writes).await?;
-    plan.refuse_dangers(run)?;
+    plan.refuse_dangers(run).await?;
     let missing = minting::missing(run, live).await?;
     dry_run::check(run, &plan.writes, &missing).await?;
 

@@ -6,8 +6,8 @@ use super::prune::{self, Leftovers};
 use crate::cluster::client::Error;
 use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes};
 use crate::cluster::set::drift::{SyncState, as_input, keep_subjects, sync_state};
-use crate::cluster::set::{Desired, Live, Owned, Set};
-use crate::diagnostic::{choices, codes};
+use crate::cluster::set::{Desired, History, Live, Owned, Set, Touched};
+use crate::diagnostic::codes;
 use crate::diff::{self, Comparison};
 use crate::input::Node;
 use crate::k8s::Id;
@@ -47,24 +47,17 @@ impl<'a> Plan<'a> {
     }
 
     /// Reports what would change, if anything would.
-    pub fn refuse_dangers(&self, run: Run<'_>) -> Result<(), Error> {
+    pub async fn refuse_dangers(&self, run: Run<'_>) -> Result<(), Error> {
         if self.writes.planned.is_empty() && self.leftovers.going.is_empty() {
             return Ok(());
         }
-        let comparison = self.compare(run);
+        let comparison = self.compare(run).await?;
         run.journal.event(Event::Compared(&comparison));
-        let codes = Vec::from_iter(comparison.unaccepted());
-        let Some(first) = codes.first() else { return Ok(()) };
-        let message = format!("the change is dangerous, and nothing accepts {}", choices(codes.iter().copied()));
-        let hint = format!(
-            "follow `offprint explain {first}`, and then add `--allow {}` or the annotation `offprint.dev/allow`",
-            codes.join(",")
-        );
-        Err(Error::refused(codes::DANGEROUS_CHANGE, message, hint))
+        comparison.refusal(true).map_or(Ok(()), |it| Err(Error::refused(codes::DANGEROUS_CHANGE, it.message, it.hint)))
     }
 
     /// Only the namespaces in which something changes are compared, since no danger spans two.
-    fn compare(&self, Run { desired, settings, .. }: Run<'_>) -> Comparison {
+    async fn compare(&self, Run { connection, desired, settings, .. }: Run<'_>) -> Result<Comparison, Error> {
         // The danger of a Namespace is that of deleting it, which we never do.
         let gone = self.leftovers.going.iter().rev().map(|(object, _)| *object).filter(|it| !it.id.is("", "Namespace"));
         let touched = self.writes.planned.keys().copied().chain(gone.clone().map(|object| &object.id));
@@ -79,13 +72,17 @@ impl<'a> Plan<'a> {
             old.extend(if write.is_none() { Some(tree.clone()) } else { live.map(|live| as_input(live, &tree)) });
             new.push(tree);
         }
-        old.extend(gone.map(|object| as_input(object, Node::NULL)));
+        old.extend(gone.clone().map(|object| as_input(object, Node::NULL)));
 
-        let mut comparison = diff::compare_during(&self.writes.live.inventory.installs, old, new);
-        comparison.accept(&settings.allow);
+        let written =
+            self.writes.planned.values().map(|write| Touched { wanted: Some(write.wanted), live: write.live });
+        let touched = Vec::from_iter(written.chain(gone.map(|live| Touched { wanted: None, live: Some(live) })));
+        let Live { objects, inventory, .. } = self.writes.live;
+        let history = History::read(connection, &touched, objects.values(), &inventory.installs).await?;
+        let mut comparison = history.compare(old, new, &settings.allow);
         for id in desired.objects.iter().filter_map(|it| it.scale_target()) {
             comparison.dismiss(codes::REPLICAS_HANDOVER.name, &id.namespace, &id.title());
         }
-        comparison
+        Ok(comparison)
     }
 }

@@ -10,8 +10,8 @@ use crate::cluster::rollout::{Action, Event, Run};
 use crate::cluster::set::{Desired, Live, PART_OF, Set, used_by};
 use crate::k8s::{Id, scope};
 use crate::model::Rule;
-use crate::model::annotations::{self, APPLIED, ARGO_SYNC_OPTIONS, ARGO_WAVE, FLUX_PRUNE};
-use crate::render::rank_of_kind;
+use crate::model::annotations::{self, APPLIED, ARGO_WAVE, mint_id};
+use crate::render::{is_guarded, rank_of_kind};
 
 /// Deleting one of these deletes data, or the objects that hold it.
 const NEVER_DELETED: [(&str, &str); 5] = [
@@ -47,6 +47,13 @@ pub(crate) fn classify_leftovers<'a>(set: &'a Set, desired: &'a Desired, live: &
     for object in all.iter().filter(|object| is_kept(object) || is_protected(object, desired)) {
         if is_kept(object) { &mut used } else { &mut used_outside }.extend(used_by(object));
     }
+    // An encryption key that an earlier release applied has no guard.
+    for workload in live.objects.values() {
+        for name in workload.each_fact().filter_map(|fact| fact.rule.key_secret()) {
+            let kinds = [("", "Secret"), ("bitnami.com", "SealedSecret")];
+            used_outside.extend(kinds.map(|(group, kind)| workload.id.beside(group, kind, name)));
+        }
+    }
 
     let mut leftovers = Leftovers::default();
     for object in all {
@@ -76,10 +83,10 @@ fn is_protected(object: &ApiObject, desired: &Desired) -> bool {
 
 /// Whether it must not be deleted, by us or along with an owner that we delete.
 fn must_not_be_deleted(object: &ApiObject, desired: &Desired) -> bool {
-    let (id, mark) = (&object.id, |key| object.mark(key).unwrap_or_default());
+    let id = &object.id;
     NEVER_DELETED.iter().any(|(group, kind)| id.is(group, kind))
-        || mark(FLUX_PRUNE) == "disabled"
-        || mark(ARGO_SYNC_OPTIONS).split(',').any(|option| matches!(option.trim(), "Prune=false" | "Prune=confirm"))
+        || is_guarded(&object.tree)
+        || mint_id(&object.tree).is_some()
         || object.spec.persistent_volume_claim_retention_policy.when_deleted == "Delete"
         || (id.is("", "Secret") && desired.secrets.involved().any(|it| it == (id.namespace.as_str(), id.name.as_str())))
 }

@@ -6,6 +6,7 @@ use crate::cluster::set::{Desired, DesiredObject, Live, PART_OF, Set};
 use crate::diagnostic::{codes, quoted, visible};
 use crate::input::Data;
 use crate::k8s::group_and_version;
+use crate::model::annotations::{code_of, is_standing};
 
 /// How the tools that would write an object back mark it, by a label or an annotation.
 pub(crate) const TOOLS: [(&str, &str); 4] = [
@@ -21,11 +22,12 @@ pub(super) fn find(run: Run<'_>, live: &Live) -> Vec<Error> {
     let mut errors: Vec<Error> = unserved.map(|(api_version, kind)| Error::unserved(api_version, kind)).collect();
     for wanted in desired.objects.iter().filter(|wanted| !wanted.is_shared()) {
         let of_live = || {
+            let running = live.objects.values();
             let live = live.objects.get(&wanted.id)?;
             // A minted Secret exists nowhere else. One that came from the input is a member, and may be edited there.
             // `adopt` has judged them already, with the others that its operator made.
             let is_minted = !settings.takes_over && desired.needs(&wanted.id) && !set.has(live);
-            of_live(run, wanted, live).or_else(|| is_minted.then(|| replaced_secret(run, live))?)
+            of_live(run, wanted, live).or_else(|| is_minted.then(|| replaced_secret(run, live, running))?)
         };
         errors.extend(of_input(wanted, set).or_else(of_live));
     }
@@ -83,15 +85,27 @@ fn of_live(Run { set, settings, .. }: Run<'_>, wanted: &DesiredObject, live: &Ap
 }
 
 /// For an object that was generated in the cluster. The data knows a Secret's values, and only a certificate may be another.
-pub(crate) fn replaced_secret(Run { desired, settings, .. }: Run<'_>, live: &ApiObject) -> Option<Error> {
+/// `running` are the live objects.
+pub(crate) fn replaced_secret<'a>(
+    Run { desired, settings, .. }: Run<'a>,
+    live: &ApiObject,
+    running: impl Iterator<Item = &'a ApiObject>,
+) -> Option<Error> {
     let id = &live.id;
     let is_lasting = id.is("", "Secret") && !desired.secrets.is_renewable(&id.namespace, &id.name);
     let wanted = desired.get(id).filter(|_| is_lasting)?;
     let owner = desired.secrets.owner(&id.namespace, &id.name);
-    let near = desired.objects.iter().filter(|it| it.id.namespace == id.namespace).flat_map(|it| &it.facts);
-    let its_own = near.filter(|stated| owner.is_none_or(|owner| owner == stated.owner));
-    let mut allowed = its_own.flat_map(|stated| &stated.allow).chain(&settings.allow);
-    if allowed.any(|code| code == codes::SECRET_REPLACED.name) {
+    let is_its_own = |workload: &ApiObject| {
+        let stated = workload.facts.as_ref().filter(|_| workload.id.namespace == id.namespace);
+        stated.is_some_and(|stated| owner.is_none_or(|owner| owner == stated.owner))
+    };
+    let words = |workload: &'a ApiObject| workload.facts.iter().flat_map(|stated| &stated.allow);
+    let before = Vec::from_iter(running.filter(|it| is_its_own(it)));
+    let is_old =
+        |word: &String| !before.is_empty() && before.iter().all(|workload| words(workload).any(|it| it == word));
+    let stated = desired.objects.iter().filter(|it| is_its_own(it)).flat_map(|it| words(it));
+    let mut allowed = stated.filter(|word| is_standing(word) || !is_old(word)).chain(&settings.allow);
+    if allowed.any(|word| code_of(word) == codes::SECRET_REPLACED.name) {
         return None;
     }
     let [given, stored] = [&wanted.tree, &live.tree].map(|tree| Data::values_in(tree, "", "Secret"));

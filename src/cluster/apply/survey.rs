@@ -9,6 +9,7 @@ use crate::cluster::client::{ApiObject, Connection, Error};
 use crate::cluster::rollout::Settings;
 use crate::cluster::set::{Desired, DesiredObject};
 use crate::k8s::{Id, group_of};
+use crate::model::annotations::code_of;
 use crate::model::{Declared, Rule};
 
 pub(super) const RUNNING: [(&str, &str); 4] =
@@ -53,7 +54,7 @@ impl Installation<'_> {
     /// By `--allow`, or by the resource's annotation.
     pub fn accepts(&self, settings: &Settings, code: &str) -> bool {
         let stated = self.workloads.iter().flat_map(|workload| &workload.facts).flat_map(|stated| &stated.allow);
-        stated.chain(&settings.allow).any(|word| word == code)
+        stated.chain(&settings.allow).any(|word| code_of(word) == code)
     }
 }
 

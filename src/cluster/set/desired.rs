@@ -16,7 +16,7 @@ use crate::k8s::{Id, items};
 use crate::model::Declared;
 use crate::model::annotations::{APPLIED, ROLLING};
 use crate::render::graph::{Placement, Stage, Waves, stages};
-use crate::render::{Item, reads};
+use crate::render::{Item, guard, reads};
 use crate::secrets::Secrets;
 
 pub(crate) struct Desired {
@@ -40,7 +40,9 @@ pub(crate) struct DesiredObject {
 
 impl Desired {
     /// Refuses what only another tool can apply.
-    pub fn new(rendered: Rendered) -> Result<Desired, Vec<Error>> {
+    pub fn new(mut rendered: Rendered) -> Result<Desired, Vec<Error>> {
+        // An apply makes the guard's comparison itself.
+        rendered.items.retain(|item| !guard::is_part(&item.tree));
         Error::unless_none(rendered.items.iter().filter_map(unusable))?;
         // Secrets are minted with the configuration.
         let stages = stages(&rendered.items, Waves::Patched, rendered.secrets.needed().map(|(namespace, _)| namespace));
@@ -63,7 +65,7 @@ impl Desired {
 
     /// Whether it is a Secret that pods need, and that an operator would generate.
     pub fn needs(&self, id: &Id) -> bool {
-        id.is("", "Secret") && self.secrets.needed().any(|key| key == (&id.namespace, &id.name))
+        id.is("", "Secret") && self.secrets.is_needed(&id.namespace, &id.name)
     }
 
     /// Those that get the set's label. An object that other sets may need too is a member of none.

@@ -72,7 +72,11 @@ pub(crate) fn keep_subjects(binding: &mut Node, live: &ApiObject) {
 /// Returns the live object as an input would describe it: without defaults, status, our marks, or fields
 /// that others have added and that an apply leaves alone.
 pub(crate) fn as_input(live: &ApiObject, wanted: &Node) -> Node {
-    let mut seen = Owned::of(live, MANAGER).view(&live.tree, wanted);
+    named(Owned::of(live, MANAGER).view(&live.tree, wanted), live, wanted)
+}
+
+/// Gives `seen`, which is a part of `live`, its identity, and takes our marks off it.
+pub(crate) fn named(mut seen: Node, live: &ApiObject, wanted: &Node) -> Node {
     for (key, marks) in [("annotations", &[APPLIED, ROLLING][..]), ("labels", &[PART_OF])] {
         let unwanted: Vec<&str> = marks.iter().copied().filter(|it| wanted["metadata"][key][it].is_null()).collect();
         seen.remove(&["metadata", key], &unwanted);

@@ -124,7 +124,7 @@ fn fits(item: &Node, identity: &Node) -> bool {
     keys.iter().all(|Entry { key, node, .. }| item[key] == *node || (item[key].is_null() && is_default(node)))
 }
 
-fn is_zero(node: &Node) -> bool {
+pub(crate) fn is_zero(node: &Node) -> bool {
     match &node.value {
         Value::List(_) | Value::Map(_) => node.children().next().is_none(),
         Value::Text(text) => text.is_empty(),

@@ -2,9 +2,8 @@
 //! still parses, and what it lacks would be pruned.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
+use crate::formats::edits::hunks;
 
 /// A file's lines as hashes, less those that say nothing.
 pub(super) struct Outline {
@@ -31,17 +30,17 @@ impl Outline {
 
     /// Whether `earlier` went on where this ends. Edits further up do not hide that.
     pub fn stops_short_of(&self, earlier: &Outline) -> bool {
-        let deadline = Instant::now() + Duration::from_secs(1);
-        let edits = capture_diff_slices_deadline(Algorithm::Myers, &earlier.lines, &self.lines, Some(deadline));
+        let mut is_new = vec![false; self.lines.len()];
+        for hunk in hunks(&earlier.lines, &self.lines) {
+            is_new[hunk.after.start as usize..hunk.after.end as usize].fill(true);
+        }
         // Documents are much alike, so a diff may match the end of the first with the end of the last.
         // Each line that was kept is therefore taken for the first one that it can be.
         let mut rest = earlier.lines.iter();
         let mut kept_to = 0;
-        for edit in edits.iter().filter(|edit| matches!(edit, DiffOp::Equal { .. })) {
-            for line in &self.lines[edit.new_range()] {
-                rest.find(|other| *other == line);
-            }
-            kept_to = edit.new_range().end;
+        for (index, line) in self.lines.iter().enumerate().filter(|(index, _)| !is_new[*index]) {
+            rest.find(|other| *other == line);
+            kept_to = index + 1;
         }
         // Half a line is no replacement for a whole one.
         let replacements = (self.lines.len() - kept_to).saturating_sub(usize::from(!self.ends_with_newline));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::facts::{minor, version};
 use super::{Findings, spanned};
 use crate::diff::clusters::ClusterId;
 use crate::diff::side::{Object, Side};
@@ -12,19 +11,18 @@ use crate::k8s::Id;
 use crate::model::Rule;
 
 pub(super) fn check(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
-    renamed(pairs, findings);
+    renamed(pairs, sides, findings);
     reused_names(pairs, sides, findings);
-    too_many_removed(pairs, findings);
-    upgrade_order(sides, findings);
+    too_many_removed(pairs, sides, findings);
     disagreements(sides, findings);
     crowded_claims(sides, findings);
 }
 
-fn stated(side: &Side) -> impl Iterator<Item = (&Object, &str, &Rule<String>)> {
+pub(super) fn stated(side: &Side) -> impl Iterator<Item = (&Object, &str, &Rule<String>)> {
     side.objects().iter().flat_map(|object| object.rules().map(move |(code, rule)| (object, code, rule)))
 }
 
-fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
+fn renamed(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
     fn sets(object: Option<&Object>) -> impl Iterator<Item = (&str, &str)> {
         let rules = object.into_iter().flat_map(Object::rules);
         rules.filter_map(
@@ -36,7 +34,7 @@ fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
         sets(pair.added()).for_each(|set| added.entry(set).or_default().push(pair));
     }
     for pair in pairs {
-        for set in sets(pair.removed()) {
+        for set in sets(pair.removed().filter(|old| sides.has_run(old))) {
             let mut others = added.get(&set).into_iter().flatten();
             if let Some(other) = others.find(|other| findings.may_succeed(&pair.cluster, &other.cluster)) {
                 let Id { namespace, name, .. } = &other.latest.id;
@@ -57,6 +55,7 @@ fn renamed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
 /// Neither side records who has left a set, so only in a set that is still being made is a name sure to be unused.
 fn reused_names(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
     let running: BTreeSet<(ClusterId, &str)> = stated(sides.old)
+        .filter(|(workload, ..)| sides.has_run(workload))
         .filter_map(|(workload, _, rule)| match rule {
             Rule::KeepsName { set } => Some((ClusterId::stated_by(workload), set.as_str())),
             _ => None,
@@ -77,14 +76,14 @@ fn reused_names(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'
     }
 }
 
-fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
+fn too_many_removed(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
     let mut sets: BTreeMap<(&ClusterId, &str, &str), (u64, Vec<&Pair<'_>>)> = BTreeMap::new();
     for pair in pairs {
         for (code, rule) in pair.old.into_iter().chain(pair.new).flat_map(Object::rules) {
             if let Rule::Redundant { set, spare } = rule {
                 let (least, removed) = sets.entry((&pair.cluster, code, set)).or_insert((*spare, Vec::new()));
                 *least = (*least).min(*spare);
-                removed.extend(pair.removed().map(|_| pair));
+                removed.extend(pair.removed().filter(|old| sides.has_run(old)).map(|_| pair));
             }
         }
     }
@@ -96,28 +95,6 @@ fn too_many_removed(pairs: &[Pair<'_>], findings: &mut Findings<'_>) {
         };
         for pair in removed {
             findings.add(pair, code, message.clone());
-        }
-    }
-}
-
-/// A workload that is to rise last must not pass the others. One sync changes it before them.
-fn upgrade_order(sides: &Sides<'_>, findings: &mut Findings<'_>) {
-    let version = |side: &Side, id: &Id| minor(version(side.get(id)?)?);
-    for (workload, code, rule) in stated(sides.new) {
-        let Rule::Version { after, .. } = rule else { continue };
-        let Some((was, is)) = version(sides.old, &workload.id).zip(version(sides.new, &workload.id)) else { continue };
-        for other in after.iter().map(|name| Id { name: name.into(), ..workload.id.clone() }) {
-            let Some((other_was, other_is)) = version(sides.old, &other).zip(version(sides.new, &other)) else {
-                continue;
-            };
-            let message = if is > was && is > other_was {
-                format!("it rises to {}.{} before {} has", is.0, is.1, spanned(&other.name))
-            } else if other_is < other_was && other_is < is {
-                format!("{} falls to {}.{} before it has", spanned(&other.name), other_is.0, other_is.1)
-            } else {
-                continue;
-            };
-            findings.add_for(&ClusterId::stated_by(workload), workload, code, message);
         }
     }
 }

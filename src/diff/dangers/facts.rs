@@ -14,13 +14,14 @@ use crate::model::Rule;
 type Stated = Rule<String>;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
-    for (code, rule) in pair.old.iter().flat_map(|old| old.rules()) {
+    let has_run = pair.old.is_some_and(|old| sides.has_run(old));
+    for (code, rule) in pair.old.iter().filter(|_| has_run).flat_map(|old| old.rules()) {
         if let Some(message) = broken(code, rule, pair, sides) {
             findings.add(pair, code, message);
         }
     }
     for (code, rule) in pair.new.iter().flat_map(|new| new.rules()) {
-        let is_established = findings.before.contains_key(&pair.cluster);
+        let is_established = findings.established.contains(&pair.cluster);
         let message = brought(rule, pair, sides).or_else(|| deletes_more(rule, pair, sides).filter(|_| is_established));
         if let Some(message) = message.or_else(|| opens(rule, pair, findings)) {
             findings.add(pair, code, message);
@@ -36,14 +37,17 @@ fn interruption(pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
             .as_ref()
             .map(|it| if it.replaced.is_some() { "its pods restart" } else { "its pods must be restarted" }.to_owned())
     };
-    pair.removed().map(|_| "it is removed".to_owned()).or_else(scaled).or_else(restarted)
+    let is_at_work = !sides.observed.idle.contains(&pair.old?.id);
+    pair.removed().map(|_| "it is removed".to_owned()).or_else(scaled).or_else(restarted).filter(|_| is_at_work)
 }
 
 /// How the change breaks a rule that held before it.
 fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
     let now =
         || pair.new.into_iter().flat_map(Object::rules).filter(move |(other, _)| *other == code).map(|(_, rule)| rule);
-    let restarts = pair.rollout.as_ref().is_some_and(|rollout| rollout.replaced.is_some());
+    let restarts = pair.rollout.as_ref().is_some_and(|rollout| rollout.replaced.is_some())
+        && !sides.observed.idle.contains(&pair.latest.id);
+    let says_more = |(other, rule): (&str, &Stated)| other == code && matches!(rule, Rule::EphemeralData { .. });
     match rule {
         Rule::HoldsData => pair.removed().map(|_| "it holds data, and is removed or renamed".to_owned()),
         Rule::DeletesClaims => {
@@ -54,6 +58,7 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
         Rule::OnClaim { path } if !now().any(|rule| matches!(rule, Rule::OnClaim { .. })) => {
             left_behind(path, path, pair)
         }
+        Rule::NoScaleDown if pair.old?.rules().any(says_more) => None,
         Rule::NoScaleDown if pair.removed().is_some() => Some("it is removed".to_owned()),
         // A restore runs on one pod, and is a danger of its own.
         Rule::NoScaleDown if pair.new?.rules().any(|(_, rule)| matches!(rule, Rule::Keeps { .. })) => None,
@@ -121,8 +126,20 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         .old
         .is_some_and(|old| old.facts.is_some() && !old.rules().any(|(_, it)| std::mem::discriminant(it) == kind));
     match rule {
-        Rule::EphemeralData { path } if is_new => {
-            Some(format!("the data in {} is no longer on a volume that outlives the pod", spanned(path)))
+        Rule::EphemeralData { path } => match pair.old {
+            None if pair.latest.found.places.as_ref()?.is_lost_by_default => {
+                Some(format!("the data in {} is on an emptyDir, and a restart loses it", spanned(path)))
+            }
+            Some(old)
+                if is_new || old.found.places.as_ref().is_some_and(|it| it.is_known && is_more_ephemeral(pair)) =>
+            {
+                Some(format!("the data in {} is no longer on a volume that outlives the pod", spanned(path)))
+            }
+            _ => None,
+        },
+        // The rest is about what a workload has done.
+        Rule::OnClaim { .. } | Rule::NotFrom { .. } | Rule::FaultyInitContainer { .. } if !sides.has_run(pair.old?) => {
+            None
         }
         Rule::OnClaim { path } => {
             let before =
@@ -137,8 +154,8 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
             Some("it is to run now, and cannot finish".to_owned())
         }
         Rule::NotFrom { first, last } => {
-            let (old, new) = (version(pair.old?)?, version(pair.new?)?);
-            let is_affected = (Version::leading(first)?..=Version::leading(last)?).contains(&Version::leading(old)?);
+            let (old, new) = (pair.old?.version()?, pair.new?.version()?);
+            let is_affected = (Version::leading(first)?..=Version::leading(last)?).contains(&Version::in_tag(old)?);
             (is_affected && old != new)
                 .then(|| format!("going from {} to {} takes more than a new image", spanned(old), spanned(new)))
         }
@@ -163,6 +180,11 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         }
         _ => None,
     }
+}
+
+fn is_more_ephemeral(pair: &Pair<'_>) -> bool {
+    let count = |workload: Option<&Object>| workload?.found.places.as_ref().map(|places| places.ephemeral().count());
+    count(pair.new) > count(pair.old)
 }
 
 /// What becomes of the data that the old pods have in `before`, if the new ones do not find it in `after`.
@@ -239,14 +261,9 @@ fn lost_majority(workload: &Object, sides: &Sides<'_>) -> Option<String> {
         .then(|| format!("`maxUnavailable` lets {at_once} of its {members} members restart at once"))
 }
 
-/// The version that a workload states.
-pub(super) fn version(workload: &Object) -> Option<&str> {
-    workload.rules().find_map(|(_, rule)| if let Rule::Version { value, .. } = rule { Some(&**value) } else { None })
-}
-
 /// `3.5.7` is `(3, 5)`.
-pub(super) fn minor(version: &str) -> Option<(u32, u32)> {
-    Version::leading(version).map(Version::minor)
+fn minor(version: &str) -> Option<(u32, u32)> {
+    Version::in_tag(version).map(Version::minor)
 }
 
 /// The next `.0` follows the last minor release of a line, or any of a line that is not known to have ended.

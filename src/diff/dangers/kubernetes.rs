@@ -1,24 +1,15 @@
-//! Finds the dangers that follow from how Kubernetes treats any workload, claim, Secret or Namespace.
+//! Finds the dangers that follow from how Kubernetes treats any workload, claim or Namespace.
 
 use super::{Findings, shrinks};
 use crate::diagnostic::codes;
 use crate::diff::side::Object;
 use crate::diff::{Pair, Sides};
 use crate::formats::shell::word;
-use crate::input::Data;
 use crate::model::Rule;
-use crate::model::annotations::mint_id;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
     if let Some(old) = pair.removed() {
         removal(pair, old, sides, findings);
-    }
-    if pair.both().is_some_and(|(old, new)| is_minted_anew(old, new)) {
-        // No pod reads a CA, so it is no resource's, and any of its namespace may speak for it.
-        let code = codes::SECRET_REPLACED.name;
-        let near = findings.after.keys().filter(|other| pair.cluster.is_rest_beside(other));
-        let cluster = near.filter(|other| findings.accepts(other, code)).min().unwrap_or(&pair.cluster).clone();
-        findings.add_for(&cluster, pair.latest, code, "it was minted anew, and the cluster knows the old value".into());
     }
     let Some((old, new)) = pair.both().filter(|(_, new)| new.runs_pods()) else { return };
     if let Some(counts) = shrinks(pair, sides).filter(|_| deletes_claims(new, "whenScaled") && claims_hold_data(old)) {
@@ -57,11 +48,6 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
             format!("echo {} | kubectl apply --server-side --field-manager=hand-over -f -", word(&object.to_string()));
         findings.add(pair, codes::REPLICAS_HANDOVER.name, message).commands.push(hand_over);
     }
-}
-
-fn is_minted_anew(old: &Object, new: &Object) -> bool {
-    let values = |it| Data::values_in(it, &new.id.group, &new.id.kind);
-    mint_id(&new.tree).is_some_and(|id| Some(id) != mint_id(&old.tree)) && values(&old.tree) != values(&new.tree)
 }
 
 fn deletes_claims(workload: &Object, when: &str) -> bool {

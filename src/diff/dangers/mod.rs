@@ -1,34 +1,30 @@
 //! Finds what is dangerous about the changed objects. A danger arises from a change: a risk that was there before, and
 //! that this change does not touch, is none.
 
+mod acceptance;
 mod across;
+mod data;
 mod facts;
 mod immutable;
 mod kubernetes;
+mod secrets;
+mod versions;
 
 #[cfg(feature = "cluster")]
 pub(crate) use immutable::is_recreated;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::clusters::ClusterId;
-use super::comparison::Danger;
-use super::side::{Object, Side};
+use super::comparison::{Danger, IdleAllow};
+use super::side::Object;
 use super::{Pair, Sides};
 use crate::diagnostic::quoted;
+use acceptance::Acceptances;
 
 /// The user's text as part of a message. With no backtick of its own, it is safe as Markdown too.
 pub(super) fn spanned(text: &str) -> String {
     quoted(&if text.is_empty() { "\"\"".to_owned() } else { text.replace('`', "'") })
-}
-
-/// The codes that each custom resource of a side accepts.
-fn accepted_by(side: &Side) -> HashMap<ClusterId, BTreeSet<&str>> {
-    let mut accepted: HashMap<ClusterId, BTreeSet<&str>> = HashMap::new();
-    for workload in side.objects().iter().filter(|object| object.facts.is_some()) {
-        accepted.entry(ClusterId::stated_by(workload)).or_default().extend(workload.allowed());
-    }
-    accepted
 }
 
 /// Collects dangers. The same one in several objects of a cluster is reported once, for them all.
@@ -36,8 +32,9 @@ struct Findings<'a> {
     sides: &'a Sides<'a>,
     /// The resources that anyone could log in to before, and whether from outside.
     open: HashMap<ClusterId, bool>,
-    before: HashMap<ClusterId, BTreeSet<&'a str>>,
-    after: HashMap<ClusterId, BTreeSet<&'a str>>,
+    /// The resources that have run.
+    established: HashSet<ClusterId>,
+    acceptances: Acceptances<'a>,
     positions: BTreeMap<(ClusterId, String, String, bool), usize>,
     found: Vec<(ClusterId, Danger)>,
 }
@@ -45,32 +42,19 @@ struct Findings<'a> {
 impl Findings<'_> {
     /// Whether `new` may be `old` under another name or in another namespace.
     fn may_succeed(&self, old: &ClusterId, new: &ClusterId) -> bool {
-        let is_new =
-            !self.before.contains_key(new) || self.sides.installs.get(new).is_some_and(|it| old.is_replaced_by(it));
-        old == new || (old.kind() == new.kind() && !self.after.contains_key(old) && is_new)
-    }
-
-    /// The new version of a resource decides. For one that is gone, its last version or a successor does.
-    fn accepts(&self, cluster: &ClusterId, code: &str) -> bool {
-        match self.after.get(cluster) {
-            Some(codes) => codes.contains(code),
-            None => {
-                let of_successors =
-                    self.after.iter().filter(|(other, codes)| codes.contains(code) && self.may_succeed(cluster, other));
-                self.before.get(cluster).is_some_and(|codes| codes.contains(code)) || of_successors.count() > 0
-            }
-        }
+        let is_new = !self.acceptances.was_there(new)
+            || self.sides.installs.get(new).is_some_and(|install| old.is_replaced_by(install));
+        old == new || (old.kind() == new.kind() && !self.acceptances.stays(old) && is_new)
     }
 
     fn add_for(&mut self, cluster: &ClusterId, object: &Object, code: &str, message: String) -> &mut Danger {
-        let accepted =
-            self.accepts(cluster, code) || (object.facts.is_none() && object.allowed().any(|word| word == code));
+        let accepted = self.acceptances.accepts(cluster, object, code);
         let position =
             *self.positions.entry((cluster.clone(), code.to_owned(), message.clone(), accepted)).or_insert_with(|| {
-                self.found.push((
-                    cluster.clone(),
-                    Danger { code: code.to_owned(), objects: Vec::new(), message, commands: Vec::new(), accepted },
-                ));
+                let allow = (!accepted).then(|| self.acceptances.word_for(cluster, object, code));
+                let (objects, commands) = Default::default();
+                let danger = Danger { code: code.to_owned(), objects, message, commands, accepted, allow };
+                self.found.push((cluster.clone(), danger));
                 self.found.len() - 1
             });
         let danger = &mut self.found[position].1;
@@ -83,25 +67,42 @@ impl Findings<'_> {
     fn add(&mut self, pair: &Pair<'_>, code: &str, message: impl Into<String>) -> &mut Danger {
         self.add_for(&pair.cluster, pair.latest, code, message.into())
     }
+
+    /// An object that no pod reads, such as a CA, may belong to no resource. Then any of its namespace speaks for it.
+    fn add_shared(&mut self, pair: &Pair<'_>, code: &str, message: &str) {
+        let accepting =
+            self.acceptances.beside(&pair.cluster).find(|it| self.acceptances.accepts(it, pair.latest, code));
+        self.add_for(&accepting.unwrap_or(&pair.cluster).clone(), pair.latest, code, message.to_owned());
+    }
 }
 
-pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> Vec<(ClusterId, Danger)> {
-    let (before, after) = (accepted_by(sides.old), accepted_by(sides.new));
+/// Returns the dangers, and the words of `offprint.dev/allow` that accept none.
+pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> (Vec<(ClusterId, Danger)>, Vec<IdleAllow>) {
     let mut findings = Findings {
         sides,
         open: facts::open_in(sides.old),
-        before,
-        after,
+        established: HashSet::from_iter(
+            sides.old.objects().iter().filter(|it| sides.has_run(it)).map(ClusterId::stated_by),
+        ),
+        acceptances: Acceptances::new(sides),
         positions: BTreeMap::new(),
         found: Vec::new(),
     };
     for pair in pairs {
         immutable::check(pair, sides, &mut findings);
         kubernetes::check(pair, sides, &mut findings);
+        secrets::check(pair, sides, &mut findings);
         facts::check(pair, sides, &mut findings);
+        if pair.old.is_some_and(|old| sides.has_run(old)) {
+            data::check(pair, &mut findings);
+            secrets::check_credentials(pair, sides, &mut findings);
+        }
     }
     across::check(pairs, sides, &mut findings);
-    findings.found
+    versions::check(sides, &mut findings);
+    let accepted = findings.found.iter().filter(|(_, it)| it.accepted).map(|(cluster, it)| (cluster, it.code.as_str()));
+    let idle = findings.acceptances.idle(&accepted.collect());
+    (findings.found, idle)
 }
 
 /// Whether it was made for an autoscaler, and its install ended before that was made too.
@@ -115,10 +116,9 @@ fn awaits_autoscaler(pair: &Pair<'_>, sides: &Sides<'_>) -> bool {
 fn shrinks(pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> {
     let (old, new) = pair.both().filter(|(_, new)| new.runs_pods() && !awaits_autoscaler(pair, sides))?;
     let (before, after) = (sides.old.pods(old), sides.new.pods(new));
-    let counts = [before.least.zip(after.least), before.most.zip(after.most)];
-    counts
-        .into_iter()
-        .flatten()
-        .find(|(before, after)| after < before)
-        .map(|(before, after)| format!("from {before} to {after}"))
+    // An autoscaler could always remove the pods above its minimum. That does no new harm unless they hold data.
+    let running = sides.observed.counts.get(&old.id).copied().or(before.most.filter(|_| old.holds_data()));
+    let ceiling = running.zip(after.most).filter(|_| after.most < before.most);
+    let (before, after) = [before.least.zip(after.least), ceiling].into_iter().flatten().find(|(was, is)| is < was)?;
+    Some(format!("from {before} to {after}"))
 }

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
-use super::{counted, headline, renumbering, requests, shortened, sign, tally};
+use super::{counted, headline, idle_allow, renumbering, requests, shortened, sign, tally};
 use crate::diagnostic::visible;
-use crate::diff::comparison::{Cluster, Comparison, Danger, Restart};
+use crate::diff::comparison::{Cluster, Comparison, Danger, Procedure, Restart};
 use crate::systems;
 
 /// GitHub takes 65,536 characters. We count bytes, of which there are never fewer.
@@ -25,13 +25,18 @@ pub(crate) fn markdown(comparison: &Comparison) -> String {
     let clusters = || comparison.clusters.iter();
     let mut add = |section: String| (out.len() + section.len() <= room).then(|| out += &section).is_none();
     let summaries = clusters().filter(|cluster| add(summary(cluster))).count();
+    let notes = comparison.idle_allows.iter().filter(|idle| add(format!("\n{}\n", idle_allow(idle)))).count();
     let mut details = 0;
     for cluster in clusters().filter(|cluster| !cluster.objects.is_empty()) {
         let (section, is_whole) = folded(cluster, if summaries > 0 { 0 } else { room - out.len() });
         out += &section;
         details += usize::from(!is_whole);
     }
-    let lost = [counted(summaries, "summary", "summaries"), counted(details, "cluster's details", "clusters' details")];
+    let lost = [
+        counted(summaries, "summary", "summaries"),
+        counted(notes, "note", "notes"),
+        counted(details, "cluster's details", "clusters' details"),
+    ];
     let lost: Vec<String> = lost.into_iter().flatten().collect();
     if !lost.is_empty() {
         let _ = writeln!(out, "\n*Cut to fit a comment: {}. `offprint diff` prints it all.*", lost.join(" and "));
@@ -79,7 +84,9 @@ fn dangers(comparison: &Comparison, room: usize, for_summaries: usize) -> String
             out += &(heading(key) + "\n");
             for (cluster, danger) in found {
                 let objects: Vec<String> = danger.objects.iter().map(|object| code(object)).collect();
-                let _ = writeln!(out, "- {} of {}: {}", objects.join(", "), title(cluster), danger.message);
+                let again = danger.allow.as_ref().filter(|word| **word != danger.code);
+                let again = again.map(|word| format!(". To accept it again, allow {}", code(word))).unwrap_or_default();
+                let _ = writeln!(out, "- {} of {}: {}{again}", objects.join(", "), title(cluster), danger.message);
                 if with_commands && !danger.commands.is_empty() {
                     out += &format!("\n  Run this first, and then sync:\n{}", block("sh", &danger.commands, "  "));
                 }
@@ -134,6 +141,11 @@ fn summary(cluster: &Cluster) -> String {
         if !restarts.is_empty() {
             let _ = write!(out, "\n**{heading}**\n\n{}", restarts.iter().map(restart).collect::<String>());
         }
+    }
+    out += if cluster.procedures.is_empty() { "" } else { "\n**Procedures**\n\n" };
+    for Procedure { name, objects, message } in &cluster.procedures {
+        let objects: Vec<String> = objects.iter().map(|object| code(object)).collect();
+        let _ = writeln!(out, "- `{name}`: {}: {message}", objects.join(", "));
     }
     out
 }

@@ -6,9 +6,10 @@ mod text;
 use serde::Serialize;
 
 pub(crate) use markdown::markdown;
-pub(crate) use text::text;
+pub(crate) use text::{dangers, text};
 
-use super::comparison::{Cluster, Comparison, Fate, Total, Verdict};
+use super::comparison::{Cluster, Comparison, Fate, IdleAllow, Total, Verdict};
+use super::dangers::spanned;
 use crate::output;
 
 /// The version of the JSON form.
@@ -18,14 +19,17 @@ const MOST_CAUSES: usize = 5;
 
 pub(crate) fn json(comparison: &Comparison) -> String {
     #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
     struct Listing<'a> {
         format: u32,
         verdict: Verdict,
         renumbered: usize,
         clusters: &'a [Cluster],
+        idle_allows: &'a [IdleAllow],
     }
     let (verdict, renumbered) = (comparison.verdict(), comparison.renumbered);
-    output::json::pretty(&Listing { format: FORMAT, verdict, renumbered, clusters: &comparison.clusters })
+    let (clusters, idle_allows) = (&comparison.clusters, &comparison.idle_allows);
+    output::json::pretty(&Listing { format: FORMAT, verdict, renumbered, clusters, idle_allows })
 }
 
 fn counted(count: usize, one: &str, many: &str) -> Option<String> {
@@ -59,6 +63,16 @@ fn headline(comparison: &Comparison) -> String {
 fn renumbering(comparison: &Comparison) -> Option<String> {
     counted(comparison.renumbered, "object moves", "objects move")
         .map(|objects| format!("Waves are renumbered: {objects} to another sync wave."))
+}
+
+/// The user's text in it is between backticks, and holds none itself.
+fn idle_allow(IdleAllow { resource, namespace, word, is_left_over }: &IdleAllow) -> String {
+    let (word, resource, namespace) = (spanned(word), spanned(resource), spanned(namespace));
+    let what = match is_left_over {
+        true => "is left over from an earlier change, and accepts nothing now. Remove it",
+        false => "accepts nothing in this change. In a later one it counts only if that removes the resource",
+    };
+    format!("{word} in `offprint.dev/allow` of {resource} in {namespace} {what}.")
 }
 
 /// "1 added, 2 changed"

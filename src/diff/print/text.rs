@@ -2,9 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::{headline, renumbering, requests, shortened, sign, tally};
+use super::{headline, idle_allow, renumbering, requests, shortened, sign, tally};
 use crate::diagnostic::visible;
-use crate::diff::comparison::{Cluster, Comparison, Danger, Fate, Restart};
+use crate::diff::comparison::{Cluster, Comparison, Danger, Fate, Procedure, Restart};
 
 const BOLD: Style = Style::new().bold();
 const ALARM: Style = AnsiColor::Red.on_default().bold();
@@ -27,6 +27,9 @@ impl Page {
         self.restarts("Restarts, in order:", &cluster.restarts);
         self.restarts("Waits for a person:", &cluster.waiting);
         self.restarts("Runs again:", &cluster.jobs);
+        for Procedure { name, objects, message } in &cluster.procedures {
+            self.line(1, PLAIN, &format!("procedure[{name}]: {}: {message}", objects.join(", ")));
+        }
         if let Some(requests) = requests(cluster) {
             self.line(1, PLAIN, &format!("Requests: {requests}"));
         }
@@ -55,6 +58,9 @@ impl Page {
             self.line(2, PLAIN, "Run this first, and then sync:");
         }
         danger.commands.iter().for_each(|command| self.line(3, PLAIN, command));
+        if let Some(word) = &danger.allow {
+            self.line(2, PLAIN, &format!("To go ahead, annotate the resource: offprint.dev/allow: {word}"));
+        }
     }
 
     fn details(&mut self, cluster: &Cluster) {
@@ -83,6 +89,18 @@ pub(crate) fn text(comparison: &Comparison, in_colour: bool) -> String {
     comparison.clusters.iter().filter(|cluster| !cluster.objects.is_empty()).for_each(|cluster| page.details(cluster));
     if let Some(line) = renumbering(comparison) {
         page.line(0, PLAIN, &line);
+    }
+    comparison.idle_allows.iter().for_each(|idle| page.line(0, NOTICE, &idle_allow(idle)));
+    page.line(0, BOLD, &headline(comparison));
+    page.out
+}
+
+/// The dangers alone, each under its resource.
+pub(crate) fn dangers(comparison: &Comparison) -> String {
+    let mut page = Page { out: String::new(), in_colour: false };
+    for cluster in comparison.clusters.iter().filter(|cluster| !cluster.dangers.is_empty()) {
+        page.line(0, BOLD, &format!("{}:", title(cluster)));
+        cluster.dangers.iter().for_each(|danger| page.danger(danger));
     }
     page.line(0, BOLD, &headline(comparison));
     page.out

@@ -4,12 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::model::Step;
-use crate::render::Item;
 use crate::render::graph::{Waves, stages};
+use crate::render::{Item, guard};
 use crate::systems;
 
 pub(super) struct Folder<'a> {
-    /// `config`, `NAMESPACE-SYSTEM-STEP`, `last`, or `wave-N` for a wave that the user has set.
+    /// `guard`, `config`, `NAMESPACE-SYSTEM-STEP`, `last`, or `wave-N` for a wave that the user has set.
     pub name: String,
     /// The folders that it waits for, less those that these wait for in turn.
     pub after: Vec<String>,
@@ -60,6 +60,7 @@ fn names(items: &[Item]) -> Vec<String> {
     let by_wave =
         |item: &Item| beside.get(&(&item.id.namespace, item.wave())).cloned().unwrap_or_else(|| of_wave(item.wave()));
     let name = |item: &Item| match &item.placement.step {
+        _ if guard::is_part(&item.tree) => guard::NAME.to_owned(),
         Some(step @ (Step::Config | Step::Last)) => step.name().to_owned(),
         _ => of_named_step(item).unwrap_or_else(|| by_wave(item)),
     };

@@ -11,14 +11,16 @@ mod folders;
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::LocalObjectReference;
+use k8s_openapi::api::core::v1::{LocalObjectReference, Namespace};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Serialize;
 
 use super::tree::{self, File, Syntax, Tree};
 use crate::formats::yaml::{document, encode};
+use crate::k8s::strings;
 use crate::model::Step;
-use crate::render::Item;
+use crate::model::annotations::{FLUX_PRUNE, FLUX_SSA};
+use crate::render::{Item, guard};
 use folders::{Folder, folders};
 
 /// The first line of each file that holds no object of the input. Reading a folder skips those.
@@ -91,7 +93,7 @@ impl Flux {
         for folder in folders(items) {
             listed.push(format!("{}.yaml", folder.name));
             root.insert(format!("{}.yaml", folder.name), scaffold(&self.kustomization(&folder)));
-            root.extend(inside(&folder.name, files_of(&folder, syntax)));
+            root.extend(inside(&folder.name, files_of(&folder, items, syntax)));
         }
         with_listing(root, listed, None)
     }
@@ -135,11 +137,12 @@ impl Flux {
 
 /// SOPS lets us add nothing to its documents, so one that names no namespace gets it from a
 /// kustomization of its own, in a folder named after that namespace.
-fn files_of(folder: &Folder<'_>, syntax: Syntax) -> Tree {
+fn files_of(folder: &Folder<'_>, all: &[Item], syntax: Syntax) -> Tree {
     let lacks_namespace = |item: &Item| {
         item.is_encrypted() && !item.id.namespace.is_empty() && item.tree.at(&["metadata", "namespace"]).is_none()
     };
     let mut files = tree::flat(folder.items.iter().copied().filter(|item| !lacks_namespace(item)), syntax);
+    files.extend(namespaces_of_guards(folder, all));
     let mut listed: Vec<String> = files.keys().cloned().collect();
     let mut by_namespace: BTreeMap<&str, Vec<&Item>> = BTreeMap::new();
     for item in folder.items.iter().filter(|item| lacks_namespace(item)) {
@@ -152,6 +155,19 @@ fn files_of(folder: &Folder<'_>, syntax: Syntax) -> Tree {
         listed.push(namespace.to_owned());
     }
     with_listing(files, listed, None)
+}
+
+/// A guard comes before `config`, which makes its namespace. So its folder makes that too, but only if it is missing.
+fn namespaces_of_guards(folder: &Folder<'_>, all: &[Item]) -> Tree {
+    let is_needed = |item: &&Item| {
+        item.id.is("", "Namespace") && folder.items.iter().any(|guard| guard.id.namespace == item.id.name)
+    };
+    let stand_in = |item: &Item| {
+        let annotations = Some(strings([(FLUX_PRUNE, "disabled"), (FLUX_SSA, "IfNotPresent")]));
+        let metadata = ObjectMeta { name: Some(item.id.name.to_string()), annotations, ..ObjectMeta::default() };
+        (format!("_namespace_{}.yaml", item.id.name), scaffold(&Namespace { metadata, ..Namespace::default() }))
+    };
+    all.iter().filter(|_| folder.name == guard::NAME).filter(is_needed).map(stand_in).collect()
 }
 
 fn inside(name: &str, files: Tree) -> impl Iterator<Item = (String, File)> {
@@ -184,5 +200,6 @@ pub(crate) fn is_scaffold(bytes: &[u8]) -> bool {
         None => ["", "---", "apiVersion", "kind", "namespace", "resources"]
             .contains(&line.split(':').next().unwrap_or(line)),
     };
-    text.lines().any(|line| line == "apiVersion: kustomize.toolkit.fluxcd.io/v1") || text.lines().all(is_ours)
+    text.lines().any(|line| matches!(line, "apiVersion: kustomize.toolkit.fluxcd.io/v1" | "kind: Namespace"))
+        || text.lines().all(is_ours)
 }

@@ -10,6 +10,7 @@ use crate::diagnostic::{Problem, Span, choices, codes, quoted, suggestion};
 use crate::formats::yaml::encode;
 use crate::input::{Document, Input, Node, Path, Value, decode, parse_embedded};
 use crate::k8s::resource::Maker;
+use crate::model::Allowance;
 use crate::model::Generated;
 use crate::model::Report;
 use crate::model::annotations::PATCHES;
@@ -34,6 +35,7 @@ pub(super) fn apply<'a>(
     mut objects: Vec<Generated<'a>>,
     document: &Document,
     input: &Input,
+    allowance: &Allowance,
     report: &mut Report,
 ) -> Vec<Generated<'a>> {
     let Some(annotation) = document.annotation(PATCHES).filter(|annotation| annotation.text().is_some()) else {
@@ -46,13 +48,18 @@ pub(super) fn apply<'a>(
             report.add(document, patch.unmatched(&objects));
         }
         objects.retain_mut(|one| {
-            if !patch.matches(one) {
+            if !patch.matches(one) || !allowance.spend_on_spec(&patch.body) {
                 return true;
             }
-            patch.change(one, report).unwrap_or_else(|problem| {
+            let is_wanted = patch.change(one, report).unwrap_or_else(|problem| {
                 report.add(document, *problem);
                 true
-            })
+            });
+            // A copy adds more than the patch holds.
+            if patch.body.items().iter().any(|operation| operation["op"].text() == Some("copy")) {
+                allowance.spend_on_object(&one.object.resource);
+            }
+            is_wanted
         });
     }
     objects

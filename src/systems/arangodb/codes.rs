@@ -11,10 +11,6 @@ crate::diagnostic::codes::codes! {
     /// The tag is no version, so the options are those for 3.12.0, and `diff` cannot judge an upgrade. Set
     /// `offprint.dev/arangodb-version`.
     UNKNOWN_VERSION: Warning = "arangodb-unknown-version";
-    /// Root's password is empty, so any pod can log in. Before the first start, set
-    /// `bootstrap.passwordSecretNames.root` to `Auto` and run `offprint secrets`. In a running cluster, change the
-    /// password in the database, and accept this code.
-    EMPTY_PASSWORD: Warning = "arangodb-empty-password";
     /// Only the leader is ever Ready, so Argo CD and Flux never see the last step as healthy, and what waits for it
     /// never starts. Keep the deployment in an application of its own.
     FAILOVER: Warning = "arangodb-active-failover";
@@ -47,10 +43,24 @@ crate::diagnostic::codes::codes! {
     /// operator. Set that field in the profile too, or remove it from the workload.
     PROFILE_CLEARS: Warning = "arangodb-profile-clears";
 
+    /// Root's password is empty or authentication is off, so any pod can log in. `render` warns of it too, and prints
+    /// no load balancer unless `externalAccess` asks for one. Before the first start, set
+    /// `bootstrap.passwordSecretNames.root` to `Auto` and run `offprint secrets`. In a running cluster, change the
+    /// password in the database, and accept this code.
+    EMPTY_PASSWORD: Danger = "arangodb-empty-password";
+    /// Root's password changes in the input, and the database reads it only at its first start. So the old one stays in
+    /// force, even if that is empty. Set the new one with `PATCH /_api/user/root`, and then accept this code. If the
+    /// Secret was only renamed or encrypted again, just accept it.
+    ROOT_PASSWORD: Danger = "arangodb-root-password";
+    /// A member's data folder moves to another volume or path, or is on a volume that goes with the pod. The member
+    /// starts empty. Undo the patch or the argument that does it. To move a DB-Server's data, add a new DB-Server and
+    /// drain the old one.
+    DATA_MOVED: Danger = "arangodb-data-moved";
     /// A LoadBalancer or NodePort leads to a database where root has no password, or authentication is off. `render`
     /// warns of it too. Set `externalAccess.type: None`, or before the first start set
     /// `bootstrap.passwordSecretNames.root` to `Auto` and run `offprint secrets`. A running cluster ignores that
-    /// Secret: change the password in the database, and then accept this code.
+    /// Secret: change the password in the database, and then accept this code. With no `externalAccess`, such a
+    /// database gets the operator's load balancer only while the resource accepts this code.
     OPEN_DATABASE: Danger = "arangodb-open-database";
     /// With `autoUpgrade`, an earlier offprint started each coordinator in an init container that never ended and
     /// lacked root's password. If the cluster had run before `autoUpgrade` was set, accept this code. If it was first
@@ -95,7 +105,8 @@ crate::diagnostic::codes::codes! {
     /// sync, and sync with `upgrade.autoUpgrade: true`. Leave the cluster's maintenance mode off: it halts the job by
     /// which a DB-Server hands over its shards before it stops.
     NEEDS_UPGRADE: Danger = "arangodb-needs-upgrade";
-    /// ArangoDB upgrades by one minor version at a time. Go through each.
+    /// ArangoDB upgrades by one minor version at a time. Go through each. If a tag is no version, say which it is in
+    /// `offprint.dev/arangodb-version`, in a change of its own.
     VERSION_STEP: Danger = "arangodb-version-step";
     /// From a 3.12 before 3.12.4 to a later release, the coordinators must go before the DB-Servers. In the same
     /// change, set the annotation `offprint.dev/arangodb-upgrade-from` to the version that runs, and remove it

@@ -7,7 +7,7 @@ use super::members::Member;
 use super::names::{Role, SERVER};
 use super::resolve::{Cluster, Group};
 use super::volumes::{DATA_PATH, TOOLS_PATH, data_mount, server_mounts, tools_mount};
-use super::{args, exporter, license, password, probes, resources, scheduling, upgrade};
+use super::{access, args, exporter, license, probes, resources, scheduling, upgrade};
 use crate::k8s::pod::{container, env, field_env, tcp_port};
 use crate::k8s::{given, items, list, text, words};
 use crate::model::Context;
@@ -35,7 +35,7 @@ impl Containers {
         // The operator has the shards handed over before a restart. Here the server does it.
         let resigns = (group.role == Role::DbServer).then_some("--cluster.resign-leadership-on-shutdown=true");
         server.args = list(resigns.into_iter().chain(upgrade::server_option(cluster, group)).map(str::to_owned));
-        server.env.get_or_insert_default().extend(password::variable(cluster, group));
+        server.env.get_or_insert_default().extend(access::password_variable(cluster, group));
 
         let tool = |name, own| Container {
             resources: resources::raised(own, &arangod.resources),

@@ -1,8 +1,9 @@
 //! Renders an ArangoDeployment.
 
+use super::access::Access;
 use super::resolve::Cluster;
 use super::spec::DatabaseSpec;
-use super::{doomed, exporter, facts, inert, license, names, needs, password, services, upgrade, validate, workloads};
+use super::{doomed, exporter, facts, inert, license, names, needs, services, upgrade, validate, workloads};
 use crate::model::{Context, Kind, Object};
 
 pub(super) const KIND: Kind = Kind {
@@ -18,10 +19,10 @@ fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     inert::check(cx, &cluster);
     needs::state(cx, &cluster);
 
-    let (of_all, unprotected) = (facts::of_cluster(cx.input, &cluster), password::check(cx, &cluster));
-    let (mut objects, mut earlier) = (services::objects(&cluster), 0);
+    let (of_all, access) = (facts::of_cluster(&cluster), Access::settle(cx, &cluster));
+    let (mut objects, mut earlier) = (services::objects(&cluster, access.service_type), 0);
     for group in upgrade::in_order(&cluster) {
-        let mut facts = facts::of_role(&cluster, group.role, &unprotected);
+        let mut facts = facts::of_role(&cluster, group.role, &access.facts);
         facts.extend_from_slice(&of_all);
         objects.extend(workloads::objects(cx, &cluster, group, earlier, &facts));
         earlier += group.members.len();

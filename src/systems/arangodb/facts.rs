@@ -1,74 +1,66 @@
 //! States which changes to a cluster's members are dangerous.
 
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
-
 use super::names::Role;
 use super::resolve::Cluster;
-use super::spec::{Addressing, Mode};
+use super::secrets::TOKEN;
+use super::spec::Mode;
+use super::volumes::ENCRYPTION_PATH;
 use super::{codes, upgrade};
-use crate::diagnostic::Code;
-use crate::input::{Input, Store};
-use crate::k8s::given;
-use crate::model::{Fact, Rule};
-
-/// Enough to tell that a key has changed. It shows far less of it than the pods' hash does.
-const FINGERPRINT_BYTES: usize = 3;
+use crate::model::{Fact, KEY_SECRET, Lookup, Rule, StatedVersion};
 
 /// What holds for every member.
-pub(super) fn of_cluster(input: &Input, cluster: &Cluster<'_>) -> Vec<Fact> {
+pub(super) fn of_cluster(cluster: &Cluster<'_>) -> Vec<Fact> {
     let (spec, image) = (&cluster.spec, &cluster.image);
     let switch = |is_on: bool| if is_on { "on" } else { "off" };
     let mut facts = vec![
         Fact::new(codes::BARE_PODS, Rule::ReplacesPods),
         Fact::fixed(codes::IMMUTABLE, "mode", spec.mode.name()),
-        Fact::fixed(codes::IMMUTABLE, "storageEngine", cluster.engine()),
+        Fact::fixed_in(codes::IMMUTABLE, "storageEngine", Lookup::argument("--server.storage-engine")),
         Fact::fixed(codes::IMMUTABLE, "disableIPv6", spec.disable_ipv6),
-        Fact::fixed(codes::IMMUTABLE, "authentication", switch(cluster.jwt.is_some())),
+        Fact::fixed_in(codes::IMMUTABLE, "authentication", Lookup::argument("--server.authentication")),
         Fact::fixed(codes::IMMUTABLE, "encryption", switch(cluster.encryption_key.is_some())),
         Fact::fixed(codes::EDITION, "edition", if image.is_enterprise { "enterprise" } else { "community" }),
     ];
     if let Some(secret) = &cluster.encryption_key {
-        facts.push(Fact::fixed(codes::ENCRYPTION_KEY, "keySecretName", secret));
-        facts.extend(fingerprint(input, cluster, codes::ENCRYPTION_KEY, secret, "key"));
+        let key = Lookup::File { path: format!("{ENCRYPTION_PATH}/key") };
+        facts.push(Fact::fixed(codes::ENCRYPTION_KEY, KEY_SECRET, secret));
+        facts.push(Fact::credential(codes::ENCRYPTION_KEY, "the encryption key", key));
     }
     if let Some(secret) = &cluster.jwt {
+        let token = Lookup::Secret { name: secret.clone(), key: TOKEN.to_owned() };
         facts.push(Fact::fixed(codes::NEW_JWT, "jwtSecretName", secret));
-        facts.extend(fingerprint(input, cluster, codes::NEW_JWT, secret, "token"));
+        facts.push(Fact::credential(codes::NEW_JWT, "the JWT secret", token));
     }
     if spec.mode != Mode::Single {
-        let method = match spec.communication_method {
-            None | Some(Addressing::Headless | Addressing::Ip) => "headless",
-            Some(Addressing::Dns) => "dns",
-            Some(Addressing::ShortDns) => "short-dns",
-            Some(Addressing::HeadlessDns) => "headless-dns",
-        };
         let agents = Vec::from_iter(cluster.agents().iter().map(|agent| agent.id.as_str()));
-        facts.extend([
-            Fact::fixed(codes::AGENCY, "agents", agents.join(",")),
-            Fact::fixed(codes::ADDRESS, "communicationMethod", method),
-            Fact::fixed(codes::ADDRESS, "ClusterDomain", given(&spec.cluster_domain).unwrap_or_default()),
-            Fact::fixed(codes::ADDRESS, "TLS", switch(cluster.ca.is_some())),
-        ]);
+        facts.push(Fact::fixed(codes::AGENCY, "agents", agents.join(",")));
     }
-    if image.is_known {
-        let value = image.version.to_string();
-        facts.extend([
-            Fact::new(codes::VERSION_STEP, Rule::Version { value: value.clone(), after: Vec::new(), ends: Vec::new() }),
-            Fact::new(codes::DOWNGRADE, Rule::NoDowngrade { value: value.clone() }),
-            Fact::new(codes::NEEDS_UPGRADE, Rule::DataVersion { value, upgrades: spec.upgrade.auto_upgrade }),
-        ]);
-    }
+    let stated = StatedVersion { image: image.reference.clone(), version: image.version.to_string() };
+    let version = Lookup::Tag { stated: image.is_stated.then_some(stated) };
+    let rules = [
+        (codes::VERSION_STEP, Rule::Version { value: String::new(), after: Vec::new(), ends: Vec::new() }),
+        (codes::DOWNGRADE, Rule::NoDowngrade { value: String::new() }),
+        (codes::NEEDS_UPGRADE, Rule::DataVersion { value: String::new(), upgrades: spec.upgrade.auto_upgrade }),
+    ];
+    facts.extend(rules.map(|(code, rule)| Fact::new(code, rule).found_in(version.clone())));
     facts
 }
 
-/// What holds for the members of one role. `unprotected` is for those that clients reach.
-pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, unprotected: &Option<Fact>) -> Vec<Fact> {
-    let mut facts = Vec::from_iter(unprotected.clone().filter(|_| role.serves_clients()));
+/// What holds for the members of one role. `of_login` is for those that clients reach.
+pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, of_login: &[Fact]) -> Vec<Fact> {
+    let mut facts = if role.serves_clients() { of_login.to_vec() } else { Vec::new() };
+    if cluster.spec.mode != Mode::Single {
+        let option = if role == Role::Agent { "--agency.my-address" } else { "--cluster.my-address" };
+        facts.push(Fact::fixed_in(codes::ADDRESS, "address", Lookup::argument(option)));
+    }
     if role.has_data() {
         let code = if role == Role::DbServer { codes::DRAIN_FIRST } else { codes::MEMBER_REMOVED };
-        facts.push(Fact::new(code, Rule::HoldsData));
-        facts.push(Fact::new(codes::NEW_ID, Rule::KeepsName { set: role.name() }));
+        facts.extend([
+            Fact::new(code, Rule::HoldsData),
+            Fact::fixed_in(code, "replicas", Lookup::Replicas),
+            Fact::data(codes::DATA_MOVED, Some(codes::DATA_MOVED), Lookup::argument("--database.directory")),
+            Fact::new(codes::NEW_ID, Rule::KeepsName { set: role.name() }),
+        ]);
     }
     if role == Role::DbServer {
         // `removeServer` leaves a drained server's ID in `CleanedServers`, and no shard is ever put on such a one.
@@ -79,17 +71,4 @@ pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, unprotected: &Option<Fa
         facts.push(Fact::new(codes::FAILOVER, Rule::Standby));
     }
     facts
-}
-
-/// Of the Secret's `key`, if the input has it. Each way of making one has its own name, so that only like ones are compared.
-fn fingerprint(input: &Input, cluster: &Cluster<'_>, code: Code, secret: &str, key: &str) -> Option<Fact> {
-    let data = input.data(Store::Secret, cluster.names.namespace, secret)?;
-    let (what, hash_key) = match (data.is_readable(), cluster.options.hash_key.as_deref()) {
-        (false, _) => ("ciphertextFingerprint", &[][..]),
-        (true, None) => ("secretFingerprint", &[][..]),
-        (true, Some(hash_key)) => ("keyedSecretFingerprint", hash_key),
-    };
-    let salt = format!("{}/{}/", cluster.names.namespace, cluster.names.deployment);
-    let mac = Hmac::<Sha256>::new_from_slice(hash_key).ok()?.chain_update(salt).chain_update(data.values.get(key)?);
-    Some(Fact::fixed(code, what, hex::encode(&mac.finalize().into_bytes()[..FINGERPRINT_BYTES])))
 }

@@ -16,8 +16,8 @@ pub(super) struct Image {
     pub reference: String,
     pub pull_policy: String,
     pub version: Version,
-    /// The version is not just assumed.
-    pub is_known: bool,
+    /// The version comes from the annotation.
+    pub is_stated: bool,
     /// The tag is only `X.Y`, which stands for the newest patch release.
     pub floats: bool,
     pub is_enterprise: bool,
@@ -51,7 +51,7 @@ impl Image {
             reference: reference.to_owned(),
             pull_policy: given(&spec.image_pull_policy).unwrap_or("IfNotPresent").to_owned(),
             version,
-            is_known: known.is_some(),
+            is_stated: stated.is_some(),
             floats: stated.is_none() && has_two_numbers,
             is_enterprise,
         }

@@ -3,6 +3,7 @@
 //! An ArangoDeployment starts in `deployment.rs`. Each of its members becomes a Deployment in a step of its
 //! own, so that a change restarts one at a time.
 
+mod access;
 mod args;
 mod claims;
 mod codes;
@@ -19,7 +20,6 @@ mod marks;
 mod members;
 mod names;
 mod needs;
-mod password;
 mod probes;
 mod refused;
 mod resolve;

@@ -175,6 +175,10 @@ fn count(cx: &mut Context<'_, '_>, spec: &DatabaseSpec, role: Role, group: &Grou
         Role::Coordinator => (3, if is_production { 2 } else { 1 }),
     };
     let count = group.count.filter(|count| *count != 0).unwrap_or(usual);
+    if group.count == Some(0) {
+        let message = format!("`{}.count` is 0, which stands for the default, {usual}, and stops nothing", role.key());
+        cx.flag(shared::NO_EFFECT, at.key("count"), message, "write the number that you want, or remove it");
+    }
     let (min, max) = (group.min_count.unwrap_or(1), group.max_count.unwrap_or(i32::MAX));
     let fault = if count < least {
         let reason = if is_production { "in `Production`" } else { "in this mode" };

@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use super::members::Member;
 use super::names::{ACTIVE_LABEL, EXPORTER, EXPORTER_PORT, SERVER, SERVER_PORT};
 use super::resolve::{Cluster, Group};
-use super::spec::{Addressing, Exposure};
+use super::spec::Addressing;
 use super::{marks, workloads};
 use crate::k8s::service::{headless, port_to};
 use crate::k8s::{Strings, given, items, list, metadata, text};
@@ -30,8 +30,8 @@ fn labelled(cluster: &Cluster<'_>, name: &str, spec: ServiceSpec) -> Service {
     service(marks::shared(cluster, metadata(name, cluster.names.namespace, labels)), spec)
 }
 
-/// All but the members' own.
-pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
+/// All but the members' own. `external_type` is that of the one for the outside, if there is one.
+pub(super) fn objects<'a>(cluster: &Cluster<'a>, external_type: Option<&str>) -> Vec<Object<'a>> {
     let names = cluster.names;
     let for_pods = marks::shared(cluster, metadata(&names.headless(), names.namespace, names.labels()));
     let mut all = vec![
@@ -46,30 +46,24 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
         let plain = spec(names.exporter_labels(), port_to(EXPORTER, EXPORTER_PORT.into(), EXPORTER));
         all.push(labelled(cluster, &names.with(EXPORTER), ServiceSpec { cluster_ip: text("None"), ..plain }));
     }
-    all.into_iter().map(|service| Object::new(service, Step::Config, cluster.at)).chain(external(cluster)).collect()
-}
-
-/// The `type` of the Service for clients outside Kubernetes, if there is one.
-pub(super) fn external_type(cluster: &Cluster<'_>) -> Option<&'static str> {
-    match cluster.spec.external_access.type_ {
-        Exposure::Auto | Exposure::LoadBalancer => Some("LoadBalancer"),
-        Exposure::NodePort => Some("NodePort"),
-        Exposure::None | Exposure::Managed => None,
-    }
+    all.into_iter()
+        .map(|service| Object::new(service, Step::Config, cluster.at))
+        .chain(external_type.map(|kind| external(cluster, kind)))
+        .collect()
 }
 
 /// It comes last: Argo CD waits for a load balancer's address, which may never come.
-fn external<'a>(cluster: &Cluster<'a>) -> Option<Object<'a>> {
+fn external<'a>(cluster: &Cluster<'a>, kind: &str) -> Object<'a> {
     let own = &cluster.spec.external_access;
     let port = ServicePort { node_port: own.node_port.filter(|port| *port != 0), ..server_port() };
     let spec = ServiceSpec {
-        type_: text(external_type(cluster)?),
+        type_: text(kind),
         load_balancer_ip: given(&own.load_balancer_ip).and_then(text),
         load_balancer_source_ranges: list(own.load_balancer_source_ranges.clone()),
         ..spec(cluster.names.role_labels(cluster.serving().role), port)
     };
     let step = workloads::failover_step(cluster).unwrap_or(Step::Last);
-    Some(Object::new(labelled(cluster, &cluster.names.with("ea"), spec), step, cluster.at.key("externalAccess")))
+    Object::new(labelled(cluster, &cluster.names.with("ea"), spec), step, cluster.at.key("externalAccess"))
 }
 
 /// It also leads to each port of the `others` beside the server.

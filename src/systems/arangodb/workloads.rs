@@ -67,6 +67,9 @@ pub(super) fn objects<'a>(
         let workload =
             deployment(cluster, group, member, PodTemplateSpec { metadata: Some(metadata), spec: Some(spec) });
         objects.push(Object { facts: facts.to_vec(), ..Object::new(workload, step, group.at) });
+        if !cx.has_room_after(&mut objects) {
+            break;
+        }
     }
     objects.extend(budget(cluster, group).map(|budget| Object::new(budget, Step::Config, group.at)));
     objects

@@ -70,8 +70,10 @@ crate::diagnostic::codes::codes! {
     /// A variable that came from a Secret now holds a plain password, which anyone who can read pods can see. Restore
     /// `offprint.dev/password-secret` or `valueFrom`, and change the password if it has been committed.
     PASSWORD_EXPOSED: Danger = "dolphinscheduler-password-exposed";
-    /// Without `node_port` the API's Service becomes a LoadBalancer, which may be public and may cost money. Keep
-    /// `node_port`, or first patch the Service to be internal or to have `loadBalancerSourceRanges`.
+    /// The API's Service becomes a LoadBalancer, which may be public. The first password of `admin` is public too, and
+    /// whoever logs in can run shell commands. Change that password first, and patch the Service to be internal or to
+    /// have `loadBalancerSourceRanges`. With no `node_port`, the Service is a LoadBalancer only while the DSApi accepts
+    /// this code, and otherwise a ClusterIP.
     LOAD_BALANCER: Danger = "dolphinscheduler-load-balancer";
     /// The operator's bare pods are still there. Stop the operator first, or it deletes some of the new pods.
     /// `offprint adopt` does the rest. By hand: apply, wait for the StatefulSets to be ready, and then delete the bare

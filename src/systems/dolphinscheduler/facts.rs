@@ -8,8 +8,7 @@ use super::names::Role;
 use super::resolve::Server;
 use super::services::LOAD_BALANCER;
 use super::{codes, image, jdbc};
-use crate::k8s::given;
-use crate::model::{Fact, Rule};
+use crate::model::{Fact, Lookup, Rule};
 
 /// What holds for all four servers.
 pub(super) fn of_server(server: &Server<'_, '_>) -> Vec<Fact> {
@@ -23,7 +22,7 @@ pub(super) fn of_server(server: &Server<'_, '_>) -> Vec<Fact> {
         .into_iter()
         .filter_map(|(what, value)| Some(Fact::new(codes::MISMATCH, Rule::Agrees { what, value: value? })));
     // A patch release may change the schema too, so no step is safe without a backup.
-    let upgrade = Fact::fixed(codes::UPGRADE, "version", version);
+    let upgrade = Fact::fixed_in(codes::UPGRADE, "version", Lookup::TAG);
     let files = server.files.iter().flat_map(|files| files.facts(server.role));
     [upgrade].into_iter().chain(agreements).chain(credentials(server)).chain(files).collect()
 }
@@ -38,13 +37,10 @@ pub(super) fn of_member(server: &Server<'_, '_>, folders: &[Folder<'_>]) -> Vec<
     }));
     if server.role == Role::Worker {
         // A task's log is read from the worker that wrote it, so a claim helps only while that ordinal runs.
-        let claim = given(&server.spec.log_pvc_name);
-        let logs =
-            if claim.is_some() { Rule::NoScaleDown } else { Rule::EphemeralData { path: LOG_FOLDER.to_owned() } };
         facts.extend([
             Fact::new(codes::RUNNING_TASKS, Rule::RunsTasks),
-            Fact::new(codes::TASK_LOGS, logs),
-            Fact::fixed(codes::TASK_LOGS, "log_pvc_name", claim.unwrap_or_default()),
+            Fact::new(codes::TASK_LOGS, Rule::NoScaleDown),
+            Fact::data(codes::TASK_LOGS, Some(codes::TASK_LOGS), Lookup::Constant { value: LOG_FOLDER.to_owned() }),
         ]);
     }
     facts
@@ -56,9 +52,11 @@ pub(super) fn credentials(server: &Server<'_, '_>) -> Option<Fact> {
     (!variables.is_empty()).then(|| Fact::new(codes::PASSWORD_EXPOSED, Rule::PlainCredentials { variables }))
 }
 
-pub(super) fn exposure(service_type: &str) -> Fact {
-    let rule = Rule::Fixed { what: "Service type", value: service_type.to_owned(), to: Some(LOAD_BALANCER) };
-    Fact::new(codes::LOAD_BALANCER, rule)
+pub(super) fn exposure() -> Fact {
+    let how = "the first password of `admin` is public, and tasks run shell commands";
+    let rule = Rule::NoLogin { how, types: vec![LOAD_BALANCER], services: Vec::new() };
+    // No setting gives it another password.
+    Fact::new(codes::LOAD_BALANCER, rule).found_in(Lookup::Constant { value: String::new() })
 }
 
 /// A connect string in one spelling, whatever the order of its servers. One that Kubernetes fills in has none.

@@ -85,10 +85,10 @@ fn api<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<ApiSpec>() else { return Vec::new() };
     let policy = spec.deployment.as_ref();
     let server = Server::resolve(cx, Role::Api, &spec.server, &spec.zookeeper_connect, policy.map(|it| &it.common), at);
-    let because = "at 0 or below: the Service is a LoadBalancer";
+    let because = "at 0 or below: the Service gets no node port";
     let node_port = resolve::above_zero(cx, spec.node_port, at, "node_port", because);
     let mut deployment = workloads::deployment(&server, policy, names::API_PORT);
-    deployment.facts.push(facts::exposure(services::api_type(node_port)));
+    deployment.facts.push(facts::exposure());
     let mut objects = vec![deployment, services::api(&server, node_port)];
     objects.extend(files::claim(cx, &server));
     namespace::admit(cx, Role::Api, objects)

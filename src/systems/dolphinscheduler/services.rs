@@ -2,10 +2,11 @@
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 
+use super::codes;
 use super::names::{self, ALERT_PORT, ALERT_SERVICE, API_PORT, API_SERVICE, HEADLESS_SERVICE, MEMBER, app_label};
 use super::resolve::Server;
 use crate::k8s::{self, list, service};
-use crate::model::Object;
+use crate::model::{Object, annotations};
 
 pub(super) const LOAD_BALANCER: &str = "LoadBalancer";
 
@@ -15,12 +16,14 @@ pub(super) fn headless<'a>(master: &Server<'a, '_>) -> Object<'a> {
     Object::new(service, names::servers_step(), master.at)
 }
 
-pub(super) fn api_type(node_port: Option<i32>) -> &'static str {
-    if node_port.is_some() { "NodePort" } else { LOAD_BALANCER }
-}
-
+/// The operator's default is a LoadBalancer. That would open the API, whose first password is public, by omission.
 pub(super) fn api<'a>(server: &Server<'a, '_>, node_port: Option<i32>) -> Object<'a> {
-    with_one_port(server, API_SERVICE, api_type(node_port), ServicePort { node_port, ..service::port("", API_PORT) })
+    let kind = match node_port {
+        Some(_) => "NodePort",
+        None if annotations::allows(server.document, codes::LOAD_BALANCER) => LOAD_BALANCER,
+        None => "ClusterIP",
+    };
+    with_one_port(server, API_SERVICE, kind, ServicePort { node_port, ..service::port("", API_PORT) })
 }
 
 pub(super) fn alert<'a>(server: &Server<'a, '_>) -> Object<'a> {

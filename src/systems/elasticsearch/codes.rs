@@ -59,9 +59,12 @@ crate::diagnostic::codes::codes! {
     /// A restart wipes this node's shards, and under `ZeroRedundancy` they are lost. Make sure that the cluster is
     /// green and has replicas, or move to a new group with `storage`.
     EPHEMERAL_DATA: Danger = "elasticsearch-ephemeral-data";
-    /// A claim cannot shrink or change its class, and going between emptyDir and a claim starts from an empty disk. Add
+    /// A claim cannot shrink or change its class, and data on another volume or path starts from an empty disk. Add
     /// a group with the new storage, and drain the old one.
     STORAGE: Danger = "elasticsearch-storage";
+    /// The nodes get an image of another minor release, or one whose tag is no version. The config is written for 6.8,
+    /// and a node that has run a later release cannot go back. Take a snapshot, and check the image's release.
+    VERSION: Danger = "elasticsearch-version";
     /// A shorter `minAge`, a lower threshold, or a new `delete` phase, mapping or namespace to prune deletes logs at
     /// the next run. Take a snapshot of what you must keep.
     RETENTION: Danger = "elasticsearch-retention";

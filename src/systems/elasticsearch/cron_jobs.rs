@@ -13,7 +13,7 @@ use super::resolve::Cluster;
 use super::{facts, pod, resources};
 use crate::k8s::pod::{config_map_volume, env, mount, read_only, secret_volume, template};
 use crate::k8s::{Strings, config_map, list, metadata, strings, text, words};
-use crate::model::{Object, Step};
+use crate::model::{Context, Object, Step};
 
 const SCRIPTS: &str = "indexmanagement-scripts";
 const SCRIPTS_PATH: &str = "/tmp/scripts";
@@ -32,7 +32,7 @@ const COMMANDS: [&str; 4] = [DELETE, ROLLOVER, BOTH, PRUNE];
 const MOST_GIGABYTES: u64 = 40;
 const MOST_DOCUMENTS: u64 = 40_960_000;
 
-pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
+pub(super) fn objects<'a>(cx: &Context<'_, '_>, cluster: &Cluster<'a>) -> Vec<Object<'a>> {
     let Some(all) = &cluster.series else { return Vec::new() };
     let mut data = strings([CLIENT, MANAGE]);
     data.extend(COMMANDS.map(|it| (it.to_owned(), format!("#!/bin/bash\nexec python3 -B {} {it}\n", MANAGE.0))));
@@ -53,9 +53,12 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
             (Some(_), None) => DELETE,
             (None, _) => ROLLOVER,
         };
-        add(series.cron_job(cluster.names), &policy.schedule, command, facts::of_deletion(policy.delete.as_ref()));
+        add(series.cron_job(cluster.names), &policy.schedule, command, facts::of_deletion());
         if let Some(prune) = policy.delete.as_ref().and_then(|delete| delete.prune.as_ref()) {
-            add(series.prune_job(cluster.names), &prune.schedule, PRUNE, facts::of_pruning(prune));
+            add(series.prune_job(cluster.names), &prune.schedule, PRUNE, facts::of_pruning());
+        }
+        if !cx.has_room_after(&mut objects) {
+            break;
         }
     }
     objects

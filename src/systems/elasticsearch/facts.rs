@@ -2,17 +2,16 @@
 
 use sha2::{Digest, Sha256};
 
+use super::codes;
 use super::groups::Group;
-use super::nodes::DATA_PATH;
-use super::policies::{Delete, Prune};
+use super::nodes::CONFIG_PATH;
 use super::resolve::Cluster;
-use super::{codes, time};
 use crate::diagnostic::Code;
 use crate::k8s::quantity::{NANO, nanos};
-use crate::model::{Fact, Rule};
+use crate::model::{Fact, Lookup, Rule};
 
 /// What `manage.py` takes for a namespace with no `minAge`.
-const DEFAULT_PRUNE_MILLIS: u64 = 7 * time::DAY;
+const DEFAULT_PRUNE_AGE: &str = "7d";
 
 pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     let (roles, mut facts) = (group.roles, Vec::new());
@@ -22,18 +21,24 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     if roles.data || roles.master {
         facts.push(Fact::new(codes::RENAMED_NODES, Rule::KeepsName { set: "nodes" }));
         facts.extend(storage(group));
+        let folder = Lookup::setting(format!("{CONFIG_PATH}/elasticsearch.yml"), &["path.data"]);
+        facts.push(Fact::data(codes::STORAGE, roles.data.then_some(codes::EPHEMERAL_DATA), folder));
     }
+    let value = String::new;
+    let versions = [Rule::NoDowngrade { value: value() }, Rule::DataVersion { value: value(), upgrades: false }];
+    facts.extend(versions.map(|rule| Fact::new(codes::VERSION, rule).found_in(Lookup::TAG)));
     if roles.data {
         // No copy can be counted on: the setup Job may lower the replicas before the node goes, and those of
         // the last node that went may not have been made again yet.
         facts.push(Fact::new(codes::FEWER_DATA_NODES, Rule::Redundant { set: "data", spare: 0 }));
-        if group.disk.is_none() {
-            facts.push(Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path: DATA_PATH.to_owned() }));
-        }
+        facts.push(Fact::fixed_in(codes::FEWER_DATA_NODES, "replicas", Lookup::Replicas));
     }
     if roles.master {
         // Such a group is one StatefulSet.
-        facts.extend((!roles.data).then(|| Fact::new(codes::MASTER_RESTART, Rule::Quorum)));
+        if !roles.data {
+            facts.push(Fact::new(codes::MASTER_RESTART, Rule::Quorum));
+            facts.push(Fact::new(codes::FEWER_MASTERS, Rule::NoScaleDown));
+        }
         facts.push(Fact::new(codes::FEWER_MASTERS, Rule::JoinsAlone { voters: cluster.masters }));
         facts.push(not_lower(codes::FEWER_MASTERS, "masters", Some(cluster.masters)));
         if cluster.masters == cluster.quorum() {
@@ -61,24 +66,20 @@ fn storage(group: &Group<'_>) -> Vec<Fact> {
 }
 
 /// A policy that deletes nothing has no bounds, so that giving it one shows.
-pub(super) fn of_deletion(delete: Option<&Delete>) -> Vec<Fact> {
-    let percent = delete.map(|delete| delete.disk_percent).filter(|percent| *percent > 0);
+pub(super) fn of_deletion() -> Vec<Fact> {
     vec![
-        retains("minAge in seconds", delete.map(|delete| delete.min_age.millis / 1000)),
-        retains("diskThresholdPercent", percent),
+        retains("minAge in seconds", Lookup::Ages { name: "MIN_AGE".to_owned(), default: String::new() }),
+        retains("diskThresholdPercent", Lookup::variable("DISK_THRESHOLD")),
     ]
 }
 
-pub(super) fn of_pruning(prune: &Prune) -> Vec<Fact> {
-    let fact = |(prefix, age): (&String, &Option<time::Time>)| {
-        let millis = age.as_ref().map_or(DEFAULT_PRUNE_MILLIS, |age| age.millis);
-        retains(&format!("minAge of {prefix}* in seconds"), Some(millis / 1000))
-    };
-    prune.ages.iter().map(fact).collect()
+pub(super) fn of_pruning() -> Vec<Fact> {
+    let ages = Lookup::Ages { name: "NAMESPACE_SPECS".to_owned(), default: DEFAULT_PRUNE_AGE.to_owned() };
+    vec![retains("minAge of {}* in seconds", ages)]
 }
 
-fn retains(what: &str, value: Option<u64>) -> Fact {
-    Fact::new(codes::RETENTION, Rule::Retains { what: what.to_owned(), value })
+fn retains(what: &str, lookup: Lookup) -> Fact {
+    Fact::new(codes::RETENTION, Rule::Retains { what: what.to_owned(), value: None }).found_in(lookup)
 }
 
 fn not_lower(code: Code, what: &str, value: Option<u64>) -> Fact {

@@ -58,12 +58,12 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
 
     certificates::of_cluster(cx, &cluster);
 
-    let mut objects = nodes::objects(&cluster);
+    let mut objects = nodes::objects(cx, &cluster);
     objects.extend(config::objects(&cluster));
     objects.extend(services::objects(&cluster));
     objects.extend(access::objects(&cluster));
     objects.extend(monitoring::objects(&cluster));
     objects.extend(setup::objects(&cluster));
-    objects.extend(cron_jobs::objects(&cluster));
+    objects.extend(cron_jobs::objects(cx, &cluster));
     objects
 }

@@ -15,10 +15,10 @@ use crate::k8s::pod::{
     secret_volume, tcp_port, template,
 };
 use crate::k8s::{Resource, list, metadata, selector, strings, words};
-use crate::model::{Object, Step};
+use crate::model::{Context, Object, Step};
 
-pub(super) const DATA_PATH: &str = "/elasticsearch/persistent";
-const CONFIG_PATH: &str = "/usr/share/java/elasticsearch/config";
+const DATA_PATH: &str = "/elasticsearch/persistent";
+pub(super) const CONFIG_PATH: &str = "/usr/share/java/elasticsearch/config";
 const CONFIG: &str = "elasticsearch-config";
 const STORAGE: &str = "elasticsearch-storage";
 const CERTIFICATES: &str = "certificates";
@@ -32,7 +32,7 @@ const DRAIN_SECONDS: u32 = 5;
 /// they are dropped instead, electing a master waits for their timeouts, for 30 seconds and more.
 const LINGER_SECONDS: u32 = 20;
 
-pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
+pub(super) fn objects<'a>(cx: &Context<'_, '_>, cluster: &Cluster<'a>) -> Vec<Object<'a>> {
     let names = cluster.names;
     let workloads =
         cluster.groups.iter().flat_map(|group| group.workloads().into_iter().map(move |name| (group, name)));
@@ -51,6 +51,9 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> Vec<Object<'a>> {
             unread: config::UNHASHED.map(|key| (names.cluster.to_owned(), key)).into(),
             ..Object::new(workload(cluster, group, &name), step, group.at)
         });
+        if !cx.has_room_after(&mut objects) {
+            break;
+        }
     }
     objects
 }

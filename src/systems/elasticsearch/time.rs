@@ -2,12 +2,13 @@
 
 use super::codes;
 use crate::diagnostic::{codes as shared, quoted};
+use crate::formats::duration;
 use crate::input::Place;
 use crate::model::Context;
 
 const MINUTE: u64 = 60_000;
 const HOUR: u64 = 60 * MINUTE;
-pub(super) const DAY: u64 = 24 * HOUR;
+const DAY: u64 = 24 * HOUR;
 /// Any reader of JSON holds a number up to this exactly. It is some 285,000 years.
 const MOST_MILLIS: u64 = 1 << 53;
 
@@ -20,16 +21,7 @@ pub(super) struct Time {
 
 impl Time {
     fn parse(text: &str) -> Option<Time> {
-        let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
-        let unit = match unit {
-            "s" => 1000,
-            "m" => MINUTE,
-            "h" | "H" => HOUR,
-            "d" => DAY,
-            "w" => 7 * DAY,
-            _ => return None,
-        };
-        let millis = digits.parse::<u64>().ok()?.checked_mul(unit).filter(|millis| *millis <= MOST_MILLIS)?;
+        let millis = duration::millis_of_age(text).filter(|millis| *millis <= MOST_MILLIS)?;
         Some(Time { text: text.to_owned(), millis })
     }
 

@@ -33,11 +33,14 @@ crate::diagnostic::codes::codes! {
     /// `ALTER SYSTEM DECOMMISSION BACKEND "HOST:HEARTBEAT_PORT"`, wait until `SHOW BACKENDS` has no tablets on them,
     /// and then lower `replicas`.
     FEWER_BE: Danger = "starrocks-fewer-be";
-    /// FE or BE is removed or renamed, or its data folder moves to another volume or path. The data stays, and nothing
-    /// uses it: the servers start empty. Keep the name and the path, or move the data with a backup first.
+    /// FE or BE is removed or renamed, its data folder moves to another volume or path, or pods with a hostPath may go
+    /// to other nodes. The data stays, and nothing uses it: the servers start empty. Undo that, or move the data with a
+    /// backup first.
     DATA_REMOVED: Danger = "starrocks-data-removed";
-    /// FE's metadata or BE's tables are on an emptyDir, so a restart loses that pod's copy. Take a backup, or check
-    /// that the other pods hold a copy of everything, and move to claims.
+    /// FE's metadata or BE's tables are on an emptyDir, so a restart loses that pod's copy. That is the default with no
+    /// `storageVolumes`, and `render` then warns of it too. For a new cluster, add a claim. For one that runs, take a
+    /// backup, or check that the other pods hold a copy of everything, and move to claims. For a throwaway cluster,
+    /// allow `starrocks-ephemeral-data@always`.
     EPHEMERAL_DATA: Danger = "starrocks-ephemeral-data";
     /// With `whenDeleted: Delete`, deleting the StatefulSet deletes its disks. Set `Retain` and sync before you remove
     /// or recreate it.
@@ -46,13 +49,22 @@ crate::diagnostic::codes::codes! {
     /// name, the namespace or one of these ports strands them. Build a new cluster and move the data.
     ADDRESS: Danger = "starrocks-address";
     /// Move one minor version at a time. To upgrade, change the images of BE and CN in one commit and FE's in the next,
-    /// because one sync does FE first. To downgrade, FE goes first.
+    /// because one sync does FE first. To downgrade, FE goes first. A tag such as `latest`, or a digest alone, does not
+    /// say how far the step is: name a release, or check it yourself.
     UPGRADE: Danger = "starrocks-upgrade";
     /// `runAsNonRoot` runs the server as user 1000 over files that root wrote. Run `chown -R 1000:1000` on its volumes
     /// first, as from an init container.
     FILE_OWNER: Danger = "starrocks-file-owner";
     /// A cluster cannot change between shared-nothing and shared-data. Build a new one and move the data.
     RUN_MODE: Danger = "starrocks-run-mode";
+    /// A LoadBalancer or NodePort leads to a cluster whose servers have no `MYSQL_PWD`, so root has no password and
+    /// anyone can log in. `render` warns of it too. Use `type: ClusterIP`, or give root a password first, as under
+    /// "Root's password" in docs/starrocks.md.
+    OPEN_DATABASE: Danger = "starrocks-open-database";
+    /// `MYSQL_PWD` changes, and the database still has the old password. Servers that restart with the new one cannot
+    /// log in, and never join. Run `SET PASSWORD FOR root = PASSWORD('NEW')` first, and then accept this code. If the
+    /// Secret was only renamed or encrypted again, just accept it.
+    ROOT_PASSWORD: Danger = "starrocks-root-password";
     /// A restore rebuilds FE's catalog from a snapshot, and leaves BE and CN out of the output. Sync without pruning,
     /// and set `enabled: false` once FE is ready.
     RESTORING: Danger = "starrocks-restoring";

@@ -2,19 +2,19 @@
 
 use super::codes;
 use super::names::{Names, Role};
-use super::spec::ServerSpec;
+use super::spec::{Mount, ServerSpec};
 use crate::diagnostic::{Problem, Span, codes as shared, quoted, suggestion};
 use crate::formats::properties::{Properties, Property};
-use crate::input::{Input, Node, Place};
+use crate::input::{Data, Input, Node, Place, Store};
 use crate::k8s::{given, items};
 use crate::model::Context;
 
 #[derive(Clone, Copy)]
 pub(super) struct Port {
     /// The first of these that holds a number counts.
-    keys: &'static [&'static str],
+    pub keys: &'static [&'static str],
     /// 0 for a port that is closed by default.
-    default: i32,
+    pub default: i32,
 }
 
 pub(super) const HTTP: Port = Port { keys: &["http_port"], default: 8030 };
@@ -42,8 +42,8 @@ pub(super) fn ports(role: Role) -> &'static [(&'static str, Port)] {
 #[derive(Default)]
 pub(super) struct Conf<'a> {
     properties: Properties,
-    /// The string in the ConfigMap that holds the file.
-    holder: Option<&'a Node>,
+    /// The string that holds the file, and whether it is base64.
+    holder: Option<(&'a Node, bool)>,
     /// The spec names a file that we cannot read.
     pub is_unknown: bool,
 }
@@ -54,30 +54,48 @@ pub(super) fn linked(spec: &ServerSpec) -> Option<(&str, &str)> {
     given(&info.config_map_name).zip(given(&info.resolve_key))
 }
 
-/// The ConfigMap and key that the operator reads (`GetConfig`). Half a `configMapInfo` hides `configMaps`.
-fn source<'s>(spec: &'s ServerSpec, role: Role, root: &str) -> Option<(&'s str, &'s str)> {
+/// Where the conf file comes from.
+struct Source<'s> {
+    store: Store,
+    name: &'s str,
+    key: &'s str,
+    /// The list that mounts it and its position there, unless `configMapInfo` names it.
+    mount: Option<(&'static str, usize)>,
+}
+
+/// The operator's `GetConfig` reads ConfigMaps alone. Half a `configMapInfo` hides the mounts.
+fn source<'s>(spec: &'s ServerSpec, role: Role, root: &str) -> Option<Source<'s>> {
     let info = spec.workload.config_map_info.as_ref();
     if info.is_some_and(|info| given(&info.config_map_name).or(given(&info.resolve_key)).is_some()) {
-        return linked(spec);
+        return linked(spec).map(|(name, key)| Source { store: Store::ConfigMap, name, key, mount: None });
     }
-    let (folder, file) = (format!("{root}/{}/conf", role.name()), role.conf_file());
-    let path = format!("{}/{}/conf/{file}", root.trim_end_matches('/'), role.name());
-    let mounts = items(&spec.config_maps);
-    let as_file = mounts.iter().find(|mount| given(&mount.sub_path) == Some(file) && mount.mount_path == path);
-    let as_folder = mounts.iter().rfind(|mount| given(&mount.sub_path).is_none() && mount.mount_path == folder);
-    as_file.or(as_folder).map(|mount| (mount.name.as_str(), file))
+    let (folder, key) = (format!("{root}/{}/conf", role.name()), role.conf_file());
+    let path = format!("{}/{}/conf/{key}", root.trim_end_matches('/'), role.name());
+    let lists = [(Store::ConfigMap, "configMaps", &spec.config_maps), (Store::Secret, "secrets", &spec.secrets)];
+    let mounts = || {
+        lists.iter().flat_map(|&(store, list, mounts)| {
+            let source = move |(index, it): (usize, &'s Mount)| {
+                (it, Source { store, name: &it.name, key, mount: Some((list, index)) })
+            };
+            items(mounts).iter().enumerate().map(source)
+        })
+    };
+    let as_file = mounts().find(|(mount, _)| given(&mount.sub_path) == Some(key) && mount.mount_path == path);
+    let as_folder = mounts().rfind(|(mount, _)| given(&mount.sub_path).is_none() && mount.mount_path == folder);
+    as_file.or(as_folder).map(|(_, source)| source)
 }
 
 impl<'a> Conf<'a> {
     pub fn find(input: &'a Input, names: &Names, spec: &ServerSpec, root: &str) -> Conf<'a> {
-        let Some((name, key)) = source(spec, names.role, root) else { return Conf::default() };
-        let config_map =
-            input.find("", "ConfigMap", &names.namespace, name).filter(|document| !document.is_encrypted());
-        let holder = config_map.and_then(|document| document.root.at(&["data", key]));
+        let Some(Source { store, name, key, .. }) = source(spec, names.role, root) else { return Conf::default() };
+        let Some(data) = input.data(store, &names.namespace, name).filter(Data::is_readable) else {
+            return Conf { is_unknown: true, ..Conf::default() };
+        };
+        let mut fields = Data::fields(data.document).iter().rev();
         Conf {
-            properties: Properties::parse(holder.and_then(Node::text).unwrap_or_default()),
-            holder,
-            is_unknown: config_map.is_none(),
+            properties: Properties::parse(&String::from_utf8_lossy(data.values.get(key).map_or(&[], |it| it))),
+            holder: fields.find_map(|(path, is_base64)| Some((data.document.root.at(path)?.get(key)?, *is_base64))),
+            is_unknown: false,
         }
     }
 
@@ -93,37 +111,32 @@ impl<'a> Conf<'a> {
                 "set both: until then nothing is mounted, and every port has its default",
             );
         }
-        let Some((name, key)) = source(spec, names.role, root) else { return conf };
-        let (name_at, key_at) = match items(&spec.config_maps).iter().position(|mount| mount.name == name) {
-            Some(index) if linked(spec).is_none() => [at.key("configMaps").index(index).key("name"); 2].into(),
-            _ => (info.key("configMapName"), info.key("resolveKey")),
+        let Some(Source { store, name, key, mount }) = source(spec, names.role, root) else { return conf };
+        let (name_at, key_at) = match mount {
+            Some((list, index)) => [at.key(list).index(index).key("name"); 2].into(),
+            None => (info.key("configMapName"), info.key("resolveKey")),
         };
-        match cx.input.find("", "ConfigMap", &names.namespace, name) {
-            Some(document) if document.is_encrypted() => {
+        let missing = if store == Store::Secret { shared::MISSING_SECRET } else { shared::MISSING_CONFIG_MAP };
+        match cx.input.data(store, &names.namespace, name) {
+            Some(Data { document, .. }) if conf.is_unknown => {
                 let message =
                     format!("{} is encrypted, so every port of {file} is taken to have its default", document.title());
-                cx.flag(
-                    shared::MISSING_CONFIG_MAP,
-                    key_at,
-                    message,
-                    "keep the conf file in the clear, and what is secret in a Secret",
-                );
+                cx.flag(missing, key_at, message, "keep the conf file in the clear, and what is secret in a Secret");
             }
-            Some(document) if conf.holder.is_none() => {
-                let keys = document.root.entries_at(&["data"]).iter().map(|entry| entry.key.as_str());
-                let hint = suggestion(key, keys).unwrap_or_else(|| "add it under `data`".to_owned());
+            Some(Data { document, values }) if conf.holder.is_none() => {
+                let hint = suggestion(key, values.keys().copied()).unwrap_or_else(|| "add it under `data`".to_owned());
                 let message = format!("{} has no key {}, so every port has its default", document.title(), quoted(key));
                 cx.flag(shared::MISSING_KEY, key_at, message, hint);
             }
             Some(_) => conf.check_ports(cx, names.role),
             None => {
-                let message =
-                    format!("the ConfigMap {} is not in the input, so every port has its default", quoted(name));
+                let (kind, name) = (store.kind(), quoted(name));
+                let message = format!("the {kind} {name} is not in the input, so every port has its default");
                 let hint = format!(
                     "give it too, in the namespace {}: if it sets a port, the probes and Services will miss it",
                     quoted(&names.namespace)
                 );
-                cx.flag(shared::MISSING_CONFIG_MAP, name_at, message, hint);
+                cx.flag(missing, name_at, message, hint);
             }
         }
         conf
@@ -142,16 +155,6 @@ impl<'a> Conf<'a> {
         self.properties.find("run_mode").is_some_and(|property| self.properties.value(property).contains("shared_data"))
     }
 
-    /// Where the file moves FE's metadata or BE's tables to, if it does.
-    pub fn data_folders(&self, role: Role, root: &str) -> Option<Vec<String>> {
-        let property = self.properties.find(if role == Role::Fe { "meta_dir" } else { "storage_root_path" })?;
-        // The start scripts set this variable, and each folder may have options after a comma.
-        let folders = property.raw.replace("${STARROCKS_HOME}", &format!("{root}/{}", role.name()));
-        let folders = folders.split(';').filter_map(|folder| folder.split(',').next()).map(str::trim);
-        // With any other variable in it, we cannot tell where that is.
-        Some(folders.filter(|folder| folder.starts_with('/') && !folder.contains('$')).map(str::to_owned).collect())
-    }
-
     fn setting(&self, port: Port) -> Option<(&Property, i32)> {
         let properties = port.keys.iter().filter_map(|key| self.properties.find(key));
         properties
@@ -160,9 +163,11 @@ impl<'a> Conf<'a> {
     }
 
     fn check_ports(&self, cx: &mut Context<'_, '_>, role: Role) {
-        let Some(holder) = self.holder else { return };
+        let Some((holder, is_base64)) = self.holder else { return };
         let input = cx.input;
-        let span = |property: &Property| -> Span { input.inside(holder).span(property.range.clone()) };
+        let span = |property: &Property| -> Span {
+            if is_base64 { holder.span } else { input.inside(holder).span(property.range.clone()) }
+        };
         let all = || ports(role).iter().map(|(_, port)| *port).chain([ARROW_FLIGHT]);
         for port in all() {
             let number = self.port(port);

@@ -1,13 +1,15 @@
 //! States which changes to a server are dangerous.
 
-use super::names::Role;
-use super::resolve::{Cluster, Server};
-use super::{codes, conf, storage, version};
-use crate::k8s::given;
-use crate::model::{Fact, Rule};
+use super::names::{Names, Role};
+use super::password::PASSWORD;
+use super::resolve::Server;
+use super::{codes, conf, storage};
+use crate::k8s::service::PUBLIC_TYPES;
+use crate::k8s::{given, strings};
+use crate::model::{Fact, Lookup, Rule, Setting};
 
-/// All but FE's version, which depends on the other servers.
-pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
+/// All but what FE states of the whole cluster.
+pub(super) fn of(server: &Server<'_, '_>) -> Vec<Fact> {
     let role = server.names.role;
     let mut facts = Vec::new();
     if role == Role::Fe {
@@ -16,80 +18,77 @@ pub(super) fn of(server: &Server<'_, '_>, cluster: &Cluster) -> Vec<Fact> {
     if role == Role::Be {
         facts.push(Fact::new(codes::FEWER_BE, Rule::NoScaleDown));
     }
-    if let Some(folder) = storage::data_folder(role) {
-        facts.push(Fact::new(codes::DATA_REMOVED, Rule::HoldsData));
-        facts.extend(data_at_risk(server, format!("{}/{folder}", server.root)));
-        let value = (server.spec.run_as_non_root == Some(true)).to_string();
-        facts.push(Fact::new(codes::FILE_OWNER, Rule::Fixed { what: "runAsNonRoot", value, to: Some("true") }));
-    }
+    facts.extend(storage::data_folder(role).into_iter().flat_map(|folder| of_data(server, folder)));
 
     // A node registers under its pod's DNS name and one port. A compute node that moves leaves only a dead entry.
     if role != Role::Cn {
         facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: role.name() }));
     }
-    // A default that stands in for a file that we cannot see is no fact.
-    if !server.conf.is_unknown {
-        let (key, port) = if role == Role::Fe {
-            ("edit_log_port", conf::EDIT_LOG)
-        } else {
-            ("heartbeat_service_port", conf::HEARTBEAT)
-        };
-        facts.push(Fact::fixed(codes::ADDRESS, key, server.conf.port(port)));
-        if role == Role::Fe {
-            facts.push(Fact::fixed(
-                codes::RUN_MODE,
-                "run_mode",
-                if cluster.is_shared_data { "shared_data" } else { "shared_nothing" },
-            ));
-        }
-    }
+    let port = if role == Role::Fe { conf::EDIT_LOG } else { conf::HEARTBEAT };
+    let (key, default) = (port.keys[0], port.default.to_string());
+    facts.push(Fact::fixed_in(codes::ADDRESS, key, Lookup::Setting(setting(server, key, default))));
     if role != Role::Fe {
-        facts.extend(upgrade(server, Vec::new()));
+        facts.push(upgrade(Vec::new()));
     }
     facts
 }
 
-/// StarRocks wants BE and CN upgraded before FE, and downgraded after it.
-pub(super) fn frontend_version<'w>(
+/// `others` are BE, CN and the proxy, whether or not the cluster has them.
+pub(super) fn of_cluster<'w>(
     fe: &Server<'_, '_>,
     workers: impl Iterator<Item = &'w Server<'w, 'w>>,
-) -> Option<Fact> {
-    upgrade(fe, workers.map(|worker| worker.names.workload()).collect())
+    others: [Names; 3],
+) -> [Fact; 4] {
+    let run_mode = setting(fe, "run_mode", "shared_nothing".to_owned());
+    let services = others.iter().map(Names::service).collect();
+    let open = Rule::NoLogin { how: "root has no password", types: PUBLIC_TYPES.to_vec(), services };
+    let hint = format!("give root a password, and the servers `{PASSWORD}`; or use `type: ClusterIP`");
+    [
+        Fact::fixed_in(codes::RUN_MODE, "run_mode", Lookup::Setting(run_mode)),
+        // StarRocks wants BE and CN upgraded before FE, and downgraded after it.
+        upgrade(workers.map(|worker| worker.names.workload()).collect()),
+        Fact::credential(codes::ROOT_PASSWORD, "root's password", Lookup::variable(PASSWORD)),
+        Fact { hint, ..Fact::new(codes::OPEN_DATABASE, open).found_in(Lookup::variable(PASSWORD)) },
+    ]
 }
 
-fn upgrade(server: &Server<'_, '_>, after: Vec<String>) -> Option<Fact> {
-    version::of(server.image).map(|value| {
-        Fact::new(codes::UPGRADE, Rule::Version { value: value.to_owned(), after, ends: vec!["2.5", "3.5"] })
-    })
+fn upgrade(after: Vec<String>) -> Fact {
+    let rule = Rule::Version { value: String::new(), after, ends: vec!["2.5", "3.5"] };
+    Fact::new(codes::UPGRADE, rule).found_in(Lookup::TAG)
 }
 
-fn data_at_risk(server: &Server<'_, '_>, default_folder: String) -> Vec<Fact> {
-    let storage = &server.storage;
-    // On the volume with the longest mount path that holds the folder, if that outlives the pod.
-    let place = |folder: &str| {
-        let mounted = storage.mounts.iter().zip(&storage.volumes).filter_map(|(mount, volume)| {
-            let rest = folder.strip_prefix(mount.mount_path.trim_end_matches('/'))?;
-            (rest.is_empty() || rest.starts_with('/')).then_some((mount, volume, rest))
-        });
-        let (mount, volume, rest) = mounted.min_by_key(|(.., rest)| rest.len())?;
-        let claim = || volume.persistent_volume_claim.as_ref().map(|source| source.claim_name.as_str());
-        let disk = volume.host_path.as_ref().map(|source| source.path.trim_end_matches('/')).or_else(claim)?;
-        let inner = [given(&mount.sub_path).unwrap_or_default(), rest].into_iter().flat_map(|path| path.split('/'));
-        Some(inner.filter(|part| !part.is_empty()).fold(disk.to_owned(), |path, part| format!("{path}/{part}")))
+/// The entrypoint links the files of the first folder over those of the second.
+fn setting(server: &Server<'_, '_>, key: &str, default: String) -> Setting {
+    let role = server.names.role;
+    let folders = [storage::conf_folder(role), format!("{}/{}/conf", server.root, role.name())];
+    let files = folders.iter().map(|folder| format!("{folder}/{}", role.conf_file())).collect();
+    Setting { files, keys: vec![key.to_owned()], default: Some(default), ..Setting::default() }
+}
+
+/// `folder` is the default one, under the root.
+fn of_data(server: &Server<'_, '_>, folder: &str) -> Vec<Fact> {
+    let (role, folder) = (server.names.role, format!("{}/{folder}", server.root));
+    let default_volume = server.storage.default_data_volume;
+    let hint = format!(
+        "add `storageVolumes: [{{name: {}, mountPath: {folder}, storageSize: 100Gi}}]`; for a throwaway cluster, \
+         allow `{}@always`",
+        default_volume.unwrap_or_default(),
+        codes::EPHEMERAL_DATA.name
+    );
+    let folders = Setting {
+        // The start scripts set it.
+        variables: strings([("STARROCKS_HOME", &format!("{}/{}", server.root, role.name()))]),
+        ..setting(server, if role == Role::Fe { "meta_dir" } else { "storage_root_path" }, folder)
     };
-    let folders = server.conf.data_folders(server.names.role, server.root).unwrap_or_else(|| vec![default_folder]);
-    let (mut facts, mut values) = (Vec::new(), Vec::new());
-    for path in folders {
-        match place(&path) {
-            Some(place) => values.push(place),
-            None => facts.push(Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path })),
-        }
-    }
-    if !server.conf.is_unknown {
-        facts.push(Fact::new(codes::DATA_REMOVED, Rule::OnlyGrows { what: "data folders", values }));
-    }
+    let data = Rule::Data { if_ephemeral: Some(codes::EPHEMERAL_DATA.name), default_volume };
+    let value = (server.spec.run_as_non_root == Some(true)).to_string();
+    let mut facts = vec![
+        Fact::new(codes::DATA_REMOVED, Rule::HoldsData),
+        Fact { hint, ..Fact::new(codes::DATA_REMOVED, data).found_in(Lookup::Setting(folders)) },
+        Fact::new(codes::FILE_OWNER, Rule::Fixed { what: "runAsNonRoot", value, to: Some("true") }),
+    ];
     let policy = server.spec.persistent_volume_claim_retention_policy.as_ref();
-    if policy.is_some_and(|policy| given(&policy.when_deleted) == Some("Delete")) && !storage.claims.is_empty() {
+    if policy.is_some_and(|policy| given(&policy.when_deleted) == Some("Delete")) && !server.storage.claims.is_empty() {
         facts.push(Fact::new(codes::CLAIMS_DELETED, Rule::DeletesClaims));
     }
     facts

@@ -64,7 +64,7 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let mut workers: Vec<Object> =
         be.iter().chain(&cn).flat_map(|worker| server::objects(worker, &cluster, &document.name)).collect();
     let mut objects = server::objects(&fe, &cluster, &document.name);
-    objects[0].facts.extend(facts::frontend_version(&fe, be.iter().chain(&cn)));
+    objects[0].facts.extend(facts::of_cluster(&fe, be.iter().chain(&cn), [Role::Be, Role::Cn, Role::Proxy].map(names)));
     restore.apply(&mut objects[0], &mut workers, &cluster);
     objects.append(&mut workers);
     if let Some(proxy) = &spec.proxy {

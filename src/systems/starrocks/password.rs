@@ -13,7 +13,7 @@ use crate::model::annotations::{self, ARGO_WAVE};
 use crate::model::{GivenJob, NeededJob};
 
 /// The variable that the entrypoints' `mysql` reads.
-const PASSWORD: &str = "MYSQL_PWD";
+pub(super) const PASSWORD: &str = "MYSQL_PWD";
 
 pub(super) fn needed<'a>(given: &mut GivenJob<'a, '_>) -> Option<NeededJob<'a>> {
     let job = given.document;

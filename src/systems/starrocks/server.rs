@@ -24,7 +24,7 @@ pub(super) fn objects<'a>(server: &Server<'a, '_>, cluster: &Cluster, owner: &st
     let (names, step) = (&server.names, server.names.role.step());
     let workload = Object::new(stateful_set(server, cluster), step.clone(), server.at);
     let mut objects = vec![
-        Object { facts: facts::of(server, cluster), unread: unread(server), ..workload },
+        Object { facts: facts::of(server), unread: unread(server), ..workload },
         Object::new(services::search(names, &server.conf), step.clone(), server.at),
         Object::new(services::external(names, &server.spec.workload, server.service_ports.clone()), step, server.at),
     ];

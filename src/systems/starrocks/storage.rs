@@ -19,6 +19,8 @@ pub(super) struct Storage {
     pub volumes: Vec<Volume>,
     pub mounts: Vec<VolumeMount>,
     pub claims: Vec<PersistentVolumeClaim>,
+    /// The emptyDir that holds the data because the spec gives nothing else.
+    pub default_data_volume: Option<&'static str>,
 }
 
 /// Where a ConfigMap named in `configMapInfo` is mounted. The entrypoint links its files into `conf`.
@@ -39,8 +41,8 @@ impl Storage {
     pub fn of_server(cx: &mut Context<'_, '_>, role: Role, spec: &ServerSpec, root: &str, at: Place<'_>) -> Storage {
         let mut storage = Storage::declared(cx, role, &spec.workload, at);
         if let Some(folder) = data_folder(role) {
-            let names: &[&str] = if role == Role::Fe { &["fe-meta"] } else { &["be-data", "be-storage"] };
-            storage.add_default(names, &format!("{root}/{folder}"));
+            let names: &[&'static str] = if role == Role::Fe { &["fe-meta"] } else { &["be-data", "be-storage"] };
+            storage.default_data_volume = storage.add_default(names, &format!("{root}/{folder}")).then_some(names[0]);
         }
         storage.add_default(&[&format!("{}-log", role.name())], &format!("{root}/{}/log", role.name()));
 
@@ -139,16 +141,18 @@ impl Storage {
     }
 
     /// An emptyDir under the first of `names`, unless the user seems to have a volume for the purpose
-    /// (the operator's `HasVolume` and `HasMountPath`).
-    fn add_default(&mut self, names: &[&str], path: &str) {
+    /// (the operator's `HasVolume` and `HasMountPath`). Returns whether it was added.
+    fn add_default(&mut self, names: &[&str], path: &str) -> bool {
         fn last_word(name: &str) -> Option<&str> {
             name.rsplit_once('-').map(|(_, word)| word)
         }
         let is_named_alike =
             self.volumes.iter().any(|volume| names.iter().any(|name| last_word(name) == last_word(&volume.name)));
-        if !is_named_alike && !self.mounts.iter().any(|mount| mount.mount_path.contains(path)) {
+        let is_needed = !is_named_alike && !self.mounts.iter().any(|mount| mount.mount_path.contains(path));
+        if is_needed {
             self.add(pod::empty_dir(names[0]), path, "");
         }
+        is_needed
     }
 
     fn add_mounts(

@@ -2,7 +2,6 @@
 
 use super::names::Role;
 use crate::k8s::Version;
-use crate::k8s::image::tag;
 
 /// Whether the stop script takes `-g`. Like the operator's `IsLowerThanAny`, it says no only for a
 /// full version that is known to be too old.
@@ -17,9 +16,4 @@ pub(super) fn stops_gracefully(role: Role, image: &str) -> bool {
     let numbers = tag.split('-').next().unwrap_or_default();
     let Some(version) = Version::leading(numbers).filter(|it| it.to_string() == numbers) else { return true };
     !first_releases.iter().any(|first| first.minor() == version.minor() && version < *first)
-}
-
-/// `3.5.7` or `3.5`, if the tag starts with one.
-pub(super) fn of(image: &str) -> Option<&str> {
-    Version::leading_text(tag(image)?.trim_start_matches('v'))
 }

@@ -50,6 +50,14 @@ crate::diagnostic::codes::codes! {
     /// and build read-only snapshots. Then apply the image to the masters alone, delete all their pods, and leave
     /// read-only. Change the other components after that. The commands are under "Upgrading" in docs/ytsaurus.md.
     MASTER_IMAGE: Danger = "ytsaurus-master-image";
+    /// Nodes would run a later major release than their masters, which YTsaurus does not support, or a tag does not say
+    /// which release it is. Upgrade the masters first, in a change of their own, and give the nodes an `image` that
+    /// holds them back meanwhile. To go back, the nodes go first.
+    NEWER_THAN_MASTERS: Danger = "ytsaurus-newer-than-masters";
+    /// The password in `adminCredentials` changes, and only a new cluster reads it. So the old one stays in force. Set
+    /// the new one with `yt set-user-password`, and then accept this code. If the Secret was only renamed or encrypted
+    /// again, just accept it.
+    ADMIN_PASSWORD: Danger = "ytsaurus-admin-password";
     /// A cell takes writes only while most of its masters are up. Take them down together only from read-only
     /// snapshots, and otherwise one at a time.
     MASTER_QUORUM: Danger = "ytsaurus-master-quorum";
@@ -73,9 +81,9 @@ crate::diagnostic::codes::codes! {
     /// are known by address, and claims by the StatefulSet's name, so renamed ones start empty. Undo it. To rename a
     /// group, add the new one, move data and clients to it, and remove the old one in a later change.
     ADDRESS: Danger = "ytsaurus-address";
-    /// Masters or data nodes go, or one of their locations goes or moves, and the data is left behind. For data nodes,
-    /// set `@decommissioned` on each that will go, and wait until it holds no chunk. Copy a location's files before it
-    /// moves.
+    /// Masters or data nodes go, one of their locations goes or moves, or pods with a hostPath may go to other nodes.
+    /// The data is left behind. For data nodes, set `@decommissioned` on each that will go, and wait until it holds no
+    /// chunk. Copy a location's files before it moves.
     DATA_REMOVED: Danger = "ytsaurus-data-removed";
     /// Changelogs, snapshots or chunks are in a volume that goes with the pod, so a restart loses them. Or
     /// `ephemeralCluster` turns off fsync, so a power cut does. Use `volumeClaimTemplates`, and keep `ephemeralCluster`

@@ -4,9 +4,10 @@ use super::names::Component;
 use super::resolve::Cluster;
 use super::server::{Role, Server};
 use super::spec::{LocationType, MastersSpec, YtsaurusSpec};
-use super::{codes, mounts};
-use crate::k8s::{Resource, given};
-use crate::model::{Fact, Object, Rule};
+use super::{codes, mounts, paths};
+use crate::k8s::Resource;
+use crate::k8s::storage::Mounted;
+use crate::model::{Fact, Lookup, Object, Rule};
 
 const MASTER_DATA: [LocationType; 2] = [LocationType::MasterChangelogs, LocationType::MasterSnapshots];
 
@@ -15,14 +16,14 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
     let mut facts = Vec::new();
     match server.role {
         // A cell that has never had members may change freely, or go.
-        Role::Master(_) if count == 0 => return vec![Fact::fixed(codes::MASTER_CELLS, "instanceCount", 0)],
+        Role::Master(_) if count == 0 => return vec![cell_size(server)],
         Role::Master(spec) => facts.extend(of_master(cluster, server, spec)),
         Role::DataNode(_) => {
-            // Not `replicas`, which a shutdown for maintenance lowers with no loss.
-            let rule = Rule::NotLower { what: "instanceCount".to_owned(), value: Some(count.try_into().unwrap_or(0)) };
-            facts.push(Fact::new(codes::DATA_REMOVED, rule));
+            let value = while_stopped(server).and_then(|count| count.try_into().ok());
+            let rule = Rule::NotLower { what: "instanceCount".to_owned(), value };
+            facts.push(Fact::new(codes::DATA_REMOVED, rule).found_in(Lookup::Replicas));
             if count > 0 {
-                facts.extend(of_data(cluster, server, &[LocationType::ChunkStore]));
+                facts.extend(of_data(cluster, server, &["data_node.store_locations.path"]));
             }
         }
         Role::TabletNode(_) => {
@@ -34,7 +35,12 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
     facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: names.component.traits().service }));
     if matches!(server.role, Role::Master(_) | Role::DataNode(_) | Role::TabletNode(_) | Role::ExecNode(_)) {
         facts.push(Fact::fixed(codes::ADDRESS, "domain", names.host_of(&names.service())));
-        facts.push(Fact::fixed(codes::ADDRESS, "hostNetwork", cluster.is_on_host_network(server)));
+        facts.push(Fact::fixed_in(codes::ADDRESS, "hostNetwork", Lookup::HostNetwork));
+        facts.push(Fact::fixed_in(codes::ADDRESS, "rpc_port", setting(server, &["rpc_port"])));
+    }
+    let masters = Vec::from_iter(cluster.servers_of(Component::Master).map(|cell| cell.names.workload()));
+    if matches!(server.role, Role::DataNode(_) | Role::TabletNode(_) | Role::ExecNode(_)) && !masters.is_empty() {
+        facts.push(Fact::new(codes::NEWER_THAN_MASTERS, Rule::NotNewer { than: masters }));
     }
     // Optional TLS is the way between the two, so it states nothing.
     match server.transport {
@@ -56,15 +62,17 @@ fn of_master(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &MastersS
     let kept = roles.iter().map(|role| role.trim_start_matches("dedicated_").to_owned()).collect();
     let mut facts = vec![
         Fact::new(codes::MASTER_UPDATE, Rule::RestartByHand),
-        Fact::fixed(codes::MASTER_IMAGE, "image", server.image),
+        Fact::fixed_in(codes::MASTER_IMAGE, "image", Lookup::Image),
         Fact::new(codes::MASTER_QUORUM, Rule::Quorum),
-        Fact::fixed(codes::MASTER_CELLS, "instanceCount", spec.instance.instance_count),
+        cell_size(server),
+        Fact::fixed_in(codes::MASTER_CELLS, "peers", setting(server, &["primary_master.peers.address"])),
         Fact::fixed(codes::MASTER_CELLS, "roles", roles.join(",")),
         Fact::fixed(codes::MASTER_CELLS, "hostAddresses", spec.connection.host_addresses.join(",")),
         Fact::fixed(codes::CELL_IDENTITY, "cellTag", spec.connection.cell_tag),
+        Fact::fixed_in(codes::CELL_IDENTITY, "cell_id", setting(server, &["primary_master.cell_id"])),
         Fact::new(codes::CELL_IDENTITY, Rule::OnlyGrows { what: "roles", values: kept }),
     ];
-    facts.extend(of_data(cluster, server, &MASTER_DATA));
+    facts.extend(of_data(cluster, server, &["changelogs.path", "snapshots.path"]));
     if let Some(spec) = cluster.spec.filter(|_| is_primary) {
         facts.extend(of_cluster(cluster, spec));
     }
@@ -91,56 +99,49 @@ fn of_cluster(cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) -> Vec<Fact> {
         count(Component::MasterCache, &cluster.cache_addresses),
         count(Component::CypressProxy, &cluster.cypress_proxy_addresses),
     ];
+    if let Some(name) = spec.admin_credentials.as_ref().map(|it| it.name.clone()).filter(|name| !name.is_empty()) {
+        let password = Lookup::Secret { name, key: "password".to_owned() };
+        facts.push(Fact::credential(codes::ADMIN_PASSWORD, "the administrator's password", password));
+    }
     // With no data node there is no chunk yet, but the first ones still change the masters' config.
     facts.extend((!spec.data_nodes.is_empty()).then(|| Fact::fixed(codes::SHARED_CONFIG, "data-nodes", replication)));
     facts
 }
 
-fn of_data(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, kinds: &[LocationType]) -> Vec<Fact> {
-    let instance = server.instance;
+fn setting(server: &Server<'_, '_>, keys: &[&str]) -> Lookup {
+    Lookup::setting(format!("{}/{}", paths::CONFIG_TEMPLATE, server.names.config_file()), keys)
+}
+
+/// A shutdown for maintenance lowers `replicas` to 0 with no loss, so this count stands in.
+fn while_stopped(server: &Server<'_, '_>) -> Option<i32> {
+    Some(server.instance.instance_count).filter(|count| *count != server.replicas)
+}
+
+fn cell_size(server: &Server<'_, '_>) -> Fact {
+    let count = while_stopped(server).map(|count| count.to_string()).unwrap_or_default();
+    Fact::fixed(codes::MASTER_CELLS, "instanceCount", count).found_in(Lookup::Replicas)
+}
+
+/// `keys` are those of the server's config that name its folders.
+fn of_data(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, keys: &[&str]) -> [Fact; 3] {
     let value = cluster.common.ephemeral_cluster.to_string();
-    let mut facts = vec![
+    [
         Fact::new(codes::DATA_REMOVED, Rule::HoldsData),
         Fact::new(codes::EPHEMERAL_DATA, Rule::Fixed { what: "ephemeralCluster", value, to: Some("true") }),
-    ];
-    // A master uses only the first location of each type.
-    let most = if server.names.component == Component::Master { 1 } else { usize::MAX };
-    let mut places = Vec::new();
-    for location in kinds.iter().flat_map(|kind| instance.locations_of(*kind).take(most)) {
-        let holder = mounts::holder(&instance.volume_mounts, &location.path);
-        let place = holder.and_then(|mount| {
-            let inner = given(&mount.sub_path).or(given(&mount.sub_path_expr)).unwrap_or_default();
-            let rest = mounts::below(&mount.mount_path, &location.path)?;
-            Some(super::paths::join(&lasting_volume(server, &mount.name)?, &format!("{inner}/{rest}")))
-        });
-        match place {
-            Some(place) => places.push(format!("{:?} {place}", location.kind)),
-            None => facts.push(Fact::new(codes::EPHEMERAL_DATA, Rule::EphemeralData { path: location.path.clone() })),
-        }
-    }
-    facts.push(Fact::new(codes::DATA_REMOVED, Rule::OnlyGrows { what: "locations", values: places }));
-    facts
+        Fact::data(codes::DATA_REMOVED, Some(codes::EPHEMERAL_DATA), setting(server, keys)),
+    ]
 }
 
 /// Whether a master's changelogs or snapshots go with its pod.
 pub(super) fn master_forgets(server: &Server<'_, '_>) -> bool {
     let instance = server.instance;
+    let templates = Vec::from_iter(instance.volume_claim_templates.iter().map(|claim| claim.metadata.name.as_str()));
     let locations = MASTER_DATA.into_iter().filter_map(|kind| instance.first_location(kind));
     let mut holders = locations.filter_map(|location| mounts::holder(&instance.volume_mounts, &location.path));
-    holders.any(|mount| lasting_volume(server, &mount.name).is_none())
-}
-
-/// What stands behind a volume, if that outlives the pod. A location has moved when this has, whatever its path.
-fn lasting_volume(server: &Server<'_, '_>, name: &str) -> Option<String> {
-    if server.instance.volume_claim_templates.iter().any(|claim| claim.metadata.name == name) {
-        return Some(format!("claim-template:{name}"));
-    }
-    let volume = server.instance.volumes.iter().find(|volume| volume.name == name)?;
-    let is_disk = volume.iscsi.is_some() || volume.fc.is_some();
-    (volume.host_path.as_ref().map(|it| format!("host:{}", it.path)))
-        .or_else(|| volume.persistent_volume_claim.as_ref().map(|it| format!("claim:{}", it.claim_name)))
-        .or_else(|| volume.nfs.as_ref().map(|it| format!("nfs:{}:{}", it.server, it.path)))
-        .or_else(|| is_disk.then(|| format!("disk:{name}")))
+    holders.any(|mount| {
+        let volume = instance.volumes.iter().find(|volume| volume.name == mount.name).map(mounts::volume_of);
+        Mounted { name: &mount.name, volume: volume.as_ref(), inner: String::new() }.disk(&templates).is_none()
+    })
 }
 
 /// A Job waits for servers that maintenance may have stopped.

@@ -4,6 +4,8 @@ use k8s_openapi::api::core::v1::{
     ConfigMapVolumeSource, Container, EnvVar, KeyToPath, LocalObjectReference, SecretVolumeSource, Volume, VolumeMount,
 };
 
+use crate::k8s::path::{self, below};
+
 use super::paths;
 use super::spec::{CommonSpec, FileReference, FileSource, InstanceSpec, LocationType, RpcTransport, VolumeSpec};
 use crate::k8s::pod::{env, field_env, mount, read_only, secret_volume, volume};
@@ -37,7 +39,7 @@ impl Attachment {
     /// `caRootBundle`, in place of the system's certificates.
     pub fn root_bundle(common: &CommonSpec) -> Option<Attachment> {
         let volume = bundle("ca-root-bundle", common.ca_root_bundle.as_ref()?, paths::CA_ROOT_BUNDLE_FILE);
-        let (path, file) = (paths::CA_ROOT_BUNDLE, paths::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE));
+        let (path, file) = (paths::CA_ROOT_BUNDLE, path::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE));
         let env = vec![env("SSL_CERT_FILE", &file), env("SSL_CERT_DIR", path), env("REQUESTS_CA_BUNDLE", &file)];
         Some(Attachment { env, ..Attachment::new(volume, path) })
     }
@@ -90,12 +92,6 @@ pub(super) fn volume_of(spec: &VolumeSpec) -> Volume {
     }
 }
 
-/// What is left of `path` below `folder`, if it is that folder or lies in it.
-pub(super) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
-    let rest = path.strip_prefix(folder)?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
-}
-
 /// The mount that a container sees at `path`: the last that holds it.
 pub(super) fn holder<'m>(mounts: &'m [VolumeMount], path: &str) -> Option<&'m VolumeMount> {
     mounts.iter().rfind(|mount| below(&mount.mount_path, path).is_some())
@@ -112,10 +108,10 @@ pub(super) fn of_locations(instance: &InstanceSpec, kinds: &[LocationType]) -> V
         let rest = below(&outer.mount_path, &location.path).unwrap_or_default();
         mounts.push(match given(&outer.sub_path_expr) {
             Some(expression) => VolumeMount {
-                sub_path_expr: Some(paths::join(expression, rest)),
+                sub_path_expr: Some(path::join(expression, rest)),
                 ..mount(&outer.name, &location.path, "")
             },
-            None => mount(&outer.name, &location.path, &paths::join(given(&outer.sub_path).unwrap_or_default(), rest)),
+            None => mount(&outer.name, &location.path, &path::join(given(&outer.sub_path).unwrap_or_default(), rest)),
         });
     }
     mounts.sort_by_key(|mount| mount.mount_path.len());

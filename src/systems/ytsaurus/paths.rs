@@ -23,31 +23,3 @@ pub(super) const PULL_SECRET: &str = "/config/image-pull-secret";
 pub(super) const PULL_SECRET_FILE: &str = "config.json";
 
 pub(super) const TIMBERTRUCK_CONFIG: &str = "/etc/timbertruck";
-
-/// Joins and tidies a path as Go's `path.Join` does, which the operator builds its paths with.
-pub(super) fn join(base: &str, rest: &str) -> String {
-    let is_absolute = if base.is_empty() { rest } else { base }.starts_with('/');
-    let mut parts: Vec<&str> = Vec::new();
-    for part in base.split('/').chain(rest.split('/')).filter(|part| !matches!(*part, "" | ".")) {
-        match (part, parts.last()) {
-            ("..", Some(&last)) if last != ".." => drop(parts.pop()),
-            ("..", _) if is_absolute => {}
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if is_absolute { "/" } else { "" }, parts.join("/"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn joins_as_go_does() {
-        for (base, rest, joined) in
-            [("/a/", "b", "/a/b"), ("", "", ""), ("a", "", "a"), ("/a//b/..", "./c", "/a/c"), ("/", "..", "/")]
-        {
-            assert_eq!(join(base, rest), joined);
-        }
-    }
-}

@@ -9,6 +9,7 @@ use super::spec::{
 use super::{mounts, paths};
 use crate::input::Place;
 use crate::k8s::given;
+use crate::k8s::path;
 
 /// What a server is, with the part of the spec that is its own.
 #[derive(Clone, Copy)]
@@ -173,6 +174,6 @@ impl<'s> Cri<'s> {
 
     pub fn socket(&self) -> String {
         let name = if self.service == CriService::Containerd { "containerd.sock" } else { "cri.sock" };
-        paths::join(self.storage.unwrap_or(paths::CONFIG), name)
+        path::join(self.storage.unwrap_or(paths::CONFIG), name)
     }
 }

@@ -91,7 +91,7 @@ fn versions() {
             (&upgrading, "3.11.14 => 3.12.0 && autoUpgrade: true => ", "4 needs-upgrade"),
             (&upgrading, "3.11.14 => 3.13.0", "4 version-step"),
             (&upgrading, "3.11.14 => 3.10.9", "4 downgrade"),
-            ("", "3.11.14 => approved", "4"),
+            ("", "3.11.14 => approved", "4 version-step"),
             ("", "arangodb/enterprise => arangodb/arangodb", "4 edition"),
         ],
     );
@@ -146,16 +146,16 @@ fn a_database_that_becomes_more_open() {
     assert_verdicts(
         "arangodb/cluster",
         &[
-            ("", no_password, "1 open-database"),
-            (inside, no_password, "1 empty-password"),
+            ("", no_password, "1 open-database root-password"),
+            (inside, no_password, "1 empty-password root-password"),
             (&empty_inside, "type: None => type: NodePort", "0 open-database"),
             (no_password, inside, "0"),
             (no_password, "coordinators: {count: 1} => coordinators: {count: 2}", "0"),
-            ("", &format!("{no_password} && allow: => allow: arangodb-open-database,"), "1"),
+            ("", &format!("{no_password} && allow: => allow: arangodb-open-database,"), "1 root-password"),
         ],
     );
     let nothing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}\n";
-    assert_eq!(verdict(nothing, &fixture("arangodb/single")), "0 open-database");
+    assert_eq!(verdict(nothing, &fixture("arangodb/single")), "0 empty-password");
 
     // An install that was cut short, before any member that clients reach.
     let closed = fixture("arangodb/cluster");

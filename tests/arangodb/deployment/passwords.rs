@@ -6,6 +6,7 @@ use crate::support::{edited, fixture, render};
 const OPEN: &str = "arangodb-open-database";
 const EMPTY: &str = "arangodb-empty-password";
 const INSIDE: &str = "  externalAccess: {type: None}\n";
+const OUTSIDE: &str = "  externalAccess: {type: Auto}\n";
 const AUTO: &str = "  bootstrap: {passwordSecretNames: {root: Auto}}\n";
 
 fn secret(password: &str) -> String {
@@ -24,10 +25,12 @@ spec: {{type: LoadBalancer, selector: {{arango_deployment: {deployment}}}, ports
 #[test]
 fn the_warning_says_how_open_the_database_is() {
     for (more, expected) in [
-        (String::new(), Some(OPEN)),
+        (String::new(), Some(EMPTY)),
+        (OUTSIDE.into(), Some(OPEN)),
         ("  externalAccess: {type: NodePort}\n".into(), Some(OPEN)),
-        (format!("{AUTO}  auth: {{jwtSecretName: None}}\n"), Some(OPEN)),
-        (format!("{AUTO}{}", secret("")), Some(OPEN)),
+        (format!("{AUTO}  auth: {{jwtSecretName: None}}\n"), Some(EMPTY)),
+        (format!("{OUTSIDE}{AUTO}  auth: {{jwtSecretName: None}}\n"), Some(OPEN)),
+        (format!("{OUTSIDE}{AUTO}{}", secret("")), Some(OPEN)),
         (format!("{INSIDE}{}", load_balancer("notes")), Some(OPEN)),
         (format!("{INSIDE}{}", load_balancer("other")), Some(EMPTY)),
         (INSIDE.into(), Some(EMPTY)),
@@ -45,7 +48,7 @@ fn the_warning_says_how_open_the_database_is() {
 #[test]
 fn an_open_database_is_the_last_warning_whatever_its_line() {
     let later = edited(&fixture("arangodb/single"), "name: notes", "name: later") + AUTO + "  timezone: UTC\n";
-    let run = render(format!("{}---\n{later}", fixture("arangodb/single")));
+    let run = render(format!("{}{OUTSIDE}---\n{later}", fixture("arangodb/single")));
     assert!(run.codes().ends_with(&["no-effect", OPEN]), "{}", run.stderr);
 }
 

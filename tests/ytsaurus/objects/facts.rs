@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value as Json, json};
 
 use super::{CLUSTER, masters_with, with};
+use crate::diff::{all, report};
 use crate::support::{edited, render, title};
 
 /// Each with the title of its workload, and its code without the system's name.
@@ -19,11 +20,12 @@ fn facts(text: &str) -> Vec<(String, String, Json)> {
     found
 }
 
-/// The codes of the cluster's facts that `text` no longer states.
+/// The codes of the dangers in going from the cluster to `text`, less those of any restart.
 fn changed(text: &str) -> Vec<String> {
-    let new = facts(text);
-    let gone = facts(CLUSTER).into_iter().filter(|fact| !new.contains(fact));
-    gone.map(|(_, code, _)| code).collect::<BTreeSet<_>>().into_iter().collect()
+    let report = report(CLUSTER, text);
+    let codes = all(&report, "dangers").into_iter().map(|it| it["code"].as_str().unwrap().replace("ytsaurus-", ""));
+    let is_of_a_restart = |code: &String| ["running-jobs", "tablet-update", "job-in-maintenance"].contains(&&**code);
+    codes.filter(|code| !is_of_a_restart(code)).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn stated(text: &str, workload: &str, code: &str, key: &str) -> Json {
@@ -43,10 +45,10 @@ fn each_dangerous_edit_changes_its_fact() {
     let tls = "nativeTransport: {tlsRequired: true, tlsSecret: {name: a}, tlsClientSecret: {name: b}}";
     let roles = "roles: [cypress_node_host, transaction_coordinator]";
     for (text, codes) in [
-        (edited(CLUSTER, ":25.2", ":25.3"), &["master-image"][..]),
+        (edited(CLUSTER, ":25.2", ":25.3"), &["master-image", "newer-than-masters"][..]),
         (edited(CLUSTER, "cellTag: 1", "cellTag: 2"), &["cell-identity"]),
         (masters_with(CLUSTER, roles), &["cell-identity", "master-cells"]),
-        (edited(CLUSTER, "{name: main,", "{name: other,"), &["address"]),
+        (edited(CLUSTER, "{name: main,", "{name: other,"), &["address", "immutable-field"]),
         (with("hostNetwork: true"), &["address"]),
         (edited(CLUSTER, "instanceCount: 3", "instanceCount: 2"), &["data-removed", "shared-config"]),
         (edited(CLUSTER, "/yt/chunks", "/yt/moved"), &["data-removed"]),
@@ -72,16 +74,13 @@ fn ordinary_edits_change_none() {
 
 #[test]
 fn a_location_is_known_by_its_place_in_its_volume() {
-    let places = |text: &str| stated(text, "StatefulSet/dnd", "data-removed", "values");
-    assert_eq!(places(CLUSTER), json!([["ChunkStore claim-template:data/chunks"]]));
     let mount = "/yt/chunks}]\n    volumeMounts: [{name: data, mountPath: /yt}]";
     let remounted =
         edited(CLUSTER, mount, "/disk}]\n    volumeMounts: [{name: data, mountPath: /disk, subPath: chunks}]");
-    assert_eq!(places(&remounted), places(CLUSTER));
+    assert_eq!(changed(&remounted), [""; 0]);
 
     let fleeting = edited(CLUSTER, "volumeClaimTemplates: *claims", "volumes: [{name: data, emptyDir: {}}]");
-    assert_eq!(places(&fleeting), json!([[]]));
-    assert_eq!(stated(&fleeting, "StatefulSet/dnd", "ephemeral-data", "path"), json!(["/yt/chunks"]));
+    assert_eq!(changed(&fleeting), ["data-removed", "ephemeral-data", "immutable-field"]);
 }
 
 #[test]

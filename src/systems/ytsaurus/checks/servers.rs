@@ -4,6 +4,7 @@ use super::{Unique, at_least, is_written, not_empty};
 use crate::diagnostic::{Code, codes as shared, quoted};
 use crate::input::Place;
 use crate::k8s::given;
+use crate::k8s::path;
 use crate::model::Context;
 use crate::systems::ytsaurus::names::{Component, MOST_MEMBERS};
 use crate::systems::ytsaurus::resolve::Cluster;
@@ -104,8 +105,7 @@ fn storage(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, code: Code) {
         }
         // Two of one path are refused for any pod.
         let mut earlier = instance.volume_mounts[..index].iter().map(|other| &other.mount_path);
-        if let Some(hidden) =
-            earlier.find(|path| mounts::below(&mount.mount_path, path).is_some_and(|it| !it.is_empty()))
+        if let Some(hidden) = earlier.find(|path| path::below(&mount.mount_path, path).is_some_and(|it| !it.is_empty()))
         {
             cx.flag(code, at, format!("this mount hides the one at {}", quoted(hidden)), "put the outer mount first");
         }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::overrides::Override;
 use super::{File, unless_empty};
 use crate::formats::yson::{Format, Segment, Yson};
+use crate::k8s::path;
 use crate::model::Context;
 use crate::systems::ytsaurus::codes;
 use crate::systems::ytsaurus::paths;
@@ -207,13 +208,13 @@ impl<'c> Crio<'c> {
         let runtimes =
             [("runc", "/usr/libexec/crio/runc"), ("crun", "/usr/libexec/crio/crun")].into_iter().chain(nvidia);
         let logins =
-            cri.spec.image_pull_secret.as_ref().map(|_| paths::join(paths::PULL_SECRET, paths::PULL_SECRET_FILE));
+            cri.spec.image_pull_secret.as_ref().map(|_| path::join(paths::PULL_SECRET, paths::PULL_SECRET_FILE));
         let port = unless_empty(cri.monitoring_port);
         Crio {
             root: cri.storage,
             api: Api { listen: cri.socket() },
             image: Images {
-                signature_policy: paths::join(paths::CRIO_CONFIG, POLICY_FILE),
+                signature_policy: path::join(paths::CRIO_CONFIG, POLICY_FILE),
                 pause_image: cri.spec.sandbox_image.as_deref(),
                 global_auth_file: logins.clone(),
                 pause_image_auth_file: logins,
@@ -227,7 +228,7 @@ impl<'c> Crio<'c> {
                 cgroup_manager: "cgroupfs",
                 conmon_cgroup: "pod",
                 default_runtime: nvidia.map_or("crun", |(name, _)| name),
-                privileged_seccomp_profile: paths::join(paths::CRIO_CONFIG, SECCOMP_FILE),
+                privileged_seccomp_profile: path::join(paths::CRIO_CONFIG, SECCOMP_FILE),
                 runtimes: runtimes.map(|(name, path)| (name, runtime(path))).collect(),
             },
         }

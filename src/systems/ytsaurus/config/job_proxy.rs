@@ -7,6 +7,7 @@ use super::logging::{DEBUG, INFO, LogFiles, Logging, STDERR};
 use super::proxies::Auth;
 use super::tls::{Bus, Keyring, Pem};
 use crate::k8s::list;
+use crate::k8s::path;
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::resolve::Cluster;
 use crate::systems::ytsaurus::server::{Cri, Server};
@@ -74,7 +75,7 @@ impl<'c> JobProxy<'c> {
         let mut variables = Vec::new();
         if cluster.common.ca_root_bundle.is_some() {
             let (folder, file) =
-                (paths::CA_ROOT_BUNDLE, &paths::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE));
+                (paths::CA_ROOT_BUNDLE, &path::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE));
             let all = [("SSL_CERT_FILE", file.as_str()), ("SSL_CERT_DIR", folder), ("REQUESTS_CA_BUNDLE", file)];
             variables.extend(all.map(|(name, value)| Variable::for_user(name, value)));
         }

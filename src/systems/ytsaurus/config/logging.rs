@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::amounts::whole;
 use super::unless_empty;
+use crate::k8s::path;
 use crate::systems::ytsaurus::names::Component;
-use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::server::Server;
 use crate::systems::ytsaurus::spec::{
     BaseLogger, CategoriesFilter, CommonSpec, FilterType, LocationType, LogCompression, LogFormat, LogLevel,
@@ -68,7 +68,7 @@ pub(super) struct LogFiles<'c> {
 
 impl LogFiles<'_> {
     fn plain(self, logger: &str) -> String {
-        paths::join(self.folder, &format!("{}.{logger}.log", self.prefix))
+        path::join(self.folder, &format!("{}.{logger}.log", self.prefix))
     }
 
     pub fn path(self, logger: &BaseLogger) -> String {

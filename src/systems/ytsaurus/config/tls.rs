@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::unless_empty;
+use crate::k8s::path;
 use crate::systems::ytsaurus::paths;
 use crate::systems::ytsaurus::spec::{CommonSpec, RpcTransport};
 
@@ -16,7 +17,7 @@ pub(super) struct Pem {
 
 impl Pem {
     fn file(folder: &str, name: &str) -> Pem {
-        Pem { environment_variable: None, file_name: paths::join(folder, name) }
+        Pem { environment_variable: None, file_name: path::join(folder, name) }
     }
 
     pub fn certificate(secret: &str) -> Pem {

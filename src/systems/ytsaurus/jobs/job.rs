@@ -5,6 +5,7 @@ use k8s_openapi::api::core::v1::{Container, EnvFromSource, EnvVar, PodSpec, Secr
 use super::script::word;
 use crate::input::Place;
 use crate::k8s::ScriptJob;
+use crate::k8s::path;
 use crate::k8s::pod::{claim_volume, config_map_volume, container, read_only, unexpanded};
 use crate::k8s::{self, Strings};
 use crate::model::{Object, Step};
@@ -135,7 +136,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
 
     fn pod(&self, job: &InitJob<'_, '_, '_>, config_map: &str) -> PodSpec {
         let (common, own, shared) = (&self.spec.common, job.pod, &self.spec.pod);
-        let script = paths::join(paths::CONFIG, job.script_name);
+        let script = path::join(paths::CONFIG, job.script_name);
         let secret = |name: &String| Some(SecretEnvSource { name: name.clone(), optional: None });
         let mut container = Container {
             command: Some(vec!["/bin/bash".into(), "-eux".into(), script.clone()]),
@@ -160,7 +161,7 @@ impl<'c, 'a, 's> Jobs<'c, 'a, 's> {
         if let Some(server) = job.logs_of
             && let Some(location) = server.instance.first_location(LocationType::InitJobLogs)
         {
-            let file = paths::join(&location.path, &format!("{}.log", job.names.job(job.name)));
+            let file = path::join(&location.path, &format!("{}.log", job.names.job(job.name)));
             let command = format!("exec &> >(tee -a {}); . {script}", unexpanded(&word(&file)));
             container.command = Some(vec!["/bin/bash".into(), "-euxc".into(), command]);
             let log_mounts = mounts::of_locations(server.instance, &[LocationType::InitJobLogs]);

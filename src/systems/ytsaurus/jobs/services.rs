@@ -4,6 +4,7 @@ use super::job::{InitJob, Jobs};
 use super::script::{self, CONNECTION, TABLES, USER, body, segment, word, yson};
 use super::tokens::{self, user_token};
 use crate::formats::yson::Yson;
+use crate::k8s::path;
 use crate::model::Context;
 use crate::systems::ytsaurus::names::Component;
 use crate::systems::ytsaurus::resolve::Cluster;
@@ -108,7 +109,7 @@ pub(super) fn strawberry(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) 
     jobs.add(InitJob { pod: &spec.pod, env: vec![user_token(&secret)], ..user });
 
     let file = config::strawberry_init(cluster, spec);
-    let path = paths::join(paths::CONFIG, &file.name);
+    let path = path::join(paths::CONFIG, &file.name);
     let mut command = vec!["/usr/bin/chyt-controller", "init-cluster", "--config-path", &path];
     command.extend(spec.log_to_stderr.then_some("--log-to-stderr"));
     let job = jobs.plain(&names, at, "cluster", Phase::Tables, script::program(&command));

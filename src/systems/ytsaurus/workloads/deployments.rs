@@ -9,6 +9,7 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use super::configured;
 use super::pod::{CONFIG, attach};
 use super::services::{exposed, service};
+use crate::k8s::path;
 use crate::k8s::pod::{
     config_map_volume, container, env, http_probe, mount, read_only, secret_volume, tcp_port, tcp_probe, template,
     volume,
@@ -93,8 +94,8 @@ fn ui_pod(spec: &YtsaurusSpec, ui: &UiSpec, names: &Names<'_>) -> PodSpec {
         mount("secrets", "/opt/app/secrets", ""),
     ];
     let trusted = Attachment::root_bundle(&spec.common)
-        .map(|bundle| (bundle, paths::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE)))
-        .or_else(|| Some((Attachment::ca_bundle(&spec.common)?, paths::join(paths::CA_BUNDLE, paths::CA_BUNDLE_FILE))));
+        .map(|bundle| (bundle, path::join(paths::CA_ROOT_BUNDLE, paths::CA_ROOT_BUNDLE_FILE)))
+        .or_else(|| Some((Attachment::ca_bundle(&spec.common)?, path::join(paths::CA_BUNDLE, paths::CA_BUNDLE_FILE))));
     let mut variables = vec![
         env("YT_AUTH_CLUSTER_ID", names.base.cluster),
         env("ALLOW_PASSWORD_AUTH", "1"),

@@ -9,6 +9,7 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use super::containers;
 use super::pod::{private_file, resources, server_mounts};
 use crate::diagnostic::{codes, quoted};
+use crate::k8s::path;
 use crate::k8s::pod::{config_map_volume, container, containers_mut, env, tcp_port};
 use crate::k8s::quantity::{Amount, nanos};
 use crate::k8s::{self, list, words};
@@ -81,9 +82,9 @@ fn host_runtime(server: &Server<'_, '_>, cri: &Cri<'_>, host: &mut Container, vo
 
 fn sidecar(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, spec: &ExecNodesSpec, cri: &Cri<'_>) -> Container {
     let (program, args) = if cri.service == CriService::Crio {
-        ("crio", words(["--config", &paths::join(paths::CRIO_CONFIG, paths::CRIO_FILE), "--config-dir", ""]))
+        ("crio", words(["--config", &path::join(paths::CRIO_CONFIG, paths::CRIO_FILE), "--config-dir", ""]))
     } else {
-        ("containerd", words(["--config", &paths::join(paths::CONTAINERD_CONFIG, paths::CONTAINERD_FILE)]))
+        ("containerd", words(["--config", &path::join(paths::CONTAINERD_CONFIG, paths::CONTAINERD_FILE)]))
     };
     let wrapper = list(cri.spec.entrypoint_wrapper.iter().cloned()).or_else(|| words(["tini", "--"]));
     let mut mounts = server_mounts(server);

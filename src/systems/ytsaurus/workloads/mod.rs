@@ -55,6 +55,9 @@ pub(super) fn of<'a>(
             unread: vec![(names.config_map(), paths::CLIENT_FILE)],
             ..Object::new(stateful_set(cx, cluster, server), step, server.at)
         });
+        if !cx.has_room_after(&mut objects) {
+            break;
+        }
     }
     if let Some(spec) = cluster.spec {
         objects.extend(deployments::of(cx, cluster, spec, overrides));

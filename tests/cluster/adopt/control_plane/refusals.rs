@@ -78,3 +78,13 @@ fn a_webhook_that_has_lost_its_operator_is_found_before_any_change() {
     assert_has(refused(&cluster.adopt(&[]), &["rejected"]), &["stopped.example.com", "WebhookConfiguration"]);
     assert_eq!(cluster.versions(), versions);
 }
+
+#[test]
+#[ignore = "needs kubectl, a control plane and the recordings"]
+fn a_shorter_retention_than_the_operators_is_a_danger() {
+    let mut recording = Recording::of("elasticsearch/index-management").hurried();
+    let policies = &mut recording.input[0]["spec"]["indexManagement"]["policies"];
+    policies[0]["phases"]["delete"]["minAge"] = "1h".into();
+    let run = recording.start("adopt-retention").adopt(&["--dry-run"]);
+    assert!(run.stdout.contains("danger[elasticsearch-retention]: CronJob/"), "{}{}", run.stdout, run.stderr);
+}

@@ -1,6 +1,7 @@
 //! `apply` against the real control plane, with a stand-in for the kubelet.
 
 mod crashes;
+mod dangers;
 mod guards;
 mod pruning;
 mod quorums;

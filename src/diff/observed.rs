@@ -1,0 +1,53 @@
+//! Describes what only a cluster can tell of the old side. A comparison of two inputs has none of it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::readings;
+use super::side::Side;
+use crate::input::Node;
+use crate::k8s::Id;
+use crate::model::Rule;
+
+#[derive(Default)]
+pub(crate) struct Observed {
+    /// The old side has only a part of each.
+    pub installs: Vec<Install>,
+    /// How many pods each autoscaled workload has now.
+    pub counts: HashMap<Id, i64>,
+    /// The workloads none of whose present pods has ever been ready. Stopping those interrupts nothing.
+    pub idle: HashSet<Id>,
+    /// Those of them that have had no earlier pod that was, and so have no data.
+    pub never_ran: HashSet<Id>,
+    /// The workloads that this very change has begun to roll out.
+    pub resumed: HashSet<Id>,
+}
+
+/// A custom resource whose first apply has not ended. It is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Install {
+    pub namespace: String,
+    /// `KIND/NAME`
+    pub owner: String,
+    /// The `retains` bounds that it has had from the start, by the workload's `KIND/NAME` and then by `what`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub retains: BTreeMap<String, BTreeMap<String, u64>>,
+    /// The resources that were running and had left the input when it began, as their namespace and `KIND/NAME`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaces: Vec<(String, String)>,
+}
+
+impl Install {
+    /// The `retains` bounds of one generated workload, by their `what`.
+    pub fn bounds_of(workload: &Node) -> BTreeMap<String, u64> {
+        let side = Side::new(vec![workload.clone()]);
+        let facts = side.objects().iter().filter_map(|it| readings::read(it, &side, &[])).flat_map(|(facts, _)| facts);
+        let bound = |rule| if let Rule::Retains { what, value } = rule { Some((what, value?)) } else { None };
+        facts.filter_map(|fact| bound(fact.rule)).collect()
+    }
+
+    pub fn bound(&self, workload: &str, what: &str) -> Option<u64> {
+        self.retains.get(workload)?.get(what).copied()
+    }
+}

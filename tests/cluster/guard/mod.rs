@@ -1,0 +1,3 @@
+//! `offprint guard`
+
+mod control_plane;

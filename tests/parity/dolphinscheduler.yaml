@@ -47,3 +47,9 @@ differences:
   why: >-
     From 3.2 uploaded files go to a folder of the API's container. On 3.2.2 tasks got
     FileNotFoundException for them, and a restart of the API server lost them.
+- at: ["Service/ds-api-service:spec.type"]
+  cases: [annotations, defaults, mysql-on-3-2, no-effect, own-service-account, password-secret]
+  why: >-
+    With no `node_port` the operator makes a LoadBalancer. The running scenario logs in as `admin` with the password
+    from DolphinScheduler's own schema, and runs a shell task. So the Service is a ClusterIP unless the DSApi accepts
+    `dolphinscheduler-load-balancer`.

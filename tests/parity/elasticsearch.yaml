@@ -17,3 +17,10 @@ differences:
   why: >-
     The operator's Service NAME-cluster has a ClusterIP, so each round of discovery reaches one pod. Going from one master
     to three, the new two found only each other and elected their own. The headless NAME-masters lists them all.
+- at:
+  - "PersistentVolumeClaim/*:metadata.annotations.helm.sh/resource-policy"
+  - "Secret/*:metadata.annotations.helm.sh/resource-policy"
+  - "SecurityContextConstraints/*:metadata.annotations.helm.sh/resource-policy"
+  why: >-
+    Under the operator, Helm knew only the custom resource. With offprint as its post-renderer it owns these objects,
+    and `helm uninstall` deletes whatever lacks this annotation. So it stands beside Argo CD's and Flux's prune guards.

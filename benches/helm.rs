@@ -52,7 +52,8 @@ fn compare(fixture: &str, copies: usize) -> Outcome<()> {
     write_specs(&read(fixture)?, copies, &specs)?;
     write_literal(&specs, &chart)?;
     let (longest, literal) = (LONGEST.as_secs().to_string(), chart.join("literal"));
-    let ours = [OFFPRINT, "render", text(&specs)?];
+    let key = write_key(folder.path())?;
+    let ours = [OFFPRINT, "render", text(&specs)?, &key];
     let helm = ["helm", "template", text(&chart)?];
     let kustomize = ["kustomize", "build", text(&literal)?];
 
@@ -93,10 +94,24 @@ fn compare_fleets() -> Outcome<()> {
     write_specs(&read(STARROCKS)?, 100, &old)?;
     write_specs(&read(STARROCKS)?.replace("= INFO", "= WARN").replace("32Gi", "48Gi"), 100, &new)?;
     let (old, new) = (text(&old)?, text(&new)?);
-    let times = medians(&[&[OFFPRINT, "diff", old, new], &[OFFPRINT, "render", old], &[OFFPRINT, "render", new]])?;
+    let key = write_key(folder.path())?;
+    let times = medians(&[
+        &[OFFPRINT, "diff", old, new, &key],
+        &[OFFPRINT, "render", old, &key],
+        &[OFFPRINT, "render", new, &key],
+        &[OFFPRINT, "render", old],
+    ])?;
     let (diff, both) = (times[0], times[1] + times[2]);
     println!("\n`diff` of two fleets of 100: {diff:.0} ms, {:.1}× the {both:.0} ms of rendering both", diff / both);
+    println!("`render` of one with no hash key: {:.0} ms", times[3]);
     Ok(())
+}
+
+/// Returns the flag that names it. With no key, hashing a plain password is slow on purpose.
+fn write_key(folder: &Path) -> Outcome<String> {
+    let file = folder.join("key");
+    fs::write(&file, "a key for the benchmark, and for nothing else")?;
+    Ok(format!("--hash-key-file={}", text(&file)?))
 }
 
 fn read(fixture: &str) -> Outcome<String> {

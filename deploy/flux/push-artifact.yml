@@ -1,6 +1,6 @@
 # Renders specs/ into a tree for Flux, and pushes it as an OCI artifact for oci-source.yaml to read.
 # Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and
-# OFFPRINT_GIT_REV to the offprint to build.
+# OFFPRINT_GIT_REV to the offprint to build. Set OFFPRINT_IMAGE to your image of it, for the guard.
 # Tell it what the cluster serves: `kubectl api-versions > api-versions.txt`, and commit that.
 name: Push for Flux
 on:
@@ -29,9 +29,11 @@ jobs:
         OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
       run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
     - name: Render
+      env:
+        OFFPRINT_IMAGE: ${{ vars.OFFPRINT_IMAGE }}
       run: |
         apis=$(paste -sd, api-versions.txt)
-        offprint render specs --api-versions "$apis" --output-dir tree \
+        offprint render specs --api-versions "$apis" --image "offprint=$OFFPRINT_IMAGE" --output-dir tree \
           --layout flux --flux-source OCIRepository/databases --flux-path .
     - name: Push
       run: |

@@ -243,6 +243,9 @@ codes! {
     /// the cluster may now be the only one. Put it back. If it is moving to a secret store, check that the store has the
     /// same value, and accept this code.
     SECRET_REMOVED: Danger = "secret-removed";
+    /// The pods of a workload lose their DNS names: their headless Service goes, or their `hostname` or `subdomain`
+    /// changes. The other members know them by those names. Undo the patch that does it.
+    ADDRESS_LOST: Danger = "address-lost";
     /// A config file says where the data is or which port a member is known by, and offprint cannot read it on one side
     /// of the change: it is outside the input, encrypted or malformed. Give it on both sides. Or compare the two files
     /// yourself, and accept this code.

@@ -7,6 +7,7 @@ use super::Install;
 use super::comparison::Cluster;
 use super::side::{Object, Side, scale_target, selects};
 use crate::input::{Node, Segment};
+use crate::model::Rule;
 use crate::model::annotations::OWNER;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,11 +30,6 @@ impl ClusterId {
 
     pub fn of_install(install: &Install) -> ClusterId {
         ClusterId { is_rest: false, namespace: install.namespace.clone(), resource: Some(install.owner.clone()) }
-    }
-
-    /// Whether this is what belongs to no resource, in the namespace of `other`.
-    pub fn is_rest_beside(&self, other: &ClusterId) -> bool {
-        self.is_rest && self.namespace == other.namespace
     }
 
     pub fn is_replaced_by(&self, install: &Install) -> bool {
@@ -71,6 +67,11 @@ impl<'a> Clusters<'a> {
                 references(template, "", &mut |name| {
                     clusters.users.entry((namespace, name)).or_insert(workload);
                 });
+            }
+            for (_, rule) in workload.rules() {
+                if let Rule::Needs { secrets } = rule {
+                    secrets.iter().for_each(|name| _ = clusters.users.entry((namespace, name)).or_insert(workload));
+                }
             }
             for entry in labels(workload).into_iter().flatten().flat_map(Node::entries) {
                 let label = (namespace, entry.key.as_str(), entry.node.text().unwrap_or_default());

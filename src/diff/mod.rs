@@ -27,9 +27,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 pub(crate) use comparison::{Comparison, Verdict};
 #[cfg(feature = "cluster")]
 pub(crate) use dangers::is_recreated;
-#[cfg(feature = "cluster")]
-pub(crate) use observed::Install;
 pub(crate) use observed::Observed;
+#[cfg(feature = "cluster")]
+pub(crate) use observed::{Install, facts_of};
 
 use crate::input::Node;
 use crate::k8s::Id;

@@ -53,9 +53,8 @@ impl Object {
         of_owner.chain(words(self.annotation(ALLOW).unwrap_or_default()).map(|(word, _)| word))
     }
 
-    /// Whether a fact says that it has data which must not be lost.
     pub fn holds_data(&self) -> bool {
-        self.rules().any(|(_, rule)| matches!(rule, Rule::HoldsData | Rule::Redundant { .. }))
+        self.rules().any(|(_, rule)| rule.holds_data())
     }
 
     /// The minor release of its main container, as a fact states it or as the tag does.

@@ -117,6 +117,8 @@ pub(crate) enum Rule<S = &'static str> {
     RestartIsOutage,
     /// These objects, as `KIND/NAME`, are left out for now and must not be pruned.
     Keeps { objects: Vec<String> },
+    /// The owner depends on the values of these minted Secrets, whether or not a pod reads them.
+    Needs { secrets: Vec<String> },
     /// Work in progress ends with its pod: at a restart, a lower count, a removal, or under a new autoscaler.
     RunsTasks,
     /// The workloads of a namespace that state this code and `what` must all have the same `value`.
@@ -188,6 +190,11 @@ impl Fact<String> {
 }
 
 impl<S: AsRef<str>> Rule<S> {
+    /// Whether it says that the workload has data which must not be lost.
+    pub fn holds_data(&self) -> bool {
+        matches!(self, Rule::HoldsData | Rule::Redundant { .. })
+    }
+
     /// The Secret without which the workload's data cannot be read, if the rule names one.
     pub fn key_secret(&self) -> Option<&str> {
         match self {

@@ -11,7 +11,9 @@ pub(crate) enum Lookup {
     /// The workload's `replicas`, or the least that its autoscaler allows.
     Replicas,
     HostNetwork,
-    /// The whole reference.
+    /// Whether it must run as another user than root.
+    NonRoot,
+    /// Its digest, or else the whole reference.
     Image,
     /// The image's tag, if that is a version.
     Tag {
@@ -58,7 +60,7 @@ pub(crate) struct StatedVersion {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Setting {
-    /// The first of these that exists counts.
+    /// The first of these that exists counts. One may start with `$NAME/`, for a variable of the container.
     pub files: Vec<String>,
     /// A dot goes one level down, and into each item of a list.
     pub keys: Vec<String>,

@@ -55,7 +55,6 @@ fn one<'a>(
             if !objects.iter().all(|object| object.is_counted || allowance.spend_on_object(&object.resource)) {
                 return built;
             }
-            built.needed_secrets.extend(secrets.into_iter().map(|secret| (document, secret)));
             let objects = objects.into_iter().map(|object| Generated::new(object, document)).collect();
             built.generated = patches::apply(objects, document, input, allowance, report);
             for one in &mut built.generated {
@@ -63,6 +62,8 @@ fn one<'a>(
                 repeats::join(&mut one.object.resource);
                 registries::rewrite(&mut one.object.resource, &options.registries);
             }
+            facts::state_needs(&mut built.generated, &secrets);
+            built.needed_secrets.extend(secrets.into_iter().map(|secret| (document, secret)));
             built.risks = facts::complete(&mut built.generated, input).into_iter().map(|it| (document, it)).collect();
             checks::annotations::check(document, Some(kind), input, report);
         }

@@ -15,7 +15,7 @@ const COST: Params = match Params::new(19 * 1024, 2, 1, None) {
     Ok(params) => params,
     Err(_) => panic!("the parameters are in range"),
 };
-/// Our shortest minted token has 40 letters and digits in a row.
+/// Our shortest minted token has 40 characters of URL-safe base64 in a row.
 const SHORTEST_RANDOM: usize = 32;
 
 /// One value of a ConfigMap or Secret.
@@ -50,10 +50,10 @@ fn is_pem(value: &[u8]) -> bool {
 /// A random word goes back and forth between digits, small letters and capitals far more often than a phrase does.
 fn has_random_word(value: &[u8]) -> bool {
     let class = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-    value.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| word.len() >= SHORTEST_RANDOM).any(|word| {
-        word.windows(2).filter(|pair| class(pair[0]) != class(pair[1])).count() >= 10
-            && BTreeSet::from_iter(word).len() >= 10
-    })
+    let turns = |pair: &&[u8]| pair.iter().all(u8::is_ascii_alphanumeric) && class(pair[0]) != class(pair[1]);
+    let words = value.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
+    let mut long = words.filter(|word| word.len() >= SHORTEST_RANDOM);
+    long.any(|word| word.windows(2).filter(turns).count() >= 10 && BTreeSet::from_iter(word).len() >= 10)
 }
 
 /// A value, with the namespace, name and key that it is under.
@@ -118,5 +118,6 @@ mod tests {
             assert!(!is_guessable(value, false), "{value}");
         }
         assert_eq!([is_guessable(HEX, true), is_guessable(HEX, false)], [false, true]);
+        assert!(!is_guessable("Zq8Xw3kT0b-mP4vL7cN2dR_9hJ5sY1aF6g-U3eB8iK", true));
     }
 }

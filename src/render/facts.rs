@@ -1,11 +1,11 @@
 //! Completes the facts of a resource's patched workloads, and warns of those that are unsafe from the start.
 
 use super::lookup::{self, Content, Holder, Origin, Reader};
-use crate::diagnostic::{Problem, quoted};
+use crate::diagnostic::{Problem, codes, quoted};
 use crate::formats::yaml::encode;
 use crate::input::{Input, Node, Store};
 use crate::k8s::Resource;
-use crate::model::{Fact, Generated, Lookup, Rule};
+use crate::model::{Fact, Generated, Lookup, NeededSecret, Rule};
 use crate::systems;
 
 /// Calls `work` with a reader of the workload, which sees the ConfigMaps and Secrets that were given.
@@ -27,6 +27,14 @@ pub(super) fn complete(objects: &mut [Generated<'_>], input: &Input) -> Vec<Prob
     let facts = objects.iter().flat_map(|one| one.object.facts.iter().map(move |fact| (one, fact)));
     let risks = facts.filter(|(_, fact)| !fact.hint.is_empty());
     risks.filter_map(|(one, fact)| reading(one, input, |reader| warning(fact, one, reader, objects, input))?).collect()
+}
+
+/// Says on a resource's first workload which Secrets are the resource's own. No pod's spec tells that of a CA.
+pub(super) fn state_needs(objects: &mut [Generated<'_>], needed: &[NeededSecret]) {
+    let secrets = Vec::from_iter(needed.iter().filter(|it| !it.renewable).map(|it| it.name().to_owned()));
+    if let Some(first) = objects.iter_mut().find(|one| !one.object.facts.is_empty()).filter(|_| !secrets.is_empty()) {
+        first.object.facts.push(Fact::new(codes::SECRET_REMOVED, Rule::Needs { secrets }));
+    }
 }
 
 /// The guard may not read Secrets.

@@ -105,7 +105,7 @@ impl Item {
         annotations::wave(self.annotation(ARGO_WAVE))
     }
 
-    pub(super) fn annotation(&self, key: &str) -> Option<&str> {
+    pub fn annotation(&self, key: &str) -> Option<&str> {
         self.tree.text_at(&["metadata", "annotations", key])
     }
 

@@ -28,6 +28,7 @@ fn a_patch_is_judged_like_a_field() {
     let inside =
         "{volumes: [{name: t, emptyDir: {}}], containers: [{name: be, volumeMounts: [{name: t, mountPath: PATH}]}]}";
     let argument = |it: &str| format!("[{{op: add, path: /spec/template/spec/containers/0/command/-, value: '{it}'}}]");
+    let variable = |name: &str, entry: &str| of_pod(&format!("{{containers: [{{name: {name}, env: [{entry}]}}]}}"));
     let age = "{spec: {jobTemplate: {spec: {template: {spec: {containers: [{name: indexmanagement, env: [{name: MIN_AGE, value: '1000'}]}]}}}}}}";
     for (text, target, patch, expected) in [
         (&starrocks, be, image("be", "be:3.1.0"), "starrocks-upgrade"),
@@ -36,6 +37,16 @@ fn a_patch_is_judged_like_a_field() {
         (&starrocks, be, of_pod(&inside.replace("PATH", "/opt/starrocks/be/storage/data")), "starrocks-data-removed"),
         (&starrocks, be, of_pod(&inside.replace("PATH", "/opt/starrocks/be/storage2")), ""),
         (&starrocks, "Service/demo-fe-service", "{spec: {type: NodePort}}".into(), "starrocks-open-database"),
+        (&starrocks, be, of_pod("{securityContext: {runAsUser: 1000}}"), "starrocks-file-owner"),
+        (&starrocks, be, variable("be", "{name: HOST_TYPE, value: IP}"), "starrocks-address"),
+        (&starrocks, "Service/demo-fe-search", "{$patch: delete}".into(), "address-lost"),
+        (&arangodb, dbserver, of_pod("{subdomain: other}"), "address-lost"),
+        (
+            &elasticsearch,
+            node,
+            variable("elasticsearch", "{name: HAS_DATA, value: 'false'}"),
+            "elasticsearch-fewer-data-nodes",
+        ),
         (&arangodb, dbserver, fleeting("arangod-data"), "arangodb-data-moved"),
         (&arangodb, dbserver, argument("--database.directory=/data/new"), "arangodb-data-moved"),
         (&arangodb, dbserver, argument("--cluster.my-address=ssl://other:8529"), "arangodb-address"),
@@ -70,6 +81,13 @@ fn so_is_an_override() {
             "ytsaurus-data-removed",
         ),
         ("ytserver-master.yson", "{primary_master={cell_id=\"1-2-3-4\"}}", "ytsaurus-cell-identity"),
+        ("ytserver-master.yson", "{primary_master={addresses=[\"a:1\"]}}", "ytsaurus-master-cells"),
+        ("ytserver-master.yson", "{secondary_masters=[{cell_id=\"1-2-3-4\"}]}", "ytsaurus-master-cells"),
+        (
+            "ytserver-data-node.yson",
+            "{cluster_connection={primary_master={cell_id=\"1-2-3-4\"}}}",
+            "ytsaurus-cell-identity",
+        ),
     ] {
         assert_eq!(dangers(&overridden(file, "{}"), &overridden(file, text)), expected, "{text}");
     }

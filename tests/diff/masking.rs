@@ -28,7 +28,7 @@ fn assert_hidden(template: &str, [one, other]: [&str; 2]) {
 #[test]
 fn any_text_is_hidden_under_a_name_that_could_be_a_credentials() {
     let names = "DB_PASSWORD_PROD ENCRYPTION_KEY ARANGO_LICENSE_KEY ZOOKEEPER_DIGEST SENTRY_DSN AWS_SK hmacSalt PGPASS \
-                 SLACK_WEBHOOK ADMIN_PIN sasl.jaas.config SECRET_KEY_BASE X_AUTH";
+                 SLACK_WEBHOOK ADMIN_PIN sasl.jaas.config SECRET_KEY_BASE X_AUTH ROOTPW DB_USERINFO MASTER_PHRASE";
     let variables = names.split_whitespace().map(|name| variable(name, "VALUE"));
     let others = [
         config_map(
@@ -79,6 +79,9 @@ fn text_that_could_be_a_credential_is_hidden_under_any_name() {
     ] {
         templates.iter().for_each(|template| assert_hidden(template, values));
     }
+    assert_hidden(&variable("PING", "https://example.com/VALUE"), ["correct-horse-battery", "abcdefghijklmnop"]);
+    assert_hidden(&variable("DB_OPTS", "scott/VALUE"), ["swordfish", "changeme"]);
+    assert_hidden(&variable("EXTRA", "VALUE"), ["red fox blue sky", "old cat wet dog"]);
     for template in
         [variable("HOOK_URL", "https://example.com/services/VALUE"), config_map("a.properties", "a = 1\nVALUE\n")]
     {
@@ -102,6 +105,9 @@ fn ports_sizes_levels_images_and_flags_stay_readable() {
         ("ZOOKEEPER", "zookeeper:2181", "zk-0.zk.svc:2181,zk-1.zk.svc:2181"),
         ("URL", "jdbc:postgresql://postgres:5432/flows", "https://example.com/v2"),
         ("storage_root_path", "/opt/starrocks/be/storage", "${STARROCKS_HOME}/data1"),
+        ("AGENT", "redis:7.2-alpine", "123456789012.dkr.ecr.us-east-1.amazonaws.com/fe:3.5.7"),
+        ("GC", "-Xlog:gc*:file=/tmp/gc.log", "-p 9030 -port=80"),
+        ("ENVIRONMENT", "staging", "production"),
         ("TZ", "UTC", "Europe/Amsterdam"),
     ] {
         let changes = details(&variable(name, old), &variable(name, new));

@@ -86,3 +86,30 @@ fn claims_minted_secrets_and_keys_have_every_prune_guard() {
     let encrypted = with(&text, "{key: not-a-real-key-but-just-as-long!} => {key: 'ENC[a]'}\nsops: {version: 3.9.0}");
     assert_eq!(render(encrypted).codes(), ["unguarded-secret"]);
 }
+
+#[test]
+fn a_ca_that_no_pod_reads_is_its_own_resources_to_accept() {
+    let (own, other) = (fixture("arangodb/single"), "---\n".to_owned() + &starter("arangodb"));
+    let name = documents(&own)[0]["metadata"]["name"].take();
+    let minted = offprint(&["secrets", "-"], &own);
+    let ca = stream(&[minted.object(&format!("Secret/{}-ca", name.as_str().unwrap())).clone()]);
+    let accepting = |spec: &str| annotated(spec, "offprint.dev/allow", "secret-removed");
+    let old = format!("{own}{other}{ca}");
+    assert_eq!(dangers(&old, &(own.clone() + &accepting(&other))), "secret-removed");
+    assert_eq!(dangers(&old, &(accepting(&own) + &other)), "");
+}
+
+#[test]
+fn a_claim_that_is_in_use_may_leave_the_input_only_with_a_prune_guard() {
+    let rendered = render(&fixture("arangodb/cluster"));
+    let mut all = documents(rendered.success());
+    let claim = all.iter().position(|object| object["kind"] == "PersistentVolumeClaim").unwrap();
+    let new = without(&stream(&all), &title(&all[claim]));
+    assert_eq!(dangers(&stream(&all), &new), "");
+    all[claim]["metadata"]["annotations"] = json!({
+        "argocd.argoproj.io/sync-options": "Prune=true",
+        "kustomize.toolkit.fluxcd.io/prune": "enabled",
+        "helm.sh/resource-policy": "delete",
+    });
+    assert_eq!(dangers(&stream(&all), &new), "data-removed");
+}

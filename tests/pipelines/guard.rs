@@ -101,6 +101,7 @@ fn under_flux_all_waits_for_the_guard_which_runs_again_after_each_change() {
         annotation(&document("guard/_namespace_default.yaml"), "kustomize.toolkit.fluxcd.io/ssa"),
         Some("IfNotPresent")
     );
+    assert_eq!(document("default-starrocks-frontends.yaml")["spec"]["deletionPolicy"], "Orphan");
     assert_eq!(run(binary().current_dir(&home).args(["diff", "out", "-"]), &input).success(), "No change.\n");
 
     let template = |input: &str| split(&guarded(input)).0.pop().unwrap()["spec"]["template"].take();

@@ -9,6 +9,7 @@ use crate::cluster::apply::unadopted::{named, unknown_members};
 use crate::cluster::client::Error;
 use crate::cluster::rollout::{Run, Settings};
 use crate::diagnostic::{codes, quoted};
+use crate::diff;
 use crate::k8s::Id;
 use crate::model::Rule;
 
@@ -83,7 +84,7 @@ pub(super) fn lost_with_pods(installation: &Installation<'_>, settings: &Setting
     let mut errors = Vec::new();
     for (workload, pods) in &installation.replaced {
         let Some(pods) = named(pods) else { continue };
-        for fact in workload.each_fact() {
+        for fact in diff::facts_of(&workload.tree) {
             let cost = match &fact.rule {
                 Rule::RunsTasks => "ends the work in progress".to_owned(),
                 Rule::EphemeralData { path } => format!("loses the data in {}", quoted(path)),

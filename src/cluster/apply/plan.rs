@@ -76,12 +76,17 @@ impl<'a> Plan<'a> {
 
         let written =
             self.writes.planned.values().map(|write| Touched { wanted: Some(write.wanted), live: write.live });
-        let touched = Vec::from_iter(written.chain(gone.map(|live| Touched { wanted: None, live: Some(live) })));
+        let touched =
+            Vec::from_iter(written.chain(gone.clone().map(|live| Touched { wanted: None, live: Some(live) })));
         let Live { objects, inventory, .. } = self.writes.live;
         let history = History::read(connection, &touched, objects.values(), &inventory.installs).await?;
         let mut comparison = history.compare(old, new, &settings.allow);
         for id in desired.objects.iter().filter_map(|it| it.scale_target()) {
             comparison.dismiss(codes::REPLICAS_HANDOVER.name, &id.namespace, &id.title());
+        }
+        // It stays in the cluster, and another could be minted.
+        for id in gone.map(|it| &it.id).filter(|id| desired.secrets.is_renewable(&id.namespace, &id.name)) {
+            comparison.dismiss(codes::SECRET_REMOVED.name, &id.namespace, &id.title());
         }
         Ok(comparison)
     }

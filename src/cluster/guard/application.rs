@@ -6,6 +6,7 @@ use crate::cluster::client::ApiObject;
 use crate::cluster::set::{DesiredObject, PART_OF};
 use crate::model::annotations::OWNER;
 use crate::render::guard;
+use crate::systems;
 
 pub(super) struct Application<'a> {
     /// The namespace and `KIND/NAME` of each of its custom resources.
@@ -46,7 +47,11 @@ impl<'a> Application<'a> {
         let is_managed_alike = match (&self.manager, manager(object)) {
             (Some(Manager::Flux { kustomization: own }), Some(Manager::Flux { kustomization })) => {
                 let step = own.strip_suffix(guard::NAME).and_then(|tree| kustomization.strip_prefix(tree));
-                step.is_some_and(|step| matches!(step, "config" | "last") || step.starts_with(&*object.id.namespace))
+                let system = owner(object).and_then(|(_, owner)| systems::name_for_owner(owner));
+                let start = system.map(|system| format!("{}-{system}-", object.id.namespace));
+                step.is_some_and(|step| {
+                    matches!(step, "config" | "last") || start.is_some_and(|it| step.starts_with(&it))
+                })
             }
             (Some(own @ Manager::ArgoCd { .. }), Some(other)) => *own == other,
             // Nothing says that it is another's.

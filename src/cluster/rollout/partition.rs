@@ -50,7 +50,14 @@ pub(super) fn needs_ordered_rollout(wanted: &DesiredObject) -> bool {
     match wanted.facts {
         _ if !wanted.id.is("apps", "StatefulSet") => false,
         Some(_) => wanted.each_fact().any(|fact| {
-            matches!(fact.rule, Rule::Quorum | Rule::HoldsData | Rule::EphemeralData { .. } | Rule::Redundant { .. })
+            matches!(
+                fact.rule,
+                Rule::Quorum
+                    | Rule::HoldsData
+                    | Rule::Data { .. }
+                    | Rule::EphemeralData { .. }
+                    | Rule::Redundant { .. }
+            )
         }),
         None => !wanted.spec.volume_claim_templates.is_empty(),
     }

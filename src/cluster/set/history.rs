@@ -72,7 +72,8 @@ impl History {
             // With no pod there is no evidence, unless the install is on record.
             if pods.iter().all(|pod| was_never_ready(pod)) && (is_installing || !pods.is_empty()) {
                 observed.idle.insert(workload.id.clone());
-                if is_installing || pods.iter().all(|pod| is_among_the_first(pod, workload)) {
+                let are_first = pods.iter().all(|pod| is_among_the_first(pod, workload));
+                if is_installing || (are_first && began_empty(connection, workload, &pods).await?) {
                     observed.never_ran.insert(workload.id.clone());
                 }
             }
@@ -128,6 +129,31 @@ fn was_never_ready(pod: &ApiObject) -> bool {
 fn is_among_the_first(pod: &ApiObject, workload: &ApiObject) -> bool {
     let age = seconds_between(workload.metadata.creation_timestamp.as_ref(), pod.metadata.creation_timestamp.as_ref());
     workload.metadata.generation == 1 && age.is_some_and(|age| (0..=SECONDS_TO_FIRST_PODS).contains(&age))
+}
+
+/// Storage that is older than the workload may have the data of an earlier one.
+async fn began_empty(connection: &Connection, workload: &ApiObject, pods: &[&ApiObject]) -> Result<bool, Error> {
+    for volume in pods.iter().flat_map(|pod| &pod.pod).flat_map(|pod| items(&pod.volumes)) {
+        let Some(claim) = &volume.persistent_volume_claim else {
+            match volume.host_path.is_some() || volume.nfs.is_some() {
+                true => return Ok(false),
+                false => continue,
+            }
+        };
+        let lead = match connection.get(&workload.id.beside("", "PersistentVolumeClaim", &claim.claim_name)).await {
+            Err(error) if error.class == Class::Refused => return Ok(false),
+            claim => claim?.and_then(|claim| {
+                seconds_between(
+                    claim.metadata.creation_timestamp.as_ref(),
+                    workload.metadata.creation_timestamp.as_ref(),
+                )
+            }),
+        };
+        if lead.is_some_and(|seconds| seconds > 0) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Returns `wanted` with the template, claims and count of its orphaned pods, if it has any.

@@ -47,14 +47,8 @@ impl<'a> Acceptances<'a> {
         self.before.contains_key(cluster)
     }
 
-    /// For what belongs to no resource, whether any of its namespace does.
     pub fn stays(&self, cluster: &ClusterId) -> bool {
-        self.after.contains_key(cluster) || self.beside(cluster).next().is_some()
-    }
-
-    /// If `cluster` is what belongs to no resource, the resources of its namespace.
-    pub fn beside(&self, cluster: &ClusterId) -> impl Iterator<Item = &ClusterId> {
-        self.after.keys().filter(|other| cluster.is_rest_beside(other))
+        self.after.contains_key(cluster)
     }
 
     /// Whether the word was there before this change. An object's own last version says so best.

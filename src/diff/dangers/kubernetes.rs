@@ -6,6 +6,7 @@ use crate::diff::side::Object;
 use crate::diff::{Pair, Sides};
 use crate::formats::shell::word;
 use crate::model::Rule;
+use crate::render::is_guarded;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
     if let Some(old) = pair.removed() {
@@ -18,6 +19,13 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
             codes::CLAIMS_DELETED.name,
             format!("it scales down {counts}, and `whenScaled: Delete` deletes those pods' disks"),
         );
+    }
+    if let Some(field) = ["hostname", "subdomain"].into_iter().find(|field| of_pods(old, field) != of_pods(new, field))
+        && sides.has_run(old)
+        && old.holds_data()
+        && !new.id.is("apps", "StatefulSet")
+    {
+        findings.add(pair, codes::ADDRESS_LOST.name, format!("`{field}` changes, so its pod gets another DNS name"));
     }
     let is_stated = new.rules().any(|(_, rule)| *rule == Rule::DeletesClaims);
     if claims_hold_data(new) && deletes_claims(new, "whenDeleted") && !deletes_claims(old, "whenDeleted") && !is_stated
@@ -50,6 +58,18 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     }
 }
 
+fn of_pods<'a>(workload: &'a Object, field: &str) -> Option<&'a str> {
+    workload.template()?.text_at(&["spec", field])
+}
+
+/// Whether the workload has run and stays, and its pods have their DNS names from `service`.
+fn is_named_by(workload: &Object, service: &Object, sides: &Sides<'_>) -> bool {
+    let name = workload.tree.text_at(&["spec", "serviceName"]).or(of_pods(workload, "subdomain"));
+    name == Some(&service.id.name)
+        && workload.id.namespace == service.id.namespace
+        && sides.old.get(&workload.id).is_some_and(|old| sides.has_run(old))
+}
+
 fn deletes_claims(workload: &Object, when: &str) -> bool {
     workload.tree.text_at(&["spec", "persistentVolumeClaimRetentionPolicy", when]) == Some("Delete")
 }
@@ -76,6 +96,8 @@ fn removal(pair: &Pair<'_>, old: &Object, sides: &Sides<'_>, findings: &mut Find
             codes::DATA_REMOVED.name,
             "it is removed or renamed, and nothing will use the data in its claims",
         );
+    } else if old.id.is("", "Service") && sides.new.objects().iter().any(|it| is_named_by(it, old, sides)) {
+        findings.add(pair, codes::ADDRESS_LOST.name, "it is removed, and pods that stay have their DNS names from it");
     } else if old.id.is("", "PersistentVolumeClaim") {
         let mounts =
             |workload: &&Object| workload.id.namespace == old.id.namespace && workload.mounts_claim(&old.id.name);
@@ -86,7 +108,9 @@ fn removal(pair: &Pair<'_>, old: &Object, sides: &Sides<'_>, findings: &mut Find
             .iter()
             .filter(mounts)
             .any(|user| user.facts.is_some() && sides.new.get(&user.id).is_none());
-        if !is_still_used && !goes_with_its_user {
+        if is_still_used && !is_guarded(&old.tree) {
+            findings.add(pair, codes::DATA_REMOVED.name, "it is removed while in use, and has no prune guard");
+        } else if !is_still_used && !goes_with_its_user {
             findings.add(pair, codes::DATA_REMOVED.name, "it is removed or renamed, and nothing will use its data");
         }
     }

@@ -67,13 +67,6 @@ impl Findings<'_> {
     fn add(&mut self, pair: &Pair<'_>, code: &str, message: impl Into<String>) -> &mut Danger {
         self.add_for(&pair.cluster, pair.latest, code, message.into())
     }
-
-    /// An object that no pod reads, such as a CA, may belong to no resource. Then any of its namespace speaks for it.
-    fn add_shared(&mut self, pair: &Pair<'_>, code: &str, message: &str) {
-        let accepting =
-            self.acceptances.beside(&pair.cluster).find(|it| self.acceptances.accepts(it, pair.latest, code));
-        self.add_for(&accepting.unwrap_or(&pair.cluster).clone(), pair.latest, code, message.to_owned());
-    }
 }
 
 /// Returns the dangers, and the words of `offprint.dev/allow` that accept none.

@@ -13,14 +13,10 @@ use crate::render::reads::reads;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
     if pair.both().is_some_and(|(old, new)| is_minted_anew(old, new)) {
-        findings.add_shared(
-            pair,
-            codes::SECRET_REPLACED.name,
-            "it was minted anew, and the cluster knows the old value",
-        );
+        findings.add(pair, codes::SECRET_REPLACED.name, "it was minted anew, and the cluster knows the old value");
     }
     if let Some(message) = pair.removed().and_then(|old| removal(old, pair, sides, findings)) {
-        findings.add_shared(pair, codes::SECRET_REMOVED.name, message);
+        findings.add(pair, codes::SECRET_REMOVED.name, message);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tells from a name what kind of value stands under it.
 
 /// A name with one of these anywhere in it could be a credential's.
-const PARTS: [&str; 28] = [
+const PARTS: [&str; 30] = [
     "auth",
     "bearer",
     "cipher",
@@ -21,6 +21,7 @@ const PARTS: [&str; 28] = [
     "pass",
     "pasw",
     "pepper",
+    "phrase",
     "private",
     "pwd",
     "salt",
@@ -28,12 +29,15 @@ const PARTS: [&str; 28] = [
     "session",
     "signature",
     "token",
+    "userinfo",
     "vault",
     "webhook",
 ];
-/// So could one that has one of these as a whole word.
-const WORDS: [&str; 16] =
-    ["ak", "code", "dsn", "hash", "nonce", "otp", "pat", "pin", "psk", "psw", "pw", "sas", "seed", "sig", "sk", "totp"];
+/// So could one that has one of these as a whole word, or a word such as `rootpw`.
+const WORDS: [&str; 16] = [
+    "ak", "code", "dsn", "hash", "nonce", "otp", "pat", "pin", "psk", "psw", "sas", "seed", "sig", "sk", "totp",
+    "users",
+];
 /// A name that ends in one of these is of a number or a level.
 const MEASURES: [&str; 33] = [
     "age",
@@ -71,7 +75,7 @@ const MEASURES: [&str; 33] = [
     "watermark",
 ];
 /// A name that ends in one of these is of a choice or of a place, which may be any word.
-const CHOICES: [&str; 40] = [
+const CHOICES: [&str; 42] = [
     "address",
     "addresses",
     "bucket",
@@ -86,17 +90,19 @@ const CHOICES: [&str; 40] = [
     "encoding",
     "endpoint",
     "engine",
+    "env",
+    "environment",
     "file",
     "format",
     "host",
     "image",
     "kind",
+    "lang",
+    "locale",
     "method",
     "mode",
     "name",
     "namespace",
-    "options",
-    "opts",
     "path",
     "policy",
     "pool",
@@ -127,7 +133,8 @@ fn words(name: &str) -> Vec<String> {
 pub(super) fn could_be_of_credential(name: &str) -> bool {
     let words = words(name);
     let letters = words.concat();
-    PARTS.iter().any(|part| letters.contains(part)) || words.iter().any(|word| WORDS.contains(&word.as_str()))
+    let is_one = |word: &String| WORDS.contains(&word.as_str()) || word.ends_with("pw");
+    PARTS.iter().any(|part| letters.contains(part)) || words.iter().any(is_one)
 }
 
 pub(super) fn ends_in_measure(name: &str) -> bool {

@@ -2,7 +2,7 @@
 //! paths, hosts and images. All else could be one.
 
 use super::names;
-use crate::k8s::image;
+use crate::k8s::{Version, image};
 
 const SWITCHES: [&str; 11] = ["", "true", "false", "yes", "no", "on", "off", "none", "null", "enabled", "disabled"];
 const LEVELS: [&str; 12] = [
@@ -69,16 +69,17 @@ fn is_plain_word(name: &str, word: &str, is_roomy: bool) -> bool {
 
 /// Whether a key or a flag reads like one, so that it cannot be a value that was taken for one.
 pub(in crate::diff) fn is_name(text: &str) -> bool {
-    let is_attached = text.starts_with("-p") && text.len() > 2;
+    let is_attached = text.starts_with("-p") && !matches!(text, "-p" | "-port");
     let text = text.strip_prefix("-D").unwrap_or(text);
     !is_attached && text.split(['-', '_', '.', '/', '@']).all(|word| is_plain_word("", word, true))
 }
 
-/// The options of the JVM that set memory or the collector.
+/// The options of the JVM that set memory, the collector or its log.
 fn is_jvm_option(token: &str) -> bool {
     let size = ["-Xmx", "-Xms", "-Xss", "-Xmn"].iter().find_map(|flag| token.strip_prefix(flag));
     let switch = token.strip_prefix("-XX:").and_then(|rest| rest.strip_prefix(['+', '-']));
     size.is_some_and(|size| is_number("size", size))
+        || token.starts_with("-Xlog:")
         || switch.is_some_and(|it| it.bytes().all(|it| it.is_ascii_alphanumeric()))
 }
 
@@ -96,7 +97,18 @@ fn is_plain_token(name: &str, token: &str, is_roomy: bool) -> bool {
         };
         return is_key && is_value;
     }
-    let is_image = token.contains('/') && image::tag(token).is_some() && (image::REFERENCE.accepts)(token);
+    let tag = image::tag(token).filter(|_| (image::REFERENCE.accepts)(token));
+    let is_version = |tag: &str| tag.contains('.') && Version::in_tag(tag).is_some() && is_name(tag);
+    if tag.is_some_and(is_version) {
+        return true;
+    }
+    let is_image = token.contains('/') && tag.is_some();
+    // A webhook's secret is in its path.
+    if let Some((host, path)) =
+        token.split_once("://").filter(|it| it.0.starts_with("http")).and_then(|it| it.1.split_once('/'))
+    {
+        return is_plain_token("", host, true) && is_plain_token("", path, false);
+    }
     // `$NAME` refers to a value, and a digest is public.
     let token =
         token.strip_prefix('$').map_or(token, |rest| if rest.contains(char::is_lowercase) { token } else { "" });
@@ -109,7 +121,7 @@ fn is_plain_token(name: &str, token: &str, is_roomy: bool) -> bool {
     let is_roomy = is_roomy || is_image || is_flag || is_place || names::is_of_choice(name);
     let words = Vec::from_iter(token.split(['-', '_', '.', '/', ':', '+', '*']));
     colons_are_plain
-        && !token.starts_with("-p")
+        && (token == "-p" || !token.starts_with("-p"))
         && (is_roomy || words.len() <= 3)
         && words.iter().all(|word| is_plain_word(name, word, is_roomy))
 }
@@ -131,7 +143,9 @@ fn are_plain(name: &str, text: &str, in_file: bool) -> bool {
         let is_value = is_plain_token(before.unwrap_or(name), token, in_file && index == 0 && all.len() > 1);
         is_value && !names_one && (!follows_letter || token.starts_with(['-', '/', '$']) || is_number("", token))
     };
-    !is_split_word && all.iter().enumerate().all(is_plain)
+    let is_bare = |token: &&&str| token.bytes().all(|it| it.is_ascii_alphabetic());
+    let is_phrase = !in_file && !text.contains(',') && all.iter().filter(is_bare).count() >= 3;
+    !is_split_word && !is_phrase && all.iter().enumerate().all(is_plain)
 }
 
 /// Whether a value under a harmless name may be shown.

@@ -18,8 +18,8 @@ use serde::Serialize;
 use super::tree::{self, File, Syntax, Tree};
 use crate::formats::yaml::{document, encode};
 use crate::k8s::strings;
-use crate::model::Step;
-use crate::model::annotations::{FLUX_PRUNE, FLUX_SSA};
+use crate::model::annotations::{FACTS, FLUX_PRUNE, FLUX_SSA};
+use crate::model::{Stated, Step};
 use crate::render::{Item, guard};
 use folders::{Folder, folders};
 
@@ -90,9 +90,11 @@ impl Flux {
     pub fn tree(&self, items: &[Item], syntax: Syntax) -> Tree {
         let mut root = Tree::new();
         let mut listed = Vec::new();
-        for folder in folders(items) {
+        let folders = folders(items);
+        let is_guarded = folders.iter().any(|folder| folder.name == guard::NAME);
+        for folder in folders {
             listed.push(format!("{}.yaml", folder.name));
-            root.insert(format!("{}.yaml", folder.name), scaffold(&self.kustomization(&folder)));
+            root.insert(format!("{}.yaml", folder.name), scaffold(&self.kustomization(&folder, is_guarded)));
             root.extend(inside(&folder.name, files_of(&folder, items, syntax)));
         }
         with_listing(root, listed, None)
@@ -107,7 +109,10 @@ impl Flux {
         format!("{}-{tag}", name[..LONGEST_NAME - tag.len() - 1].trim_end_matches(['-', '.']))
     }
 
-    fn kustomization(&self, folder: &Folder<'_>) -> Kustomization<'_> {
+    fn kustomization(&self, folder: &Folder<'_>, is_guarded: bool) -> Kustomization<'_> {
+        // The claims that outlive the tree need the Namespaces and Secrets of `config`. And Flux prunes a step that has
+        // gone at once, before the guard can run.
+        let stays = folder.name == Step::Config.name() || (is_guarded && folder.items.iter().any(|it| holds_data(it)));
         let is_encrypted = folder.items.iter().any(|item| item.is_encrypted());
         let secret_ref = self.decryption_secret.clone().map(|name| LocalObjectReference { name });
         Kustomization {
@@ -123,8 +128,7 @@ impl Flux {
                 path: format!("{}/{}", self.path, folder.name),
                 depends_on: folder.after.iter().map(|it| LocalObjectReference { name: self.name_of(it) }).collect(),
                 decryption: is_encrypted.then_some(Decryption { provider: "sops", secret_ref }),
-                // Namespaces and Secrets are here, and the claims that outlive the tree need both.
-                deletion_policy: (folder.name == Step::Config.name()).then_some("Orphan"),
+                deletion_policy: stays.then_some("Orphan"),
                 interval: "10m",
                 retry_interval: "1m",
                 timeout: "15m",
@@ -133,6 +137,11 @@ impl Flux {
             },
         }
     }
+}
+
+fn holds_data(item: &Item) -> bool {
+    let mut facts = item.annotation(FACTS).and_then(Stated::read).into_iter().flat_map(|stated| stated.facts);
+    facts.any(|fact| fact.rule.holds_data())
 }
 
 /// SOPS lets us add nothing to its documents, so one that names no namespace gets it from a

@@ -64,10 +64,21 @@ impl Reader<'_> {
         match lookup {
             Lookup::Variable { name } | Lookup::Ages { name, .. } => self.variable(name),
             Lookup::File { path } => self.first(self.origins_of_file(path)),
-            Lookup::Setting(setting) => self.first(setting.files.iter().flat_map(|path| self.origins_of_file(path))),
+            Lookup::Setting(setting) => {
+                let paths = setting.files.iter().filter_map(|path| self.resolved(path));
+                self.first(paths.flat_map(|path| self.origins_of_file(&path)))
+            }
             Lookup::Secret { name, key } => self.first([origin(Store::Secret, name, key)]),
             _ => Content::Unset,
         }
+    }
+
+    /// `None` if it starts with a variable that is not known.
+    fn resolved(&self, path: &str) -> Option<String> {
+        let Some((name, rest)) = path.strip_prefix('$').and_then(|path| path.split_once('/')) else {
+            return Some(path.to_owned());
+        };
+        Some(format!("{}/{rest}", self.variable(name).text().ok()??))
     }
 
     fn first(&self, origins: impl IntoIterator<Item = Origin>) -> Content {

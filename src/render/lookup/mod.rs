@@ -80,7 +80,8 @@ impl<'a> Reader<'a> {
         match lookup {
             Lookup::Replicas => alone(Some(self.replicas.to_string())),
             Lookup::HostNetwork => alone(Some((self.pod.host_network == Some(true)).to_string())),
-            Lookup::Image => alone(Some(self.image().to_owned())),
+            Lookup::NonRoot => alone(Some(self.is_non_root().to_string())),
+            Lookup::Image => alone(self.image().rsplit('@').next().map(str::to_owned)),
             Lookup::Constant { value } => alone(Some(value.clone())),
             Lookup::Argument { name } => alone(self.argument(name)),
             Lookup::Setting(setting) => setting::read(self, setting),
@@ -109,6 +110,13 @@ impl<'a> Reader<'a> {
     /// Whether the value is known to be unset or empty.
     pub fn finds_nothing(&self, lookup: &Lookup) -> bool {
         self.read(lookup).is_ok_and(|values| values.iter().all(|(_, value)| value.is_empty()))
+    }
+
+    fn is_non_root(&self) -> bool {
+        let (own, shared) = (self.container.security_context.as_ref(), self.pod.security_context.as_ref());
+        let user = own.and_then(|it| it.run_as_user).or(shared.and_then(|it| it.run_as_user));
+        let is_required = own.and_then(|it| it.run_as_non_root).or(shared.and_then(|it| it.run_as_non_root));
+        user.map_or(is_required == Some(true), |user| user != 0)
     }
 
     fn argument(&self, name: &str) -> Option<String> {

@@ -32,6 +32,7 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
         // the last node that went may not have been made again yet.
         facts.push(Fact::new(codes::FEWER_DATA_NODES, Rule::Redundant { set: "data", spare: 0 }));
         facts.push(Fact::fixed_in(codes::FEWER_DATA_NODES, "replicas", Lookup::Replicas));
+        facts.push(keeps_role(codes::FEWER_DATA_NODES, "HAS_DATA"));
     }
     if roles.master {
         // Such a group is one StatefulSet.
@@ -41,6 +42,7 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
         }
         facts.push(Fact::new(codes::FEWER_MASTERS, Rule::JoinsAlone { voters: cluster.masters }));
         facts.push(not_lower(codes::FEWER_MASTERS, "masters", Some(cluster.masters)));
+        facts.push(keeps_role(codes::FEWER_MASTERS, "IS_MASTER"));
         if cluster.masters == cluster.quorum() {
             facts.push(Fact::new(codes::MASTER_RESTART, Rule::RestartIsOutage));
         }
@@ -51,6 +53,10 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
         facts.push(Fact::fixed(codes::NEW_CA, "CA", hex::encode(&digest[..8])));
     }
     facts
+}
+
+fn keeps_role(code: Code, variable: &'static str) -> Fact {
+    Fact::fixed_in(code, variable, Lookup::variable(variable))
 }
 
 fn storage(group: &Group<'_>) -> Vec<Fact> {

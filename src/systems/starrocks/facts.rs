@@ -23,6 +23,7 @@ pub(super) fn of(server: &Server<'_, '_>) -> Vec<Fact> {
     // A node registers under its pod's DNS name and one port. A compute node that moves leaves only a dead entry.
     if role != Role::Cn {
         facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: role.name() }));
+        facts.push(Fact::fixed_in(codes::ADDRESS, "HOST_TYPE", Lookup::variable("HOST_TYPE")));
     }
     let port = if role == Role::Fe { conf::EDIT_LOG } else { conf::HEARTBEAT };
     let (key, default) = (port.keys[0], port.default.to_string());
@@ -60,7 +61,7 @@ fn upgrade(after: Vec<String>) -> Fact {
 /// The entrypoint links the files of the first folder over those of the second.
 fn setting(server: &Server<'_, '_>, key: &str, default: String) -> Setting {
     let role = server.names.role;
-    let folders = [storage::conf_folder(role), format!("{}/{}/conf", server.root, role.name())];
+    let folders = ["$CONFIGMAP_MOUNT_PATH".to_owned(), format!("{}/{}/conf", server.root, role.name())];
     let files = folders.iter().map(|folder| format!("{folder}/{}", role.conf_file())).collect();
     Setting { files, keys: vec![key.to_owned()], default: Some(default), ..Setting::default() }
 }
@@ -81,11 +82,11 @@ fn of_data(server: &Server<'_, '_>, folder: &str) -> Vec<Fact> {
         ..setting(server, if role == Role::Fe { "meta_dir" } else { "storage_root_path" }, folder)
     };
     let data = Rule::Data { if_ephemeral: Some(codes::EPHEMERAL_DATA.name), default_volume };
-    let value = (server.spec.run_as_non_root == Some(true)).to_string();
+    let owner = Rule::Fixed { what: "runAsNonRoot", value: String::new(), to: Some("true") };
     let mut facts = vec![
         Fact::new(codes::DATA_REMOVED, Rule::HoldsData),
         Fact { hint, ..Fact::new(codes::DATA_REMOVED, data).found_in(Lookup::Setting(folders)) },
-        Fact::new(codes::FILE_OWNER, Rule::Fixed { what: "runAsNonRoot", value, to: Some("true") }),
+        Fact::new(codes::FILE_OWNER, owner).found_in(Lookup::NonRoot),
     ];
     let policy = server.spec.persistent_volume_claim_retention_policy.as_ref();
     if policy.is_some_and(|policy| given(&policy.when_deleted) == Some("Delete")) && !server.storage.claims.is_empty() {

@@ -24,6 +24,8 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
             facts.push(Fact::new(codes::DATA_REMOVED, rule).found_in(Lookup::Replicas));
             if count > 0 {
                 facts.extend(of_data(cluster, server, &["data_node.store_locations.path"]));
+                let cell = setting(server, &["cluster_connection.primary_master.cell_id"]);
+                facts.push(Fact::fixed_in(codes::CELL_IDENTITY, "cell_id", cell));
             }
         }
         Role::TabletNode(_) => {
@@ -65,7 +67,12 @@ fn of_master(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &MastersS
         Fact::fixed_in(codes::MASTER_IMAGE, "image", Lookup::Image),
         Fact::new(codes::MASTER_QUORUM, Rule::Quorum),
         cell_size(server),
-        Fact::fixed_in(codes::MASTER_CELLS, "peers", setting(server, &["primary_master.peers.address"])),
+        Fact::fixed_in(
+            codes::MASTER_CELLS,
+            "peers",
+            setting(server, &["primary_master.addresses", "primary_master.peers.address"]),
+        ),
+        Fact::fixed_in(codes::MASTER_CELLS, "voting", setting(server, &["primary_master.peers.voting"])),
         Fact::fixed(codes::MASTER_CELLS, "roles", roles.join(",")),
         Fact::fixed(codes::MASTER_CELLS, "hostAddresses", spec.connection.host_addresses.join(",")),
         Fact::fixed(codes::CELL_IDENTITY, "cellTag", spec.connection.cell_tag),
@@ -74,13 +81,13 @@ fn of_master(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &MastersS
     ];
     facts.extend(of_data(cluster, server, &["changelogs.path", "snapshots.path"]));
     if let Some(spec) = cluster.spec.filter(|_| is_primary) {
-        facts.extend(of_cluster(cluster, spec));
+        facts.extend(of_cluster(cluster, server, spec));
     }
     facts
 }
 
 /// What holds for the cluster as a whole stands on its primary masters.
-fn of_cluster(cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) -> Vec<Fact> {
+fn of_cluster(cluster: &Cluster<'_, '_>, primary: &Server<'_, '_>, spec: &YtsaurusSpec) -> Vec<Fact> {
     let tags: Vec<String> = cluster.secondaries.iter().map(|cell| cell.tag.to_string()).collect();
     let replication = match cluster.data_node_count {
         ..=1 => "under 2",
@@ -93,7 +100,7 @@ fn of_cluster(cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) -> Vec<Fact> {
     };
     let mut facts = vec![
         Fact::fixed(codes::ADDRESS, "name", cluster.naming.cluster),
-        Fact::fixed(codes::MASTER_CELLS, "secondary cells", tags.join(",")),
+        Fact::fixed_in(codes::MASTER_CELLS, "secondary cells", setting(primary, &["secondary_masters.cell_id"])),
         Fact::new(codes::CELL_IDENTITY, Rule::OnlyGrows { what: "secondary cells", values: tags }),
         count(Component::Discovery, &cluster.discovery_addresses),
         count(Component::MasterCache, &cluster.cache_addresses),

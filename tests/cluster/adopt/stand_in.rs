@@ -58,6 +58,8 @@ fn list(objects: &[Json]) -> String {
 pub struct Recording {
     pub input: Vec<Json>,
     pub objects: Vec<Json>,
+    /// The namespace that it was recorded in, which its config files still name.
+    home: String,
 }
 
 impl Recording {
@@ -79,7 +81,7 @@ impl Recording {
         let values =
             objects.iter_mut().filter(|it| it["kind"] == "Secret").filter_map(|it| it.get_mut("data")?.as_object_mut());
         values.flatten().for_each(|(_, value)| *value = json!("e30="));
-        Recording { input, objects }
+        Recording { input, objects, home }
     }
 
     /// Without its `minReadySeconds`, which only makes the test longer.
@@ -109,7 +111,9 @@ impl Recording {
             Vec::new()
         };
 
-        let mut objects = self.objects;
+        let moved =
+            json!(self.objects).to_string().replace(&format!(".{}.svc", self.home), &format!(".{namespace}.svc"));
+        let mut objects: Vec<Json> = serde_json::from_str(&moved).unwrap();
         for object in &mut objects {
             let name = object["metadata"]["name"].as_str().unwrap();
             let of_member =

@@ -128,7 +128,7 @@ fn a_removed_resource_is_its_own_applications_danger_and_no_others() {
     second.sync(&named("c")).success();
     first.wait_for_pods();
     second.sync(&named("c")).success();
-    assert_refused(&first.sync(&named("b")), "StatefulSet/a-be: it holds data, and is removed");
+    assert_refused(&first.sync(&named("b")), "StatefulSet/a-be, StatefulSet/a-fe: it holds data, and is removed");
 }
 
 #[test]

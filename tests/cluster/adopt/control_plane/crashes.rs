@@ -50,7 +50,7 @@ fn adopt_by_crashing(cluster: &Operated, flags: &[&str]) -> Vec<Request> {
 fn a_member_with_owners_in_between_finalizers_and_a_bare_pod_is_adopted_all_the_same() {
     let cluster = Recording::of("arangodb/single-server").hurried().start("adopt-crashes");
     let before = cluster.lasting();
-    let writes = adopt_by_crashing(&cluster, &["--allow", "arangodb-open-database"]);
+    let writes = adopt_by_crashing(&cluster, &["--allow", "arangodb-empty-password"]);
     cluster.assert_adopted(&before);
 
     let deletions: Vec<&Request> = writes.iter().filter(|write| write.method == "DELETE").collect();
@@ -75,7 +75,7 @@ fn a_deletion_that_a_person_began_takes_nothing_with_it() {
                 cluster.site.list("arangomembers")[0]["metadata"]["ownerReferences"].is_null()
             });
         }
-        cluster.adopt(&["--allow", "arangodb-open-database"]).success();
+        cluster.adopt(&["--allow", "arangodb-empty-password"]).success();
         cluster.assert_adopted(&before);
     }
 }

@@ -35,7 +35,7 @@ fn apply(cluster: &Operated, object: &Json) {
 #[ignore = "needs kubectl, a control plane and the recordings"]
 fn a_pod_with_the_operator_s_rights_or_a_lease_that_is_renewed_stops_it() {
     let cluster = Recording::of("arangodb/single-server").start("adopt-operator-signs");
-    let (site, flags) = (&cluster.site, ["--dry-run", "--allow", "arangodb-open-database"]);
+    let (site, flags) = (&cluster.site, ["--dry-run", "--allow", "arangodb-empty-password"]);
     let run_under = |name: &str, group: &str, resource: &str| {
         let rules = json!([{"apiGroups": [group], "resources": [resource], "verbs": ["update"]}]);
         apply(

@@ -85,6 +85,6 @@ fn a_shorter_retention_than_the_operators_is_a_danger() {
     let mut recording = Recording::of("elasticsearch/index-management").hurried();
     let policies = &mut recording.input[0]["spec"]["indexManagement"]["policies"];
     policies[0]["phases"]["delete"]["minAge"] = "1h".into();
-    let run = recording.start("adopt-retention").adopt(&["--dry-run"]);
+    let run = recording.start("adopt-shorter-retention").adopt(&["--dry-run"]);
     assert!(run.stdout.contains("danger[elasticsearch-retention]: CronJob/"), "{}{}", run.stdout, run.stderr);
 }

@@ -156,7 +156,7 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
 
     // While a later member is down, the first does not go.
     let last = "legacy-prmr-y1fd6spo-969c2e";
-    let flags = ["--allow", "arangodb-open-database"];
+    let flags = ["--allow", "arangodb-empty-password"];
     cluster.adopt(&[&flags[..], &["--release"]].concat()).success();
     let (metadata, data) = (json!({"name": "legacy-jwt"}), json!({"token": "minted-anew"}));
     cluster.input.push(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data}));
@@ -192,7 +192,7 @@ fn a_follower_that_is_never_ready_holds_up_no_adoption_and_counts_as_ready() {
     let cluster = Recording::of("arangodb/active-failover").hurried().start("adopt-failover");
     let (site, before) = (&cluster.site, cluster.lasting());
     site.set_ready("pair-sngl-00000001-57afb6", false);
-    cluster.adopt(&["--allow", "arangodb-open-database"]).success();
+    cluster.adopt(&["--allow", "arangodb-empty-password"]).success();
     cluster.assert_adopted(&before);
     let pods = Vec::from_iter(site.uids("pods").into_keys());
     assert!(pods.len() == 5 && pods.iter().all(|pod| !pod.ends_with("-57afb6")), "{pods:?}");
@@ -212,7 +212,7 @@ fn a_bare_pod_that_exits_during_the_adoption_is_not_taken_for_up() {
     let (site, last) = (&cluster.site, "legacy-prmr-y1fd6spo-969c2e");
     site.set_ready(last, false);
     let held = std::thread::scope(|scope| {
-        let adopting = scope.spawn(|| cluster.adopt(&["--allow", "arangodb-open-database", "--timeout", "10s"]));
+        let adopting = scope.spawn(|| cluster.adopt(&["--allow", "arangodb-empty-password", "--timeout", "10s"]));
         eventually("the pods are freed", || site.get(&format!("pod/{last}"))["metadata"]["ownerReferences"].is_null());
         let exited = r#"{"status":{"phase":"Succeeded"}}"#;
         site.kubectl(&["patch", "pod", last, "--subresource=status", "-p", exited]).success();

@@ -232,12 +232,12 @@ fn the_autoscaler_of_a_new_workload_is_no_hand_over() {
 
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
-fn a_successor_goes_on_accepting_a_removal_and_what_is_left_in_place_stays_whole() {
+fn a_removal_stays_accepted_and_what_is_left_in_place_stays_whole() {
     let site = Site::new("crashes-successor");
     let guarded = thing("guarded", "", "quorum");
     let guarded = edited(&guarded, "annotations: {", "annotations: {kustomize.toolkit.fluxcd.io/prune: disabled, ");
-    site.apply(&joined(&[&thing("old", "", "holds-data"), &guarded]), &[]).success();
-    assert!(through_every_crash(&site, &Proxy::start(&site), &thing("new", "a", "holds-data")) >= 9);
+    site.apply(&joined(&[&thing("old", "a", "holds-data"), &guarded]), &[]).success();
+    assert!(through_every_crash(&site, &Proxy::start(&site), &thing("new", "", "holds-data")) >= 9);
     assert_eq!(Vec::from_iter(site.uids("deployments").into_keys()), ["guarded", "new"]);
     assert_eq!(
         Vec::from_iter(site.uids("configmaps").into_keys()),
@@ -247,10 +247,12 @@ fn a_successor_goes_on_accepting_a_removal_and_what_is_left_in_place_stays_whole
 
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
-fn a_resource_whose_install_drags_on_is_no_successor_of_one_that_began_with_it() {
+fn a_resource_that_never_ran_may_go_and_one_that_did_is_no_neighbours_to_accept() {
     let site = Site::new("crashes-no-successor");
-    let accepting = thing("one", "a", "holds-data");
+    let (accepting, running) = (thing("one", "a@always", "holds-data"), thing("three", "", "holds-data"));
     let stuck = edited(&thing("two", "", "holds-data"), "image: a,", "image: never-ready,");
-    assert_eq!(site.apply(&joined(&[&accepting, &stuck]), &["--timeout", "1s"]).status, Some(1));
+    site.apply(&joined(&[&accepting, &running]), &[]).success();
+    assert_eq!(site.apply(&joined(&[&accepting, &running, &stuck]), &["--timeout", "1s"]).status, Some(1));
+    site.apply(&joined(&[&accepting, &running]), &[]).success();
     failure(&site.apply(&accepting, &[]), &["dangerous-change"]);
 }

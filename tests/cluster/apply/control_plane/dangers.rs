@@ -41,6 +41,20 @@ fn a_word_that_is_left_over_accepts_nothing() {
     backends(1, "starrocks-fewer-be@2").success();
 }
 
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn a_stateful_set_that_is_made_anew_on_old_claims_has_data_though_it_never_ran() {
+    let (site, old) = (Site::new("dangers-old-claims"), fixture("starrocks/minimal"));
+    site.apply(&old, &[]).success();
+    site.kubectl(&["delete", "statefulset/demo-be", "--cascade=foreground"]).success();
+    // Times are in whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    let stuck = with(&old, "be-ubuntu:3.5.7 => never-ready:3.5.7");
+    failure(&site.apply(&stuck, &BRIEFLY), &["not-ready"]);
+    let fewer = with(&old, &format!("{BACKENDS} => be-ubuntu:3.5.7\n    replicas: 1"));
+    assert!(failure(&site.apply(&fewer, &[]), &["dangerous-change"]).contains("starrocks-fewer-be"));
+}
+
 /// A DSWorker with the DSMaster that it needs, and `more` in the worker's spec.
 fn workers(hpa: &str, more: &str) -> String {
     let server = |kind: &str, more: &str| {
@@ -81,7 +95,7 @@ fn a_lower_ceiling_is_a_danger_only_if_it_removes_a_pod() {
 fn an_encryption_key_outlives_its_cluster_even_with_no_guard_on_it() {
     let site = Site::new("dangers-key");
     let spec = specs::arangodb_in("Single").replace("arangodb/arangodb", "arangodb/enterprise")
-        + "  rocksdb: {encryption: {keySecretName: key}}\n";
+        + "\n  rocksdb: {encryption: {keySecretName: key}}\n";
     let key = "---\n{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {key: not-a-real-key-but-just-as-long!}}";
     site.apply(&format!("{spec}{key}"), &[]).success();
     assert!(failure(&site.apply(&spec, &[]), &["dangerous-change"]).contains("secret-removed"));

@@ -81,7 +81,7 @@ fn what_a_fact_keeps_stays_in_the_set() {
     let site = Site::new("prune-kept");
     let keeper = |facts: &str| {
         let stated = format!(
-            r#"offprint.dev/facts: '{{"format":1,"owner":"Thing/a","step":"a","allow":["a"],"facts":[{facts}]}}'"#
+            r#"offprint.dev/facts: '{{"format":1,"owner":"Thing/a","step":"a","allow":["a@always"],"facts":[{facts}]}}'"#
         );
         joined(&[&edited(&client("a"), "argocd.argoproj.io/sync-wave: '1'", &stated), &note("used", "a")])
     };

@@ -104,7 +104,9 @@ fn one_that_was_minted_outlasts_a_second_minting_and_its_owner() {
     let before = token();
     let again = offprint(&["secrets", "-", "-n", &site.namespace], &spec).object("Secret/graph-jwt").to_string();
     failure(&site.apply(&joined(&[&spec, &again]), &["--force-conflicts"]), &["secret-replaced"]);
-    let accepting = |spec: &str| spec.replace("annotations: {", "annotations: {offprint.dev/allow: secret-replaced, ");
+    let accepting = |spec: &str| {
+        spec.replace("annotations: {", "annotations: {offprint.dev/allow: 'secret-replaced,arangodb-new-jwt', ")
+    };
     let neighbour = accepting(&spec.replace("name: graph", "name: other"));
     failure(&site.apply(&joined(&[&spec, &neighbour, &again]), &["--force-conflicts"]), &["secret-replaced"]);
     site.apply(&joined(&[&accepting(&spec), &again]), &["--dry-run"]).success();

@@ -67,8 +67,9 @@ fn life_of(system: &System) -> Vec<Request> {
 
     site.kubectl(&["delete", system.drifting, "--cascade=foreground"]).success();
     apply(variant, &[]).success();
-    site.get(system.drifting);
-    site.kubectl(&["set", "image", system.drifting, "*=example.com/by-hand:1"]).success();
+    let image = site.get(system.drifting)["spec"]["template"]["spec"]["containers"][0]["image"].take();
+    let (_, version) = image.as_str().unwrap().rsplit_once(':').unwrap();
+    site.kubectl(&["set", "image", system.drifting, &format!("*=example.com/by-hand:{version}")]).success();
     assert!(failure(&apply(variant, &[]), &["conflict"]).contains("].image"));
     assert!(apply(variant, &["--force-conflicts"]).stderr.contains(": repaired"));
     // A Deployment is ready before its old pods have gone.

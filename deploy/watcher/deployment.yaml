@@ -15,10 +15,8 @@ spec:
       # More than `--shutdown-delay` and `--shutdown-timeout` together.
       terminationGracePeriodSeconds: 30
       securityContext:
+        # The image names its user and group. OpenShift gives it others, and refuses a pod that fixes them.
         runAsNonRoot: true
-        runAsUser: 999
-        # With only a user given, the runtime would choose the group of root.
-        runAsGroup: 999
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
       - maxSkew: 1

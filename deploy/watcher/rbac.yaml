@@ -35,7 +35,7 @@ rules:
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]
-# `--leader-elect`. The Lease is named for the set, and Kubernetes cannot limit `create` by name.
+# The Lease keeps two runs apart. It is named for the set, and Kubernetes cannot limit `create` by name.
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]

@@ -10,6 +10,8 @@ mod check;
 mod completions;
 #[cfg(feature = "cluster")]
 mod connection;
+#[cfg(feature = "cluster")]
+mod delete;
 mod diff;
 mod explain;
 mod files;
@@ -68,6 +70,8 @@ enum Command {
     #[cfg(feature = "cluster")]
     Status(status::Status),
     #[cfg(feature = "cluster")]
+    Delete(delete::Delete),
+    #[cfg(feature = "cluster")]
     Adopt(adopt::Adopt),
     #[cfg(feature = "cluster")]
     Watch(watch::Watch),
@@ -108,6 +112,8 @@ pub fn run() -> ExitCode {
         Command::Apply(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Status(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Delete(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Adopt(command) => command.run(),
         #[cfg(feature = "cluster")]

@@ -82,6 +82,7 @@ impl Observer for Progress {
             Event::Planned(plan) => drop(streams::print(plan)),
             Event::Done(id, action) if self.dry_run => self.line(&format!("{id}: would be {action}")),
             Event::Done(id, action) => self.line(&format!("{id}: {action}")),
+            Event::Warned(id, text) => self.line(&format!("warning: {id}: {text}")),
             Event::Restarting { workload, pod } => self.line(&format!("{workload}: restarting pod `{pod}`")),
             Event::Waiting { workload, why } if self.spinners.is_hidden() => {
                 self.line(&format!("{workload}: waiting: {why}"))

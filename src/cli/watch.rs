@@ -41,7 +41,7 @@ pub(super) struct Watch {
     #[command(flatten)]
     applying: Applying,
 
-    /// Applies only while it holds the Lease `offprint-SET`, and exits if it loses that
+    /// Holds the Lease `offprint-SET` between passes too, and exits if it loses that
     #[arg(long, help_heading = "Watching")]
     leader_elect: bool,
 
@@ -121,7 +121,6 @@ impl Watch {
                 settings,
                 options,
                 requires_end_marker: self.require_end_marker,
-                identity: identity(),
                 lease: self.leader_elect.then_some(self.lease_duration),
                 resync: self.resync,
                 shutdown_delay: self.shutdown_delay,
@@ -146,12 +145,6 @@ fn log(format: Format, level: Level) {
         Format::Text => lines.boxed(),
     };
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), level)).init();
-}
-
-/// The pod's name, and a number that tells this process from the one that ran there before.
-fn identity() -> String {
-    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "offprint".to_owned());
-    format!("{host:.63}_{:08x}", getrandom::u32().unwrap_or_else(|_| std::process::id()))
 }
 
 fn read(paths: &[PathBuf]) -> Reading {

@@ -1,6 +1,6 @@
 //! Puts finished objects in a cluster. It knows no system by name, and keeps its state in the cluster.
 //!
-//! A folder imports only those before it here, and the last four do not import each other.
+//! A folder imports only those before it here, and the last five do not import each other.
 
 mod client;
 
@@ -11,6 +11,7 @@ mod rollout;
 mod apply;
 
 mod adopt;
+mod delete;
 mod guard;
 mod status;
 pub(crate) mod watch;
@@ -18,6 +19,7 @@ pub(crate) mod watch;
 pub(crate) use adopt::{Goal, adopt};
 pub(crate) use apply::apply;
 pub(crate) use client::{Connection, Error};
+pub(crate) use delete::delete;
 pub(crate) use guard::guard;
 pub(crate) use rollout::{Action, Event, Observer, Outcome, Settings};
 pub(crate) use set::{Desired, Set};

@@ -153,6 +153,9 @@ codes! {
     /// A Secret that a live workload uses is gone. The data may know its value, so no new one is minted. Restore it, or
     /// create one from `offprint secrets`.
     LOST_SECRET: Error = "lost-secret";
+    /// Another `apply`, `adopt`, `delete` or `watch` holds the set's Lease, or has taken it from this run. Wait for it to
+    /// end. A watcher with `--leader-elect` holds it for as long as it runs, so change that watcher's input, or stop it.
+    LOCKED: Error = "locked";
     /// The command was interrupted between two requests. The next run goes on from there.
     STOPPED: Error = "stopped";
     /// The cluster has none of the input's custom resources, and none of their workloads. Check `--context`, `-n` and

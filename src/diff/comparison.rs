@@ -48,6 +48,13 @@ impl Comparison {
         }
     }
 
+    /// `object` is `KIND/NAME`.
+    #[cfg(feature = "cluster")]
+    pub fn has_danger(&self, code: &str, namespace: &str, object: &str) -> bool {
+        let mut dangers = self.clusters.iter().filter(|it| it.namespace == namespace).flat_map(|it| &it.dangers);
+        dangers.any(|danger| danger.code == code && danger.objects.iter().any(|other| other == object))
+    }
+
     /// Drops a danger that the caller itself averts. `object` is `KIND/NAME`.
     #[cfg(feature = "cluster")]
     pub fn dismiss(&mut self, code: &str, namespace: &str, object: &str) {

@@ -1,5 +1,6 @@
 //! The cluster commands, against the throwaway control plane that `OFFPRINT_TEST_KUBECONFIG` names.
 
+mod access;
 mod adopt;
 mod apply;
 mod guard;
@@ -75,6 +76,11 @@ impl Site {
         self.kubectl(&["patch", "pod", pod, "--subresource=status", "-p", &patch]).success();
     }
 
+    /// Saves the wait for the Lease of a run that was killed.
+    pub fn forget_lease(&self) {
+        self.kubectl(&["delete", "lease", "offprint-test", "--ignore-not-found"]).success();
+    }
+
     /// By name.
     #[track_caller]
     pub fn uids(&self, kinds: &str) -> BTreeMap<String, String> {
@@ -99,4 +105,8 @@ impl Drop for Background {
     fn drop(&mut self) {
         let _ = (self.0.kill(), self.0.wait());
     }
+}
+
+pub fn signal(process: &Child, name: &str) {
+    run(Command::new("sh").args(["-c", &format!("kill -{name} {}", process.id())]), "").success();
 }

@@ -26,6 +26,10 @@ impl Request {
         self.method != "GET" && !self.path.contains("dryRun=") && !self.body.contains(r#""dryRun":["All"]"#)
     }
 
+    pub fn is_of_lease(&self) -> bool {
+        self.path.contains("/leases/offprint-") || (self.path.contains("/leases?") && self.method == "POST")
+    }
+
     pub fn is_watch(&self) -> bool {
         self.path.contains("watch=true")
     }
@@ -41,6 +45,8 @@ pub enum Verdict {
     Answer(u16, String),
     /// The server never sees it, and the client gets no answer.
     Hang,
+    /// Likewise, after these bytes.
+    Stall(String),
     /// The server carries it out, and then this is called. The client gets no answer.
     Swallow(Box<dyn FnOnce() + Send>),
 }
@@ -51,6 +57,7 @@ struct State {
     judge: Judge,
     seen: Vec<Request>,
     watches: Vec<TcpStream>,
+    heeds_lease: bool,
 }
 
 pub struct Proxy {
@@ -80,8 +87,12 @@ impl Proxy {
         });
         std::fs::write(&kubeconfig, config.to_string()).unwrap();
 
-        let state =
-            Arc::new(Mutex::new(State { judge: Box::new(|_| Verdict::Pass), seen: Vec::new(), watches: Vec::new() }));
+        let state = Arc::new(Mutex::new(State {
+            judge: Box::new(|_| Verdict::Pass),
+            seen: Vec::new(),
+            watches: Vec::new(),
+            heeds_lease: false,
+        }));
         let shared = state.clone();
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
@@ -94,6 +105,11 @@ impl Proxy {
 
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
+    }
+
+    /// Until this is called, the requests for a set's Lease pass unseen.
+    pub fn heed_lease(&self) {
+        self.state.lock().unwrap().heeds_lease = true;
     }
 
     pub fn intercept(&self, judge: impl FnMut(&Request) -> Verdict + Send + 'static) {
@@ -138,7 +154,10 @@ fn serve(mut client: TcpStream, port: u16, state: &Mutex<State>) -> io::Result<(
     let mut body = String::new();
     reader.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body)?;
     let request = Request { method: method.to_owned(), path: path.to_owned(), body };
-    let verdict = {
+    let is_unseen = request.is_of_lease() && !state.lock().unwrap().heeds_lease;
+    let verdict = if is_unseen {
+        Verdict::Pass
+    } else {
         let mut state = state.lock().unwrap();
         state.seen.push(request.clone());
         let verdict = (state.judge)(&request);
@@ -168,6 +187,7 @@ fn serve(mut client: TcpStream, port: u16, state: &Mutex<State>) -> io::Result<(
             );
         }
         Verdict::Hang => {}
+        Verdict::Stall(text) => client.write_all(text.as_bytes())?,
         Verdict::Swallow(then) => {
             io::copy(&mut forward()?, &mut io::sink())?;
             then();

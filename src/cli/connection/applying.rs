@@ -10,10 +10,16 @@ use crate::cluster::Settings;
 use crate::formats::duration;
 
 #[derive(Args)]
-pub(in crate::cli) struct Applying {
+pub(in crate::cli) struct Waiting {
     /// How long to wait for any one pod or Job
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration, help_heading = "Cluster")]
     timeout: Duration,
+}
+
+#[derive(Args)]
+pub(in crate::cli) struct Applying {
+    #[command(flatten)]
+    waiting: Waiting,
 
     /// Takes over fields that someone else has set to another value
     #[arg(long, help_heading = "Cluster")]
@@ -25,10 +31,18 @@ pub(in crate::cli) struct Applying {
 
 impl Applying {
     pub fn settings(&self) -> Result<Settings, Exit> {
+        let allow = self.accepting.allow.clone();
+        Ok(Settings { force_conflicts: self.force_conflicts, allow, ..self.waiting.settings()? })
+    }
+}
+
+impl Waiting {
+    pub fn settings(&self) -> Result<Settings, Exit> {
         Ok(Settings {
             dry_run: false,
-            force_conflicts: self.force_conflicts,
-            allow: self.accepting.allow.clone(),
+            force_conflicts: false,
+            allow: Vec::new(),
+            identity: identity(),
             timeout: self.timeout,
             repairs: false,
             takes_over: false,
@@ -36,6 +50,12 @@ impl Applying {
             now: SystemTime::now,
         })
     }
+}
+
+/// The host's name, and a number that tells this process from the one that ran there before.
+fn identity() -> String {
+    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "offprint".to_owned());
+    format!("{host:.63}_{:08x}", getrandom::u32().unwrap_or_else(|_| std::process::id()))
 }
 
 /// `90s`, `10m`, `1h30m`, `500ms`

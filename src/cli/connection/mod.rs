@@ -2,9 +2,10 @@
 
 mod applying;
 mod desired;
+mod kubeconfig;
 mod target;
 
-pub(super) use applying::{Applying, duration};
+pub(super) use applying::{Applying, Waiting, duration};
 pub(super) use desired::{desired, desired_where};
 pub(super) use target::{Access, Target};
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
+use super::kubeconfig;
 use crate::cli::flags::following;
 use crate::cluster::{Connection, Error, Set};
 use crate::diagnostic::{codes, visible};
@@ -42,29 +42,11 @@ impl Target {
 }
 
 impl Access {
-    /// A kubeconfig that is named and cannot be used is an error: no other cluster stands in for it.
     pub async fn connect(&self) -> Result<Connection, Error> {
-        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let has_default = std::env::home_dir().is_some_and(|home| home.join(".kube/config").exists());
-        let is_named = self.kubeconfig.is_some() || self.context.is_some() || is_set("KUBECONFIG");
-        if !is_named && !has_default && is_set("KUBERNETES_SERVICE_HOST") {
-            return Connection::new(kube::Config::incluster().map_err(|error| unusable(&error.to_string()))?);
-        }
-        let file = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(unread)?;
-        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        Connection::new(kube::Config::from_custom_kubeconfig(file, &options).await.map_err(unread)?)
+        let config = kubeconfig::load(self.kubeconfig.as_deref(), self.context.as_deref()).map_err(|why| {
+            let message = format!("cannot use the kubeconfig: {}", visible(&why));
+            Error::refused(codes::KUBECONFIG, message, "name one with `--kubeconfig`, and its context with `--context`")
+        })?;
+        Connection::new(config).await
     }
-}
-
-fn unread(error: KubeconfigError) -> Error {
-    match error {
-        // The parser quotes the file, which holds tokens.
-        KubeconfigError::Parse(_) => unusable("it is not a valid kubeconfig"),
-        _ => unusable(&error.to_string()),
-    }
-}
-
-fn unusable(why: &str) -> Error {
-    let message = format!("cannot use the kubeconfig: {}", visible(why));
-    Error::refused(codes::KUBECONFIG, message, "name one with `--kubeconfig`, and its context with `--context`")
 }

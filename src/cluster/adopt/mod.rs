@@ -16,7 +16,7 @@ mod release;
 use super::apply::read_and_apply;
 use super::apply::survey::{Installation, Survey};
 use super::client::{Connection, Error};
-use super::rollout::{Action, Event, Journal, Observer, Outcome, Run, Settings};
+use super::rollout::{Action, Event, Journal, Lock, Observer, Outcome, Run, Settings};
 use super::set::{Desired, Set};
 use pods::BarePods;
 use release::Release;
@@ -45,8 +45,9 @@ pub(crate) async fn adopt(
         }
     };
     let journal = &Journal::new(&without_comparison);
+    let connection = &connection.within(settings.timeout);
     let run = Run { connection, set, desired, settings, journal, predecessor: None };
-    journal.finish(take_over(run, goal, observer).await)
+    journal.finish(Lock::new(run).with(async |run| take_over(run, goal, observer).await).await)
 }
 
 async fn take_over(run: Run<'_>, goal: Goal, observer: &dyn Observer) -> Result<(), Vec<Error>> {

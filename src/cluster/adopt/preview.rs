@@ -8,7 +8,7 @@ use super::release::{Edit, Release};
 use crate::cluster::apply::apply_over;
 use crate::cluster::apply::survey::{Installation, Survey};
 use crate::cluster::client::{ApiObject, Error};
-use crate::cluster::rollout::{Event, Journal, Observer, Outcome, Run, Settings};
+use crate::cluster::rollout::{Event, Journal, Lock, Observer, Outcome, Run, Settings};
 use crate::cluster::set::Live;
 use crate::formats::yaml::encode;
 use crate::model::Stated;
@@ -16,16 +16,18 @@ use crate::model::annotations::{ARGO_WAVE, FACTS};
 
 /// `observer` gets only the comparison.
 pub(super) async fn apply(run: Run<'_>, survey: &Survey<'_>, goal: Goal, observer: &dyn Observer) -> Outcome {
-    let only_comparison = |event: Event<'_>| {
-        if matches!(event, Event::Compared(_)) {
-            observer.event(event);
-        }
+    let only_findings = |event: Event<'_>| match event {
+        Event::Compared(_) => observer.event(event),
+        Event::Warned(..) => run.journal.event(event),
+        _ => {}
     };
     // What another tool is to apply may be that tool's already.
     let force_conflicts = run.settings.force_conflicts || goal == Goal::Released;
     let settings = &Settings { dry_run: true, force_conflicts, ..run.settings.clone() };
-    let journal = &Journal::new(&only_comparison);
-    journal.finish(async { apply_over(Run { settings, journal, ..run }, &once_free(run, survey).await?).await }.await)
+    let journal = &Journal::new(&only_findings);
+    let dry_run = Run { settings, journal, ..run };
+    let outcome = async { apply_over(dry_run, &once_free(run, survey).await?, &mut Lock::new(dry_run)).await }.await;
+    journal.finish(outcome.map(drop))
 }
 
 async fn once_free(run: Run<'_>, survey: &Survey<'_>) -> Result<Live, Error> {

@@ -4,10 +4,12 @@ use futures::{StreamExt as _, stream};
 use kube::core::Status;
 
 use super::minting::{MissingByNamespace, MissingSecrets};
+use super::pod_security;
 use crate::cluster::client::refusal::is_transient;
 use crate::cluster::client::{ApplyOptions, Class, Error};
-use crate::cluster::rollout::{Run, Write, Writes, refused};
+use crate::cluster::rollout::{Run, Write, Writes, refused, tell_warnings};
 use crate::cluster::set::DesiredObject;
+use crate::diagnostic::codes;
 use crate::input::Node;
 use crate::k8s::Id;
 
@@ -17,12 +19,24 @@ const STAND_IN_NAMESPACE: &str = "default";
 
 pub(super) async fn check(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNamespace) -> Result<(), Vec<Error>> {
     let in_order = run.desired.objects.iter().filter_map(|wanted| writes.get(&wanted.id));
-    let mut outcomes: Vec<_> =
-        stream::iter(in_order).map(|it| try_write(run, writes, it)).buffered(AT_ONCE).collect().await;
+    let (mut tries, mut outcomes) =
+        (stream::iter(in_order).map(|it| try_write(run, writes, it)).buffered(AT_ONCE), Vec::new());
+    while let Some(outcome) = tries.next().await {
+        match outcome {
+            // Each of the others would wait as long.
+            Err(error) if error.diagnostic.code == codes::UNREACHABLE.name => return Err(error.into()),
+            outcome => outcomes.push(outcome),
+        }
+    }
     for secrets in missing.values() {
         let MissingSecrets::Minted(secrets) = secrets else { continue };
         for secret in secrets {
             outcomes.push(try_creation(run, writes, secret, secret.tree.clone()).await);
+        }
+    }
+    for (id, warning) in tell_warnings(run) {
+        if let Some(write) = writes.get(&id).filter(|_| !writes.creates_namespace_of(&id)) {
+            outcomes.push(pod_security::check(run, write, &warning).await);
         }
     }
     // A kind that is not served has its CRD in the input, or the plan would have been refused.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::prune::{self, Leftovers};
 use crate::cluster::client::Error;
+use crate::cluster::rollout::readiness::readiness_for;
 use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes};
 use crate::cluster::set::drift::{SyncState, as_input, keep_subjects, sync_state};
-use crate::cluster::set::{Desired, History, Live, Owned, Set, Touched};
+use crate::cluster::set::{Desired, DesiredObject, History, Inventory, Live, Owned, Set, Touched};
 use crate::diagnostic::codes;
 use crate::diff::{self, Comparison};
 use crate::input::Node;
@@ -46,12 +47,31 @@ impl<'a> Plan<'a> {
         Plan { writes: Writes::new(live, writes), leftovers }
     }
 
+    /// Whether carrying it out writes nothing. A workload that is down may need a pod deleted.
+    pub fn is_at_rest(&self, Run { set, desired, .. }: Run<'_>) -> bool {
+        let Live { objects, inventory, .. } = self.writes.live;
+        let members = desired.members().chain(self.leftovers.staying.iter().map(|it| &it.id));
+        let is_up =
+            |wanted: &DesiredObject| objects.get(&wanted.id).is_some_and(|it| !readiness_for(wanted, it).is_down());
+        self.writes.planned.is_empty()
+            && self.leftovers.going.is_empty()
+            && *inventory == Inventory::default().with(set, members)
+            && desired.objects.iter().all(is_up)
+    }
+
     /// Reports what would change, if anything would.
     pub async fn refuse_dangers(&self, run: Run<'_>) -> Result<(), Error> {
         if self.writes.planned.is_empty() && self.leftovers.going.is_empty() {
             return Ok(());
         }
-        let comparison = self.compare(run).await?;
+        let mut comparison = self.compare(run).await?;
+        // The server may have a default that we do not know of, and it has the last word on what it rejects.
+        let code = codes::IMMUTABLE_FIELD.name;
+        for (id, write) in &self.writes.planned {
+            if comparison.has_danger(code, &id.namespace, &id.title()) && write.is_taken_in_place(run).await? {
+                comparison.dismiss(code, &id.namespace, &id.title());
+            }
+        }
         run.journal.event(Event::Compared(&comparison));
         comparison.refusal(true).map_or(Ok(()), |it| Err(Error::refused(codes::DANGEROUS_CHANGE, it.message, it.hint)))
     }

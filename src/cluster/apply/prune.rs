@@ -92,7 +92,7 @@ fn must_not_be_deleted(object: &ApiObject, desired: &Desired) -> bool {
 }
 
 /// Takes those that are going out of the set, and returns those that stay in it.
-pub(super) async fn all<'a>(run: Run<'_>, leftovers: &Leftovers<'a>) -> Result<Vec<&'a Id>, Error> {
+pub(crate) async fn all<'a>(run: Run<'_>, leftovers: &Leftovers<'a>) -> Result<Vec<&'a Id>, Error> {
     // A pod that waits for a person still has the old template, and needs what that names.
     let (waiting, mut used) =
         (BTreeSet::from_iter(run.journal.by_hand().into_iter().map(|id| id.namespace)), BTreeSet::new());

@@ -75,8 +75,8 @@ fn of_live(Run { set, settings, .. }: Run<'_>, wanted: &DesiredObject, live: &Ap
         let message = format!("{id} belongs to {} {}", visible(&owner.kind), quoted(&owner.name));
         return foreign(message, "to take a cluster from its operator, run `offprint adopt`");
     }
-    // For a claim, whichever pod restarts may be the one that still holds it. Anything else fails only its step.
-    if live.is_being_deleted() && (settings.dry_run || id.is("", "PersistentVolumeClaim")) {
+    // In a real run it fails only its own cluster.
+    if live.is_being_deleted() && settings.dry_run {
         return being_deleted(live);
     }
     let (_, tool) = TOOLS.iter().find(|(key, _)| live.mark(key).is_some() && wanted.mark(key).is_none())?;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
@@ -14,9 +15,10 @@ use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
 
 use super::discovery::{Discovery, escaped};
+use super::link::Link;
 use super::refusal::{conflicts, message_for};
 use super::transport::{Answer, Transport, parse};
-use super::{ApiObject, Error, Served};
+use super::{ApiObject, Error, Held, Lease, Served};
 use crate::diagnostic::visible;
 use crate::formats::yaml::{Node, document, encode};
 use crate::k8s::Id;
@@ -55,14 +57,41 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    /// It makes no request yet.
-    pub fn new(config: kube::Config) -> Result<Connection, Error> {
-        Ok(Connection { transport: Transport::new(config)?, discovery: Rc::default(), is_dry_run: false })
+    /// It logs in, and makes no request yet.
+    pub async fn new(config: kube::Config) -> Result<Connection, Error> {
+        let transport = Transport::new(Arc::new(Link::new(config).await?));
+        Ok(Connection { transport, discovery: Rc::default(), is_dry_run: false })
     }
 
-    /// For watches and Leases, which keep their own time.
+    /// For watches, which keep their own time.
     pub fn client(&self) -> kube::Client {
-        self.transport.client.clone()
+        self.transport.link.clone().client()
+    }
+
+    /// Returns the same connection, on which a request that gets no answer fails after about `time`.
+    pub fn within(&self, time: Duration) -> Connection {
+        Connection { transport: self.transport.clone().within(time), ..self.clone() }
+    }
+
+    /// `identity` is what the Lease calls this process.
+    pub fn lease(&self, id: Id, identity: &str, duration: Duration) -> Lease {
+        Lease::new(self.transport.clone(), id, identity, duration)
+    }
+
+    /// Returns the same connection, which writes only while the Lease is ours.
+    pub fn holding(&self, held: &Held) -> Connection {
+        let mut connection = self.clone();
+        connection.transport.tenure = Some(held.tenure.clone());
+        connection
+    }
+
+    pub fn holds_lease(&self) -> bool {
+        self.transport.tenure.is_some()
+    }
+
+    /// What the server has warned of since the last call, each with the object that was written.
+    pub fn take_warnings(&self) -> Vec<(Id, String)> {
+        std::mem::take(&mut self.transport.warnings.lock().expect("nothing panics with the lock"))
     }
 
     /// Returns the same connection, whose requests and pauses end at `stop`. A request in flight finishes.
@@ -169,10 +198,10 @@ impl Connection {
             // The server reads YAML, which refuses some characters that kube's JSON would leave bare.
             Ok(request.map(|_| document(object).into_bytes()))
         };
-        let mut answer = self.transport.send(request(options.force)).await?;
+        let mut answer = self.transport.send(request(options.force), Some(id)).await?;
         let disputed = answer.as_ref().err().map(|status| conflicts(status)).unwrap_or_default();
         if !disputed.is_empty() && disputed.iter().all(|conflict| options.may_take(conflict)) {
-            answer = self.transport.send(request(true)).await?;
+            answer = self.transport.send(request(true), Some(id)).await?;
         }
         match answer {
             Ok(body) => ApiObject::parse(encode(&parse::<Json>(&body)?)).map(Ok),
@@ -192,7 +221,7 @@ impl Connection {
             *request.uri_mut() = strict.map_err(|error| request::Error::BuildRequest(error.into()))?;
             Ok(request)
         };
-        Ok(self.transport.send(request()).await?.map(drop))
+        Ok(self.transport.send(request(), Some(id)).await?.map(drop))
     }
 
     /// Sends a JSON merge patch. A `resourceVersion` or `uid` in it is a precondition.
@@ -203,7 +232,7 @@ impl Connection {
             Some(subresource) => requests.patch_subresource(subresource, &name, &params, &patch),
             None => requests.patch(&name, &params, &patch),
         };
-        let answer = self.transport.send(request).await?;
+        let answer = self.transport.send(request, Some(id)).await?;
         answer.map(drop).map_err(|status| Error::answered(&format!("change {id}"), &status, &message_for(id, &status)))
     }
 
@@ -214,7 +243,7 @@ impl Connection {
             preconditions: Some(Preconditions { uid: Some(uid.to_owned()), resource_version: None }),
             ..if orphan { DeleteParams::orphan() } else { DeleteParams::background() }
         };
-        match self.transport.send(self.requests(id).await?.delete(&escaped(&id.name), &params)).await? {
+        match self.transport.send(self.requests(id).await?.delete(&escaped(&id.name), &params), Some(id)).await? {
             Err(status) if !matches!(status.code, 404 | 409) => {
                 Err(Error::answered(&format!("delete {id}"), &status, &message_for(id, &status)))
             }

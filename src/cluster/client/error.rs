@@ -17,6 +17,8 @@ pub(crate) enum Class {
     Unserved,
     /// A workload did not get ready in time, or a Job failed.
     NotReady,
+    /// Another run has taken the set over.
+    Lost,
     Stopped,
 }
 
@@ -99,3 +101,5 @@ impl fmt::Display for Error {
         self.diagnostic.fmt(out)
     }
 }
+
+impl std::error::Error for Error {}

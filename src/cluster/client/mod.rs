@@ -3,6 +3,8 @@
 mod connection;
 mod discovery;
 mod error;
+mod lease;
+mod link;
 mod object;
 pub(super) mod refusal;
 mod transport;
@@ -12,4 +14,6 @@ pub(super) use connection::{ApplyOptions, MANAGER};
 pub(super) use discovery::Served;
 pub(super) use error::Class;
 pub(crate) use error::Error;
+pub(super) use lease::{Held, Lease};
+pub(super) use link::WATCH_SECONDS;
 pub(super) use object::{ApiObject, Metadata};

@@ -37,7 +37,7 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     let is_read_again = wanted.is_shared() || (wanted.id.is_workload() && write.live.is_some());
     let live = if is_read_again { run.connection.get(&wanted.id).await? } else { None };
     if let Some(live) = &live {
-        if write.may_be_recreated && !can_change_in_place(run, write).await? {
+        if write.may_be_recreated && !write.is_taken_in_place(run).await? {
             delete(run, live).await?;
         }
         // A field that its only owner lets go of falls to its default, which for `replicas` is 1.
@@ -49,15 +49,8 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     if partition::is_used_for(wanted) {
         partition::hold(run, write, live.as_ref()).await
     } else {
-        write.send(run, live.as_ref()).await
+        write.send_without_ttl(run, live.as_ref()).await
     }
-}
-
-/// The server judges that, since a comparison would take each default or respelt quantity for a reason to run again.
-async fn can_change_in_place(run: Run<'_>, write: &Write<'_>) -> Result<bool, Error> {
-    let options = ApplyOptions { dry_run: true, ..write.options(run) };
-    let answer = run.connection.apply(&write.wanted.id, &write.object(run, None), options).await?;
-    Ok(!answer.is_err_and(|status| matches!(status.code, 409 | 422)))
 }
 
 async fn delete(run: Run<'_>, old: &ApiObject) -> Result<(), Error> {

@@ -1,4 +1,4 @@
-//! Times one wait. It looks often at first, and then seldom.
+//! Times one wait. It looks often at first, and then seldom, so that it ends at most a twentieth late.
 
 use std::time::Duration;
 
@@ -15,13 +15,18 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 pub(crate) struct Deadline<'a> {
     run: Run<'a>,
     since: Instant,
+    limit: Duration,
     /// The reason that was last reported.
     told: Option<String>,
 }
 
 impl<'a> Deadline<'a> {
     pub fn new(run: Run<'a>) -> Deadline<'a> {
-        Deadline { run, since: Instant::now(), told: None }
+        Deadline { run, since: Instant::now(), limit: run.settings.timeout, told: None }
+    }
+
+    pub(super) fn at_least(self, time: Duration) -> Deadline<'a> {
+        Deadline { limit: self.limit.max(time), ..self }
     }
 
     pub(super) fn renew(&mut self) {
@@ -35,8 +40,8 @@ impl<'a> Deadline<'a> {
     /// Returns false once the time is up.
     pub async fn pause(&self) -> Result<bool, Error> {
         let spent = self.since.elapsed();
-        let Some(left) = self.run.settings.timeout.checked_sub(spent) else { return Ok(false) };
-        self.run.connection.pause((spent / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left)).await?;
+        let Some(left) = self.limit.checked_sub(spent) else { return Ok(false) };
+        self.run.connection.pause((spent / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left)).await?;
         Ok(true)
     }
 

@@ -48,6 +48,8 @@ pub(crate) enum Event<'a> {
     /// The live objects against the input, if anything is to be written. Nothing has been yet.
     Compared(&'a Comparison),
     Done(&'a Id, Action),
+    /// The API server has warned of a write, or of its dry run.
+    Warned(&'a Id, &'a str),
     /// The pod's turn has come.
     Restarting {
         workload: &'a Id,
@@ -94,17 +96,19 @@ pub(crate) struct Outcome {
 pub(crate) struct Journal<'a> {
     observer: &'a dyn Observer,
     outcome: RefCell<Outcome>,
+    warnings: RefCell<HashSet<(Id, String)>>,
 }
 
 impl<'a> Journal<'a> {
     pub fn new(observer: &'a dyn Observer) -> Journal<'a> {
-        Journal { observer, outcome: RefCell::default() }
+        Journal { observer, outcome: RefCell::default(), warnings: RefCell::default() }
     }
 
     pub fn event(&self, event: Event<'_>) {
         match event {
             Event::Done(id, action) => self.outcome.borrow_mut().done.push((id.clone(), action)),
             Event::ByHand { workload, .. } if !self.outcome.borrow_mut().by_hand.insert(workload.clone()) => return,
+            Event::Warned(id, text) if !self.warnings.borrow_mut().insert((id.clone(), text.to_owned())) => return,
             _ => {}
         }
         self.observer.event(event);

@@ -20,6 +20,8 @@ pub(crate) struct Settings {
     pub timeout: Duration,
     /// The objects come from an operator: their fields are taken, and bare pods are no reason to refuse.
     pub takes_over: bool,
+    /// What the Lease and Events call this process.
+    pub identity: String,
     pub random: fn(&mut [u8]),
     pub now: fn() -> SystemTime,
 }

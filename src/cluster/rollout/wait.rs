@@ -42,7 +42,11 @@ async fn settle(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, stage
         Some(settled) if !settled.is_down() => settled,
         _ => follow(run, writes, wanted, stage, &mut deadline).await?,
     };
+    if let Some(write) = writes.get(id).filter(|_| wanted.has_ttl()) {
+        write.send(run, None).await?;
+    }
     match settled {
+        Readiness::Failed(why) => return Err(failed(id, &why)),
         Readiness::ByHand(why) => run.journal.event(Event::ByHand { workload: id, why: &why }),
         _ if deadline.has_reported() => run.journal.event(Event::Ready(id)),
         _ => {}
@@ -50,7 +54,7 @@ async fn settle(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, stage
     Ok(())
 }
 
-/// Follows it until it is `Ready` or `ByHand`.
+/// Follows it for as long as it is `Waiting`.
 async fn follow(
     run: Run<'_>,
     writes: &Writes<'_>,
@@ -62,8 +66,6 @@ async fn follow(
     loop {
         let (live, turn) = match look(run, writes, wanted).await {
             Ok(Some(seen)) => seen,
-            // Kubernetes deletes such a Job once it has finished.
-            Ok(None) if wanted.spec.ttl_seconds_after_finished.is_some() => return Ok(Readiness::Ready),
             Ok(None) => return Err(Error::raced(format!("{id} was deleted while it was awaited"))),
             // A rollout outlasts an API server's restart.
             Err(error) if error.diagnostic.code == codes::UNREACHABLE.name => {
@@ -87,7 +89,7 @@ async fn follow(
             (Turn::Held(why), _) | (Turn::None, Readiness::Waiting(why)) => (why, None),
             (Turn::HeldByPeers(why, peers), _) => (why, peers.into_iter().next()),
             (Turn::None, Readiness::Failed(why)) => {
-                return Err(failed(id, &fault_finder.final_reason(run, &why, &live).await));
+                return Ok(Readiness::Failed(fault_finder.final_reason(run, &why, &live).await));
             }
             (Turn::None, settled) => return Ok(settled),
         };

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kube::core::Status;
 
-use super::{Action, Run};
-use crate::cluster::client::refusal::message_for;
+use super::{Action, Event, Run};
+use crate::cluster::client::refusal::{message_for, shortened};
 use crate::cluster::client::{ApiObject, ApplyOptions, Class, Error};
 use crate::cluster::set::drift::keep_subjects;
 use crate::cluster::set::{Desired, DesiredObject, Live, Redactor};
@@ -82,9 +82,25 @@ impl Write<'_> {
         ApplyOptions { force, takes, ..ApplyOptions::PLAIN }
     }
 
+    /// Asks the server, since a comparison would take each default or respelt quantity for a change.
+    pub async fn is_taken_in_place(&self, run: Run<'_>) -> Result<bool, Error> {
+        let options = ApplyOptions { dry_run: true, ..self.options(run) };
+        let answer = run.connection.apply(&self.wanted.id, &self.object(run, None), options).await?;
+        Ok(!answer.is_err_and(|status| matches!(status.code, 409 | 422)))
+    }
+
     /// Applies the object as the input has it.
     pub async fn send(&self, run: Run<'_>, live: Option<&ApiObject>) -> Result<(), Error> {
         self.send_as(run, &self.object(run, live), self.options(run)).await
+    }
+
+    /// A TTL could delete a Job before we have seen how it ended. So it gets that only afterwards, from [`Write::send`].
+    pub(super) async fn send_without_ttl(&self, run: Run<'_>, live: Option<&ApiObject>) -> Result<(), Error> {
+        let mut object = self.object(run, live);
+        if self.wanted.has_ttl() {
+            object.remove(&["spec"], &["ttlSecondsAfterFinished"]);
+        }
+        self.send_as(run, &object, self.options(run)).await
     }
 
     pub(super) async fn send_as(&self, run: Run<'_>, object: &Node, options: ApplyOptions) -> Result<(), Error> {
@@ -113,6 +129,20 @@ impl Write<'_> {
 pub(crate) fn refused(desired: &Desired, wanted: &DesiredObject, status: &Status) -> Error {
     let why = Redactor::new(desired, wanted).hide_known(&message_for(&wanted.id, status));
     Error::answered(&format!("apply {}", wanted.id), status, &why)
+}
+
+/// Reports the server's warnings so far, and returns them.
+pub(crate) fn tell_warnings(Run { connection, desired, journal, .. }: Run<'_>) -> Vec<(Id, String)> {
+    let warnings = connection.take_warnings();
+    for (id, text) in &warnings {
+        let text = match desired.get(id) {
+            _ if id.is("", "Secret") => "the server's words are withheld, as they may quote the Secret".to_owned(),
+            Some(wanted) => Redactor::new(desired, wanted).hide_likely(text),
+            None => Redactor::of(&[]).hide_likely(text),
+        };
+        journal.event(Event::Warned(id, &shortened(&text)));
+    }
+    warnings
 }
 
 pub(crate) fn being_deleted(live: &ApiObject) -> Option<Error> {

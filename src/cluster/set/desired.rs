@@ -55,6 +55,11 @@ impl Desired {
         Ok(Desired { objects, stages, secrets: rendered.secrets, resources: rendered.resources, index })
     }
 
+    /// Returns it with no object. It still knows which Secrets its clusters depend on.
+    pub fn emptied(self) -> Desired {
+        Desired { objects: Vec::new(), stages: Vec::new(), index: HashMap::new(), ..self }
+    }
+
     pub fn get(&self, id: &Id) -> Option<&DesiredObject> {
         self.index.get(id).map(|&index| &self.objects[index])
     }
@@ -95,6 +100,11 @@ fn may_reach_zero(autoscaler: &ApiObject) -> bool {
 }
 
 impl DesiredObject {
+    /// Whether it is a Job that Kubernetes deletes once it has ended.
+    pub fn has_ttl(&self) -> bool {
+        self.spec.ttl_seconds_after_finished.is_some()
+    }
+
     pub fn new(Item { id, mut tree, placement, .. }: Item) -> Result<DesiredObject, Error> {
         // The server moves `stringData` into `data`, where nobody owns it, and so no later apply would remove a key.
         if id.is("", "Secret") && tree.get("stringData").is_some() {

@@ -101,7 +101,7 @@ impl<'a> Owned<'a> {
                     let Some((sample, _)) = owned.first() else {
                         let named = wanted.iter().find(|it| it["name"].text().is_some() && it["name"] == item["name"]);
                         let counterpart = named.or(wanted.get(index).filter(|_| item["name"].is_null()));
-                        return Some(counterpart.map_or_else(|| item.clone(), |it| self.view(item, it)));
+                        return Some(self.view(item, counterpart.unwrap_or(item)));
                     };
                     let keys = sample.entries().iter().map(|it| Entry::new(&it.key, item[&it.key].clone()));
                     let identity = if sample.is_map() { Value::map(keys.collect()).into() } else { item.clone() };

@@ -37,6 +37,11 @@ impl Set {
         Id::new("", "ConfigMap", &self.namespace, &format!("offprint-{}", self.name))
     }
 
+    /// Only the run that holds it may write.
+    pub fn lease(&self) -> Id {
+        Id::new("coordination.k8s.io", "Lease", &self.namespace, &self.parent().name)
+    }
+
     pub fn id(&self) -> String {
         let Id { group, kind, namespace, name } = self.parent();
         format!("applyset-{}-v1", URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{name}.{namespace}.{kind}.{group}"))))

@@ -23,7 +23,7 @@ use tracing::{debug, info, warn};
 use super::backoff::Backoff;
 use super::health::Health;
 use super::outline::hash;
-use crate::cluster::client::MANAGER;
+use crate::cluster::client::{MANAGER, WATCH_SECONDS};
 use crate::cluster::set::Desired;
 use crate::k8s::{Id, group_and_version};
 use crate::model::annotations::{APPLIED, ROLLING};
@@ -131,17 +131,27 @@ impl Shared {
     /// After any error, 410 among them, it lists again, and so finds what it missed.
     async fn keep_up(&self, api: Metadata, kind: &str, mut marks: Marks) {
         let mut backoff = Backoff::up_to(LONGEST_BACKOFF);
+        let mut outage = None;
         loop {
             let begun = Instant::now();
-            // A connection that has silently died is given up soon after the timeout.
-            let mut events = pin!(watcher(api.clone(), watcher::Config::default().timeout(50).page_size(100)));
+            let mut events =
+                pin!(watcher(api.clone(), watcher::Config::default().timeout(WATCH_SECONDS).page_size(100)));
             let error = loop {
                 match events.try_next().await {
-                    Ok(event) => event.into_iter().flat_map(|event| marks.take(event)).for_each(|it| self.hear(it)),
+                    Ok(event) => {
+                        if matches!(event, Some(Event::InitDone)) && outage.take().is_some() {
+                            info!(kind, "following the live objects again");
+                        }
+                        event.into_iter().flat_map(|event| marks.take(event)).for_each(|it| self.hear(it));
+                    }
                     Err(error) => break error,
                 }
             };
             self.health.watch_errors.inc();
+            // The server forgets old versions as a matter of course.
+            if !matches!(&error, watcher::Error::WatchError(status) if status.code == 410) {
+                outage.get_or_insert_with(|| Outage::begin(&self.health));
+            }
             warn!(kind, error = told(&error), "cannot follow the live objects");
             if begun.elapsed() > LONGEST_BACKOFF {
                 backoff.reset();
@@ -155,6 +165,23 @@ impl Shared {
         info!(object = id.title(), namespace = id.namespace.as_str(), how, "drift");
         self.health.drifts.inc();
         self.tell(News::Drift);
+    }
+}
+
+/// Counts one watch as down, for as long as it lives.
+struct Outage<'a>(&'a Health);
+
+impl Outage<'_> {
+    fn begin(health: &Health) -> Outage<'_> {
+        health.watches_down.inc();
+        health.synced.set(0);
+        Outage(health)
+    }
+}
+
+impl Drop for Outage<'_> {
+    fn drop(&mut self) {
+        self.0.watches_down.dec();
     }
 }
 

@@ -64,7 +64,7 @@ fn desired(rendered: Rendered) -> Result<Desired, Vec<Diagnostic>> {
 
 /// A deleted object is drift, so a migration or a restore would run again without end.
 fn endless(wanted: &DesiredObject) -> Option<Error> {
-    wanted.spec.ttl_seconds_after_finished.is_some().then(|| {
+    wanted.has_ttl().then(|| {
         let message = format!("{} would run again each time that its TTL deletes it", wanted.id);
         Error::refused(codes::INVALID_VALUE, message, "remove its `ttlSecondsAfterFinished`")
     })

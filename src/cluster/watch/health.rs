@@ -39,6 +39,7 @@ pub(super) struct Health {
     pub writes: Counter,
     pub rollouts: Counter,
     pub watch_errors: Counter,
+    pub watches_down: Gauge,
     passes: Family<[(&'static str, &'static str); 1], Counter>,
     pass_duration: Histogram,
     last_synced: Gauge,
@@ -63,6 +64,7 @@ impl Health {
             writes: add(all, "writes", "Objects that were applied or pruned"),
             rollouts: add(all, "rollouts", "Rollouts that were begun"),
             watch_errors: add(all, "watch_errors", "Times that following the live objects failed"),
+            watches_down: add(all, "watches_down", "Watches that have failed, and are not back yet"),
             passes: add(all, "passes", "Passes over the set, by how they ended"),
             last_synced: add(all, "last_synced_timestamp_seconds", "When a pass last succeeded"),
             pass_duration,
@@ -91,6 +93,7 @@ impl Health {
             (self.is_stopping.load(Ordering::Relaxed), "stopping"),
             (self.objects.get() == 0, "no good input yet"),
             (!self.has_reached_server.load(Ordering::Relaxed), "the API server has not answered yet"),
+            (self.watches_down.get() > 0, "the live objects cannot be followed"),
         ];
         reasons.into_iter().find_map(|(holds, why)| holds.then_some(why))
     }

@@ -9,7 +9,6 @@ mod endpoints;
 mod follow;
 mod health;
 mod input;
-mod lease;
 mod notices;
 mod outline;
 mod passes;
@@ -22,7 +21,7 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tokio::{join, select};
 use tokio_util::sync::CancellationToken;
@@ -30,16 +29,15 @@ use tracing::{info, warn};
 
 pub(crate) use input::{File, Reading};
 
-use super::client::Connection;
+use super::client::{Connection, Held};
 use super::rollout::Settings;
 use super::set::Set;
 use crate::model::Options;
-use backoff::Backoff;
+use backoff::{Backoff, jittered};
 use drift::DriftWatcher;
 use follow::Latest;
 use health::Health;
 use input::Follower;
-use lease::{Election, Lost};
 use passes::Passes;
 use report::Reporter;
 
@@ -54,8 +52,6 @@ pub(crate) struct Watcher {
     pub settings: Settings,
     pub options: Options,
     pub requires_end_marker: bool,
-    /// What the Lease and Events call this process.
-    pub identity: String,
     /// The Lease's duration, if there is to be an election.
     pub lease: Option<Duration>,
     pub resync: Duration,
@@ -71,7 +67,13 @@ impl Watcher {
         let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
         let mut signalled = async || select! { _ = terminate.recv() => {} _ = interrupt.recv() => {} };
         let address = listener.local_addr().map(|address| address.to_string()).unwrap_or_default();
-        info!(set = self.set.name, namespace = self.set.namespace, identity = self.identity, address, "started");
+        info!(
+            set = self.set.name,
+            namespace = self.set.namespace,
+            identity = self.settings.identity,
+            address,
+            "started"
+        );
         tokio::spawn(endpoints::serve(listener, health.clone()));
         let follower = Follower::new(self.options.clone(), self.requires_end_marker);
         let input = follow::start(follower, read, health.clone());
@@ -115,28 +117,41 @@ impl Watcher {
             () = stop.cancelled() => return Ok(()),
         }
         let Some(duration) = self.lease else {
-            self.lead(input, health, stop).await;
+            self.lead(&self.connection, input, health, stop).await;
             return Ok(());
         };
-        let (client, name) = (self.connection.client(), self.set.parent().name.to_string());
-        let mut election = Election::new(client, &self.set.namespace, name, self.identity.clone(), duration);
-        if !election.win(stop).await {
-            return Ok(());
-        }
-        let (done, is_done) = oneshot::channel();
-        let leading = async {
-            self.lead(input, health, stop).await;
-            let _ = done.send(());
-            pending().await
-        };
-        // On losing it, the pass is dropped where it stands: not one more request may go out.
-        let held = select! {
+        let Some(held) = stop.run_until_cancelled(self.win(duration)).await else { return Ok(()) };
+        let connection = self.connection.holding(&held);
+        select! {
             biased;
-            held = tokio::spawn(election.hold(is_done)) => held,
-            never = leading => never,
-        };
-        held.unwrap_or_else(|error| Err(Lost(error.to_string())))
-            .map_err(|Lost(why)| format!("the Lease is lost: {why}"))
+            lost = held.tenure.lapsed() => return Err(lost.diagnostic.message),
+            () = self.lead(&connection, input, health, stop) => {}
+        }
+        held.free().await;
+        Ok(())
+    }
+
+    async fn win(&self, duration: Duration) -> Held {
+        let (id, mut known) = (self.set.lease(), None);
+        let mut lease = self.connection.within(duration).lease(id.clone(), &self.settings.identity, duration);
+        loop {
+            let taken = match lease.holder().await {
+                Ok(Some(leader)) => {
+                    if known.replace(leader.clone()).as_ref() != Some(&leader) {
+                        info!(lease = id.name.as_str(), leader, "standing by");
+                    }
+                    Ok(None)
+                }
+                Ok(None) => lease.take().await,
+                Err(error) => Err(error),
+            };
+            match taken {
+                Ok(Some(held)) => return held,
+                Ok(None) => {}
+                Err(error) => warn!(lease = id.name.as_str(), %error, "cannot claim the Lease"),
+            }
+            sleep(jittered(lease.period())).await;
+        }
     }
 
     async fn reach_server(&self) {
@@ -147,14 +162,20 @@ impl Watcher {
         }
     }
 
-    async fn lead(&self, mut input: watch::Receiver<Latest>, health: &Arc<Health>, stop: &CancellationToken) {
+    async fn lead(
+        &self,
+        connection: &Connection,
+        mut input: watch::Receiver<Latest>,
+        health: &Arc<Health>,
+        stop: &CancellationToken,
+    ) {
         info!("leading");
         health.leader.set(1);
         let (notices, queue) = mpsc::channel(WAITING_NOTICES);
         let passing = async {
             let reporter = Reporter::new(health, notices, self.set.parent());
             let passes = Passes {
-                connection: &self.connection,
+                connection,
                 set: &self.set,
                 settings: &self.settings,
                 resync: self.resync,
@@ -173,6 +194,6 @@ impl Watcher {
             };
             select! { () = passes.run() => {} () = mistakes => {} }
         };
-        join!(passing, notices::record(&self.connection, &self.identity, queue));
+        join!(passing, notices::record(&self.connection, &self.settings.identity, queue));
     }
 }

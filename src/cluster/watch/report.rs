@@ -107,7 +107,7 @@ impl<'a> Pass<'a> {
             Class::Refused => "Refused",
             Class::Unserved => "WaitingForAPI",
             Class::NotReady => "RolloutFailed",
-            Class::Retry => "RequestFailed",
+            Class::Retry | Class::Lost => "RequestFailed",
             Class::Stopped => return,
         };
         if error.class == Class::Retry {
@@ -146,6 +146,9 @@ impl Observer for Pass<'_> {
                     }
                     _ => {}
                 }
+            }
+            Event::Warned(id, warning) => {
+                warn!(object = id.title(), namespace = id.namespace.as_str(), warning, "the server warns")
             }
             Event::Restarting { workload, pod } => {
                 of!(workload, pod, "restarting");

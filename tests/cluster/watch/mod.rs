@@ -6,14 +6,14 @@ mod control_plane;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use serde_json::Value as Json;
 
-use super::eventually;
-use crate::support::{binary, run};
+use super::{eventually, signal};
+use crate::support::binary;
 
 /// It is killed when dropped, and its log is shown if the test failed.
 struct Watcher {
@@ -88,7 +88,7 @@ impl Watcher {
     }
 
     fn signal(&self, name: &str) {
-        run(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]), "").success();
+        signal(&self.child, name);
     }
 
     fn exit_status(&mut self) -> Option<i32> {

@@ -40,6 +40,8 @@ fn adopt_by_crashing(cluster: &Operated, flags: &[&str]) -> Vec<Request> {
             assert!(adopt.0.wait().unwrap().success(), "{}", std::fs::read_to_string(&errors).unwrap());
             return writes;
         };
+        drop(adopt);
+        cluster.site.forget_lease();
         writes.push(write);
         assert!(writes.len() < 60, "it gets no further than {:?}", writes.last());
     }

@@ -59,6 +59,7 @@ fn through_every_crash(site: &Site, proxy: &Proxy, input: &str) -> usize {
             return kills;
         }
         drop(process);
+        site.forget_lease();
         // The first of each name is the one that must last.
         if proxy
             .requests()

@@ -2,11 +2,14 @@
 
 mod crashes;
 mod dangers;
+mod deleting;
 mod guards;
+mod locks;
 mod pruning;
 mod quorums;
 mod rollouts;
 mod secrets;
+mod server;
 mod specs;
 mod systems;
 

@@ -30,6 +30,7 @@ fn idle_it_writes_only_its_lease_and_an_outage_costs_it_that() {
     let flags = ["--leader-elect", "--lease-duration", "10s", "--resync", "1s"];
     let (bench, proxy, mut watcher) = behind_proxy("watch-idle", &fixture("starrocks/minimal"), &flags);
     bench.expect_events(&[["RolloutFinished", "demo-fe", ""], ["RolloutFinished", "demo-be", ""]]);
+    proxy.heed_lease();
     proxy.writes();
     let (passes, mut writes) = (watcher.passes("synced"), Vec::new());
     eventually("three passes and two renewals are made", || {
@@ -157,4 +158,30 @@ fn it_repairs_drift_by_force_but_takes_an_object_of_helms_only_when_told() {
 
     bench.start(&["--force-conflicts"]).expect("synced", "");
     assert_eq!(bench.value("a"), "ours");
+}
+
+#[test]
+#[ignore = "needs a control plane"]
+fn a_watch_that_goes_silent_is_noticed_told_and_replaced() {
+    let (bench, proxy, mut watcher) = behind_proxy("watch-silent", &config_map("a", "one"), &[]);
+    eventually("it watches", || proxy.requests().iter().any(Request::is_watch));
+    let head = "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n";
+    // The watch begins and then says nothing. The list that follows is held until the test has looked.
+    let (release, is_released) = mpsc::channel::<()>();
+    let (mut watch, mut list) = (Some(Verdict::Stall(head.into())), Some(is_released));
+    proxy.intercept(move |request| match request.is_watch() {
+        true => watch.take().unwrap_or(Verdict::Pass),
+        false => match list.take_if(|_| watch.is_none() && request.path.contains("limit=100")) {
+            Some(is_released) => Verdict::PassAfter(Box::new(move || _ = is_released.recv())),
+            None => Verdict::Pass,
+        },
+    });
+    proxy.cut_watches();
+    bench.kubectl(&["delete", "configmap", "a"]);
+    watcher.expect("cannot follow the live objects", "no answer in 33 seconds");
+    assert_eq!((watcher.get("/readyz").0, watcher.metric("watches_down"), watcher.metric("synced")), (503, 1.0, 0.0));
+    drop(release);
+    watcher.expect("following the live objects again", "");
+    watcher.expect("synced", "");
+    assert_eq!((watcher.get("/readyz").0, watcher.metric("watches_down"), bench.value("a")), (200, 0.0, "one".into()));
 }

@@ -114,7 +114,7 @@ fn a_partition_that_is_raised_to_stop_a_rollout_is_no_drift() {
 
 #[test]
 #[ignore = "needs a control plane"]
-fn a_claim_that_is_being_deleted_is_noticed_and_stops_every_write() {
+fn a_claim_that_is_being_deleted_is_noticed_and_holds_up_nothing_that_lacks_it() {
     let bench = Bench::new("watch-claim");
     let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data, finalizers: [example.com/pod]}\n\
         spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
@@ -127,10 +127,7 @@ fn a_claim_that_is_being_deleted_is_noticed_and_stops_every_write() {
     assert!(status.success().contains("it is being deleted"), "{status:?}");
 
     bench.write("b.yaml", &config_map("b", "one"));
-    eventually("the edit is taken", || watcher.metric("objects") == 2.0);
-    let failed = watcher.passes("failed");
-    eventually("it is tried", || watcher.passes("failed") > failed + 1.0);
-    assert_eq!(bench.value("b"), "");
+    watcher.expect("created", "ConfigMap/b");
 }
 
 #[test]

@@ -26,7 +26,8 @@ const NOT_RUN: [(&str, &str); 14] = [
     ("-k deploy/watcher", "the tests of `watch` apply it"),
 ];
 
-const OUTSIDE: [&str; 7] = ["kubectl", "kustomize ", "helm ", "sops ", "--base", "offprint apply", "offprint status"];
+const OUTSIDE: [&str; 8] =
+    ["kubectl", "kustomize ", "helm ", "sops ", "--base", "offprint apply", "offprint delete", "offprint status"];
 
 /// What a page takes for granted, beside a folder `specs` with the StarRocks starter, and values for its placeholders.
 fn given(page: &str) -> (&'static str, &'static [(&'static str, &'static str)]) {

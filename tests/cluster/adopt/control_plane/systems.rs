@@ -192,7 +192,7 @@ fn a_follower_that_is_never_ready_holds_up_no_adoption_and_counts_as_ready() {
     let cluster = Recording::of("arangodb/active-failover").hurried().start("adopt-failover");
     let (site, before) = (&cluster.site, cluster.lasting());
     site.set_ready("pair-sngl-00000001-57afb6", false);
-    cluster.adopt(&["--allow", "arangodb-empty-password"]).success();
+    cluster.adopt(&["--allow", "arangodb-open-database"]).success();
     cluster.assert_adopted(&before);
     let pods = Vec::from_iter(site.uids("pods").into_keys());
     assert!(pods.len() == 5 && pods.iter().all(|pod| !pod.ends_with("-57afb6")), "{pods:?}");

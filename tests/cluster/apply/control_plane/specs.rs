@@ -123,7 +123,7 @@ spec:
 
 /// Without the patch, each node would take half a minute.
 pub fn elasticsearch(variant: Variant) -> String {
-    let (image, setting, count) = (variant.image("elasticsearch"), variant.setting(), variant.count(1));
+    let (image, setting, count) = (variant.image("elasticsearch") + ":6.8.1", variant.setting(), variant.count(1));
     let part = variant.part("- {roles: [client], nodeCount: 1, genUUID: cccc}");
     format!(
         "# flags: --api-versions v1,apps/v1,batch/v1

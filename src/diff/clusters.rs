@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::Install;
 use super::comparison::Cluster;
+use super::observed::Install;
 use super::side::{Object, Side, scale_target, selects};
 use crate::input::{Node, Segment};
 use crate::model::Rule;

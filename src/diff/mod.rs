@@ -27,9 +27,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 pub(crate) use comparison::{Comparison, Verdict};
 #[cfg(feature = "cluster")]
 pub(crate) use dangers::is_recreated;
-pub(crate) use observed::Observed;
 #[cfg(feature = "cluster")]
-pub(crate) use observed::{Install, facts_of};
+pub(crate) use observed::Install;
+pub(crate) use observed::Observed;
 
 use crate::input::Node;
 use crate::k8s::Id;
@@ -139,6 +139,13 @@ pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Nod
     requests::total(&sides, &clusters, &mut summaries);
     let clusters = summaries.into_values().filter(|cluster| !cluster.is_empty()).collect();
     Comparison { clusters, renumbered, idle_allows }
+}
+
+/// The facts of one generated workload, with the values that can be read from it alone.
+#[cfg(feature = "cluster")]
+pub(crate) fn facts_of(workload: &Node) -> Vec<crate::model::Fact<String>> {
+    let side = Side::new(vec![workload.clone()]);
+    side.objects().iter().filter_map(|it| readings::read(it, &side, &[])).flat_map(|(facts, _)| facts).collect()
 }
 
 type Differing<'a> = (Option<&'a Object>, Option<&'a Object>, &'a Object);

@@ -4,11 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::readings;
-use super::side::Side;
-use crate::input::Node;
 use crate::k8s::Id;
-use crate::model::{Fact, Rule};
 
 #[derive(Default)]
 pub(crate) struct Observed {
@@ -38,19 +34,7 @@ pub(crate) struct Install {
     pub replaces: Vec<(String, String)>,
 }
 
-/// The facts of one generated workload, with the values that can be read from it alone.
-pub(crate) fn facts_of(workload: &Node) -> Vec<Fact<String>> {
-    let side = Side::new(vec![workload.clone()]);
-    side.objects().iter().filter_map(|it| readings::read(it, &side, &[])).flat_map(|(facts, _)| facts).collect()
-}
-
 impl Install {
-    /// The `retains` bounds of one generated workload, by their `what`.
-    pub fn bounds_of(workload: &Node) -> BTreeMap<String, u64> {
-        let bound = |rule| if let Rule::Retains { what, value } = rule { Some((what, value?)) } else { None };
-        facts_of(workload).into_iter().filter_map(|fact| bound(fact.rule)).collect()
-    }
-
     pub fn bound(&self, workload: &str, what: &str) -> Option<u64> {
         self.retains.get(workload)?.get(what).copied()
     }

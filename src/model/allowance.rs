@@ -5,7 +5,7 @@
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use k8s_openapi::api::core::v1::{Container, EnvVar, Volume};
+use k8s_openapi::api::core::v1::{Container, Volume};
 
 use crate::input::{Node, limits};
 use crate::k8s::{Resource, items, pod};
@@ -53,9 +53,8 @@ impl Allowance {
     pub fn spend_on_object(&self, resource: &Resource) -> bool {
         let mut tally = Tally(size_of::<Resource>());
         let _ = serde_json::to_writer(&mut tally, resource);
-        let of_container = |it: &Container| size_of::<Container>() + items(&it.env).len() * size_of::<EnvVar>();
-        let of_pod =
-            |it| pod::containers(it).map(of_container).sum::<usize>() + items(&it.volumes).len() * size_of::<Volume>();
+        let of_container = |it: &Container| size_of::<Container>() + size_of_val(items(&it.env));
+        let of_pod = |it| pod::containers(it).map(of_container).sum::<usize>() + size_of_val(items(&it.volumes));
         self.spend(tally.0 + resource.pod().map_or(0, of_pod))
     }
 }

@@ -60,33 +60,30 @@ fn plugin(script: &str) -> Json {
 #[test]
 fn a_missing_file_in_the_list_is_skipped_and_a_token_file_is_trimmed() {
     let (home, (address, heads)) = (tempdir().unwrap(), listen(403));
+    put(home.path(), "blank", "current-context: ''");
     put(home.path(), "token", "abc\r\n");
     write_kubeconfig(home.path(), json!({"server": format!("http://{address}")}), json!({"tokenFile": "token"}));
-    let listed = std::env::join_paths(["missing", "kubeconfig"].map(|name| home.path().join(name))).unwrap();
+    let listed = std::env::join_paths(["missing", "blank", "kubeconfig"].map(|name| home.path().join(name))).unwrap();
     assert_eq!(run(command(home.path()).env("KUBECONFIG", listed), NOTE).codes(), ["rejected"]);
     assert!(heads.try_recv().unwrap().lines().any(|line| line == "authorization: Bearer abc"));
     assert_eq!(run(command(home.path()).env("KUBECONFIG", home.path().join("missing")), NOTE).codes(), ["kubeconfig"]);
 }
 
 #[test]
-fn no_proxy_is_matched_against_the_server() {
-    let cases = [("other.example,", true), ("other.example, localhost,", false), ("127.0.0.0/8", true), ("*", false)];
-    std::thread::scope(|scope| {
-        for (exempt, is_proxied) in cases {
-            scope.spawn(move || {
-                let (home, (server, direct), (proxy, proxied)) = (tempdir().unwrap(), listen(403), listen(403));
-                let server = format!("https://{}", server.replace("127.0.0.1", "localhost"));
-                write_kubeconfig(home.path(), json!({"server": server, "insecure-skip-tls-verify": true}), json!({}));
-                let run = run(command(home.path()).env("HTTPS_PROXY", proxy).env("no_proxy", exempt), NOTE);
-                assert_eq!(run.codes(), ["unreachable"], "{exempt}");
-                assert_eq!(
-                    [proxied.try_recv().is_ok(), direct.try_recv().is_ok()],
-                    [is_proxied, !is_proxied],
-                    "{exempt}"
-                );
-            });
-        }
-    });
+fn the_environments_proxy_is_used_unless_the_server_is_exempt() {
+    let (home, (proxy, heads)) = (tempdir().unwrap(), listen(403));
+    let codes = |server: &str, proxy: &str| {
+        write_kubeconfig(home.path(), json!({"server": server, "insecure-skip-tls-verify": true}), json!({}));
+        let run = run(command(home.path()).env("HTTPS_PROXY", proxy).env("no_proxy", "other.example,"), NOTE);
+        assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
+        run.codes().join(",")
+    };
+    let (own, direct) = listen(403);
+    assert_eq!(codes(&format!("https://{own}"), &proxy), "unreachable");
+    assert!(direct.try_recv().is_ok() && heads.try_recv().is_err());
+    assert_eq!(codes("https://api.invalid", &proxy), "unreachable");
+    assert!(heads.try_recv().unwrap().starts_with("CONNECT api.invalid:443"));
+    assert_eq!(codes("https://api.invalid", &format!("ftp://bob:hunter2@{proxy}")), "kubeconfig");
 }
 
 #[test]

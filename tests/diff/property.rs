@@ -195,7 +195,8 @@ impl System {
 
     fn change(&self, rng: &mut TestRng, documents: &mut Json, objects: &[Json]) {
         if rng.next_u32() % 5 < 2 {
-            let patches = if rng.next_u32() % 6 == 0 { json!([]) } else { json!([self.random_patch(rng, objects)]) };
+            let patches =
+                if rng.next_u32().is_multiple_of(6) { json!([]) } else { json!([self.random_patch(rng, objects)]) };
             documents[0]["metadata"]["annotations"]["offprint.dev/patches"] = patches.to_string().into();
         } else {
             let (pointer, values) = pick(rng, &self.fields);

@@ -101,7 +101,7 @@ fn a_ca_that_no_pod_reads_is_its_own_resources_to_accept() {
 
 #[test]
 fn a_claim_that_is_in_use_may_leave_the_input_only_with_a_prune_guard() {
-    let rendered = render(&fixture("arangodb/cluster"));
+    let rendered = render(fixture("arangodb/cluster"));
     let mut all = documents(rendered.success());
     let claim = all.iter().position(|object| object["kind"] == "PersistentVolumeClaim").unwrap();
     let new = without(&stream(&all), &title(&all[claim]));

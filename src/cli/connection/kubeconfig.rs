@@ -25,7 +25,11 @@ pub(super) fn load(file: Option<&Path>, context: Option<&str>) -> Result<Config,
     if files.is_empty() {
         return Err("no file of `KUBECONFIG` exists or, without that, no `~/.kube/config`".to_owned());
     }
-    let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| all.merge(Kubeconfig::read_from(file)?));
+    let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| {
+        let mut one = Kubeconfig::read_from(file)?;
+        one.current_context.take_if(|name| name.is_empty());
+        all.merge(one)
+    });
     resolve(merged.map_err(unread)?, context)
 }
 
@@ -63,13 +67,23 @@ fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>, String> {
 
 /// `NO_PROXY` holds for the environment's proxy, and not for the cluster's own.
 fn proxy(cluster: &Cluster, server: &http::Uri) -> Result<Option<http::Uri>, String> {
-    let of_environment = variable(&["HTTPS_PROXY", "https_proxy"]).filter(|proxy| {
-        let exempt = variable(&["NO_PROXY", "no_proxy"]).unwrap_or_default().replace("*.", ".");
-        Matcher::builder().https(proxy.as_str()).no(exempt).build().intercept(server).is_some()
-    });
+    let of_environment = variable(&["HTTPS_PROXY", "https_proxy"])
+        .filter(|_| !is_exempt(server, &variable(&["NO_PROXY", "no_proxy"]).unwrap_or_default()));
     let url = cluster.proxy_url.clone().filter(|url| !url.is_empty()).or(of_environment);
-    let url = url.map(|url| if url.contains("://") { url } else { format!("http://{url}") });
+    let url =
+        url.map(|url| if url.contains("://") { url.replace("socks5h:", "socks5:") } else { format!("http://{url}") });
     url.map(|url| url.parse().map_err(|_| "the proxy's address is not a URL".to_owned())).transpose()
+}
+
+/// The matcher follows curl. Go also exempts loopback, and takes `*.DOMAIN`, a port, and `*` for any address.
+fn is_exempt(server: &http::Uri, listed: &str) -> bool {
+    let port = format!(":{}", server.port_u16().unwrap_or(443));
+    let entries = listed.split(',').map(str::trim).map(|entry| match entry {
+        "*" => "*,0.0.0.0/0,::/0",
+        entry => entry.strip_suffix(&port).unwrap_or(entry).trim_start_matches('*'),
+    });
+    let exempt = Vec::from_iter(entries.chain(["localhost", "127.0.0.0/8", "::1"])).join(",");
+    Matcher::builder().https("http://proxy").no(exempt).build().intercept(server).is_none()
 }
 
 fn variable(names: &[&str]) -> Option<String> {
@@ -81,5 +95,27 @@ fn unread(error: KubeconfigError) -> String {
         // The parser quotes the file, which holds tokens.
         KubeconfigError::Parse(_) => "it is not a valid kubeconfig".to_owned(),
         _ => error.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_proxy_is_read_as_go_reads_it() {
+        for (server, exempting, others) in [
+            (
+                "https://api.example.com",
+                &["*", "a, example.com,", ".example.com", "*.example.com", "api.example.com:443"][..],
+                &["", "ample.com", "example.com:1"][..],
+            ),
+            ("https://192.0.2.1:6443", &["*", "192.0.2.0/24", "192.0.2.1:6443"], &[",", "192.0.2.2", "192.0.2.1:443"]),
+            ("https://127.0.0.1:6443", &[""], &[]),
+        ] {
+            let server = server.parse().unwrap();
+            exempting.iter().for_each(|listed| assert!(is_exempt(&server, listed), "{server} {listed}"));
+            others.iter().for_each(|listed| assert!(!is_exempt(&server, listed), "{server} {listed}"));
+        }
     }
 }

@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cluster::set::{Desired, Live};
-use crate::diff::Install;
+use crate::diff::{Install, facts_of};
+use crate::input::Node;
 use crate::model::Rule;
 
 /// What to record before the first write: those that have no workload of ours yet, and those on record.
@@ -36,7 +37,7 @@ fn described(desired: &Desired) -> impl Iterator<Item = Install> {
             replaces: Vec::new(),
         });
         if stated.facts.iter().any(|fact| matches!(fact.rule, Rule::Retains { .. })) {
-            install.retains.insert(id.title(), Install::bounds_of(tree));
+            install.retains.insert(id.title(), bounds_of(tree));
             install.retains.retain(|_, bounds| !bounds.is_empty());
         }
     }
@@ -50,4 +51,10 @@ fn no_stricter_than(mut install: Install, begun: &Install) -> Install {
     }
     install.retains.retain(|_, bounds| !bounds.is_empty());
     install
+}
+
+/// The `retains` bounds of one generated workload, by their `what`.
+fn bounds_of(workload: &Node) -> BTreeMap<String, u64> {
+    let bound = |rule| if let Rule::Retains { what, value } = rule { Some((what, value?)) } else { None };
+    facts_of(workload).into_iter().filter_map(|fact| bound(fact.rule)).collect()
 }

@@ -47,7 +47,7 @@ impl<'a> Plan<'a> {
         Plan { writes: Writes::new(live, writes), leftovers }
     }
 
-    /// Whether carrying it out writes nothing. A workload that is down may need a pod deleted.
+    /// Whether carrying it out writes nothing. A StatefulSet that is down may need a pod deleted.
     pub fn is_at_rest(&self, Run { set, desired, .. }: Run<'_>) -> bool {
         let Live { objects, inventory, .. } = self.writes.live;
         let members = desired.members().chain(self.leftovers.staying.iter().map(|it| &it.id));
@@ -56,7 +56,7 @@ impl<'a> Plan<'a> {
         self.writes.planned.is_empty()
             && self.leftovers.going.is_empty()
             && *inventory == Inventory::default().with(set, members)
-            && desired.objects.iter().all(is_up)
+            && desired.objects.iter().filter(|it| it.id.is("apps", "StatefulSet")).all(is_up)
     }
 
     /// Reports what would change, if anything would.

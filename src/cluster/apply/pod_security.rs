@@ -22,7 +22,9 @@ pub(super) async fn check(run: Run<'_>, write: &Write<'_>, warning: &str) -> Res
     for template in write.wanted.tree.items_at(&["spec", "volumeClaimTemplates"]) {
         let name = template["metadata"]["name"].text().unwrap_or_default().to_owned();
         let empty_dir = Some(EmptyDirVolumeSource::default());
-        spec.volumes.get_or_insert_default().push(Volume { name, empty_dir, ..Volume::default() });
+        let volumes = spec.volumes.get_or_insert_default();
+        volumes.retain(|volume| volume.name != name);
+        volumes.push(Volume { name, empty_dir, ..Volume::default() });
     }
     let pod = id.beside("", "Pod", "offprint-trial");
     let metadata = ObjectMeta { name: Some(pod.name.to_string()), ..ObjectMeta::default() };

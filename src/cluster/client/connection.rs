@@ -54,13 +54,15 @@ pub(crate) struct Connection {
     discovery: Rc<Discovery>,
     /// The server only checks its merge patches and deletions.
     is_dry_run: bool,
+    /// A workload that it deletes stays until its pods have gone.
+    deletes_in_foreground: bool,
 }
 
 impl Connection {
     /// It logs in, and makes no request yet.
     pub async fn new(config: kube::Config) -> Result<Connection, Error> {
         let transport = Transport::new(Arc::new(Link::new(config).await?));
-        Ok(Connection { transport, discovery: Rc::default(), is_dry_run: false })
+        Ok(Connection { transport, discovery: Rc::default(), is_dry_run: false, deletes_in_foreground: false })
     }
 
     /// For watches, which keep their own time.
@@ -103,6 +105,10 @@ impl Connection {
 
     pub fn dry_run(&self) -> Connection {
         Connection { is_dry_run: true, ..self.clone() }
+    }
+
+    pub fn deleting_in_foreground(&self) -> Connection {
+        Connection { deletes_in_foreground: true, ..self.clone() }
     }
 
     pub async fn pause(&self, length: Duration) -> Result<(), Error> {
@@ -241,7 +247,11 @@ impl Connection {
         let params = DeleteParams {
             dry_run: self.is_dry_run,
             preconditions: Some(Preconditions { uid: Some(uid.to_owned()), resource_version: None }),
-            ..if orphan { DeleteParams::orphan() } else { DeleteParams::background() }
+            ..match (orphan, self.deletes_in_foreground && id.has_pods()) {
+                (true, _) => DeleteParams::orphan(),
+                (false, true) => DeleteParams::foreground(),
+                (false, false) => DeleteParams::background(),
+            }
         };
         match self.transport.send(self.requests(id).await?.delete(&escaped(&id.name), &params), Some(id)).await? {
             Err(status) if !matches!(status.code, 404 | 409) => {

@@ -34,7 +34,7 @@ pub(super) struct Link {
 }
 
 /// One login, with its pool of connections.
-struct Session {
+pub(super) struct Session {
     client: kube::Client,
     is_spent: AtomicBool,
 }
@@ -62,8 +62,8 @@ impl Link {
         let send = move |request| {
             let link = self.clone();
             async move {
-                let response = link.send(request, LONGEST_SILENCE).await?;
-                sleep(retry_after(&response).unwrap_or_default()).await;
+                let response = link.send(link.session().await?, request, LONGEST_SILENCE).await?;
+                sleep(retry_after(&response).unwrap_or_default().min(LONGEST_SILENCE)).await;
                 Ok::<_, Error>(response)
             }
         };
@@ -73,10 +73,10 @@ impl Link {
     /// It fails if the answer, or its next part, takes longer than `silence`.
     pub async fn send(
         &self,
+        session: Arc<Session>,
         mut request: Request<Body>,
         silence: Duration,
     ) -> Result<Response<UnsyncBoxBody<Bytes, Error>>, Error> {
-        let session = self.session().await?;
         if let Some(path) = &self.token_file {
             request.headers_mut().insert(AUTHORIZATION, bearer(path)?);
         }
@@ -99,13 +99,17 @@ impl Link {
         Ok(response.map(|body| TimeoutBody::new(silence, body).map_err(cut_off).boxed_unsync()))
     }
 
-    async fn session(&self) -> Result<Arc<Session>, Error> {
-        let mut current = self.current.lock().await;
-        let has_expired = current.client.valid_until().is_some_and(|until| until <= Timestamp::now());
-        if has_expired || current.is_spent.load(Ordering::Relaxed) {
-            *current = Session::open(&self.config).await?;
-        }
-        Ok(current.clone())
+    /// Logs in again if it must.
+    pub async fn session(&self) -> Result<Arc<Session>, Error> {
+        let session = async {
+            let mut current = self.current.lock().await;
+            let has_expired = current.client.valid_until().is_some_and(|until| until <= Timestamp::now());
+            if has_expired || current.is_spent.load(Ordering::Relaxed) {
+                *current = Session::open(&self.config).await?;
+            }
+            Ok(current.clone())
+        };
+        timeout(LONGEST_SILENCE, session).await.map_err(|_| Error::unreachable("the login has not ended"))?
     }
 }
 
@@ -167,6 +171,10 @@ fn unusable(error: &kube::Error, config: &kube::Config) -> Error {
         }
         (Some(_), Some(command)) => (Class::Retry, format!("its login plugin {command} has failed")),
         (Some(_), None) => (Class::Retry, "the user's credentials could not be obtained".to_owned()),
+        // kube's message has the address, with any password in it.
+        (None, _) if matches!(error, kube::Error::ProxyProtocolUnsupported { .. }) => {
+            (Class::Refused, "its proxy is not one of `http`, `https` and `socks5`".to_owned())
+        }
         (None, _) => (Class::Refused, innermost(error)),
     };
     Error::new(class, codes::KUBECONFIG, format!("cannot use the kubeconfig: {why}"), hint)

@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 use http::header::WARNING;
 use http_body_util::BodyExt as _;
 use kube::core::Status;
 use serde::de::DeserializeOwned;
+use tokio::select;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -104,13 +106,20 @@ impl Transport {
         written: Option<&Id>,
     ) -> Result<(Answer<String>, Option<Duration>), Error> {
         let _turn = self.in_flight.acquire().await;
-        if let Some(tenure) = self.tenure.as_ref().filter(|_| written.is_some()) {
+        // A login may take long, so the Lease is looked at after it.
+        let session = self.stop.run_until_cancelled(self.link.session()).await.ok_or_else(Error::stopped)??;
+        let tenure = self.tenure.as_ref().filter(|_| written.is_some());
+        if let Some(tenure) = tenure {
             self.stop.run_until_cancelled(tenure.fresh(self.patience)).await.transpose()?;
         }
         if self.stop.is_cancelled() {
             return Err(Error::stopped());
         }
-        let response = self.link.send(request.map(Into::into), self.patience / SILENT_TRIES).await?;
+        let response = select! {
+            biased;
+            Some(lapse) = OptionFuture::from(tenure.map(Tenure::lapsed)) => Err(Error::unreachable(&lapse.diagnostic.message)),
+            response = self.link.send(session, request.map(Into::into), self.patience / SILENT_TRIES) => response,
+        }?;
         let warnings =
             response.headers().get_all(WARNING).iter().filter_map(|it| Some((written?.clone(), text_of(it)?)));
         self.warnings.lock().expect("nothing panics with the lock").extend(warnings);

@@ -19,7 +19,8 @@ pub(crate) async fn delete(
 ) -> Outcome {
     let stated = |it: &ApiObject| Some((it.id.namespace.to_string(), it.facts.as_ref()?.owner.clone()));
     let owners: BTreeSet<(String, String)> = given.objects.iter().filter_map(|it| stated(it)).collect();
-    let (connection, journal) = (&connection.within(settings.timeout), &Journal::new(observer));
+    let (connection, journal) =
+        (&connection.within(settings.timeout).deleting_in_foreground(), &Journal::new(observer));
     let run = Run { connection, set, desired: &given.emptied(), settings, journal, predecessor: None };
     let remove = async |run: Run<'_>| {
         let live = Live::read(run.connection, set, run.desired).await?;
@@ -57,10 +58,14 @@ async fn remove(run: Run<'_>, live: &Live) -> Result<(), Error> {
         going.iter().for_each(|(object, action)| journal.event(Event::Done(&object.id, *action)));
         return Ok(());
     }
+    // An earlier run may have ended while it waited for these.
+    for workload in live.leftovers(set, desired).filter(|it| it.id.has_pods() && it.is_being_deleted()) {
+        await_pods(run, workload).await?;
+    }
     let step = |(object, action): &(&ApiObject, Action)| (*action, annotations::wave(object.annotation(ARGO_WAVE)));
     for going in going.chunk_by(|one, other| step(one) == step(other)) {
         prune::all(run, &Leftovers { going: going.to_vec(), staying: Vec::new() }).await?;
-        for (workload, _) in going.iter().filter(|(it, action)| *action == Action::Pruned && it.id.group == "apps") {
+        for (workload, _) in going.iter().filter(|(it, action)| *action == Action::Pruned && it.id.has_pods()) {
             await_pods(run, workload).await?;
         }
     }
@@ -68,7 +73,8 @@ async fn remove(run: Run<'_>, live: &Live) -> Result<(), Error> {
 }
 
 async fn delete_record(Run { connection, settings, .. }: Run<'_>, id: &Id) -> Result<(), Error> {
-    match connection.get(id).await?.filter(|_| !settings.dry_run) {
+    // Another run may have taken the Lease as soon as it was free.
+    match connection.get(id).await?.filter(|it| !settings.dry_run && it.tree["spec"]["holderIdentity"].is_null()) {
         Some(object) => connection.delete(id, &object.metadata.uid, false).await,
         None => Ok(()),
     }
@@ -93,13 +99,7 @@ fn selector(workload: &ApiObject) -> String {
 }
 
 async fn await_pods(run: Run<'_>, workload: &ApiObject) -> Result<(), Error> {
-    let (id, selector, mut deadline) = (&workload.id, selector(workload), Deadline::new(run));
-    let is_its_own = |pod: &ApiObject| pod.owners().any(|owner| owner.name.starts_with(&*id.name));
-    while run.connection.list("", "Pod", &id.namespace, &selector).await?.iter().any(is_its_own) {
-        if !deadline.wait(id, "its pods have yet to leave").await? {
-            let hint = "see what holds them, and run it again";
-            return Err(Error::new(Class::NotReady, codes::NOT_READY, format!("the pods of {id} have not left"), hint));
-        }
-    }
-    Ok(())
+    let Some(ApiObject { id, .. }) = Deadline::new(run).until_gone(workload).await? else { return Ok(()) };
+    let message = format!("the pods of {id} have not left");
+    Err(Error::new(Class::NotReady, codes::NOT_READY, message, "see what holds them, and run it again"))
 }

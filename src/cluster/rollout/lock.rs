@@ -16,13 +16,19 @@ pub(crate) struct Lock<'a> {
     run: Run<'a>,
     /// A dry run needs none, and nor does a run that is part of a longer one.
     lease: Option<Lease>,
+    /// An account that may not read the Lease may still find that there is nothing to do.
+    refusal: Option<Error>,
 }
 
 impl<'a> Lock<'a> {
     pub fn new(run: Run<'a>) -> Lock<'a> {
         let Run { connection, set, settings, .. } = run;
         let is_needed = !settings.dry_run && !connection.holds_lease();
-        Lock { run, lease: is_needed.then(|| connection.lease(set.lease(), &settings.identity, DURATION)) }
+        Lock {
+            run,
+            refusal: None,
+            lease: is_needed.then(|| connection.lease(set.lease(), &settings.identity, DURATION)),
+        }
     }
 
     pub async fn until_free(&mut self) -> Result<(), Error> {
@@ -30,8 +36,10 @@ impl<'a> Lock<'a> {
         let (id, mut deadline) = (self.run.set.lease(), Deadline::new(self.run).at_least(DURATION + lease.period()));
         loop {
             let holder = match lease.holder().await {
-                // An account with no right to it may still find that there is nothing to do.
-                Err(error) if error.class == Class::Refused => None,
+                Err(error) if error.class == Class::Refused => {
+                    self.refusal = Some(error);
+                    None
+                }
                 holder => holder?,
             };
             let Some(holder) = holder else { break };
@@ -54,6 +62,7 @@ impl<'a> Lock<'a> {
         work: impl AsyncFnOnce(Run<'_>) -> Result<(), Vec<Error>>,
     ) -> Result<Option<()>, Vec<Error>> {
         let Some(lease) = &mut self.lease else { return work(self.run).await.map(Some) };
+        Error::unless_none(self.refusal.take())?;
         let Some(held) = lease.take().await? else { return Ok(None) };
         let connection = &self.run.connection.holding(&held);
         let outcome = select! {

@@ -80,7 +80,7 @@ impl Health {
     pub fn count_pass(&self, ending: Ending, took: Duration) {
         self.passes.get_or_create(&ending.label()).inc();
         self.pass_duration.observe(took.as_secs_f64());
-        self.synced.set((ending == Ending::Synced).into());
+        self.synced.set((ending == Ending::Synced && self.watches_down.get() == 0).into());
         if ending == Ending::Synced {
             self.last_synced.set(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64));
         }

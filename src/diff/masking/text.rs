@@ -90,7 +90,7 @@ fn is_plain_token(name: &str, token: &str, is_roomy: bool) -> bool {
     }
     if let Some((key, value)) = token.split_once('=').filter(|(key, value)| !key.is_empty() && !value.starts_with('='))
     {
-        let is_key = key.split([':', '?']).all(|part| is_name(part));
+        let is_key = key.split([':', '?']).all(is_name);
         let is_value = match names::could_be_of_credential(key) {
             true => !value.is_empty() && is_switch_or_measure(key, value),
             false => !value.is_empty() && is_plain_token(key, value, false),

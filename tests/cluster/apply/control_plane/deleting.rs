@@ -25,8 +25,23 @@ fn a_set_goes_in_reverse_order_and_what_stays_is_listed() {
     );
     assert_eq!(proxy.writes(), [""; 0]);
 
-    let deleted = delete(&input, &[]);
-    deleted.success();
+    let hold = |finalizers: &str| {
+        site.kubectl(&[
+            "patch",
+            "pod/demo-be-0",
+            "--type=merge",
+            "-p",
+            &format!(r#"{{"metadata": {{"finalizers": {finalizers}}}}}"#),
+        ])
+        .success();
+    };
+    hold(r#"["example.com/held"]"#);
+    let first = delete(&input, &["--timeout", "3s"]);
+    failure(&first, &["not-ready"]);
+    failure(&delete(&input, &["--timeout", "1s"]), &["not-ready"]);
+    site.get("statefulset/demo-fe");
+    hold("null");
+    delete(&input, &[]).success();
     let writes = proxy.writes();
     let position = |path: &str| writes.iter().position(|it| it.starts_with("DELETE") && it.contains(path)).unwrap();
     let order = ["statefulsets/demo-be", "statefulsets/demo-fe", "services/demo-fe-search", "configmaps/offprint-test"];
@@ -34,7 +49,7 @@ fn a_set_goes_in_reverse_order_and_what_stays_is_listed() {
     assert!(site.list("statefulsets,deployments,pods,services,leases").is_empty());
     assert_eq!(site.uids("persistentvolumeclaims,secrets"), precious);
     for name in precious.keys() {
-        assert!(deleted.stderr.contains(&format!("/{name} in deleting: left in place")), "{name}: {}", deleted.stderr);
+        assert!(first.stderr.contains(&format!("/{name} in deleting: left in place")), "{name}: {}", first.stderr);
     }
 
     failure(&delete(&input, &[]), &["no-objects"]);

@@ -85,7 +85,7 @@ fn only_a_run_with_something_to_write_needs_the_lease() {
     let proxy = Proxy::start(&site);
     site.apply(&note("a", "one"), &[]).success();
     proxy.heed_lease();
-    proxy.intercept(|request| match request.is_of_lease() {
+    proxy.intercept(|request| match request.is_of_lease() && request.method == "GET" {
         true => Verdict::Answer(403, "User \"a\" cannot get resource \"leases\"".into()),
         false => Verdict::Pass,
     });

@@ -103,7 +103,8 @@ fn a_claim_that_is_being_deleted_stops_its_own_cluster_and_no_other() {
     site.kubectl(&["delete", "persistentvolumeclaim", &claim, "--wait=false"]).success();
     let member = || site.list("deployments")[0]["metadata"]["generation"].take();
     let before = member();
-    let new = edited(&edited(&old, "replicas: 3", "replicas: 4"), "arangodb/arangodb", "example.com/arangodb");
+    let new =
+        edited(&edited(&old, "replicas: 3", "replicas: 4"), "example.com/arangodb", "mirror.example.com/arangodb");
     assert!(failure(&site.apply(&new, &[]), &["being-deleted"]).contains(&claim));
     assert_eq!((site.get("statefulset/db")["status"]["readyReplicas"].as_i64(), member()), (Some(4), before));
 }

@@ -5,6 +5,18 @@ use std::path::Path;
 
 use crate::support::{flags_of, offprint, root};
 
+/// The procedures' scripts are the files in `templates/`, which have their own tests. Only their names are recorded.
+fn briefly(document: &str) -> String {
+    let is_scripts = document.contains("\nkind: ConfigMap\n") && document.contains("\n    offprint.dev/procedure: ");
+    match document.split_once("\ndata:\n").filter(|_| is_scripts) {
+        Some((head, data)) => {
+            let keys = data.split_inclusive('\n').filter(|line| !line.starts_with("    ") && *line != "\n");
+            format!("{head}\ndata:\n{}", String::from_iter(keys))
+        }
+        None => document.to_owned(),
+    }
+}
+
 fn snapshot(path: &Path, expected_status: i32) {
     let file = path.strip_prefix(root().canonicalize().unwrap()).unwrap();
     let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
@@ -17,8 +29,8 @@ fn snapshot(path: &Path, expected_status: i32) {
     settings.set_omit_expression(true);
     settings.remove_snapshot_suffix();
     settings.remove_input_file();
-    let seen =
-        format!("status: {expected_status}\n----- stderr -----\n{}----- stdout -----\n{}", run.stderr, run.stdout);
+    let stdout = String::from_iter(run.stdout.split_inclusive("\n---\n").map(briefly));
+    let seen = format!("status: {expected_status}\n----- stderr -----\n{}----- stdout -----\n{stdout}", run.stderr);
     settings.bind(|| insta::assert_snapshot!(file.file_stem().unwrap().to_str().unwrap(), seen));
 }
 

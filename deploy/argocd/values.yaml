@@ -32,6 +32,10 @@ configs:
             title: Kinds to pass through
             tooltip: Kinds that are left to their operator.
             collectionType: array
+          - name: skip
+            title: Procedures to leave out
+            tooltip: Procedures that no resource gets, such as gate.
+            collectionType: array
           - name: hash-key-file
             title: Hash key file
             tooltip: A file in the sidecar whose contents make the hash of Secrets an HMAC.

@@ -5,10 +5,10 @@ use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted, suggest
 use crate::input::{Data, Document, Input, Node};
 use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::model::annotations::{
-    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, OF_STEP_GRAPH, PATCHES, PREFIX, ROLLING, STEP, WARNINGS, code_of,
+    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, OF_STEP_GRAPH, PATCHES, PREFIX, ROLLING, SKIP, STEP, SUSPEND, WARNINGS, code_of,
     words,
 };
-use crate::model::{Kind, Report};
+use crate::model::{Kind, Procedure, Report};
 use crate::systems;
 
 /// Takes in `offprint.io/...` and `Offprint.dev/...` too.
@@ -21,7 +21,7 @@ pub(super) fn is_meant_for_us(key: &str) -> bool {
 
 pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Input, report: &mut Report) {
     let known = match rendered_as {
-        Some(kind) => [&[ALLOW, PATCHES], kind.annotations].concat(),
+        Some(kind) => [&[ALLOW, PATCHES, SKIP, SUSPEND], kind.annotations].concat(),
         None if !Data::fields(document).is_empty() => vec![ALLOW, IGNORE_KEYS, MINT_ID],
         None => vec![ALLOW, FACTS],
     };
@@ -31,7 +31,7 @@ pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
     for entry in document.annotations().iter().filter(|entry| is_meant_for_us(&entry.key) && !is_known(&entry.key)) {
         let name = entry.key.split_once('/').map_or("", |(_, name)| name);
         let hint = match (entry.key.as_str(), closest(name, known.iter().map(|key| &key[PREFIX.len()..]))) {
-            (PATCHES, _) => "it belongs on a custom resource that offprint renders".to_owned(),
+            (PATCHES | SKIP | SUSPEND, _) => "it belongs on a custom resource that offprint renders".to_owned(),
             (IGNORE_KEYS, _) => "it belongs on a ConfigMap or a Secret".to_owned(),
             (_, Some(name)) => format!("did you mean `{PREFIX}{name}`?"),
             (_, None) => format!("use {}", choices(known.iter().copied())),
@@ -40,7 +40,7 @@ pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
         report.add(document, Problem::new(codes::UNKNOWN_ANNOTATION, entry.key_span, message, hint));
     }
     let labels = document.root.entries_at(&["metadata", "labels"]);
-    for entry in labels.iter().filter(|entry| [ALLOW, PATCHES, IGNORE_KEYS].contains(&entry.key.as_str())) {
+    for entry in labels.iter().filter(|entry| [ALLOW, PATCHES, SKIP, SUSPEND, IGNORE_KEYS].contains(&entry.key.as_str())) {
         let message = format!("`{}` is an annotation, not a label", entry.key);
         report.add(
             document,
@@ -55,6 +55,25 @@ pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
     if let Some(list) = document.annotation(ALLOW) {
         check_allowed(document, list, input, report);
     }
+    if let Some(list) = document.annotation(SKIP) {
+        for (word, range) in words(list.text().unwrap_or_default()) {
+            if let Some((message, hint)) = unknown_procedure(word) {
+                report.add(document, Problem::new(codes::INVALID_VALUE, input.inside(list).span(range), message, hint));
+            }
+        }
+    }
+    let is_switch = |text| matches!(text, "true" | "false");
+    if let Some(value) = document.annotation(SUSPEND).filter(|it| !it.text().is_none_or(is_switch)) {
+        let message = format!("`{SUSPEND}` is neither `true` nor `false`");
+        report.add(document, Problem::new(codes::INVALID_VALUE, value.span, message, "write `\"true\"`, or remove it"));
+    }
+}
+
+/// Returns a message and a hint, unless the word names a procedure or is `all`.
+pub(crate) fn unknown_procedure(word: &str) -> Option<(String, String)> {
+    let names = || Procedure::ALL.into_iter().map(Procedure::name).chain(["all"]);
+    let hint = || suggestion(word, names()).unwrap_or_else(|| format!("use {}", choices(names())));
+    Procedure::named(word).next().is_none().then(|| (format!("no procedure is named {}", quoted(word)), hint()))
 }
 
 fn check_allowed(document: &Document, list: &Node, input: &Input, report: &mut Report) {

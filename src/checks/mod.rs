@@ -44,8 +44,10 @@ const MOST_DATA: usize = 1 << 20;
 pub(crate) fn check(generated: &[Generated<'_>], passed: &[&Document], report: &mut Report) {
     // Asked first: the errors of one object must not hide those of the next.
     let had_failed: Vec<bool> = generated.iter().map(|one| report.has_failed(one.document)).collect();
-    let found: Vec<_> =
-        generated.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(|one| findings_in(&one.object)).collect();
+    // All that the user has given a procedure's object, short of a patch, is checked in the workload that it came from.
+    let is_checked = |one: &Generated<'_>| one.object.procedure().is_none() || !one.patches.is_empty();
+    let findings = |one: &Generated<'_>| if is_checked(one) { findings_in(&one.object) } else { Vec::new() };
+    let found: Vec<_> = generated.par_iter().with_min_len(FEWEST_FOR_A_CORE).map(findings).collect();
     let mut node_ports = findings::given_node_ports(passed);
     for ((one, found), had_failed) in generated.iter().zip(found).zip(had_failed) {
         findings::report(one, found, had_failed, &mut node_ports, report);

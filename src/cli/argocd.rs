@@ -11,7 +11,7 @@ use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
 use crate::diagnostic::{Diagnostic, choices, codes, instead_of, quoted};
 use crate::model::{Allowance, Options};
-use crate::render::{self, Item, guard};
+use crate::render::{self, Item, own_pods};
 use crate::systems;
 
 const EXAMPLES: &str = r#"Examples:
@@ -19,8 +19,8 @@ const EXAMPLES: &str = r#"Examples:
   ARGOCD_APP_PARAMETERS='[{"name":"image","map":{"offprint":"example.com/offprint:0.1.0"}}]' offprint argocd generate specs/"#;
 
 /// One for each shared flag, by the same name.
-const PARAMETERS: [&str; 7] =
-    ["namespace", "cluster-domain", "api-versions", "image", "registry", "pass", "hash-key-file"];
+const PARAMETERS: [&str; 8] =
+    ["namespace", "cluster-domain", "api-versions", "image", "registry", "pass", "skip", "hash-key-file"];
 
 /// Runs as an Argo CD config management plugin
 #[derive(Args)]
@@ -69,7 +69,7 @@ impl Generate {
         let destination = Flags {
             namespace: variable("ARGOCD_APP_NAMESPACE"),
             api_versions: variable("KUBE_API_VERSIONS").iter().flat_map(|list| words(list)).collect(),
-            image: Vec::from_iter(variable("OFFPRINT_IMAGE").map(|image| (guard::IMAGE.to_owned(), image))),
+            image: Vec::from_iter(variable("OFFPRINT_IMAGE").map(|image| (own_pods::IMAGE.to_owned(), image))),
             ..Flags::default()
         };
         let parameters = variable("ARGOCD_APP_PARAMETERS").map_or(Ok(Flags::default()), |json| parameters(&json))?;
@@ -149,6 +149,7 @@ impl Parameter {
             "image" => flags.image = self.pairs()?,
             "registry" => flags.registry = self.pairs()?,
             "pass" => flags.pass = self.list()?,
+            "skip" => flags.skip = self.list()?,
             "hash-key-file" => flags.hash_key_file = self.text()?.map(PathBuf::from),
             name => return Err((format!("unknown parameter {}", quoted(name)), instead_of(name, PARAMETERS))),
         }

@@ -42,6 +42,10 @@ pub(super) struct Flags {
     #[arg(long, value_name = "KIND", value_delimiter = ',', help_heading = "Rendering")]
     pub pass: Vec<String>,
 
+    /// Leaves procedures out, such as `gate`, or `all` for a tool that keeps no order
+    #[arg(long, value_name = "PROCEDURE", value_delimiter = ',', help_heading = "Rendering")]
+    pub skip: Vec<String>,
+
     /// Makes the hash of Secrets an HMAC, keyed with this file's contents
     #[arg(long, value_name = "FILE", help_heading = "Rendering")]
     pub hash_key_file: Option<PathBuf>,
@@ -84,6 +88,7 @@ impl Flags {
             image: merged(self.image, other.image),
             registry: merged(self.registry, other.registry),
             pass: list(self.pass, other.pass),
+            skip: list(self.skip, other.skip),
             hash_key_file: self.hash_key_file.or(other.hash_key_file),
         }
     }
@@ -102,6 +107,7 @@ impl Flags {
             images: once_each("--image", self.image, &mut problems),
             registries: once_each("--registry", self.registry, &mut problems),
             pass: words(self.pass),
+            skip: words(self.skip),
             ..default
         };
         problems.extend(unusable_options(&options));

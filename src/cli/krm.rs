@@ -86,6 +86,8 @@ struct RenderSpec {
     registry: Option<BTreeMap<String, String>>,
     /// Kinds of the operators' API groups to pass through and not render.
     pass: Option<Vec<String>>,
+    /// Procedures to leave out, or `all`.
+    skip: Option<Vec<String>>,
     /// A file whose contents make the hash of Secrets an HMAC.
     hash_key_file: Option<String>,
 }
@@ -124,6 +126,7 @@ fn settings(sources: Vec<Source>) -> Result<Flags, Refused> {
         image: spec.image.into_iter().flatten().collect(),
         registry: spec.registry.into_iter().flatten().collect(),
         pass: spec.pass.unwrap_or_default(),
+        skip: spec.skip.unwrap_or_default(),
         hash_key_file: spec.hash_key_file.map(PathBuf::from),
     })
 }

@@ -22,6 +22,8 @@ mod guard;
 mod images;
 mod init;
 mod inputs;
+#[cfg(feature = "cluster")]
+mod jobs;
 mod krm;
 #[cfg(feature = "cluster")]
 mod progress;
@@ -77,6 +79,10 @@ enum Command {
     Watch(watch::Watch),
     #[cfg(feature = "cluster")]
     Guard(guard::Guard),
+    #[cfg(feature = "cluster")]
+    GrowDisks(jobs::GrowDisks),
+    #[cfg(feature = "cluster")]
+    Unstick(jobs::Unstick),
     Init(init::Init),
     Explain(explain::Explain),
     Schema(schema::Schema),
@@ -120,6 +126,10 @@ pub fn run() -> ExitCode {
         Command::Watch(command) => command.run(),
         #[cfg(feature = "cluster")]
         Command::Guard(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::GrowDisks(command) => command.run(),
+        #[cfg(feature = "cluster")]
+        Command::Unstick(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Schema(command) => command.run(),

@@ -140,7 +140,8 @@ impl Render {
         if diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return Err(Exit::Failure);
         }
-        tree::write(folder, &flux.tree(&rendered.items, syntax), Some(&flux), &inputs).map_err(failed)
+        let drained = old.map(|old| old.drained(folder)).unwrap_or_default();
+        tree::write(folder, &flux.tree(&rendered.items, &drained, syntax), Some(&flux), &inputs).map_err(failed)
     }
 }
 

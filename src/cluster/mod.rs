@@ -1,6 +1,6 @@
 //! Puts finished objects in a cluster. It knows no system by name, and keeps its state in the cluster.
 //!
-//! A folder imports only those before it here, and the last five do not import each other.
+//! A folder imports only those before it here, and the last six do not import each other.
 
 mod client;
 
@@ -13,6 +13,7 @@ mod apply;
 mod adopt;
 mod delete;
 mod guard;
+mod jobs;
 mod status;
 pub(crate) mod watch;
 
@@ -21,6 +22,8 @@ pub(crate) use apply::apply;
 pub(crate) use client::{Connection, Error};
 pub(crate) use delete::delete;
 pub(crate) use guard::guard;
+pub(crate) use jobs::{grow_disks, unstick};
+pub(crate) use rollout::disks::Disk;
 pub(crate) use rollout::{Action, Event, Observer, Outcome, Settings};
 pub(crate) use set::{Desired, Set};
 pub(crate) use status::status;

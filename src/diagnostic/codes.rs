@@ -170,6 +170,10 @@ codes! {
     /// A claim, Secret or workload of the running cluster is being deleted. A finalizer or a pod may be all that holds
     /// it, and `adopt` or a restart would remove that. Save its data first.
     BEING_DELETED: Error = "being-deleted";
+    /// A disk is to grow, and the API server refuses that for one of its claims. No claim or workload has changed. If
+    /// the storage driver can grow volumes, set `allowVolumeExpansion: true` on the claim's StorageClass. If not, put
+    /// the old size back.
+    CANNOT_GROW: Error = "cannot-grow";
 
     /// A file has no document. If something failed to write it, its objects would be pruned. Under `argocd generate`
     /// and `watch` it is an error.
@@ -218,12 +222,12 @@ codes! {
     /// annotations from the hint with `sops FILE`.
     UNGUARDED_SECRET: Warning = "unguarded-secret";
 
-    /// The API server rejects this change to an existing object, and the sync stops there. For a bigger disk, run the
-    /// commands that `diff` prints: they grow each claim, which needs a StorageClass with `allowVolumeExpansion`, and
-    /// delete the StatefulSet with `--cascade=orphan`, so that the sync creates it again around its running pods. The
-    /// same deletion lets any other field of a StatefulSet change, but existing claims keep their size and class, and a
-    /// claim template with a new name starts empty. A disk cannot shrink. Other objects must be deleted and created
-    /// again.
+    /// The API server rejects this change to an existing object, and the sync stops there. `apply` grows a generated
+    /// StatefulSet's disks by itself, and so do Argo CD and Flux with `--image offprint=REF`. Otherwise run the commands
+    /// that `diff` prints: they grow each claim, and delete the StatefulSet with `--cascade=orphan`, so that the sync
+    /// creates it again around its running pods. The same deletion lets any other field of a StatefulSet change, but
+    /// existing claims keep their size and class, and a claim template with a new name starts empty. A disk cannot
+    /// shrink. Other objects must be deleted and created again.
     IMMUTABLE_FIELD: Danger = "immutable-field";
     /// A StatefulSet with claims, a claim or a Namespace of your own is removed or renamed. Pruning a Namespace deletes
     /// everything in it; in the other cases the claims stay, and nothing uses them. Keep the name, or take a backup and

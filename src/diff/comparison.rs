@@ -126,7 +126,8 @@ impl Cluster {
 
     /// The same one in several workloads is listed once, for them all.
     pub fn add_procedure(&mut self, new: Procedure) {
-        match self.procedures.iter_mut().find(|known| (known.name, &known.message) == (new.name, &new.message)) {
+        match self.procedures.iter_mut().find(|known| (&known.name, &known.message) == (&new.name, &new.message)) {
+            Some(known) if known.objects.ends_with(&new.objects) => {}
             Some(known) => known.objects.extend(new.objects),
             None => self.procedures.push(new),
         }
@@ -136,7 +137,7 @@ impl Cluster {
 /// Something that is done to the members or the data, and that needs no person.
 #[derive(Serialize)]
 pub(super) struct Procedure {
-    pub name: &'static str,
+    pub name: String,
     /// Each as `KIND/NAME`.
     pub objects: Vec<String>,
     pub message: String,
@@ -283,6 +284,9 @@ pub(super) struct Danger {
     pub message: String,
     /// Shell commands that make this very change safely.
     pub commands: Vec<String>,
+    /// The whole of what a person has to do, for bash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
     /// By `offprint.dev/allow`.
     pub accepted: bool,
     /// If it is not, the word that would accept it.

@@ -33,9 +33,10 @@ pub(crate) use observed::Observed;
 
 use crate::input::Node;
 use crate::k8s::Id;
-use crate::model::Rule;
+use crate::model::{Procedure, Rule};
 use clusters::{ClusterId, Clusters};
 use comparison::{Change, Cluster, Fate, ObjectChange, Restart};
+use dangers::Judgement;
 use masking::Mask;
 use rollout::Rollout;
 use side::{Object, Side};
@@ -78,6 +79,11 @@ impl<'a> Pair<'a> {
 
     fn removed(&self) -> Option<&'a Object> {
         self.old.filter(|_| self.new.is_none() && !self.is_kept)
+    }
+
+    /// Whether this change suspends it.
+    fn is_suspended(&self) -> bool {
+        self.both().is_some_and(|(old, new)| old.suspended_pods().is_none() && new.suspended_pods().is_some())
     }
 
     fn added(&self) -> Option<&'a Object> {
@@ -124,6 +130,11 @@ pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Nod
         }
     }
 
+    // A procedure's objects change along with what they guard, which is what a reader wants to see.
+    let is_of_procedure = |pair: &Pair<'_>| Procedure::of(&pair.latest.tree).is_some();
+    let changed = HashSet::<ClusterId>::from_iter(pairs.iter().filter(|it| !is_of_procedure(it)).map(|it| it.cluster.clone()));
+    pairs.retain(|pair| !is_of_procedure(pair) || !changed.contains(&pair.cluster));
+
     let mut summaries: BTreeMap<ClusterId, Cluster> = BTreeMap::new();
     let were_there: HashSet<ClusterId> = old.objects().iter().map(ClusterId::stated_by).collect();
     for pair in &pairs {
@@ -131,7 +142,10 @@ pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Nod
         summarise(pair, &sides, summary);
         procedures::of(pair, &sides, were_there.contains(&pair.cluster)).for_each(|it| summary.add_procedure(it));
     }
-    let (dangers, idle_allows) = dangers::find(&pairs, &sides);
+    let Judgement { dangers, procedures, idle_allows } = dangers::find(&pairs, &sides);
+    for (id, procedure) in procedures {
+        summaries.entry(id.clone()).or_insert_with(|| id.summary()).add_procedure(procedure);
+    }
     for (id, danger) in dangers {
         summaries.entry(id.clone()).or_insert_with(|| id.summary()).dangers.push(danger);
     }

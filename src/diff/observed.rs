@@ -18,6 +18,8 @@ pub(crate) struct Observed {
     pub never_ran: HashSet<Id>,
     /// The workloads that this very change has begun to roll out.
     pub resumed: HashSet<Id>,
+    /// The StatefulSets whose disks the caller itself will grow.
+    pub growing: HashSet<Id>,
 }
 
 /// A custom resource whose first apply has not ended. It is a stored format.

@@ -10,7 +10,7 @@ use super::places::Places;
 use super::side::{Object, Side};
 use crate::input::{Data, Node};
 use crate::k8s::Strings;
-use crate::model::{FEWEST_FOR_A_CORE, Fact, Lookup, Rule, Stated};
+use crate::model::{Cover, FEWEST_FOR_A_CORE, Fact, Lookup, Rule, Stated};
 use crate::render::lookup::{Content, Holder, Reader, Unreadable, Values, exposes, main_container};
 
 /// What is read for a workload, and has no place among its facts.
@@ -33,6 +33,7 @@ pub(super) struct Credential {
     pub fingerprint: Option<String>,
     /// The pods themselves read it.
     pub is_consumed: bool,
+    pub cover: Option<Cover>,
 }
 
 pub(super) fn complete(old: &mut Side, new: &mut Side) {
@@ -104,7 +105,7 @@ pub(super) fn read(workload: &Object, side: &Side, services: &[&Node]) -> Option
 
     let (mut facts, mut found) = (Vec::new(), Found { image: reader.image().to_owned(), ..Found::default() });
     for fact in &stated.facts {
-        let stating = |code: &str, rule| Fact { code: code.to_owned(), rule, from: None, hint: String::new() };
+        let stating = |code: &str, rule| Fact { code: code.to_owned(), rule, from: None, cover: fact.cover.clone(), hint: String::new() };
         match (&fact.rule, &fact.from) {
             (Rule::NoLogin { how, types, services: named }, lookup) => {
                 if lookup.as_ref().is_none_or(|lookup| reader.finds_nothing(lookup))
@@ -120,6 +121,7 @@ pub(super) fn read(workload: &Object, side: &Side, services: &[&Node]) -> Option
                 content: reader.content(lookup),
                 fingerprint: fingerprint.clone(),
                 is_consumed: !matches!(lookup, Lookup::Secret { .. }),
+                cover: fact.cover.clone(),
             }),
             (Rule::Data { if_ephemeral, default_volume }, Some(lookup)) => {
                 found.unreadable.extend(reader.read(lookup).err());

@@ -18,13 +18,14 @@ pub(super) fn total<'a>(sides: &Sides<'a>, clusters: &Clusters<'a>, summaries: &
         {
             let Some(Cluster { requests, .. }) = summaries.get_mut(&clusters.of(object)) else { continue };
             let count = if object.runs_pods() { side.pods(object).least.unwrap_or(0) } else { 1 };
+            let running = i128::from(object.suspended_pods().is_none());
             let add = |total: &mut Total, nanos: i128, unit: i128| {
                 let total = if is_new { &mut total.new } else { &mut total.old };
                 let sum = i128::from(*total).saturating_add(nanos.saturating_mul(count.into()) / unit);
                 *total = i64::try_from(sum).unwrap_or(i64::MAX);
             };
-            add(&mut requests.cpu_millicores, of_pod(object, "cpu"), NANO / 1000);
-            add(&mut requests.memory_bytes, of_pod(object, "memory"), NANO);
+            add(&mut requests.cpu_millicores, running * of_pod(object, "cpu"), NANO / 1000);
+            add(&mut requests.memory_bytes, running * of_pod(object, "memory"), NANO);
             let disks = object.claim_templates().iter().chain([&object.tree]).filter_map(size).sum();
             add(&mut requests.disk_bytes, disks, NANO);
             if !is_new {

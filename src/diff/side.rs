@@ -9,7 +9,7 @@ use super::readings::Found;
 use crate::input::{Node, Path, Store, Value, decode};
 use crate::k8s::{Id, Version, group_of, image};
 use crate::model::annotations::{self, ALLOW, ARGO_WAVE, FACTS, words};
-use crate::model::{Rule, Stated};
+use crate::model::{Fact, Rule, Stated};
 use crate::render::guard;
 
 pub(super) struct Object {
@@ -42,9 +42,19 @@ impl Object {
         if let Value::Int(number) = self.tree.at(path)?.value { Some(number) } else { None }
     }
 
+    pub fn each_fact(&self) -> impl Iterator<Item = &Fact<String>> {
+        self.facts.iter().flat_map(|stated| &stated.facts)
+    }
+
     /// Each with its code.
     pub fn rules(&self) -> impl Iterator<Item = (&str, &Rule<String>)> {
-        self.facts.iter().flat_map(|stated| &stated.facts).map(|fact| (fact.code.as_str(), &fact.rule))
+        self.each_fact().map(|fact| (fact.code.as_str(), &fact.rule))
+    }
+
+    /// If it is suspended, the count that it will have again.
+    pub fn suspended_pods(&self) -> Option<i64> {
+        let pods = self.rules().find_map(|(_, it)| if let Rule::Suspended { pods } = it { Some(*pods) } else { None });
+        pods.filter(|_| self.number(&["spec", "replicas"]) == Some(0))
     }
 
     /// The words of `offprint.dev/allow` on it, or on the resource that it was made from.
@@ -164,7 +174,7 @@ impl Side {
     }
 
     pub fn pods(&self, workload: &Object) -> Pods {
-        let replicas = workload.number(&["spec", "replicas"]).unwrap_or(1).max(0);
+        let replicas = workload.suspended_pods().or(workload.number(&["spec", "replicas"])).unwrap_or(1).max(0);
         let bounds = self.scaled.get(&workload.id).copied().unwrap_or((replicas, replicas));
         let bounds = Some(bounds).filter(|_| workload.id.kind != "DaemonSet");
         Pods { least: bounds.map(|(least, _)| least), most: bounds.map(|(_, most)| most) }

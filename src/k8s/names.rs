@@ -1,5 +1,21 @@
 //! States the API server's rules for names, labels and keys.
 
+use sha2::{Digest, Sha256};
+
+/// A name that is too long is cut, and ends in a hash that keeps it apart from others.
+pub(crate) fn shortened(name: &str, longest: usize) -> String {
+    if name.len() <= longest {
+        return name.to_owned();
+    }
+    let (tag, kept) = (tag(name), longest - 9);
+    format!("{}-{tag}", format!("{name:.kept$}").trim_end_matches(['-', '.']))
+}
+
+/// Eight hex digits that keep apart two names which were cut or made safe.
+pub(crate) fn tag(name: &str) -> String {
+    hex::encode(&Sha256::digest(name)[..4])
+}
+
 /// A rule for a piece of text, and how to say it to someone who broke it.
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {

@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::{
     ConfigMapVolumeSource, Container, ContainerPort, EmptyDirVolumeSource, EnvVar, EnvVarSource, ExecAction,
     HTTPGetAction, LifecycleHandler, ObjectFieldSelector, PersistentVolumeClaim, PersistentVolumeClaimSpec,
-    PersistentVolumeClaimVolumeSource, PodSpec, PodTemplateSpec, Probe, SecretKeySelector, SecretVolumeSource,
+    PersistentVolumeClaimVolumeSource, PodSpec, PodTemplateSpec, Probe, ResourceRequirements, SecretKeySelector, SecretVolumeSource,
     TCPSocketAction, Volume, VolumeMount, VolumeResourceRequirements,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
@@ -27,6 +27,14 @@ pub(crate) fn containers(pod: &PodSpec) -> impl Iterator<Item = &Container> {
 
 pub(crate) fn containers_mut(pod: &mut PodSpec) -> impl Iterator<Item = &mut Container> {
     pod.init_containers.iter_mut().flatten().chain(&mut pod.containers)
+}
+
+/// Both requests and limits, as a quota may demand.
+pub(crate) fn cpu_and_memory(requests: [&str; 2], limits: [&str; 2]) -> ResourceRequirements {
+    let amounts = |[cpu, memory]: [&str; 2]| {
+        Some([("cpu", cpu), ("memory", memory)].map(|(name, it)| (name.to_owned(), Quantity(it.to_owned()))).into())
+    };
+    ResourceRequirements { requests: amounts(requests), limits: amounts(limits), claims: None }
 }
 
 pub(crate) fn env(name: &str, value: &str) -> EnvVar {

@@ -47,6 +47,10 @@ macro_rules! resources {
                 match self { $(Resource::$kind(object) => &object.metadata),* }
             }
 
+            pub fn metadata_mut(&mut self) -> &mut ObjectMeta {
+                match self { $(Resource::$kind(object) => &mut object.metadata),* }
+            }
+
             /// A new resource of the same kind.
             pub fn remade(&self, maker: impl Maker) -> Option<Resource> {
                 match self { $(Resource::$kind(_) => maker.make::<$kind>().map(Resource::from)),* }
@@ -137,6 +141,15 @@ impl Resource {
             Resource::DaemonSet(workload) => Some(&workload.spec.as_ref()?.selector),
             Resource::Deployment(workload) => Some(&workload.spec.as_ref()?.selector),
             Resource::StatefulSet(workload) => Some(&workload.spec.as_ref()?.selector),
+            _ => None,
+        }
+    }
+
+    /// It is `None` for a workload whose count is left to an autoscaler.
+    pub fn replicas(&self) -> Option<i32> {
+        match self {
+            Resource::Deployment(workload) => workload.spec.as_ref()?.replicas,
+            Resource::StatefulSet(workload) => workload.spec.as_ref()?.replicas,
             _ => None,
         }
     }

@@ -8,14 +8,17 @@ use crate::input::{Document, Node};
 pub(crate) const PREFIX: &str = "offprint.dev/";
 pub(crate) const ALLOW: &str = "offprint.dev/allow";
 pub(crate) const PATCHES: &str = "offprint.dev/patches";
+pub(crate) const SKIP: &str = "offprint.dev/skip";
+pub(crate) const SUSPEND: &str = "offprint.dev/suspend";
 pub(crate) const IGNORE_KEYS: &str = "offprint.dev/ignore-keys";
 pub(crate) const FACTS: &str = "offprint.dev/facts";
-/// These four say where an object stands in the step graph.
+/// These five say where an object stands in the step graph.
 pub(crate) const OWNER: &str = "offprint.dev/owner";
 pub(crate) const STEP: &str = "offprint.dev/step";
 pub(crate) const AFTER: &str = "offprint.dev/after";
 pub(crate) const GROUP: &str = "offprint.dev/group";
-pub(crate) const OF_STEP_GRAPH: [&str; 4] = [OWNER, STEP, AFTER, GROUP];
+pub(crate) const TURN: &str = "offprint.dev/turn";
+pub(crate) const OF_STEP_GRAPH: [&str; 5] = [OWNER, STEP, AFTER, GROUP, TURN];
 pub(crate) const WARNINGS: &str = "offprint.dev/warnings";
 pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
@@ -49,6 +52,16 @@ pub(crate) const SHARED: &[Annotation] = &[
     ),
     Annotation::new(PATCHES, "a custom resource", "Changes the generated objects. See docs/patches.md."),
     Annotation::new(
+        SKIP,
+        "a custom resource",
+        "Leaves out the procedures that it lists, or `all`. Their dangers are then back. See docs/procedures.md.",
+    ),
+    Annotation::new(
+        SUSPEND,
+        "a custom resource",
+        "With `\"true\"`, stops the resource's pods and keeps its data. See docs/procedures.md.",
+    ),
+    Annotation::new(
         IGNORE_KEYS,
         "a ConfigMap or Secret",
         "Names the keys whose change needs no restart. See docs/restarts.md.",
@@ -72,6 +85,11 @@ pub(crate) const SHARED: &[Annotation] = &[
         GROUP,
         "a generated object",
         "offprint writes it on the steps of a cluster's members, which restart one at a time.",
+    ),
+    Annotation::new(
+        TURN,
+        "a procedure's Job",
+        "offprint writes it, to order the Job after the rest of its wave. See docs/ordering.md.",
     ),
     Annotation::new(
         FACTS,
@@ -110,6 +128,8 @@ pub(crate) const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub(crate) const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 pub(crate) const ARGO_HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
+/// One of the sync options. Argo CD reads it from the live object.
+pub(crate) const PRUNE_LAST: &str = "PruneLast=true";
 pub(crate) const HELM_HOOK: &str = "helm.sh/hook";
 pub(crate) const HELM_RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 pub(crate) const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";

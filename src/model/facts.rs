@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Lookup;
+use super::{Lookup, Procedure};
 use crate::diagnostic::Code;
+use crate::k8s::Strings;
 
 /// The version of the printed form.
 const FORMAT: u32 = 1;
@@ -130,6 +131,20 @@ pub(crate) enum Rule<S = &'static str> {
     /// The `value` of each of these variables holds a credential, and must never be shown. None of
     /// them may have come from a Secret before.
     PlainCredentials { variables: Vec<String> },
+    /// Its `replicas` is 0 only for now, and stands for this many `pods`.
+    Suspended { pods: i64 },
+    /// Its resource leaves these procedures out, so `apply` does not do their work either.
+    Skips { procedures: Vec<S> },
+    /// A danger with this code takes a person, who runs the system's script of this `name` with these `variables`.
+    Script { name: S, variables: Strings },
+}
+
+/// Says that a procedure makes it safe to break a rule by fewer or more members, or by a new credential.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cover {
+    pub procedure: String,
+    /// What it does, as `diff` says it. `{}` stands for the members.
+    pub how: String,
 }
 
 /// A rule, and the code under which breaking it is reported.
@@ -141,6 +156,8 @@ pub(crate) struct Fact<S = &'static str> {
     /// Where the rule's value is found. Then the rule's own stands only if none can be read there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<Lookup>,
+    #[serde(rename = "coveredBy", skip_serializing_if = "Option::is_none")]
+    pub cover: Option<Cover>,
     /// How to mend the spec, for a rule that `render` warns of.
     #[serde(skip)]
     pub hint: String,
@@ -148,7 +165,7 @@ pub(crate) struct Fact<S = &'static str> {
 
 impl Fact {
     pub fn new(code: Code, rule: Rule) -> Fact {
-        Fact { code: code.name, rule, from: None, hint: String::new() }
+        Fact { code: code.name, rule, from: None, cover: None, hint: String::new() }
     }
 
     /// `value` must not change at all.
@@ -172,6 +189,10 @@ impl Fact {
 
     pub fn found_in(self, lookup: Lookup) -> Fact {
         Fact { from: Some(lookup), ..self }
+    }
+
+    pub fn covered_by(self, procedure: Procedure, how: &str) -> Fact {
+        Fact { cover: Some(Cover { procedure: procedure.name().to_owned(), how: how.to_owned() }), ..self }
     }
 }
 

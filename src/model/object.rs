@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicUsize;
 
-use super::{Fact, Step};
+use super::{Fact, Part, Procedure, Step, Task};
 use crate::diagnostic::quoted;
 use crate::input::{Document, Node, Place};
 use crate::k8s::Resource;
@@ -31,6 +31,7 @@ pub(crate) struct Object<'a> {
     pub unread: Vec<(String, &'static str)>,
     /// Other objects, as `KIND/NAME`, that are left out while this one is as it is. A patch may name them.
     pub left_out: Vec<String>,
+    pub part: Option<Part>,
     /// It has been counted against the limit of the output.
     pub is_counted: bool,
 }
@@ -49,8 +50,22 @@ impl<'a> Object<'a> {
             shared: false,
             unread: Vec::new(),
             left_out: Vec::new(),
+            part: None,
             is_counted: false,
         }
+    }
+
+    /// The procedure that it is printed for.
+    pub fn procedure(&self) -> Option<Procedure> {
+        match self.part.as_ref()? {
+            Part::Added(procedure) => Some(*procedure),
+            Part::Runs(task) => Some(task.procedure),
+            Part::OutlastsDrain => None,
+        }
+    }
+
+    pub fn task(&self) -> Option<&Task> {
+        if let Some(Part::Runs(task)) = &self.part { Some(task) } else { None }
     }
 }
 

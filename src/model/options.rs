@@ -19,6 +19,8 @@ pub struct Options {
     pub registries: BTreeMap<String, String>,
     /// Kinds of the operators' API groups to pass through and not render.
     pub pass: BTreeSet<String>,
+    /// The procedures to leave out for every resource, by name, or `all`.
+    pub skip: BTreeSet<String>,
     /// Makes the hash of Secrets an HMAC with this key.
     pub hash_key: Option<Vec<u8>>,
     /// No other tool will apply the output.
@@ -34,6 +36,7 @@ impl Default for Options {
             images: BTreeMap::new(),
             registries: BTreeMap::new(),
             pass: BTreeSet::new(),
+            skip: BTreeSet::new(),
             hash_key: None,
             is_for_argo_cd: false,
         }
@@ -62,6 +65,7 @@ impl fmt::Debug for Options {
             .field("images", &self.images)
             .field("registries", &self.registries)
             .field("pass", &self.pass)
+            .field("skip", &self.skip)
             .finish_non_exhaustive()
     }
 }

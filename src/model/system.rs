@@ -26,6 +26,8 @@ pub(crate) struct System {
     pub takeover: &'static Takeover,
     /// Describes each annotation that one of its kinds takes.
     pub annotations: &'static [Annotation],
+    /// The name and the bash of each [`Rule::Script`](super::Rule::Script). `diff` prints the variables before it.
+    pub scripts: &'static [(&'static str, &'static str)],
 }
 
 /// One kind of custom resource.

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use sha2::{Digest, Sha256};
-
 use super::json;
+use crate::k8s::names::tag;
 use crate::render::Item;
 
 /// File systems allow 255 bytes, and this leaves room for a hash and an ending.
@@ -60,9 +59,4 @@ fn stem(item: &Item) -> String {
     };
     let (exact, stem) = (parts.join("_"), parts.map(safe).join("_"));
     if stem == exact && stem.len() <= LONGEST_STEM { stem } else { format!("{stem:.LONGEST_STEM$}_{}", tag(&exact)) }
-}
-
-/// Eight hex digits that keep apart two names which were cut or made safe.
-pub(super) fn tag(name: &str) -> String {
-    hex::encode(&Sha256::digest(name)[..4])
 }

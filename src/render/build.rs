@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::dispatch::{self, Route};
-use super::{env, facts, patches, registries, repeats};
+use super::{env, facts, patches, procedures, registries, repeats};
 use crate::checks;
 use crate::diagnostic::Problem;
 use crate::input::{Document, Input};
@@ -57,6 +57,7 @@ fn one<'a>(
             }
             let objects = objects.into_iter().map(|object| Generated::new(object, document)).collect();
             built.generated = patches::apply(objects, document, input, allowance, report);
+            procedures::complete(&mut built.generated, document, options);
             for one in &mut built.generated {
                 env::keep_last_of_each_name(one, report);
                 repeats::join(&mut one.object.resource);

@@ -4,29 +4,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{
-    Capabilities, Container, LocalObjectReference, Pod, PodSecurityContext, PodSpec, ResourceRequirements,
-    SeccompProfile, SecurityContext, ServiceAccount,
-};
-use k8s_openapi::api::rbac::v1::{PolicyRule, Role, RoleBinding};
-use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use k8s_openapi::api::core::v1::{Container, Pod, PodSpec};
+use k8s_openapi::api::rbac::v1::PolicyRule;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use sha2::{Digest, Sha256};
 
 use super::dispatch::{self, Route};
+use super::own_pods::{self, IMAGE};
 use super::{Item, delivery, order, registries};
 use crate::diagnostic::{Problem, codes};
 use crate::input::{Document, Input, Node};
-use crate::k8s::pod::{config_map_volume, container, read_only};
-use crate::k8s::rbac::{account, role_ref, rule};
-use crate::k8s::{Id, Resource, ScriptJob, config_map, list, metadata, strings, text, words};
+use crate::k8s::names::tag;
+use crate::k8s::pod::{config_map_volume, container, cpu_and_memory, read_only};
+use crate::k8s::rbac::rule;
+use crate::k8s::{Id, Resource, ScriptJob, config_map, list, metadata, overlaid, strings, words};
 use crate::model::annotations::{
     self, ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_WAVE, CONFIG_HASH, FLUX_FORCE, PROCEDURE,
 };
 use crate::model::{Options, Report};
 
-/// The name by which `--image` gives offprint's own.
-pub(crate) const IMAGE: &str = "offprint";
 /// The value of its objects' label, and the name of its folder in a Flux tree.
 pub(crate) const NAME: &str = "guard";
 
@@ -105,7 +101,7 @@ impl<'a> Guard<'a> {
         let workloads = || compared.iter().filter(|item| item.has_facts());
         // Several applications may share a namespace, but never a custom resource.
         let first = workloads().filter_map(|item| item.placement.owner.as_ref()).min()?;
-        let name = format!("offprint-guard-{}", hex::encode(&Sha256::digest(first)[..4]));
+        let name = format!("offprint-guard-{}", tag(first));
         let mut parts: Vec<String> = Vec::new();
         for document in compared.iter().map(|item| item.yaml()).filter(|document| document.len() <= MOST_BYTES) {
             match parts.last_mut().filter(|part| part.len() + document.len() <= MOST_BYTES) {
@@ -132,18 +128,8 @@ impl<'a> Guard<'a> {
     }
 
     fn objects(&self, image: &str, options: &Options) -> Vec<Item> {
-        let own = || self.metadata(&self.name, "PreSync");
-        let binding = RoleBinding {
-            metadata: own(),
-            role_ref: role_ref("Role", &self.name),
-            subjects: list([account(&self.name, self.namespace)]),
-        };
-        let mut objects: Vec<Resource> = vec![
-            ServiceAccount { metadata: own(), ..ServiceAccount::default() }.into(),
-            Role { metadata: own(), rules: Some(rules()) }.into(),
-            binding.into(),
-            self.job(image).into(),
-        ];
+        let mut objects = Vec::<Resource>::from(own_pods::rights(self.metadata(&self.name, "PreSync"), rules()));
+        objects.push(self.job(image).into());
         objects.extend(self.parts.iter().enumerate().map(|(index, part)| {
             let data = strings([("objects.yaml", part)]);
             config_map(self.metadata(&self.part_name(index), "PreSync"), data).into()
@@ -163,10 +149,10 @@ impl<'a> Guard<'a> {
         metadata.annotations.get_or_insert_default().extend(strings([(FLUX_FORCE, "enabled")]));
         // Flux runs a Job again only when its template changes.
         let hash = hex::encode(Sha256::digest(self.parts.concat()));
+        let [labels, annotations] = own_pods::outside_meshes();
         let mut job = ScriptJob {
-            // A mesh's sidecar would keep the pod running.
-            pod_labels: Some(strings([(PROCEDURE, NAME), ("sidecar.istio.io/inject", "false")])),
-            pod_annotations: Some(strings([(CONFIG_HASH, &hash), ("linkerd.io/inject", "disabled")])),
+            pod_labels: Some(overlaid(labels, &Some(strings([(PROCEDURE, NAME)])))),
+            pod_annotations: Some(overlaid(annotations, &Some(strings([(CONFIG_HASH, &hash)])))),
             retries: Some(0),
             ..ScriptJob::new(metadata, self.pod(image))
         }
@@ -175,43 +161,17 @@ impl<'a> Guard<'a> {
         job
     }
 
-    /// It passes Pod Security's `restricted`, and a quota that demands requests and limits.
     fn pod(&self, image: &str) -> PodSpec {
-        let amounts = |cpu: &str, memory: String| {
-            Some([("cpu".to_owned(), Quantity(cpu.to_owned())), ("memory".to_owned(), Quantity(memory))].into())
-        };
         let names = Vec::from_iter((0..self.parts.len()).map(|index| self.part_name(index)));
         let most_mebibytes = 250 + 100 * self.parts.len();
         let main = Container {
             command: words(["offprint", "guard", FOLDER, "--namespace", self.namespace, "--hook", &self.part_name(0)]),
-            resources: Some(ResourceRequirements {
-                requests: amounts("100m", "64Mi".to_owned()),
-                limits: amounts("1", format!("{most_mebibytes}Mi")),
-                claims: None,
-            }),
-            security_context: Some(SecurityContext {
-                allow_privilege_escalation: Some(false),
-                capabilities: Some(Capabilities { drop: words(["ALL"]), add: None }),
-                read_only_root_filesystem: Some(true),
-                ..SecurityContext::default()
-            }),
-            termination_message_policy: text("FallbackToLogsOnError"),
+            resources: Some(cpu_and_memory(["100m", "64Mi"], ["1", &format!("{most_mebibytes}Mi")])),
             volume_mounts: list(names.iter().map(|name| read_only(name, &format!("{FOLDER}/{name}")))),
             ..container(NAME, image)
         };
-        PodSpec {
-            containers: vec![main],
-            image_pull_secrets: list(self.pull_secrets.iter().map(|&it| LocalObjectReference { name: it.to_owned() })),
-            restart_policy: text("Never"),
-            security_context: Some(PodSecurityContext {
-                run_as_non_root: Some(true),
-                seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".to_owned(), localhost_profile: None }),
-                ..PodSecurityContext::default()
-            }),
-            service_account_name: Some(self.name.clone()),
-            volumes: list(names.iter().map(|name| config_map_volume(name, name, None))),
-            ..PodSpec::default()
-        }
+        let volumes = list(names.iter().map(|name| config_map_volume(name, name, None)));
+        PodSpec { volumes, ..own_pods::pod(main, &self.name, &self.pull_secrets) }
     }
 }
 

@@ -95,7 +95,10 @@ pub(super) fn stamp_all(generated: &mut [Generated<'_>], hashes: Vec<Hashes>) {
         // Under the same name, a Job with another hash on its template would be rejected.
         if !(object.keeps_name && matches!(object.resource, Resource::Job(_))) {
             stamp(&mut object.resource, hashes);
-            name_job(&mut object.resource);
+            // Each tool replaces a procedure's Job.
+            if object.procedure().is_none() {
+                name_job(&mut object.resource);
+            }
         }
     }
 }

@@ -38,7 +38,7 @@ impl Item {
         let id = Id::new(resource.group(), resource.kind(), resource.namespace(), resource.name());
         let mut item =
             Item { id, tree: encode(resource), placement, origin: Origin::Generated(one.document.root.span) };
-        if resource.pod().is_some() {
+        if resource.pod().is_some() && one.object.procedure().is_none() {
             item.annotate(FACTS, &facts(&one).to_json());
         }
         item.guarded_if(one.object.guarded)

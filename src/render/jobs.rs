@@ -60,7 +60,7 @@ fn join_step(item: &mut Item, needed: &NeededJob<'_>) {
         // A step is in one namespace.
         if item.id.namespace == needed.owner.namespace {
             let owner = Some(needed.owner.kind_and_name());
-            item.placement = Placement { owner, step: Some(needed.step.clone()), after: Vec::new() };
+            item.placement = Placement { owner, step: Some(needed.step.clone()), ..Placement::default() };
         }
     }
     if needed.runs_once {

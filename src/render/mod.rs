@@ -16,13 +16,16 @@ mod jobs;
 pub(crate) mod lookup;
 mod options;
 mod order;
+pub(crate) mod own_pods;
 mod patches;
+pub(crate) mod procedures;
 mod pruning;
 pub(crate) mod reads;
 mod references;
 mod registries;
 mod repeats;
 mod shared;
+mod suspension;
 mod tidy;
 mod warnings;
 
@@ -75,6 +78,8 @@ pub(crate) fn render(
     }
     let hashes = hashes::of_all(&generated, &consumed, input, &secrets, options.hash_key.as_deref());
     hashes::stamp_all(&mut generated, hashes);
+    procedures::seal(&mut generated);
+    suspension::apply(&mut generated);
 
     let mut items: Vec<Item> = generated.into_par_iter().with_min_len(FEWEST_FOR_A_CORE).map(Item::generated).collect();
     items.extend(passed_items);

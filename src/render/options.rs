@@ -1,6 +1,7 @@
 //! Finds the reasons why the options cannot be used. Several end up in names and config files.
 
-use super::guard;
+use super::own_pods;
+use crate::checks::annotations::unknown_procedure;
 use crate::diagnostic::{Problem, Span, choices, codes, quoted};
 use crate::k8s::image;
 use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN, Rule};
@@ -25,10 +26,11 @@ pub(crate) fn unusable_options(options: &Options) -> Vec<Problem> {
         .filter(|(_, value, rule)| !(rule.accepts)(value))
         .map(|(what, value, rule)| problem(format!("{} is not a valid {what}", quoted(value)), rule.hint))
         .collect();
-    let names = || systems::images().chain([guard::IMAGE]);
+    let names = || systems::images().chain([own_pods::IMAGE]);
     for name in options.images.keys().filter(|name| !names().any(|known| known == *name)) {
         problems.push(problem(format!("no image is named {}", quoted(name)), &format!("use {}", choices(names()))));
     }
+    problems.extend(options.skip.iter().filter_map(|word| unknown_procedure(word)).map(|(it, hint)| problem(it, &hint)));
     if options.hash_key.as_ref().is_some_and(Vec::is_empty) {
         problems.push(problem("the hash key is empty".to_owned(), "make one with `openssl rand -hex 32`"));
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Item;
+use super::procedures::is_pruned_last;
 use crate::diagnostic::{Problem, codes};
 use crate::input::{Document, Node};
 use crate::model::annotations::{ARGO_SYNC_OPTIONS, FLUX_PRUNE, HELM_RESOURCE_POLICY, mint_id};
@@ -29,12 +30,12 @@ pub(super) fn guard(item: &mut Item) {
     item.annotate_if_unset(HELM_RESOURCE_POLICY, "keep");
 }
 
-/// Whether an object asks any tool not to prune it.
+/// Whether an object asks any tool not to prune it. What a drained member needs only asks Flux, which would be too early.
 pub(crate) fn is_guarded(object: &Node) -> bool {
     let mark = |key| ["annotations", "labels"].iter().find_map(|holder| object.text_at(&["metadata", holder, key]));
     let options = mark(ARGO_SYNC_OPTIONS).unwrap_or_default().split(',');
     options.map(str::trim).any(|option| matches!(option, "Prune=false" | "Prune=confirm"))
-        || mark(FLUX_PRUNE) == Some("disabled")
+        || (mark(FLUX_PRUNE) == Some("disabled") && !is_pruned_last(object))
         || mark(HELM_RESOURCE_POLICY) == Some("keep")
 }
 

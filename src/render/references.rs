@@ -81,6 +81,8 @@ pub(super) fn resolve<'a>(
 
     let resolve_one = |one: &'a Generated<'_>| {
         let namespace = one.object.resource.namespace();
+        // A procedure reads what the servers do.
+        let is_echo = one.object.procedure().is_some() && one.patches.is_empty();
         let mut consumed = Consumed::new();
         for read in one.object.resource.pod().map(reads).unwrap_or_default() {
             let identity = (read.store, namespace, read.name);
@@ -88,7 +90,7 @@ pub(super) fn resolve<'a>(
                 input.data(read.store, namespace, read.name).map(|data| Holder::given(data, secrets, report))
             });
             let Some(holder) = holder else {
-                if !(read.optional || (read.store == Store::Secret && promised.contains(&(namespace, read.name)))) {
+                if !(read.optional || is_echo || (read.store == Store::Secret && promised.contains(&(namespace, read.name)))) {
                     report.add(one.document, absent(one, &read, input));
                 }
                 continue;
@@ -103,7 +105,7 @@ pub(super) fn resolve<'a>(
                     holder.digests.get_key_value(key).into_iter().collect()
                 }
             };
-            if let Some(problem) = absent_key(one, &read, holder).filter(|_| chosen.is_empty()) {
+            if let Some(problem) = absent_key(one, &read, holder).filter(|_| chosen.is_empty() && !is_echo) {
                 report.add(one.document, problem);
             }
             consumed

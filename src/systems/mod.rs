@@ -34,6 +34,10 @@ pub(crate) fn of_kind(kind: &str) -> Option<&'static System> {
     all().find(|system| system.kinds.iter().any(|known| known.name == kind))
 }
 
+pub(crate) fn script(name: &str) -> Option<&'static str> {
+    all().flat_map(|system| system.scripts).find(|(known, _)| *known == name).map(|(_, text)| *text)
+}
+
 /// The names that `--image` may set.
 pub(crate) fn images() -> impl Iterator<Item = &'static str> + Clone {
     SYSTEMS.iter().flat_map(|system| system.images).copied()

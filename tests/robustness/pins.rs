@@ -1,5 +1,6 @@
 //! What users' clusters and repositories depend on, held in `snapshots/pins/`: every path that `--output-dir` writes, which
-//! has each Job's name in it, and a digest of each pod template, which has the restart hashes in it.
+//! has each Job's name in it, and a digest of each pod template, which has the restart hashes in it. A procedure's
+//! objects are left out, since they may run again or move at any time.
 //!
 //! Unlike a snapshot, a pin is never rewritten. `OFFPRINT_TEST_PIN=1` writes those that are missing.
 
@@ -18,6 +19,12 @@ fn digest(template: &Json) -> String {
     Sha256::digest(sorted.to_string())[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// The step that a file of a Flux tree holds together.
+fn step_of(path: &str) -> Option<&str> {
+    let own = || path.strip_suffix(".yaml").filter(|step| !step.contains('/') && *step != "kustomization");
+    path.strip_suffix("/kustomization.yaml").or_else(own)
+}
+
 fn pin(case: &Case) -> String {
     let scratch = tempfile::tempdir().unwrap();
     put(scratch.path(), "key", "a key for the pins");
@@ -34,7 +41,13 @@ fn pin(case: &Case) -> String {
         let read = |path: &str| fs::read_to_string(folder.join(path)).unwrap();
         let list: Json = serde_json::from_str(&read(".offprint-files")).unwrap();
         writeln!(pin, "# {heading}").unwrap();
-        for path in list["files"].as_array().unwrap().iter().map(|path| path.as_str().unwrap()) {
+        let paths = Vec::from_iter(list["files"].as_array().unwrap().iter().map(|path| path.as_str().unwrap()));
+        let is_procedures = |path: &str| read(path).contains("\n    offprint.dev/procedure: ");
+        let is_pinned = |path: &str| match step_of(path).filter(|_| name == "flux") {
+            Some(step) => paths.iter().any(|it| it.starts_with(&format!("{step}/")) && step_of(it).is_none() && !is_procedures(it)),
+            None => !is_procedures(path),
+        };
+        for path in paths.iter().filter(|path| is_pinned(path)) {
             let pods = documents(&read(path)).first().and_then(template).map(|it| format!(" pods={}", digest(it)));
             writeln!(pin, "{path}{}", pods.unwrap_or_default()).unwrap();
         }

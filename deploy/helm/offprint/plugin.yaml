@@ -8,4 +8,5 @@ runtime: subprocess
 runtimeConfig:
   platformCommand:
   - command: offprint
-    args: [render, "-"]
+    # Helm keeps no order, and cannot replace a Job.
+    args: [render, "-", --skip=all]

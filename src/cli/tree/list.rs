@@ -8,10 +8,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, unwritable};
+use super::{Failure, is_ours, unwritable};
 use crate::diagnostic::{Diagnostic, codes, quoted};
 use crate::model::annotations::FACTS;
-use crate::output::flux::Flux;
+use crate::output::flux::{Drained, Flux, drained_by};
 use crate::output::json;
 
 pub(in crate::cli) const NAME: &str = ".offprint-files";
@@ -42,6 +42,16 @@ impl List {
     /// Whether a workload that we generated is among the files in `folder`.
     pub fn has_workloads(&self, folder: &Path) -> bool {
         self.files.iter().any(|file| fs::read_to_string(folder.join(file)).is_ok_and(|text| text.contains(FACTS)))
+    }
+
+    /// The steps of a Flux tree in `folder` that hold drained members, or did. One whose file has been deleted is done.
+    pub fn drained(&self, folder: &Path) -> Drained {
+        let steps = self.files.iter().filter(|file| self.flux_name.is_some() && !file.contains('/'));
+        let read = |file: &String| {
+            let text = fs::read_to_string(folder.join(file)).ok().filter(|_| is_ours(folder, file))?;
+            Some((file.strip_suffix(".yaml")?.to_owned(), drained_by(&text)?))
+        };
+        steps.filter_map(read).collect()
     }
 
     /// `None` if we have never written to the folder.

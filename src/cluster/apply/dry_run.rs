@@ -7,7 +7,7 @@ use super::minting::{MissingByNamespace, MissingSecrets};
 use super::pod_security;
 use crate::cluster::client::refusal::is_transient;
 use crate::cluster::client::{ApplyOptions, Class, Error};
-use crate::cluster::rollout::{Run, Write, Writes, refused, tell_warnings};
+use crate::cluster::rollout::{Run, Write, Writes, disks, refused, tell_warnings};
 use crate::cluster::set::DesiredObject;
 use crate::diagnostic::codes;
 use crate::input::Node;
@@ -28,6 +28,7 @@ pub(super) async fn check(run: Run<'_>, writes: &Writes<'_>, missing: &MissingBy
             outcome => outcomes.push(outcome),
         }
     }
+    outcomes.push(disks::check(run.connection, &writes.growing()).await);
     for secrets in missing.values() {
         let MissingSecrets::Minted(secrets) = secrets else { continue };
         for secret in secrets {
@@ -49,7 +50,7 @@ async fn try_write(run: Run<'_>, writes: &Writes<'_>, write: &Write<'_>) -> Resu
     if run.settings.takes_over && wanted.is_on_delete() {
         object.remove(&["spec"], &["updateStrategy"]);
     }
-    if write.may_be_recreated || writes.creates_namespace_of(&wanted.id) {
+    if write.may_be_recreated || !write.growing.is_empty() || writes.creates_namespace_of(&wanted.id) {
         return try_creation(run, writes, wanted, object).await;
     }
     match run.connection.apply(&wanted.id, &object, ApplyOptions { dry_run: true, ..write.options(run) }).await? {

@@ -18,11 +18,12 @@ mod walk;
 use super::client::refusal::message;
 use super::client::{ApplyOptions, Connection, Error};
 use super::rollout::{
-    Action, Event, Journal, Lock, Observer, Outcome, Run, Settings, Write, Writes, begin, tell_warnings,
+    Action, Event, Journal, Lock, Observer, Outcome, Run, Settings, Write, Writes, begin, disks, tell_warnings,
 };
 use super::set::{Desired, Inventory, Live, Set};
 use crate::formats::yaml::encode;
 use crate::k8s::Id;
+use crate::model::Turn;
 use minting::MissingByNamespace;
 use plan::Plan;
 
@@ -88,12 +89,14 @@ async fn carry_out(run: Run<'_>, plan: &Plan<'_>, missing: &MissingByNamespace) 
         return Ok(());
     }
 
-    walk::all(run, &plan.writes, missing).await?;
+    disks::grow(run.connection, &plan.writes.growing(), settings.timeout, &|event: Event<'_>| run.journal.event(event)).await?;
+    walk::all(run, &plan.writes, missing, |stage| stage.turn != Turn::AfterPruning).await?;
     let staying = prune::all(run, &plan.leftovers).await?;
     // Until it was pruned, an autoscaler could set the count again.
     for write in plan.writes.planned.values().filter(|write| write.takes_replicas) {
         write.send(run, None).await?;
     }
+    walk::all(run, &plan.writes, missing, |stage| stage.turn == Turn::AfterPruning).await?;
     let narrow = Inventory::default().with(set, desired.members().chain(staying));
     Ok(recorded.replace(run, &plan.writes, narrow).await?)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::prune::{self, Leftovers};
 use crate::cluster::client::Error;
 use crate::cluster::rollout::readiness::readiness_for;
-use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes};
+use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes, disks, is_retried};
 use crate::cluster::set::drift::{SyncState, as_input, keep_subjects, sync_state};
 use crate::cluster::set::{Desired, DesiredObject, History, Inventory, Live, Owned, Set, Touched};
 use crate::diagnostic::codes;
@@ -27,12 +27,14 @@ impl<'a> Plan<'a> {
             let live = live.objects.get(&wanted.id);
             let action = match live.map(|live| sync_state(wanted, live, set)) {
                 None => Action::Created,
+                _ if live.is_some_and(is_retried) => Action::Changed,
                 Some(SyncState::Current) => return None,
                 Some(SyncState::Changed | SyncState::Rolling) => Action::Changed,
                 Some(SyncState::Drifted) => Action::Repaired,
             };
             let is_handed_over = live.is_some_and(|live| Owned::of(live, REPLICAS_MANAGER).has(&REPLICAS));
-            let takes_replicas = wanted.spec.replicas.is_some() && (is_handed_over || unscaled.contains(&wanted.id));
+            let is_unscaled = unscaled.contains(&wanted.id) || wanted.is_suspended();
+            let takes_replicas = wanted.spec.replicas.is_some() && (is_handed_over || is_unscaled);
             let may_be_recreated =
                 action == Action::Changed && wanted.id.is("batch", "Job") && diff::is_recreated(&wanted.tree);
             Some(Write {
@@ -42,6 +44,7 @@ impl<'a> Plan<'a> {
                 is_autoscaled: autoscaled.contains(&wanted.id),
                 takes_replicas,
                 may_be_recreated,
+                growing: live.map(|live| disks::growing(wanted, live)).unwrap_or_default(),
             })
         });
         Plan { writes: Writes::new(live, writes), leftovers }
@@ -92,14 +95,18 @@ impl<'a> Plan<'a> {
             old.extend(if write.is_none() { Some(tree.clone()) } else { live.map(|live| as_input(live, &tree)) });
             new.push(tree);
         }
-        old.extend(gone.clone().map(|object| as_input(object, Node::NULL)));
+        for gate in desired.gates.iter().filter(|gate| namespaces.contains(gate.id.namespace.as_str())) {
+            [&mut old, &mut new].into_iter().for_each(|side| side.push(gate.tree.clone()));
+        }
+        old.extend(gone.clone().filter(|it| desired.gates.iter().all(|gate| gate.id != it.id)).map(|object| as_input(object, Node::NULL)));
 
         let written =
             self.writes.planned.values().map(|write| Touched { wanted: Some(write.wanted), live: write.live });
         let touched =
             Vec::from_iter(written.chain(gone.clone().map(|live| Touched { wanted: None, live: Some(live) })));
         let Live { objects, inventory, .. } = self.writes.live;
-        let history = History::read(connection, &touched, objects.values(), &inventory.installs).await?;
+        let mut history = History::read(connection, &touched, objects.values(), &inventory.installs).await?;
+        history.observed.growing.extend(self.writes.growing().into_iter().map(|disk| disk.holder));
         let mut comparison = history.compare(old, new, &settings.allow);
         for id in desired.objects.iter().filter_map(|it| it.scale_target()) {
             comparison.dismiss(codes::REPLICAS_HANDOVER.name, &id.namespace, &id.title());

@@ -4,7 +4,7 @@ use futures::future::{FutureExt as _, LocalBoxFuture, Shared, join_all};
 
 use super::minting::{self, MissingByNamespace};
 use crate::cluster::client::{ApiObject, Error};
-use crate::cluster::rollout::{Event, Run, Writes, begin, being_deleted, settle_all, wait_for_members};
+use crate::cluster::rollout::{Event, Run, Writes, begin, being_deleted, pass_gate, settle_all, wait_for_members};
 use crate::cluster::set::{Desired, DesiredObject};
 use crate::k8s::{Id, items};
 use crate::render::graph::Stage;
@@ -12,13 +12,17 @@ use crate::render::graph::Stage;
 /// How one stage ends. One that never begins fails with no error of its own.
 type Walk<'a> = Shared<LocalBoxFuture<'a, Result<(), Vec<Error>>>>;
 
-pub(super) async fn all(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNamespace) -> Result<(), Vec<Error>> {
+/// The stages that are not `chosen` count as done.
+pub(super) async fn all(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNamespace, chosen: fn(&Stage) -> bool) -> Result<(), Vec<Error>> {
     let mut walks: Vec<Walk<'_>> = Vec::new();
     let dying = Vec::from_iter(run.desired.objects.iter().filter_map(|wanted| dying_claim(writes, wanted)));
     for stage in &run.desired.stages {
         let is_stopped = dying.iter().any(|claim| depends_on(run.desired, stage, &claim.id));
         let earlier: Vec<_> = stage.after.iter().map(|&index| walks[index].clone()).collect();
         let walk = async move {
+            if !chosen(stage) {
+                return Ok(());
+            }
             if is_stopped {
                 return Err(Vec::new());
             }
@@ -60,6 +64,7 @@ async fn one(run: Run<'_>, writes: &Writes<'_>, stage: &Stage, missing: &Missing
         minting::create(run, secrets, &stage.namespace).await?;
     }
     for wanted in &workloads {
+        pass_gate(run, writes, wanted).await?;
         begin(run, writes, wanted).await?;
     }
     settle_all(run, writes, &workloads, stage).await?;

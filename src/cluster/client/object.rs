@@ -189,6 +189,10 @@ impl ApiObject {
         self.each_fact().any(|fact| fact.rule == *rule)
     }
 
+    pub fn is_suspended(&self) -> bool {
+        self.spec.replicas == Some(0) && self.each_fact().any(|fact| matches!(fact.rule, Rule::Suspended { .. }))
+    }
+
     /// The workload that it scales, if it is an autoscaler.
     pub fn scale_target(&self) -> Option<Id> {
         scale_target(&self.id, &self.tree)

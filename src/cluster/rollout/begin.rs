@@ -3,11 +3,14 @@
 use super::{Deadline, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes, being_deleted, partition};
 use crate::cluster::client::{ApiObject, ApplyOptions, Class, Error, MANAGER};
 use crate::cluster::set::{DesiredObject, Owned};
+use crate::model::Procedure;
 
 /// A second call for the same object does nothing.
 pub(crate) async fn begin(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject) -> Result<(), Error> {
     let live = writes.live.objects.get(&wanted.id).filter(|_| !wanted.is_shared());
-    live.and_then(being_deleted).map_or(Ok(()), Err)?;
+    // A run that ended as it replaced a Job has left the old one on its way out.
+    let is_replaced = writes.get(&wanted.id).is_some_and(|write| write.may_be_recreated);
+    live.filter(|_| !is_replaced).and_then(being_deleted).map_or(Ok(()), Err)?;
     if !writes.take_turn(&wanted.id) {
         return Ok(());
     }
@@ -37,11 +40,12 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     let is_read_again = wanted.is_shared() || (wanted.id.is_workload() && write.live.is_some());
     let live = if is_read_again { run.connection.get(&wanted.id).await? } else { None };
     if let Some(live) = &live {
-        if write.may_be_recreated && !write.is_taken_in_place(run).await? {
+        if write.may_be_recreated && (is_retried(live) || live.is_being_deleted() || !write.is_taken_in_place(run).await?) {
             delete(run, live).await?;
         }
         // A field that its only owner lets go of falls to its default, which for `replicas` is 1.
-        if write.is_autoscaled && wanted.spec.replicas.is_none() && Owned::of(live, MANAGER).has(&REPLICAS) {
+        let lets_go = wanted.spec.replicas.is_none() && Owned::of(live, MANAGER).has(&REPLICAS);
+        if write.is_autoscaled && lets_go && !live.is_suspended() {
             let options = ApplyOptions { manager: REPLICAS_MANAGER, ..ApplyOptions::PLAIN };
             write.send_field(run, &REPLICAS, live.replicas(), options).await?;
         }
@@ -53,8 +57,14 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     }
 }
 
-async fn delete(run: Run<'_>, old: &ApiObject) -> Result<(), Error> {
-    run.connection.delete(&old.id, &old.metadata.uid, false).await?;
+/// A procedure converges, so one that has failed may run again as it is.
+pub(crate) fn is_retried(live: &ApiObject) -> bool {
+    Procedure::of(&live.tree).is_some() && live.condition("Failed").is_some()
+}
+
+/// Its pod must not work on beside that of its successor.
+pub(super) async fn delete(run: Run<'_>, old: &ApiObject) -> Result<(), Error> {
+    run.connection.deleting_in_foreground().delete(&old.id, &old.metadata.uid, false).await?;
     match Deadline::new(run).until_gone(old).await? {
         Some(_) => Err(Error::raced(format!("{} is still being deleted", old.id))),
         None => Ok(()),

@@ -21,6 +21,8 @@ pub(crate) enum Action {
     Repaired,
     /// A Secret that the input lacks.
     Minted,
+    /// A claim, or a StatefulSet that was made again with larger claim templates.
+    Grown,
     Pruned,
     /// It has left the set, and is not to be deleted.
     Left,
@@ -35,6 +37,7 @@ impl fmt::Display for Action {
             Action::Changed => "changed",
             Action::Repaired => "repaired",
             Action::Minted => "minted",
+            Action::Grown => "grown",
             Action::Pruned => "pruned",
             Action::Left => "left in place",
         })

@@ -3,7 +3,7 @@
 
 use super::fault_finder::FaultFinder;
 use super::readiness::{Readiness, readiness, readiness_for, scaled_down};
-use super::{Deadline, Run, Writes, begin, peers, settle_all};
+use super::{Deadline, Run, Writes, begin, gate, partition, peers, settle_all};
 use crate::cluster::client::{ApiObject, Error};
 use crate::cluster::set::drift::as_input;
 use crate::cluster::set::{Desired, DesiredObject};
@@ -46,7 +46,7 @@ impl<'a> Member<'a> {
 
 /// Returns once the stage's workload may be written.
 pub(crate) async fn wait_for_members(run: Run<'_>, writes: &Writes<'_>, stage: &Stage) -> Result<(), Vec<Error>> {
-    let Some(member) = Member::of(run.desired, stage) else { return Ok(()) };
+    let Some(member) = Member::of(run.desired, stage).filter(|it| !it.workload.is_suspended()) else { return Ok(()) };
     let (id, group) = (&member.workload.id, peers::group(member.workload));
     let of_owner = run.desired.stages.iter().filter(|it| it.owner == stage.owner && it.namespace == stage.namespace);
     let members = of_owner.filter_map(|it| Member::of(run.desired, it));
@@ -62,6 +62,18 @@ pub(crate) async fn wait_for_members(run: Run<'_>, writes: &Writes<'_>, stage: &
     Ok(())
 }
 
+/// Returns once the database can spare a workload whose write restarts it. One that rolls by partition asks for each pod.
+pub(crate) async fn pass_gate(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject) -> Result<(), Error> {
+    let is_due = writes.get(&wanted.id).is_some() && !writes.has_begun(&wanted.id);
+    if !is_due || partition::needs_ordered_rollout(wanted) || run.desired.gate_before(&wanted.id).is_none() {
+        return Ok(());
+    }
+    match run.connection.get(&wanted.id).await? {
+        Some(live) if live.status.ready_replicas > 0 && has_new_template(wanted, &live) => gate::pass(run, wanted).await,
+        _ => Ok(()),
+    }
+}
+
 /// Writing a member that is missing or down takes nothing away, and the others may need it.
 async fn start_those_down(run: Run<'_>, writes: &Writes<'_>, members: &[Member<'_>]) -> Result<(), Vec<Error>> {
     let due = || members.iter().filter(|member| writes.get(&member.workload.id).is_some());
@@ -73,6 +85,7 @@ async fn start_those_down(run: Run<'_>, writes: &Writes<'_>, members: &[Member<'
             None if run.predecessor.is_some_and(|it| it.stands_in_for(workload)) => {}
             None if new_voters.iter().any(|it| it.id == workload.id) => joining.push(member),
             None => member.begin(run, writes).await?,
+            Some(live) if live.is_suspended() => member.begin(run, writes).await?,
             Some(live) if may_go_first(workload, live) => {
                 mended.push(*workload);
                 member.begin(run, writes).await?;
@@ -100,8 +113,11 @@ fn new_voters<'a>(writes: &Writes<'_>, members: &[Member<'a>]) -> Vec<&'a Desire
 
 fn restarts(wanted: &DesiredObject, live: &ApiObject) -> bool {
     // One that was paused takes the template that it has been holding back.
+    has_new_template(wanted, live) || readiness(live) != Readiness::Ready
+}
+
+fn has_new_template(wanted: &DesiredObject, live: &ApiObject) -> bool {
     as_input(live, &wanted.tree)["spec"]["template"] != wanted.tree["spec"]["template"]
-        || readiness(live) != Readiness::Ready
 }
 
 /// A new image must not reach a member before those of earlier steps, unless it replaces one that never came up.

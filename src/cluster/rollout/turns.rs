@@ -7,8 +7,8 @@ use super::moves::{Age, Move, Position, Slot};
 use super::partition::{self, Mark};
 use super::pods::{Pod, pods_of};
 use super::readiness::{Readiness, readiness};
-use super::{Event, Run, Writes, being_deleted, peers};
-use crate::cluster::client::{ApiObject, Error};
+use super::{Event, Run, Writes, being_deleted, gate, peers};
+use crate::cluster::client::{ApiObject, Connection, Error};
 use crate::cluster::set::DesiredObject;
 use crate::cluster::set::drift::rolling_mark;
 
@@ -45,6 +45,8 @@ pub(super) async fn next(
 
 async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &ApiObject) -> Result<Turn, Error> {
     let id = &wanted.id;
+    // What a gate has found holds only for the very next turn.
+    let has_passed_gate = writes.gated.borrow_mut().remove(id);
     if !wanted.is_applied_to(live) {
         return Err(Error::raced(format!("another run has applied {id} in the meantime")));
     }
@@ -86,6 +88,11 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
                 return Ok(Turn::HeldByPeers(why, peers_down));
             }
             check_claims_not_deleted(run, wanted, &name(index)).await?;
+            if is_up(index) && !has_passed_gate && run.desired.gate_before(id).is_some() {
+                gate::pass(run, wanted).await?;
+                writes.gated.borrow_mut().insert(id.clone());
+                return Ok(Turn::Taken);
+            }
             partition::set(run, write, index, &Mark { until, ..mark }).await?;
             run.journal.event(Event::Restarting { workload: id, pod: &name(index) });
         }
@@ -96,6 +103,13 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
         }
     }
     Ok(Turn::Taken)
+}
+
+/// The pod of a StatefulSet that is down on a template which has been taken back, if Kubernetes waits for one.
+pub(crate) async fn stuck_pod(connection: &Connection, live: &ApiObject) -> Result<Option<Pod>, Error> {
+    let pods = pods_of(connection, live).await?;
+    let Move::Delete(index) = position(live, &pods, live.partition().unwrap_or(0), &[]).next() else { return Ok(None) };
+    Ok(pods.into_iter().find(|pod| pod.ordinal_in(&live.id) == Some(live.spec.ordinals.start + index)))
 }
 
 /// A claim that is being deleted lasts only as long as its pod.

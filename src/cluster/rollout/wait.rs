@@ -11,8 +11,7 @@ use crate::cluster::client::{ApiObject, Class, Connection, Error};
 use crate::cluster::set::{Desired, DesiredObject};
 use crate::diagnostic::codes;
 use crate::formats::shell::word;
-use crate::k8s::Id;
-use crate::model::Rule;
+use crate::model::{Procedure, Rule};
 use crate::render::graph::Stage;
 
 pub(crate) async fn settle_all(
@@ -46,7 +45,7 @@ async fn settle(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, stage
         write.send(run, None).await?;
     }
     match settled {
-        Readiness::Failed(why) => return Err(failed(id, &why)),
+        Readiness::Failed(why) => return Err(failed(wanted, &why)),
         Readiness::ByHand(why) => run.journal.event(Event::ByHand { workload: id, why: &why }),
         _ if deadline.has_reported() => run.journal.event(Event::Ready(id)),
         _ => {}
@@ -131,10 +130,13 @@ pub(crate) async fn stands_by(
     Ok(pair.iter().any(|it| found.get(&it.id).is_some_and(|live| readiness_for(it, live) == Readiness::Ready)))
 }
 
-fn failed(id: &Id, why: &str) -> Error {
+pub(super) fn failed(workload: &DesiredObject, why: &str) -> Error {
+    let id = &workload.id;
     let (namespace, name, kind) = (word(&id.namespace), word(&id.name), id.kind.to_lowercase());
-    let hint = format!(
-        "read `kubectl -n {namespace} logs {kind}/{name}`; to run it again as it is, delete it and apply again"
-    );
+    let again = match Procedure::of(&workload.tree) {
+        Some(_) => "the next apply runs it again",
+        None => "to run it again as it is, delete it and apply again",
+    };
+    let hint = format!("read `kubectl -n {namespace} logs {kind}/{name}`; {again}");
     Error::new(Class::NotReady, codes::NOT_READY, format!("{id} has failed: {why}"), hint)
 }

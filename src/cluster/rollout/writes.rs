@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kube::core::Status;
 
+use super::disks::Disk;
 use super::{Action, Event, Run};
 use crate::cluster::client::refusal::{message_for, shortened};
 use crate::cluster::client::{ApiObject, ApplyOptions, Class, Error};
@@ -24,6 +25,8 @@ pub(crate) struct Writes<'a> {
     pub planned: BTreeMap<&'a Id, Write<'a>>,
     /// The objects that have had their turn, which for some comes before their stage.
     begun: RefCell<BTreeSet<Id>>,
+    /// The StatefulSets whose gate has just passed.
+    pub(super) gated: RefCell<BTreeSet<Id>>,
 }
 
 pub(crate) struct Write<'a> {
@@ -36,15 +39,22 @@ pub(crate) struct Write<'a> {
     pub takes_replicas: bool,
     /// It is a Job that is marked to be deleted and made anew if it cannot change in place.
     pub may_be_recreated: bool,
+    /// The claim templates that ask for more than the live StatefulSet's.
+    pub growing: Vec<Disk>,
 }
 
 impl<'a> Writes<'a> {
     pub fn new(live: &'a Live, writes: impl Iterator<Item = Write<'a>>) -> Writes<'a> {
-        Writes { live, planned: writes.map(|write| (&write.wanted.id, write)).collect(), begun: RefCell::default() }
+        let planned = writes.map(|write| (&write.wanted.id, write)).collect();
+        Writes { live, planned, begun: RefCell::default(), gated: RefCell::default() }
     }
 
     pub fn get(&self, id: &Id) -> Option<&Write<'a>> {
         self.planned.get(id)
+    }
+
+    pub fn growing(&self) -> Vec<Disk> {
+        self.planned.values().flat_map(|write| write.growing.clone()).collect()
     }
 
     pub fn creates(&self, id: &Id) -> bool {

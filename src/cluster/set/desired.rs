@@ -13,9 +13,10 @@ use crate::cluster::client::{ApiObject, Error};
 use crate::diagnostic::codes;
 use crate::input::{Data, Entry, Node, Value};
 use crate::k8s::{Id, items};
-use crate::model::Declared;
+use crate::model::{Declared, Procedure};
 use crate::model::annotations::{APPLIED, ROLLING};
 use crate::render::graph::{Placement, Stage, Waves, stages};
+use crate::render::procedures::{STATE, STATE_BEFORE, is_record, pods_in};
 use crate::render::{Item, guard, reads};
 use crate::secrets::Secrets;
 
@@ -23,6 +24,8 @@ pub(crate) struct Desired {
     /// They are in the order to apply them in.
     pub objects: Vec<DesiredObject>,
     pub stages: Vec<Stage>,
+    /// These Jobs are in no stage. A rollout knows when a member is about to restart, and runs one then.
+    pub gates: Vec<DesiredObject>,
     pub secrets: Secrets,
     /// The custom resources that they were made from.
     pub resources: Vec<Declared>,
@@ -41,8 +44,14 @@ pub(crate) struct DesiredObject {
 impl Desired {
     /// Refuses what only another tool can apply.
     pub fn new(mut rendered: Rendered) -> Result<Desired, Vec<Error>> {
-        // An apply makes the guard's comparison itself.
-        rendered.items.retain(|item| !guard::is_part(&item.tree));
+        // An apply makes the guard's comparison itself, and does the work of offprint's other Jobs.
+        rendered.items.retain(|item| match Procedure::of(&item.tree) {
+            Some(Procedure::Gate) => !is_record(&item.tree),
+            Some(other) => !Procedure::OF_KUBERNETES.contains(&other),
+            None => !guard::is_part(&item.tree),
+        });
+        let is_gate = |item: &mut Item| item.id.is("batch", "Job") && Procedure::of(&item.tree) == Some(Procedure::Gate);
+        let gates = rendered.items.extract_if(.., is_gate).map(DesiredObject::gate).collect::<Result<Vec<_>, _>>()?;
         Error::unless_none(rendered.items.iter().filter_map(unusable))?;
         // Secrets are minted with the configuration.
         let stages = stages(&rendered.items, Waves::Patched, rendered.secrets.needed().map(|(namespace, _)| namespace));
@@ -52,16 +61,21 @@ impl Desired {
         for (target, may_reach_zero) in Vec::from_iter(scaled) {
             objects[target].fewest_replicas = objects[target].fewest_replicas.min(i64::from(!may_reach_zero));
         }
-        Ok(Desired { objects, stages, secrets: rendered.secrets, resources: rendered.resources, index })
+        Ok(Desired { objects, stages, gates, secrets: rendered.secrets, resources: rendered.resources, index })
     }
 
     /// Returns it with no object. It still knows which Secrets its clusters depend on.
     pub fn emptied(self) -> Desired {
-        Desired { objects: Vec::new(), stages: Vec::new(), index: HashMap::new(), ..self }
+        Desired { objects: Vec::new(), stages: Vec::new(), gates: Vec::new(), index: HashMap::new(), ..self }
     }
 
     pub fn get(&self, id: &Id) -> Option<&DesiredObject> {
         self.index.get(id).map(|&index| &self.objects[index])
+    }
+
+    pub fn gate_before(&self, workload: &Id) -> Option<&DesiredObject> {
+        let mut gates = self.gates.iter().filter(|gate| gate.id.namespace == workload.namespace);
+        gates.find(|gate| workload.group == "apps" && pods_in(&gate.tree).any(|(name, _)| name == workload.name))
     }
 
     pub fn objects_of<'s>(&'s self, stage: &'s Stage) -> impl Iterator<Item = &'s DesiredObject> {
@@ -75,7 +89,7 @@ impl Desired {
 
     /// Those that get the set's label. An object that other sets may need too is a member of none.
     pub fn members(&self) -> impl Iterator<Item = &Id> {
-        self.objects.iter().filter(|wanted| !wanted.is_shared()).map(|wanted| &wanted.id)
+        self.objects.iter().chain(&self.gates).filter(|wanted| !wanted.is_shared()).map(|wanted| &wanted.id)
     }
 }
 
@@ -131,6 +145,17 @@ impl DesiredObject {
         let object = ApiObject { id, ..ApiObject::parse(tree)? };
         let fewest_replicas = if has_replicas { object.spec.replicas.unwrap_or(1) } else { 0 };
         Ok(DesiredObject { object, placement, fewest_replicas, digest })
+    }
+
+    /// With no state to compare, it looks at the cluster whenever it is run.
+    fn gate(mut item: Item) -> Result<DesiredObject, Error> {
+        let containers = item.tree.reach(&["spec", "template", "spec", "containers"]).items_mut();
+        for variable in containers.iter_mut().flat_map(|it| it.reach(&["env"]).items_mut()) {
+            if matches!(variable["name"].text(), Some(STATE | STATE_BEFORE)) {
+                variable.remove(&[], &["value", "valueFrom"]);
+            }
+        }
+        DesiredObject::new(item)
     }
 
     pub fn is_shared(&self) -> bool {

@@ -29,7 +29,7 @@ pub(crate) struct Touched<'a> {
 }
 
 pub(crate) struct History {
-    observed: Observed,
+    pub observed: Observed,
     /// The StatefulSets that are gone while their pods run on, as they were.
     orphaned: BTreeMap<Id, Node>,
 }

@@ -10,7 +10,7 @@ use crate::input::Node;
 use crate::k8s::Id;
 use crate::model::Rule;
 
-pub(super) fn check(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
+pub(super) fn check<'a>(pairs: &[Pair<'a>], sides: &Sides<'_>, findings: &mut Findings<'a>) {
     renamed(pairs, sides, findings);
     reused_names(pairs, sides, findings);
     too_many_removed(pairs, sides, findings);
@@ -51,9 +51,8 @@ fn renamed(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-/// The side that can spare fewer counts: the change may take copies away too.
 /// Neither side records who has left a set, so only in a set that is still being made is a name sure to be unused.
-fn reused_names(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
+fn reused_names<'a>(pairs: &[Pair<'a>], sides: &Sides<'_>, findings: &mut Findings<'a>) {
     let running: BTreeSet<(ClusterId, &str)> = stated(sides.old)
         .filter(|(workload, ..)| sides.has_run(workload))
         .filter_map(|(workload, _, rule)| match rule {
@@ -64,11 +63,13 @@ fn reused_names(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'
     for pair in pairs.iter().filter(|pair| !sides.installs.contains_key(&pair.cluster)) {
         // A member that leaves takes its Service along. If that is still there, the workload was only deleted by hand.
         let has_service = |new: &&Object| sides.old.get(&new.id.beside("", "Service", &new.id.name)).is_some();
-        for (code, rule) in pair.added().filter(|new| !has_service(new)).into_iter().flat_map(Object::rules) {
-            if matches!(rule, Rule::NeedsUnusedName { set } if running.contains(&(pair.cluster.clone(), set))) {
+        for fact in pair.added().filter(|new| !has_service(new)).into_iter().flat_map(Object::each_fact) {
+            if matches!(&fact.rule, Rule::NeedsUnusedName { set } if running.contains(&(pair.cluster.clone(), set)))
+                && !findings.is_covered(pair, fact)
+            {
                 findings.add(
                     pair,
-                    code,
+                    &fact.code,
                     "it joins a running cluster, and a member that was removed may have had its name",
                 );
             }
@@ -76,14 +77,17 @@ fn reused_names(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'
     }
 }
 
-fn too_many_removed(pairs: &[Pair<'_>], sides: &Sides<'_>, findings: &mut Findings<'_>) {
+/// The side that can spare fewer counts: the change may take copies away too.
+fn too_many_removed<'a>(pairs: &[Pair<'a>], sides: &Sides<'_>, findings: &mut Findings<'a>) {
     let mut sets: BTreeMap<(&ClusterId, &str, &str), (u64, Vec<&Pair<'_>>)> = BTreeMap::new();
     for pair in pairs {
-        for (code, rule) in pair.old.into_iter().chain(pair.new).flat_map(Object::rules) {
-            if let Rule::Redundant { set, spare } = rule {
-                let (least, removed) = sets.entry((&pair.cluster, code, set)).or_insert((*spare, Vec::new()));
+        for fact in pair.old.into_iter().chain(pair.new).flat_map(Object::each_fact) {
+            if let Rule::Redundant { set, spare } = &fact.rule {
+                let (least, removed) = sets.entry((&pair.cluster, &fact.code, set)).or_insert((*spare, Vec::new()));
                 *least = (*least).min(*spare);
-                removed.extend(pair.removed().filter(|old| sides.has_run(old)).map(|_| pair));
+                if pair.removed().is_some_and(|old| sides.has_run(old)) && !findings.is_covered(pair, fact) {
+                    removed.push(pair);
+                }
             }
         }
     }

@@ -13,11 +13,13 @@ use crate::model::Rule;
 
 type Stated = Rule<String>;
 
-pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
+pub(super) fn check<'a>(pair: &Pair<'a>, sides: &Sides<'_>, findings: &mut Findings<'a>) {
     let has_run = pair.old.is_some_and(|old| sides.has_run(old));
-    for (code, rule) in pair.old.iter().filter(|_| has_run).flat_map(|old| old.rules()) {
-        if let Some(message) = broken(code, rule, pair, sides) {
-            findings.add(pair, code, message);
+    for fact in pair.old.into_iter().filter(|_| has_run).flat_map(Object::each_fact) {
+        if let Some(message) = broken(&fact.code, &fact.rule, pair, sides)
+            && !findings.is_covered(pair, fact)
+        {
+            findings.add(pair, &fact.code, message);
         }
     }
     for (code, rule) in pair.new.iter().flat_map(|new| new.rules()) {
@@ -53,7 +55,8 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
         Rule::DeletesClaims => {
             pair.removed().map(|_| "it is removed, and `whenDeleted: Delete` deletes its disks with it".to_owned())
         }
-        Rule::EphemeralData { path } => interruption(pair, sides)
+        Rule::EphemeralData { path } => (pair.is_suspended().then(|| "it is suspended".to_owned()))
+            .or_else(|| interruption(pair, sides))
             .map(|what| format!("{what}, and the data in {} goes with the pods", spanned(path))),
         Rule::OnClaim { path } if !now().any(|rule| matches!(rule, Rule::OnClaim { .. })) => {
             left_behind(path, path, pair)

@@ -1,5 +1,7 @@
 //! Finds the changes that the API server rejects on an existing object. One of them fails the whole sync.
 
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+
 use super::{Findings, spanned};
 use crate::diagnostic::codes;
 use crate::diff::comparison::{Change, Fate};
@@ -9,6 +11,8 @@ use crate::diff::side::Object;
 use crate::diff::{Pair, Sides};
 use crate::formats::shell::word;
 use crate::input::{Node, Value};
+use crate::k8s::quantity::nanos;
+use crate::model::Procedure;
 use crate::model::annotations::{ARGO_HOOK, ARGO_SYNC_OPTIONS, FLUX_FORCE, HELM_HOOK};
 
 /// A longer list of fields is cut.
@@ -31,6 +35,13 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     if refused.is_empty() {
         return;
     }
+    let grown = grown(old, new);
+    let only_grows = refused.len() == grown.len();
+    if only_grows && is_grown_for_us(pair, &grown, sides, findings) {
+        let sizes = Vec::from_iter(grown.iter().map(|(name, size)| format!("{} to {size}", spanned(name))));
+        let how = format!("grows the claims {}, and recreates it around its pods", sizes.join(", "));
+        return findings.add_procedure(pair, Procedure::GrowDisks.name(), how);
+    }
     let mut named: Vec<String> =
         refused.iter().take(MOST_NAMED).map(|change| spanned(change.to_string().trim_start_matches("spec."))).collect();
     if refused.len() > MOST_NAMED {
@@ -42,10 +53,21 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     if old.id.is("batch", "Job") {
         danger.commands.push(format!("kubectl -n {} delete job {}", word(&old.id.namespace), word(&old.id.name)));
     }
-    let grown = grown(old, new);
-    if !grown.is_empty() && refused.len() == grown.len() {
+    if only_grows {
         danger.commands.extend(growing(old, &grown, sides));
     }
+}
+
+/// Whether `apply` grows the disks, or a Job that has been told these very sizes.
+fn is_grown_for_us(pair: &Pair<'_>, grown: &[(&str, String)], sides: &Sides<'_>, findings: &Findings<'_>) -> bool {
+    let jobs = findings.covers.jobs_of(pair, Procedure::GrowDisks.name());
+    let containers = jobs.flat_map(|job| job.tree.items_at(&["spec", "template", "spec", "containers"]));
+    let told = Vec::from_iter(containers.flat_map(|it| it["args"].items()).filter_map(|it| it.text()?.split_once('=')));
+    let is_told = |(template, size): &(&str, String)| {
+        let disk = format!("{}/{template}", pair.latest.id.name);
+        told.iter().any(|(name, it)| *name == disk && nanos(&Quantity((*it).to_owned())) == nanos(&Quantity(size.clone())))
+    };
+    sides.observed.growing.contains(&pair.latest.id) || grown.iter().all(is_told)
 }
 
 /// A strategy with no type gets a `rollingUpdate` that nobody owns, so no apply removes it.

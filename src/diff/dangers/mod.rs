@@ -3,10 +3,12 @@
 
 mod acceptance;
 mod across;
+mod covers;
 mod data;
 mod facts;
 mod immutable;
 mod kubernetes;
+mod scripts;
 mod secrets;
 mod versions;
 
@@ -16,11 +18,14 @@ pub(crate) use immutable::is_recreated;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::clusters::ClusterId;
-use super::comparison::{Danger, IdleAllow};
+use super::comparison::{Danger, IdleAllow, Procedure};
 use super::side::Object;
 use super::{Pair, Sides};
 use crate::diagnostic::quoted;
+use crate::model::{self, Fact};
+use crate::render::procedures::pods_in;
 use acceptance::Acceptances;
+use covers::Covers;
 
 /// The user's text as part of a message. With no backtick of its own, it is safe as Markdown too.
 pub(super) fn spanned(text: &str) -> String {
@@ -37,9 +42,41 @@ struct Findings<'a> {
     acceptances: Acceptances<'a>,
     positions: BTreeMap<(ClusterId, String, String, bool), usize>,
     found: Vec<(ClusterId, Danger)>,
+    covers: Covers<'a>,
+    procedures: Vec<(ClusterId, Procedure)>,
 }
 
-impl Findings<'_> {
+pub(super) struct Judgement {
+    pub dangers: Vec<(ClusterId, Danger)>,
+    /// What is done in place of other dangers.
+    pub procedures: Vec<(ClusterId, Procedure)>,
+    /// The words of `offprint.dev/allow` that accept no danger.
+    pub idle_allows: Vec<IdleAllow>,
+}
+
+impl<'a> Findings<'a> {
+    fn add_procedure(&mut self, pair: &Pair<'_>, name: &str, message: String) {
+        let procedure = Procedure { name: name.to_owned(), objects: vec![pair.latest.id.title()], message };
+        self.procedures.push((pair.cluster.clone(), procedure));
+    }
+
+    /// Whether a procedure sees to the members that break `fact`. Then it says what that will do.
+    fn is_covered(&mut self, pair: &Pair<'a>, fact: &'a Fact<String>) -> bool {
+        let Some(cover) = self.covers.of_members(pair, fact) else { return false };
+        let how = cover.how.replace('`', "'").replace("{}", &spanned(&self.covers.members(pair)));
+        self.add_procedure(pair, &cover.procedure, how);
+        true
+    }
+
+    fn tell_of_gate(&mut self, pair: &Pair<'_>) {
+        let gate = model::Procedure::Gate.name();
+        let guards_it = |job: &Object| pods_in(&job.tree).any(|(name, _)| name == pair.latest.id.name);
+        if pair.rollout.as_ref().is_some_and(|it| it.replaced.is_some()) && self.covers.jobs_of(pair, gate).any(guards_it) {
+            self.add_procedure(pair, gate, "waits for the other members to be healthy and in sync first".to_owned());
+        }
+    }
+
+
     /// Whether `new` may be `old` under another name or in another namespace.
     fn may_succeed(&self, old: &ClusterId, new: &ClusterId) -> bool {
         let is_new = !self.acceptances.was_there(new)
@@ -53,7 +90,7 @@ impl Findings<'_> {
             *self.positions.entry((cluster.clone(), code.to_owned(), message.clone(), accepted)).or_insert_with(|| {
                 let allow = (!accepted).then(|| self.acceptances.word_for(cluster, object, code));
                 let (objects, commands) = Default::default();
-                let danger = Danger { code: code.to_owned(), objects, message, commands, accepted, allow };
+                let danger = Danger { code: code.to_owned(), objects, message, commands, script: None, accepted, allow };
                 self.found.push((cluster.clone(), danger));
                 self.found.len() - 1
             });
@@ -69,8 +106,7 @@ impl Findings<'_> {
     }
 }
 
-/// Returns the dangers, and the words of `offprint.dev/allow` that accept none.
-pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> (Vec<(ClusterId, Danger)>, Vec<IdleAllow>) {
+pub(super) fn find<'a>(pairs: &[Pair<'a>], sides: &'a Sides<'a>) -> Judgement {
     let mut findings = Findings {
         sides,
         open: facts::open_in(sides.old),
@@ -80,8 +116,11 @@ pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> (Vec<(ClusterId, Da
         acceptances: Acceptances::new(sides),
         positions: BTreeMap::new(),
         found: Vec::new(),
+        covers: Covers::new(sides),
+        procedures: Vec::new(),
     };
     for pair in pairs {
+        findings.tell_of_gate(pair);
         immutable::check(pair, sides, &mut findings);
         kubernetes::check(pair, sides, &mut findings);
         secrets::check(pair, sides, &mut findings);
@@ -94,8 +133,9 @@ pub(super) fn find(pairs: &[Pair<'_>], sides: &Sides<'_>) -> (Vec<(ClusterId, Da
     across::check(pairs, sides, &mut findings);
     versions::check(sides, &mut findings);
     let accepted = findings.found.iter().filter(|(_, it)| it.accepted).map(|(cluster, it)| (cluster, it.code.as_str()));
-    let idle = findings.acceptances.idle(&accepted.collect());
-    (findings.found, idle)
+    let idle_allows = findings.acceptances.idle(&accepted.collect());
+    scripts::attach(&mut findings.found, sides);
+    Judgement { dangers: findings.found, procedures: findings.procedures, idle_allows }
 }
 
 /// Whether it was made for an autoscaler, and its install ended before that was made too.

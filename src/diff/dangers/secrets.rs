@@ -24,7 +24,12 @@ pub(super) fn check_credentials(pair: &Pair<'_>, sides: &Sides<'_>, findings: &m
     let Some((old, new)) = pair.both() else { return };
     for before in &old.found.credentials {
         let mut same = new.found.credentials.iter().filter(|after| after.what == before.what);
-        if let Some(how) = same.find_map(|after| change(before, after, old, sides)) {
+        let Some((after, how)) = same.find_map(|after| Some((after, change(before, after, old, sides)?))) else {
+            continue;
+        };
+        if let Some(cover) = after.cover.as_ref().filter(|_| before.cover.is_some()) {
+            findings.add_procedure(pair, &cover.procedure, cover.how.replace('`', "'"));
+        } else {
             let message = format!("{} {how}, and the database knows the old one", spanned(&before.what));
             findings.add(pair, &before.code, message);
         }

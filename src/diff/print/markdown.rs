@@ -90,6 +90,10 @@ fn dangers(comparison: &Comparison, room: usize, for_summaries: usize) -> String
                 if with_commands && !danger.commands.is_empty() {
                     out += &format!("\n  Run this first, and then sync:\n{}", block("sh", &danger.commands, "  "));
                 }
+                if let Some(script) = danger.script.as_ref().filter(|_| with_commands) {
+                    let script = block("bash", &Vec::from_iter(script.lines().map(str::to_owned)), "  ");
+                    out += &format!("\n  This script does it. It can be run again after an interruption:\n{script}");
+                }
             }
             let known = systems::all_codes().find(|code| code.name == key.1);
             out.extend(known.map(|code| format!("\n{}\n", code.text)));

@@ -58,6 +58,11 @@ impl Page {
             self.line(2, PLAIN, "Run this first, and then sync:");
         }
         danger.commands.iter().for_each(|command| self.line(3, PLAIN, command));
+        if let Some(script) = &danger.script {
+            self.line(2, PLAIN, "This script does it. It can be run again after an interruption:");
+            // Indenting it would change a here-document.
+            script.lines().for_each(|line| self.line(0, PLAIN, line));
+        }
         if let Some(word) = &danger.allow {
             self.line(2, PLAIN, &format!("To go ahead, annotate the resource: offprint.dev/allow: {word}"));
         }

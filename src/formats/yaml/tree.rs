@@ -128,6 +128,11 @@ impl Node {
     }
 
     /// A key whose value is null counts as absent, as it does for Kubernetes.
+    #[cfg(feature = "cluster")]
+    pub fn items_mut(&mut self) -> &mut [Node] {
+        if let Value::List(items) = &mut self.value { Arc::make_mut(items).as_mut_slice() } else { &mut [] }
+    }
+
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().find(|entry| entry.key == key && !entry.node.is_null())
     }

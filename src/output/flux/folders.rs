@@ -3,8 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::model::Step;
+use crate::model::{Step, Turn};
 use crate::render::graph::{Waves, stages};
+use crate::render::procedures::is_pruned_last;
 use crate::render::{Item, guard};
 use crate::systems;
 
@@ -14,17 +15,48 @@ pub(super) struct Folder<'a> {
     /// The folders that it waits for, less those that these wait for in turn.
     pub after: Vec<String>,
     pub items: Vec<&'a Item>,
+    /// `NAMESPACE/KIND/NAME` of the resource whose drain must succeed before what is or was here may go.
+    pub drained_by: Option<String>,
+}
+
+/// The name and the `drained_by` of each folder of the tree that is being replaced, if it has one.
+pub(crate) type Drained = BTreeMap<String, String>;
+
+fn owner(item: &Item) -> Option<String> {
+    Some(format!("{}/{}", item.id.namespace, item.placement.owner.as_ref()?))
+}
+
+/// Flux deletes a Kustomization that has left the tree at once, ahead of every step. So one whose members are drained
+/// stays, with nothing in it. It prunes them once all other steps of their resource are ready.
+pub(super) fn keep_emptied(folders: &mut Vec<Folder<'_>>, before: &Drained) {
+    for (name, resource) in before {
+        if folders.iter().any(|folder| folder.name == *name) {
+            continue;
+        }
+        let is_at = |folder: &Folder<'_>, is_after_pruning: bool| {
+            let steps = folder.items.iter().filter(|item| matches!(item.placement.step, Some(Step::Named { .. })));
+            let mut own = steps.filter(|item| owner(item).as_ref() == Some(resource));
+            own.any(|item| (item.placement.turn == Turn::AfterPruning) == is_after_pruning)
+        };
+        let earlier = Vec::from_iter(folders.iter().filter(|it| is_at(it, false) || it.name == Step::Config.name()));
+        let last = earlier.iter().filter(|folder| earlier.iter().all(|later| !later.after.contains(&folder.name)));
+        let after = last.map(|folder| folder.name.clone()).collect();
+        for folder in folders.iter_mut().filter(|folder| is_at(folder, true)) {
+            folder.after.push(name.clone());
+        }
+        folders.push(Folder { name: name.clone(), after, items: Vec::new(), drained_by: Some(resource.clone()) });
+    }
 }
 
 /// Returns the folders in the order of their waves. None is empty.
 pub(super) fn folders(items: &[Item]) -> Vec<Folder<'_>> {
     let (names, stages) = (names(items), stages(items, Waves::Declared, []));
     // A folder has the lowest wave of its objects, and the stages come lowest first.
-    let mut waves: BTreeMap<&str, i32> = BTreeMap::new();
+    let mut waves: BTreeMap<&str, (i32, Turn)> = BTreeMap::new();
     for stage in &stages {
-        stage.items.iter().for_each(|&index| _ = waves.entry(&names[index]).or_insert(stage.wave));
+        stage.items.iter().for_each(|&index| _ = waves.entry(&names[index]).or_insert((stage.wave, stage.turn)));
     }
-    let mut sorted: Vec<(i32, &str)> = waves.into_iter().map(|(name, wave)| (wave, name)).collect();
+    let mut sorted: Vec<((i32, Turn), &str)> = waves.into_iter().map(|(name, wave)| (wave, name)).collect();
     sorted.sort_unstable();
     let positions: HashMap<&str, usize> = sorted.iter().zip(0..).map(|((_, name), at)| (*name, at)).collect();
     let of_stages: Vec<BTreeSet<usize>> =
@@ -40,13 +72,16 @@ pub(super) fn folders(items: &[Item]) -> Vec<Folder<'_>> {
         needed.retain(|&other| sorted[other].0 < sorted[folder].0);
     }
 
-    let folder = |(direct, (_, name)): (Vec<usize>, &(i32, &str))| {
+    let folder = |(direct, (_, name)): (Vec<usize>, &(_, &str))| {
         let mut after: Vec<String> = direct.into_iter().map(|other| sorted[other].1.to_owned()).collect();
         after.sort();
-        Folder { name: (*name).to_owned(), after, items: Vec::new() }
+        Folder { name: (*name).to_owned(), after, items: Vec::new(), drained_by: None }
     };
     let mut folders: Vec<Folder> = without_implied(&needs).into_iter().zip(&sorted).map(folder).collect();
     items.iter().zip(&names).for_each(|(item, name)| folders[positions[name.as_str()]].items.push(item));
+    for folder in &mut folders {
+        folder.drained_by = folder.items.iter().find(|it| it.has_facts() && is_pruned_last(&it.tree)).and_then(|it| owner(it));
+    }
     folders
 }
 

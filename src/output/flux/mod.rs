@@ -17,11 +17,14 @@ use serde::Serialize;
 
 use super::tree::{self, File, Syntax, Tree};
 use crate::formats::yaml::{document, encode};
+use crate::input::parse_text;
+use crate::k8s::names::shortened;
 use crate::k8s::strings;
-use crate::model::annotations::{FACTS, FLUX_PRUNE, FLUX_SSA};
+use crate::model::annotations::{FACTS, FLUX_PRUNE, FLUX_SSA, OWNER};
 use crate::model::{Stated, Step};
 use crate::render::{Item, guard};
-use folders::{Folder, folders};
+pub(crate) use folders::Drained;
+use folders::{Folder, folders, keep_emptied};
 
 /// The first line of each file that holds no object of the input. Reading a folder skips those.
 const MARK: &str = "# Written by offprint. The next render undoes any edit.\n";
@@ -87,10 +90,11 @@ struct Listing<'a> {
 }
 
 impl Flux {
-    pub fn tree(&self, items: &[Item], syntax: Syntax) -> Tree {
+    pub fn tree(&self, items: &[Item], before: &Drained, syntax: Syntax) -> Tree {
         let mut root = Tree::new();
         let mut listed = Vec::new();
-        let folders = folders(items);
+        let mut folders = folders(items);
+        keep_emptied(&mut folders, before);
         let is_guarded = folders.iter().any(|folder| folder.name == guard::NAME);
         for folder in folders {
             listed.push(format!("{}.yaml", folder.name));
@@ -101,18 +105,13 @@ impl Flux {
     }
 
     fn name_of(&self, folder: &str) -> String {
-        let name = format!("{}-{folder}", self.name);
-        if name.len() <= LONGEST_NAME {
-            return name;
-        }
-        let tag = tree::tag(&name);
-        format!("{}-{tag}", name[..LONGEST_NAME - tag.len() - 1].trim_end_matches(['-', '.']))
+        shortened(&format!("{}-{folder}", self.name), LONGEST_NAME)
     }
 
     fn kustomization(&self, folder: &Folder<'_>, is_guarded: bool) -> Kustomization<'_> {
         // The claims that outlive the tree need the Namespaces and Secrets of `config`. And Flux prunes a step that has
-        // gone at once, before the guard can run.
-        let stays = folder.name == Step::Config.name() || (is_guarded && folder.items.iter().any(|it| holds_data(it)));
+        // gone at once, before the guard or a drain can run.
+        let stays = folder.name == Step::Config.name() || folder.drained_by.is_some() || (is_guarded && folder.items.iter().any(|it| holds_data(it)));
         let is_encrypted = folder.items.iter().any(|item| item.is_encrypted());
         let secret_ref = self.decryption_secret.clone().map(|name| LocalObjectReference { name });
         Kustomization {
@@ -121,6 +120,7 @@ impl Flux {
             metadata: ObjectMeta {
                 name: Some(self.name_of(&folder.name)),
                 namespace: Some(self.namespace.clone()),
+                annotations: folder.drained_by.as_ref().map(|owner| strings([(OWNER, owner)])),
                 ..ObjectMeta::default()
             },
             spec: Spec {
@@ -197,6 +197,12 @@ fn with_listing(mut files: Tree, resources: Vec<String>, namespace: Option<&str>
 
 fn scaffold(value: &impl Serialize) -> File {
     File { text: format!("{MARK}{}", document(&encode(value))), is_private: false }
+}
+
+/// The resource that drains the members of a step, from the file with the step's Kustomization.
+pub(crate) fn drained_by(file: &str) -> Option<String> {
+    let kustomization = parse_text(file)?;
+    Some(kustomization.text_at(&["metadata", "annotations", OWNER])?.to_owned())
 }
 
 /// Whether a file is one of those that hold a tree together. A `kustomization.yaml` that has been

@@ -23,7 +23,7 @@ use crate::input::scale_target;
 use crate::k8s::Id;
 use crate::model::FEWEST_FOR_A_CORE;
 use crate::model::annotations::ARGO_WAVE;
-use crate::model::{Generated, Step};
+use crate::model::{Generated, Step, Turn};
 
 /// Where an object stands in the graph.
 #[derive(Clone, Default)]
@@ -35,6 +35,7 @@ pub(crate) struct Placement {
     pub step: Option<Step>,
     /// The other owners whose lower waves it waits for.
     pub after: Vec<String>,
+    pub turn: Turn,
 }
 
 impl Placement {
@@ -46,7 +47,8 @@ impl Placement {
         } else {
             format!("{}/{}", document.namespace, document.kind_and_name())
         };
-        Placement { owner: Some(owner), step: Some(object.step.clone()), after: object.after.clone() }
+        let turn = object.task().map(|task| task.turn).unwrap_or_default();
+        Placement { owner: Some(owner), step: Some(object.step.clone()), after: object.after.clone(), turn }
     }
 
     /// The wave of its step, if that is one of a system's own.
@@ -113,7 +115,7 @@ fn place_last(items: &mut [Item]) {
                 Some(_) => Some(item.wave()) == printed_last_wave.flatten(),
             };
             let owner = scale_target(&item.id, &item.tree).and_then(|target| owners.get(&target).cloned());
-            item.placement = Placement { owner, step: goes_last.then_some(Step::Last), after: Vec::new() };
+            item.placement = Placement { owner, step: goes_last.then_some(Step::Last), ..Placement::default() };
         }
         if item.placement.step == Some(Step::Last) {
             give_wave(item, last_wave);

@@ -2,18 +2,19 @@
 
 use super::{Placement, format_1};
 use crate::k8s::names::DNS_SUBDOMAIN;
-use crate::model::Step;
-use crate::model::annotations::{AFTER, GROUP, OWNER, STEP, words};
+use crate::model::{Step, Turn};
+use crate::model::annotations::{AFTER, GROUP, OWNER, STEP, TURN, words};
 use crate::render::Item;
 
 pub(super) fn write(item: &mut Item) {
-    let Placement { owner, step, after } = item.placement.clone();
+    let Placement { owner, step, after, turn } = item.placement.clone();
     let after = after.join(",");
     let values = [
         (OWNER, owner.as_deref()),
         (STEP, step.as_ref().map(Step::name)),
         (GROUP, step.as_ref().and_then(Step::group)),
         (AFTER, Some(&after)),
+        (TURN, Some(turn.name())),
     ];
     for (key, value) in values {
         if let Some(value) = value.filter(|value| !value.is_empty()) {
@@ -45,10 +46,11 @@ fn from_annotations(item: &Item) -> Option<Placement> {
     let (owner, name) = item.annotation(OWNER).zip(item.annotation(STEP))?;
     let named = Step::Named { wave: item.wave(), name: name.to_owned(), group: item.annotation(GROUP).map(Into::into) };
     let after = words(item.annotation(AFTER).unwrap_or_default()).map(|(owner, _)| owner.to_owned()).collect();
-    placement(owner, named, after)
+    Some(Placement { turn: Turn::named(item.annotation(TURN).unwrap_or_default()), ..placement(owner, named, after)? })
 }
 
 pub(super) fn placement(owner: &str, named: Step, after: Vec<String>) -> Option<Placement> {
     let step = [Step::Config, Step::Last].into_iter().find(|step| step.name() == named.name()).unwrap_or(named);
-    (DNS_SUBDOMAIN.accepts)(step.name()).then(|| Placement { owner: Some(owner.to_owned()), step: Some(step), after })
+    let owner = Some(owner.to_owned());
+    (DNS_SUBDOMAIN.accepts)(step.name()).then_some(Placement { owner, step: Some(step), after, turn: Turn::First })
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::Step;
+use crate::model::{Step, Turn};
 use crate::render::Item;
 
-/// What one owner has in one wave. That is one step, or several that the system has joined.
+/// What one owner has in one turn of a wave. That is one step, or several that the system has joined.
 pub(crate) struct Stage {
     /// Its step's name, or `wave-N` for objects that the user has given that wave.
     #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
@@ -14,6 +14,7 @@ pub(crate) struct Stage {
     pub owner: Option<String>,
     pub namespace: String,
     pub wave: i32,
+    pub turn: Turn,
     /// The positions of its objects.
     pub items: Vec<usize>,
     /// The positions of all the stages that it waits for.
@@ -34,8 +35,8 @@ pub(crate) fn stages<'a>(items: &'a [Item], waves: Waves, namespaces: impl IntoI
     // The printed wave of `last` follows the patched waves, and this follows the declared ones.
     let named = items.iter().filter_map(|item| item.placement.named_wave());
     let last_wave = named.max().unwrap_or(0).saturating_add(1);
-    let mut members: BTreeMap<(i32, &str, Option<&str>), Vec<usize>> =
-        namespaces.into_iter().map(|namespace| ((0, namespace, None), Vec::new())).collect();
+    let mut members: BTreeMap<(i32, Turn, &str, Option<&str>), Vec<usize>> =
+        namespaces.into_iter().map(|namespace| ((0, Turn::First, namespace, None), Vec::new())).collect();
     for (index, item) in items.iter().enumerate() {
         let (owner, step) = (item.placement.owner.as_deref(), &item.placement.step);
         let wave = match (waves, step) {
@@ -45,11 +46,12 @@ pub(crate) fn stages<'a>(items: &'a [Item], waves: Waves, namespaces: impl IntoI
             _ => item.wave(),
         };
         let is_config = wave == 0 && item.placement.named_wave().is_none();
-        members.entry((wave, &item.id.namespace, owner.filter(|_| !is_config))).or_default().push(index);
+        let place = (wave, item.placement.turn, item.id.namespace.as_str(), owner.filter(|_| !is_config));
+        members.entry(place).or_default().push(index);
     }
 
     let mut stages: Vec<Stage> = Vec::new();
-    for ((wave, namespace, owner), positions) in members {
+    for ((wave, turn, namespace, owner), positions) in members {
         let members = || positions.iter().map(|&index| &items[index]);
         let followed = members().flat_map(|item| &item.placement.after).map(String::as_str).chain(owner).collect();
         let steps = members().filter_map(|item| Some((!item.has_facts(), item.placement.step.as_ref()?)));
@@ -60,7 +62,7 @@ pub(crate) fn stages<'a>(items: &'a [Item], waves: Waves, namespaces: impl IntoI
                 None => format!("wave-{wave}"),
             };
         let (owner, namespace) = (owner.map(str::to_owned), namespace.to_owned());
-        let mut stage = Stage { name, owner, namespace, wave, items: positions, after: Vec::new() };
+        let mut stage = Stage { name, owner, namespace, wave, turn, items: positions, after: Vec::new() };
         stage.after = (0..stages.len()).filter(|&earlier| stage.waits_for(&stages[earlier], &followed)).collect();
         stages.push(stage);
     }
@@ -84,7 +86,7 @@ impl Stage {
             // A Namespace or a CRD may be among them.
             None if earlier.namespace.is_empty() => true,
             None if earlier.is_config() => is_in_namespace || self.is_barrier(),
-            _ if earlier.wave == self.wave => false,
+            _ if (earlier.wave, earlier.turn) == (self.wave, self.turn) || earlier.turn == Turn::AfterPruning => false,
             None => true,
             Some(owner) => self.is_barrier() || (is_in_namespace && (self.is_config() || followed.contains(owner))),
         }

@@ -12,6 +12,7 @@ use crate::input::{Document, Input, Node, Path, Value, decode, parse_embedded};
 use crate::k8s::resource::Maker;
 use crate::model::Allowance;
 use crate::model::Generated;
+use crate::model::Procedure;
 use crate::model::Report;
 use crate::model::annotations::PATCHES;
 
@@ -107,7 +108,9 @@ impl Patch {
         let resource = &one.object.resource;
         // A Job gets its hash after the patches. `NAME` and `NAME-*` both name it.
         let fits_job = || self.kind == "Job" && fits(&self.name, &format!("{}-", resource.name()));
-        resource.kind() == self.kind && (fits(&self.name, resource.name()) || fits_job())
+        // `Job/*` is meant for the system's own Jobs, whose containers have other names.
+        let is_meant = |procedure: Procedure| !self.name.contains('*') || self.name.contains(procedure.name());
+        resource.kind() == self.kind && one.object.procedure().is_none_or(is_meant) && (fits(&self.name, resource.name()) || fits_job())
     }
 
     /// An object that is left out for a while, as during a restore, will need its patch again.

@@ -44,6 +44,7 @@ pub(super) const SYSTEM: System = System {
     images: &[],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    scripts: &[],
     annotations: annotations::EXPLAINED,
 };
 

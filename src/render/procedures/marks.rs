@@ -1,0 +1,57 @@
+//! Adds the annotations with which Argo CD and Flux run a procedure's Job again, and prune no member before its drain.
+
+use std::collections::BTreeSet;
+
+use crate::input::Node;
+use crate::k8s::Resource;
+use crate::model::annotations::{
+    ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_SYNC_OPTIONS, FLUX_FORCE, FLUX_PRUNE, PRUNE_LAST,
+};
+use crate::model::{Generated, Object, Part, Procedure, Step, Turn};
+
+/// Whether a printed object is a member that is drained before it goes, or is needed by one.
+pub(crate) fn is_pruned_last(object: &Node) -> bool {
+    object.text_at(&["metadata", "annotations", ARGO_SYNC_OPTIONS]).is_some_and(|it| it.contains(PRUNE_LAST))
+}
+
+/// `objects` are those of one resource.
+pub(super) fn add(objects: &mut [Generated<'_>]) {
+    let drains = objects.iter().filter_map(|one| one.object.task()).filter(|task| task.procedure == Procedure::Drain);
+    let drained = BTreeSet::from_iter(drains.flat_map(|task| task.workloads.clone()));
+    // Before `PostSync`, Argo CD waits for all else. A load balancer may never get an address.
+    let may_hang = objects.iter().any(|one| is_load_balancer(&one.object.resource));
+    for Generated { object, .. } in objects {
+        match (&object.part, &object.resource) {
+            (Some(Part::Runs(task)), Resource::Job(_)) => {
+                let phase = if task.turn == Turn::AfterPruning && !may_hang { "PostSync" } else { "Sync" };
+                let marks = [(ARGO_HOOK, phase), (ARGO_HOOK_DELETE_POLICY, "BeforeHookCreation"), (FLUX_FORCE, "enabled")];
+                marks.into_iter().for_each(|(key, value)| _ = annotation(object, key, value));
+            }
+            (Some(Part::OutlastsDrain), _) if !drained.is_empty() => prune_last(object),
+            (None, workload) if workload.selector().is_some() && drained.contains(workload.name()) => prune_last(object),
+            _ => {}
+        }
+    }
+}
+
+fn is_load_balancer(resource: &Resource) -> bool {
+    let Resource::Service(service) = resource else { return false };
+    service.spec.as_ref().and_then(|spec| spec.type_.as_deref()) == Some("LoadBalancer")
+}
+
+fn prune_last(object: &mut Object<'_>) {
+    let options = annotation(object, ARGO_SYNC_OPTIONS, PRUNE_LAST);
+    if !options.contains("PruneLast=") {
+        *options = format!("{options},{PRUNE_LAST}");
+    }
+    // Flux prunes `config` before any Job can run, and an object cannot leave its folder unharmed.
+    if object.step == Step::Config {
+        annotation(object, FLUX_PRUNE, "disabled");
+    }
+}
+
+/// Returns the annotation, which gets `value` unless a patch has set it.
+fn annotation<'o>(object: &'o mut Object<'_>, key: &str, value: &str) -> &'o mut String {
+    let all = object.resource.metadata_mut().annotations.get_or_insert_default();
+    all.entry(key.to_owned()).or_insert_with(|| value.to_owned())
+}

@@ -12,6 +12,11 @@ fn with_group(group: &str) -> String {
     edited(CLUSTER, "  indexManagement:", &format!("  - {group}\n  indexManagement:"))
 }
 
+/// It is not there for a procedure.
+fn is_own(object: &Json) -> bool {
+    object["metadata"]["labels"]["offprint.dev/procedure"].is_null()
+}
+
 fn setup_job(run: &Run) -> String {
     run.objects().iter().map(title).find(|title| title.starts_with("Job/logs-setup-")).unwrap()
 }
@@ -85,41 +90,53 @@ fn each_node_has_a_wave_with_its_claim_and_masters_come_first() {
   - {roles: [data, master], nodeCount: 1,";
     let objects =
         render(edited(CLUSTER, "  - {roles: [client, data, master], nodeCount: 3,", groups) + KIBANA).objects();
-    let later = objects.iter().filter(|object| wave(object) > 0 && object["kind"] != "Job");
+    let later = objects.iter().filter(|object| wave(object) > 0 && object["kind"] != "Job" && is_own(object));
     assert_eq!(
         later.map(|object| format!("{} {}", wave(object), title(object))).collect::<Vec<_>>(),
         [
-            "1 StatefulSet/logs-m-a",
-            "2 PersistentVolumeClaim/logs-logs-dm-a-1",
-            "2 Deployment/logs-dm-a-1",
-            "3 PersistentVolumeClaim/logs-logs-d-a-1",
-            "3 Deployment/logs-d-a-1",
-            "4 PersistentVolumeClaim/logs-logs-d-a-2",
-            "4 Deployment/logs-d-a-2",
-            "5 StatefulSet/logs-c-a",
+            "2 StatefulSet/logs-m-a",
+            "4 PersistentVolumeClaim/logs-logs-dm-a-1",
+            "4 Deployment/logs-dm-a-1",
+            "6 PersistentVolumeClaim/logs-logs-d-a-1",
+            "6 Deployment/logs-d-a-1",
+            "8 PersistentVolumeClaim/logs-logs-d-a-2",
+            "8 Deployment/logs-d-a-2",
+            "10 StatefulSet/logs-c-a",
             "1002 CronJob/logs-im-app",
             "1002 CronJob/logs-im-prune-app",
             "1002 Deployment/kibana",
         ]
     );
-    assert_eq!(objects.iter().filter(|object| object["kind"] == "Job").map(wave).collect::<Vec<_>>(), [1001]);
+    assert_eq!(
+        objects.iter().filter(|object| object["kind"] == "Job" && is_own(object)).map(wave).collect::<Vec<_>>(),
+        [1001]
+    );
+}
+
+fn diff(old: &str, new: &str) -> Run {
+    let home = tempfile::tempdir().unwrap();
+    put(home.path(), "old.yaml", old);
+    put(home.path(), "new.yaml", new);
+    run(binary().current_dir(&home).args(["diff", "old.yaml", "new.yaml", "--fail-on=danger"]), "")
+}
+
+fn skipping(procedure: &str, input: &str) -> String {
+    edited(input, "  annotations:\n", &format!("  annotations:\n    offprint.dev/skip: {procedure}\n"))
 }
 
 #[test]
-fn removing_a_data_node_is_a_danger_under_every_policy_and_from_the_first_release() {
+fn removing_a_data_node_is_a_danger_under_every_policy_unless_both_sides_have_the_drain() {
     for policy in ["ZeroRedundancy", "SingleRedundancy", "MultipleRedundancy", "FullRedundancy"] {
         let with = |count: u32| {
             let group = format!("{{roles: [data], nodeCount: {count}, genUUID: b, storage: {{size: 1Gi}}}}");
             edited(&with_group(&group), "SingleRedundancy", policy)
         };
-        // That release counted on the replicas.
-        let released = render(with(2)).success().replace(r#""spare":0"#, r#""spare":2"#);
+        assert!(diff(&with(2), &with(1)).success().contains("moves the shards off `logs-d-b-2` first"));
+        // The first release counted on the replicas.
+        let released = render(skipping("all", &with(2))).success().replace(r#""spare":0"#, r#""spare":2"#);
         assert!(released.contains(r#""spare":2"#));
-        for old in [with(2), released] {
-            let home = tempfile::tempdir().unwrap();
-            put(home.path(), "old.yaml", &old);
-            put(home.path(), "new.yaml", &with(1));
-            let diff = run(binary().current_dir(&home).args(["diff", "old.yaml", "new.yaml", "--fail-on=danger"]), "");
+        for (old, new) in [(released, with(1)), (with(2), skipping("drain", &with(1)))] {
+            let diff = diff(&old, &new);
             assert_eq!(diff.status, Some(3), "{policy}: {diff:?}");
             assert!(diff.stdout.contains("danger[elasticsearch-fewer-data-nodes]: Deployment/logs-d-b-2"), "{diff:?}");
         }
@@ -127,11 +144,25 @@ fn removing_a_data_node_is_a_danger_under_every_policy_and_from_the_first_releas
 }
 
 #[test]
+fn fewer_masters_are_a_danger_without_the_procedure_that_lowers_the_quorum() {
+    let together = |count: u32| {
+        let data = with_group("{roles: [data], nodeCount: 2, genUUID: b, storage: {size: 1Gi}}");
+        edited(&data, "nodeCount: 3", &format!("nodeCount: {count}"))
+    };
+    let apart = |count: u32| {
+        edited(&with_group(&format!("{{roles: [master], nodeCount: {count}, genUUID: b}}")), "data, master]", "data]")
+    };
+    for (old, new, procedure) in [(together(3), together(1), "drain"), (apart(3), apart(1), "deregister")] {
+        diff(&old, &new).success();
+        let refusal = diff(&old, &skipping(procedure, &new));
+        assert!(refusal.stdout.contains("danger[elasticsearch-fewer-masters]"), "{refusal:?}");
+    }
+}
+
+#[test]
 fn a_node_says_how_it_joins_and_whether_its_restart_is_an_outage() {
     assert_eq!(facts(CLUSTER, NODES[2], "renamed-nodes"), [json!({"rule": "keeps-name", "set": "nodes"})]);
-    let masters =
-        [json!({"rule": "joins-alone", "voters": 3}), json!({"rule": "not-lower", "what": "masters", "value": 3})];
-    assert_eq!(facts(CLUSTER, NODES[0], "fewer-masters")[..2], masters);
+    assert_eq!(facts(CLUSTER, NODES[0], "fewer-masters")[0], json!({"rule": "joins-alone", "voters": 3}));
     assert_eq!(facts(CLUSTER, NODES[0], "master-restart").len(), 0);
     assert_eq!(facts(&edited(CLUSTER, "nodeCount: 3", "nodeCount: 2"), NODES[0], "master-restart").len(), 1);
 }

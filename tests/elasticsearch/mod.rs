@@ -5,6 +5,7 @@ mod changes;
 mod node;
 mod objects;
 mod probe;
+mod procedures;
 mod real;
 mod refusals;
 mod stand_in;
@@ -66,9 +67,9 @@ fn command_of(workload: &Json, scripts: &Path) -> Command {
     let mut words =
         ["command", "args"].into_iter().filter_map(|key| container[key].as_array()).flatten().filter_map(Json::as_str);
     let mut command = Command::new(words.next().unwrap());
-    // These two name hosts that are not ours: each test must set its own.
+    // These name hosts that are not ours: each test must set its own.
     command.args(words).current_dir(scripts).envs(variables(container));
-    command.env_remove("ES_SERVICE").env_remove("ES_DIRECT");
+    command.env_remove("ES_SERVICE").env_remove("ES_DIRECT").env_remove("ES_MASTERS");
     command
 }
 

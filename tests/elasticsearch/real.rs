@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use super::node::{ADDRESSES, Node, TOKEN, proxy, wait_until};
+use super::procedures::run_job;
 use super::{CLUSTER, command_of, days_ago, mint, mounted};
 use crate::support::{Run, edited, render, run, title};
 
@@ -113,6 +114,7 @@ fn a_real_cluster_starts_is_set_up_is_managed_and_takes_a_node_back() {
     let made = adds_old_indices(&cluster);
     takes_back(&cluster, &mut nodes[2], &rendered);
     deletes(&cluster, made);
+    scales_in(&cluster, &mut nodes);
 }
 
 fn probes_over_tls(cluster: &Cluster, node: &Node) {
@@ -254,4 +256,45 @@ fn takes_back(cluster: &Cluster, node: &mut Node, rendered: &Run) {
     wait_until("the node is ready", || node.complaint(&ADDRESSES).is_empty());
     let health = health();
     assert_eq!((&health["number_of_nodes"], &health["status"]), (&json!(3), &json!("green")), "{health}");
+}
+
+/// From three copies of everything on three masters, to one on one.
+fn scales_in(cluster: &Cluster, nodes: &mut [Node; 3]) {
+    let full = render(edited(CLUSTER, "Single", "Full"));
+    let one = render(edited(&edited(CLUSTER, "nodeCount: 3", "nodeCount: 1"), "Single", "Zero"));
+    let job = |rendered: &Run, name: &str, patience: &str| {
+        run_job(rendered, &format!("Job/logs-{name}"), &cluster.url, |it| it.env("PATIENCE_SECONDS", patience))
+    };
+    let settings = || cluster.get("/_cluster/settings?flat_settings")["persistent"].clone();
+    let count = || cluster.get("/app-many/_count")["count"].clone();
+    cluster.call("PUT", "/.security/_settings", json!({"auto_expand_replicas": "0-all"}));
+    cluster.call("PUT", "/app-many", json!({"settings": {"number_of_shards": 4}}));
+    (0..20).for_each(|days| cluster.log("app-many", "shop", days));
+    job(&full, "drain", "60").success();
+    job(&full, "cdm-a-1-gate", "60").success();
+    assert_eq!(cluster.get("/_cluster/health")["status"], "green");
+    let before = settings();
+
+    let pinned =
+        |name: Json| cluster.call("PUT", "/other/_settings", json!({"routing.allocation.require._name": name}));
+    pinned(json!("logs-cdm-a-3"));
+    wait_until("it has moved", || cluster.get("/_cat/shards/other?format=json")[0]["node"] == "logs-cdm-a-3");
+    let stuck = job(&one, "drain", "6");
+    assert!(stuck.status == Some(1) && stuck.stdout.contains("logs-cdm-a-1: node does not match"), "{stuck:?}");
+    assert_eq!(job(&full, "drain", "60").status, Some(0));
+    assert_eq!(settings(), before);
+    job(&full, "cdm-a-1-gate", "60").success();
+    assert_eq!(cluster.get("/_cat/shards/app-many?format=json").as_array().unwrap().len(), 12);
+    pinned(Json::Null);
+
+    job(&one, "drain", "60").success();
+    assert_eq!(job(&one, "drain", "0").success(), "logs-cdm-a-2, logs-cdm-a-3 may go\n");
+    nodes[1..].iter_mut().for_each(Node::stop);
+    job(&one, "deregister", "60").success();
+    wait_until("the last node is green", || cluster.get("/_cluster/health")["status"] == "green");
+    assert_eq!(count(), 20);
+    assert_eq!(
+        settings(),
+        json!({"cluster.routing.allocation.enable": "all", "discovery.zen.minimum_master_nodes": "1"})
+    );
 }

@@ -36,18 +36,18 @@ crate::diagnostic::codes::codes! {
     /// The console's links are left out until `offprint.dev/route-host` gives Kibana's host.
     NO_ROUTE_HOST: Warning = "elasticsearch-no-route-host";
 
-    /// A changed name, role or `genUUID`, or a removed group before a `setN`, makes new nodes with empty disks. Put the
-    /// old value back. To replace nodes, add the new group, sync, and then remove the old nodes in a later change.
+    /// A changed name, role or `genUUID`, or a removed group before a `setN`, makes new nodes with empty disks. If that
+    /// is a mistake, put the old value back. To replace nodes, add the new group, sync, and then remove the old one in
+    /// a later change: the drain moves its shards.
     RENAMED_NODES: Danger = "elasticsearch-renamed-nodes";
-    /// A data node is removed, and nothing moves its shards away. Replicas do not make that safe: the setup Job may
-    /// lower them first, and those of the last node that went may not be made again yet. Drain the nodes first. If
-    /// those that stay are too few to hold every copy, lower `redundancyPolicy` in a change of its own. Set
-    /// `cluster.routing.allocation.exclude._name` to their names, and wait until `_cat/shards` shows none on them,
-    /// except a copy of `.security` if one node stays. Then sync, and clear the setting. Their claims stay until you
-    /// delete them.
+    /// A data node stops or loses its role, and nothing moves its shards away. Replicas do not make that safe, since
+    /// the setup Job may lower them first. The procedure `drain` empties a node that leaves the spec, if it was in
+    /// place before this change. So take `drain` out of `offprint.dev/skip`, or end the suspension, and sync with the
+    /// old nodes. Then lower `nodeCount`. A patch that stops a node is never drained.
     FEWER_DATA_NODES: Danger = "elasticsearch-fewer-data-nodes";
-    /// With fewer masters than the quorum, none is ever elected. First set the persistent
-    /// `discovery.zen.minimum_master_nodes` to half the new number, rounded down, plus one. Then sync.
+    /// With fewer masters than the quorum, none is ever elected. The procedures `drain` and `deregister` lower the
+    /// quorum in time, if they were in place before this change. So take them out of `offprint.dev/skip`, or end the
+    /// suspension, and sync with the old masters. Then lower `nodeCount`.
     FEWER_MASTERS: Danger = "elasticsearch-fewer-masters";
     /// With one or two masters, the cluster is down while one restarts. Choose a quiet time, or go to three masters
     /// first. With more, a rollout must leave a majority up.
@@ -59,8 +59,8 @@ crate::diagnostic::codes::codes! {
     /// A restart wipes this node's shards, and under `ZeroRedundancy` they are lost. Make sure that the cluster is
     /// green and has replicas, or move to a new group with `storage`.
     EPHEMERAL_DATA: Danger = "elasticsearch-ephemeral-data";
-    /// A claim cannot shrink or change its class, and data on another volume or path starts from an empty disk. Add
-    /// a group with the new storage, and drain the old one.
+    /// A claim cannot shrink or change its class, and data on another volume or path starts from an empty disk. Add a
+    /// group with the new storage, sync, and then remove the old one: the drain moves its shards.
     STORAGE: Danger = "elasticsearch-storage";
     /// The nodes get an image of another minor release, or one whose tag is no version. The config is written for 6.8,
     /// and a node that has run a later release cannot go back. Take a snapshot, and check the image's release.

@@ -17,8 +17,9 @@ use crate::model::{Context, Object, Step};
 
 const SCRIPTS: &str = "indexmanagement-scripts";
 const SCRIPTS_PATH: &str = "/tmp/scripts";
+pub(super) const KEYS_PATH: &str = "/etc/indexmanagement/keys";
 
-/// The setup Job has it too.
+/// The setup Job and the procedures have it too.
 pub(super) const CLIENT: (&str, &str) = ("client.py", include_str!("../../../templates/elasticsearch/client.py"));
 const MANAGE: (&str, &str) = ("manage.py", include_str!("../../../templates/elasticsearch/manage.py"));
 
@@ -126,12 +127,16 @@ pub(super) fn as_admin(cluster: &Cluster<'_>) -> EnvVar {
     env("ES_DIRECT", &cluster.names.direct())
 }
 
+pub(super) fn service(cluster: &Cluster<'_>) -> EnvVar {
+    env("ES_SERVICE", &format!("https://{}:{REST_PORT}", cluster.names.cluster))
+}
+
 /// A container with no command yet, with what `client.py` needs to reach the cluster.
 pub(super) fn script_container(cluster: &Cluster<'_>, name: &str, mut variables: Vec<EnvVar>) -> Container {
-    variables.push(env("ES_SERVICE", &format!("https://{}:{REST_PORT}", cluster.names.cluster)));
+    variables.push(service(cluster));
     Container {
         env: Some(variables),
-        volume_mounts: list([read_only("certs", "/etc/indexmanagement/keys"), mount("scripts", SCRIPTS_PATH, "")]),
+        volume_mounts: list([read_only("certs", KEYS_PATH), mount("scripts", SCRIPTS_PATH, "")]),
         working_dir: Some(SCRIPTS_PATH.to_owned()),
         ..pod::container(name, names::CURATOR_IMAGE.of(cluster.options), resources::modest("32Mi", false))
     }

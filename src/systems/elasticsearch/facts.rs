@@ -8,7 +8,7 @@ use super::nodes::CONFIG_PATH;
 use super::resolve::Cluster;
 use crate::diagnostic::Code;
 use crate::k8s::quantity::{NANO, nanos};
-use crate::model::{Fact, Lookup, Rule};
+use crate::model::{Fact, Lookup, Procedure, Rule};
 
 /// What `manage.py` takes for a namespace with no `minAge`.
 const DEFAULT_PRUNE_AGE: &str = "7d";
@@ -28,9 +28,10 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
     let versions = [Rule::NoDowngrade { value: value() }, Rule::DataVersion { value: value(), upgrades: false }];
     facts.extend(versions.map(|rule| Fact::new(codes::VERSION, rule).found_in(Lookup::TAG)));
     if roles.data {
-        // No copy can be counted on: the setup Job may lower the replicas before the node goes, and those of
-        // the last node that went may not have been made again yet.
-        facts.push(Fact::new(codes::FEWER_DATA_NODES, Rule::Redundant { set: "data", spare: 0 }));
+        // Without the drain no copy can be counted on: the setup Job may lower the replicas before the node goes, and
+        // those of the last node that went may not have been made again yet.
+        let holds_shards = Fact::new(codes::FEWER_DATA_NODES, Rule::Redundant { set: "data", spare: 0 });
+        facts.push(holds_shards.covered_by(Procedure::Drain, "moves the shards off {} first"));
         facts.push(Fact::fixed_in(codes::FEWER_DATA_NODES, "replicas", Lookup::Replicas));
         facts.push(keeps_role(codes::FEWER_DATA_NODES, "HAS_DATA"));
     }
@@ -38,10 +39,12 @@ pub(super) fn of_node(cluster: &Cluster<'_>, group: &Group<'_>) -> Vec<Fact> {
         // Such a group is one StatefulSet.
         if !roles.data {
             facts.push(Fact::new(codes::MASTER_RESTART, Rule::Quorum));
-            facts.push(Fact::new(codes::FEWER_MASTERS, Rule::NoScaleDown));
+            let votes = Fact::new(codes::FEWER_MASTERS, Rule::NoScaleDown);
+            facts.push(votes.covered_by(Procedure::Deregister, "lowers the quorum before {} loses pods"));
         }
         facts.push(Fact::new(codes::FEWER_MASTERS, Rule::JoinsAlone { voters: cluster.masters }));
-        facts.push(not_lower(codes::FEWER_MASTERS, "masters", Some(cluster.masters)));
+        let masters = not_lower(codes::FEWER_MASTERS, "masters", Some(cluster.masters));
+        facts.push(masters.covered_by(Procedure::Drain, "fits the quorum to the masters that stay"));
         facts.push(keeps_role(codes::FEWER_MASTERS, "IS_MASTER"));
         if cluster.masters == cluster.quorum() {
             facts.push(Fact::new(codes::MASTER_RESTART, Rule::RestartIsOutage));

@@ -17,7 +17,7 @@ use crate::model::Context;
 
 pub(super) struct Group<'a> {
     pub at: Place<'a>,
-    name: String,
+    pub name: String,
     pub roles: Roles,
     pub count: u32,
     pub disk: Option<Disk>,

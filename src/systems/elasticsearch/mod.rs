@@ -1,6 +1,6 @@
 //! Renders `Elasticsearch` and `Kibana` as OpenShift's elasticsearch-operator does. Each node workload is a step, so a
-//! change restarts one at a time. A Job then does what the operator does through Elasticsearch's API, and Kibana and
-//! the CronJobs come last.
+//! change restarts one at a time, behind a gate. Jobs then drain the nodes that leave and do what the operator does
+//! through Elasticsearch's API, and Kibana and the CronJobs come last.
 
 mod access;
 mod certificates;
@@ -16,6 +16,7 @@ mod names;
 mod nodes;
 mod pod;
 mod policies;
+mod procedures;
 mod resolve;
 mod resources;
 mod services;
@@ -50,6 +51,7 @@ pub(super) const SYSTEM: System = System {
     ],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    scripts: &[],
 };
 
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
@@ -63,6 +65,7 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     objects.extend(services::objects(&cluster));
     objects.extend(access::objects(&cluster));
     objects.extend(monitoring::objects(&cluster));
+    objects.extend(procedures::objects(cx, &cluster));
     objects.extend(setup::objects(&cluster));
     objects.extend(cron_jobs::objects(cx, &cluster));
     objects

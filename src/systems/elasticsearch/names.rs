@@ -45,7 +45,7 @@ pub(super) const OAUTH_PROXY_IMAGE: Image = Image {
 };
 
 /// Past the last wave that a node can have, so that the later steps are the same for every cluster.
-const SETUP_WAVE: i32 = limits::MEMBERS as i32 + 1;
+pub(super) const SETUP_WAVE: i32 = limits::MEMBERS as i32 + 1;
 
 pub(super) fn setup_step() -> Step {
     Step::named(SETUP_WAVE, "setup")

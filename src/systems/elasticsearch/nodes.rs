@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::{Container, ContainerPort, Lifecycle, Persistent
 use super::groups::Group;
 use super::names::{self, METRICS_PORT, PROXY_PORT, REST_PORT, TRANSPORT_PORT};
 use super::resolve::Cluster;
-use super::{config, facts, pod};
+use super::{config, facts, pod, procedures};
 use crate::k8s::pod::{
     claim_template, claim_volume, config_map_volume, empty_dir, env, exec_hook, field_env, mount, read_only,
     secret_volume, tcp_port, template,
@@ -37,8 +37,8 @@ pub(super) fn objects<'a>(cx: &Context<'_, '_>, cluster: &Cluster<'a>) -> Vec<Ob
     let workloads =
         cluster.groups.iter().flat_map(|group| group.workloads().into_iter().map(move |name| (group, name)));
     let mut objects = Vec::new();
-    for ((group, name), wave) in workloads.zip(1..) {
-        let step = Step::member(wave, &name);
+    for ((group, name), nth) in workloads.zip(1..) {
+        let step = Step::member(procedures::member_wave(cluster, nth), &name);
         if let Some(disk) = &group.disk {
             let claim = PersistentVolumeClaim {
                 metadata: metadata(&names.with(&name), names.namespace, strings([("logging-cluster", names.cluster)])),

@@ -13,7 +13,7 @@ use crate::k8s::ScriptJob;
 use crate::k8s::{config_map, metadata, strings, words};
 use crate::model::{Object, Step};
 
-const SCRIPT: (&str, &str) = ("configure.py", include_str!("../../../templates/elasticsearch/configure.py"));
+pub(super) const SCRIPT: (&str, &str) = ("configure.py", include_str!("../../../templates/elasticsearch/configure.py"));
 
 /// `plan.json`, which the script reads.
 #[derive(Serialize)]

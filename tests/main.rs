@@ -10,6 +10,7 @@ mod dolphinscheduler;
 mod elasticsearch;
 mod minted;
 mod pipelines;
+mod procedures;
 mod robustness;
 mod snapshots;
 mod starrocks;

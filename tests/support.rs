@@ -114,6 +114,12 @@ impl Run {
         documents(self.success())
     }
 
+    /// All but the objects of procedures.
+    #[track_caller]
+    pub fn system_objects(&self) -> Vec<Json> {
+        self.objects().into_iter().filter(|it| it["metadata"]["labels"]["offprint.dev/procedure"].is_null()).collect()
+    }
+
     /// The object `KIND/NAME`.
     #[track_caller]
     pub fn object(&self, wanted: &str) -> Json {
@@ -134,7 +140,8 @@ impl Run {
         let old = before.objects();
         let template = |object: &Json| object["spec"].get("template").filter(|it| it.get("spec").is_some()).cloned();
         let differs = |new: &Json| old.iter().any(|old| title(old) == title(new) && template(old) != template(new));
-        self.objects().iter().filter(|object| differs(object)).map(title).collect()
+        let is_procedure = |object: &Json| object["metadata"]["labels"]["offprint.dev/procedure"].is_string();
+        self.objects().iter().filter(|object| differs(object) && !is_procedure(object)).map(title).collect()
     }
 }
 
@@ -184,6 +191,11 @@ pub fn put(folder: &Path, name: &str, text: &str) {
     let path = folder.join(name);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, text).unwrap();
+}
+
+/// `text` with no procedure for its first resource, which has no annotations yet.
+pub fn without_procedures(text: &str) -> String {
+    edited(text, "\nmetadata:\n", "\nmetadata:\n  annotations: {offprint.dev/skip: all}\n")
 }
 
 /// The field that asks for the emptyDir which StarRocks' `fe` or `be` would otherwise get with a warning.

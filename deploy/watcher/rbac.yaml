@@ -43,7 +43,7 @@ rules:
   resources: [leases]
   resourceNames: [offprint-databases]
   verbs: [get, update]
-# ArangoDB, DolphinScheduler and Elasticsearch. A claim is never deleted.
+# Every system, to make claims and to grow them. A claim is never deleted.
 - apiGroups: [""]
   resources: [persistentvolumeclaims]
   verbs: [get, list, watch, create, patch]
@@ -62,7 +62,7 @@ rules:
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [roles, rolebindings]
   verbs: [get, list, watch, create, patch, delete]
-# ArangoDB and Elasticsearch.
+# ArangoDB, Elasticsearch, and StarRocks with an autoscaler.
 - apiGroups: [batch]
   resources: [cronjobs]
   verbs: [get, list, watch, create, patch, delete]

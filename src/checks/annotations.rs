@@ -5,8 +5,8 @@ use crate::diagnostic::{Class, Problem, choices, closest, codes, quoted, suggest
 use crate::input::{Data, Document, Input, Node};
 use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::model::annotations::{
-    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, OF_STEP_GRAPH, PATCHES, PREFIX, ROLLING, SKIP, STEP, SUSPEND, WARNINGS, code_of,
-    words,
+    ALLOW, APPLIED, FACTS, IGNORE_KEYS, MINT_ID, OF_STEP_GRAPH, PATCHES, PREFIX, ROLLING, SKIP, STEP, SUSPEND,
+    WARNINGS, code_of, words,
 };
 use crate::model::{Kind, Procedure, Report};
 use crate::systems;
@@ -40,7 +40,9 @@ pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
         report.add(document, Problem::new(codes::UNKNOWN_ANNOTATION, entry.key_span, message, hint));
     }
     let labels = document.root.entries_at(&["metadata", "labels"]);
-    for entry in labels.iter().filter(|entry| [ALLOW, PATCHES, SKIP, SUSPEND, IGNORE_KEYS].contains(&entry.key.as_str())) {
+    for entry in
+        labels.iter().filter(|entry| [ALLOW, PATCHES, SKIP, SUSPEND, IGNORE_KEYS].contains(&entry.key.as_str()))
+    {
         let message = format!("`{}` is an annotation, not a label", entry.key);
         report.add(
             document,

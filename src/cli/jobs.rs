@@ -62,7 +62,9 @@ impl GrowDisks {
     pub fn run(self) -> Result<(), Exit> {
         let Place { namespace, access } = &self.place;
         let disks = Vec::from_iter(self.disks.into_iter().map(|(name, size)| match name.split_once('/') {
-            Some((set, it)) => Disk { holder: Id::new("apps", "StatefulSet", namespace, set), template: it.into(), size },
+            Some((set, it)) => {
+                Disk { holder: Id::new("apps", "StatefulSet", namespace, set), template: it.into(), size }
+            }
             None => Disk { holder: Id::new("", "PersistentVolumeClaim", namespace, &name), template: "".into(), size },
         }));
         let work = async { cluster::grow_disks(&access.connect().await?, &disks, &Progress::new(false)).await };

@@ -16,7 +16,7 @@ use crate::render::Item;
 const EXAMPLES: &str = "\
 Examples:
   offprint render cluster.yaml
-  offprint render -n olap specs/ | kubectl apply --server-side -f -
+  offprint render -n olap specs/ --skip all | kubectl apply --server-side -f -
   kustomize build overlays/prod | offprint render -
   offprint render specs/ --output-dir rendered
   offprint render specs/ --output-dir clusters/prod/olap --layout flux";

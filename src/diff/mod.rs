@@ -132,7 +132,8 @@ pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Nod
 
     // A procedure's objects change along with what they guard, which is what a reader wants to see.
     let is_of_procedure = |pair: &Pair<'_>| Procedure::of(&pair.latest.tree).is_some();
-    let changed = HashSet::<ClusterId>::from_iter(pairs.iter().filter(|it| !is_of_procedure(it)).map(|it| it.cluster.clone()));
+    let changed =
+        HashSet::<ClusterId>::from_iter(pairs.iter().filter(|it| !is_of_procedure(it)).map(|it| it.cluster.clone()));
     pairs.retain(|pair| !is_of_procedure(pair) || !changed.contains(&pair.cluster));
 
     let mut summaries: BTreeMap<ClusterId, Cluster> = BTreeMap::new();

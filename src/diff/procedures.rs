@@ -8,7 +8,11 @@ use crate::model::Rule;
 
 /// `was_there` says whether the workload's resource is on the old side.
 pub(super) fn of(pair: &Pair<'_>, sides: &Sides<'_>, was_there: bool) -> impl Iterator<Item = Procedure> {
-    let procedure = |(name, message): (&str, _)| Procedure { name: name.to_owned(), objects: vec![pair.latest.id.title()], message };
+    let procedure = |(name, message): (&str, _)| Procedure {
+        name: name.to_owned(),
+        objects: vec![pair.latest.id.title()],
+        message,
+    };
     let is_ours = pair.latest.facts.is_some() && pair.latest.runs_pods() && was_there;
     let found = is_ours.then(|| [joining(pair, sides), upgrade(pair), suspension(pair)]);
     found.into_iter().flatten().flatten().map(procedure)

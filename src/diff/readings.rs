@@ -105,7 +105,13 @@ pub(super) fn read(workload: &Object, side: &Side, services: &[&Node]) -> Option
 
     let (mut facts, mut found) = (Vec::new(), Found { image: reader.image().to_owned(), ..Found::default() });
     for fact in &stated.facts {
-        let stating = |code: &str, rule| Fact { code: code.to_owned(), rule, from: None, cover: fact.cover.clone(), hint: String::new() };
+        let stating = |code: &str, rule| Fact {
+            code: code.to_owned(),
+            rule,
+            from: None,
+            cover: fact.cover.clone(),
+            hint: String::new(),
+        };
         match (&fact.rule, &fact.from) {
             (Rule::NoLogin { how, types, services: named }, lookup) => {
                 if lookup.as_ref().is_none_or(|lookup| reader.finds_nothing(lookup))

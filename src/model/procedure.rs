@@ -184,7 +184,11 @@ impl<'a> Scripts<'a> {
             ..CronJobSpec::default()
         };
         let metadata = self.procedure.metadata(name, self.namespace);
-        self.running(CronJob { metadata, spec: Some(spec), status: None }, Step::Last, Task { turn: Turn::First, ..task })
+        self.running(
+            CronJob { metadata, spec: Some(spec), status: None },
+            Step::Last,
+            Task { turn: Turn::First, ..task },
+        )
     }
 
     fn running(&self, resource: impl Into<Resource>, step: Step, task: Task) -> Object<'a> {
@@ -210,7 +214,8 @@ pub(crate) fn job_spec(procedure: Procedure, mut pod: PodSpec) -> JobSpec {
         *termination_message_policy = text("FallbackToLogsOnError");
     }
     let evicted = PodFailurePolicyOnPodConditionsPattern { type_: "DisruptionTarget".into(), status: "True".into() };
-    let again = PodFailurePolicyRule { action: "Ignore".into(), on_pod_conditions: Some(vec![evicted]), on_exit_codes: None };
+    let again =
+        PodFailurePolicyRule { action: "Ignore".into(), on_pod_conditions: Some(vec![evicted]), on_exit_codes: None };
     let labels = strings([(PROCEDURE, procedure.name())]);
     // A shell ignores SIGTERM, and must not work on beside the Job that replaces it.
     (pod.restart_policy, pod.termination_grace_period_seconds) = (text("Never"), Some(1));

@@ -30,7 +30,8 @@ pub(crate) fn unusable_options(options: &Options) -> Vec<Problem> {
     for name in options.images.keys().filter(|name| !names().any(|known| known == *name)) {
         problems.push(problem(format!("no image is named {}", quoted(name)), &format!("use {}", choices(names()))));
     }
-    problems.extend(options.skip.iter().filter_map(|word| unknown_procedure(word)).map(|(it, hint)| problem(it, &hint)));
+    problems
+        .extend(options.skip.iter().filter_map(|word| unknown_procedure(word)).map(|(it, hint)| problem(it, &hint)));
     if options.hash_key.as_ref().is_some_and(Vec::is_empty) {
         problems.push(problem("the hash key is empty".to_owned(), "make one with `openssl rand -hex 32`"));
     }

@@ -90,7 +90,10 @@ pub(super) fn resolve<'a>(
                 input.data(read.store, namespace, read.name).map(|data| Holder::given(data, secrets, report))
             });
             let Some(holder) = holder else {
-                if !(read.optional || is_echo || (read.store == Store::Secret && promised.contains(&(namespace, read.name)))) {
+                if !(read.optional
+                    || is_echo
+                    || (read.store == Store::Secret && promised.contains(&(namespace, read.name))))
+                {
                     report.add(one.document, absent(one, &read, input));
                 }
                 continue;

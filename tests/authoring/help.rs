@@ -32,6 +32,7 @@ fn every_command_has_examples() {
 #[test]
 fn the_examples_run() {
     let spec = starter("starrocks");
+    let spec = format!("{spec}{}", offprint(&["secrets", "-"], &spec).success());
     let list = json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": documents(&spec)});
     let stand_ins = "set -eo pipefail; kustomize() { cat cluster.yaml; }; kubectl() { grep -c StatefulSet; }";
     for example in SELF_CONTAINED.iter().flat_map(|command| examples(&[command])).chain(examples(&[])) {

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{Run, binary, flags_of, kubectl, run};
+use crate::support::{Run, binary, flags_of, kubectl, put, run};
 
 /// A namespace of one test's own, with the set `test` in it.
 pub struct Site {
@@ -74,6 +74,18 @@ impl Site {
         let status = if is_ready { "True" } else { "False" };
         let patch = json!({"status": {"conditions": [{"type": "Ready", "status": status}]}}).to_string();
         self.kubectl(&["patch", "pod", pod, "--subresource=status", "-p", &patch]).success();
+    }
+
+    /// Runs the command of a pod with offprint's image, as that pod's account. `home` stands for its root.
+    pub fn run_as_its_account(&self, pod: &Json, home: &Path) -> Run {
+        let token = self.kubectl(&["create", "token", pod["serviceAccountName"].as_str().unwrap()]);
+        let mut config: Json =
+            serde_json::from_str(kubectl(&["config", "view", "--raw", "-o", "json"], "").success()).unwrap();
+        config["users"][0]["user"] = json!({"token": token.success().trim()});
+        put(home, "kubeconfig", &config.to_string());
+        let words = ["command", "args"].into_iter().filter_map(|key| pod["containers"][0][key].as_array()).flatten();
+        let words = words.skip(1).map(|word| word.as_str().unwrap().trim_start_matches('/'));
+        run(binary().current_dir(home).args(words).args(["--kubeconfig", "kubeconfig"]), "")
     }
 
     /// Saves the wait for the Lease of a run that was killed.

@@ -42,6 +42,7 @@ fn images_and_registries_reach_every_generated_container() {
         "docker.io=m.test/hub",
         "--registry",
         "quay.io=m.test",
+        "--skip=all",
     ];
     let run = offprint(&[&["render", "-"], &flags[..]].concat(), input);
     let images: Vec<&str> = run.success().lines().filter_map(|line| line.trim().strip_prefix("image: ")).collect();

@@ -106,7 +106,7 @@ fn patches_apply_in_order_to_every_match_and_to_nothing_that_was_given() {
     metadata: {labels: {team: data}}
 - {target: Service/c-*-search, patch: [{op: replace, path: /metadata/labels/team, value: core}]}
 - {target: StatefulSet/c-fe, patch: {$patch: delete}}";
-    let objects = render(patched("", patches) + &object("Service", "given", "")).objects();
+    let objects = render(patched("", patches) + &object("Service", "given", "")).system_objects();
     let teams: Vec<String> =
         objects.iter().map(|it| format!("{} {}", title(it), it["metadata"]["labels"]["team"])).collect();
     assert_eq!(teams, ["Service/given null", "Service/c-fe-search \"core\"", "Service/c-fe-service \"data\""]);

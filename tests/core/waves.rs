@@ -8,7 +8,7 @@ use crate::support::{Run, fixture, render, title, wave};
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 
 fn waves(run: &Run) -> Vec<String> {
-    run.objects()
+    run.system_objects()
         .iter()
         .filter(|object| object["kind"] != "Service")
         .map(|object| format!("{} {}", wave(object), title(object)))
@@ -31,7 +31,7 @@ fn configuration_comes_first_and_autoscalers_last() {
         "2 Deployment/sales-fe-proxy",
         "2 StatefulSet/sales-be",
         "2 StatefulSet/sales-cn",
-        "3 HorizontalPodAutoscaler/sales-cn-autoscaler",
+        "4 HorizontalPodAutoscaler/sales-cn-autoscaler",
     ];
     assert_eq!(waves(&render(fixture("starrocks/complete"))), expected);
 }
@@ -56,9 +56,9 @@ fn a_claim_joins_its_first_consumer_and_a_job_goes_last() {
         "1 PersistentVolumeClaim/fe-meta-c-fe-0",
         "1 PersistentVolumeClaim/shared",
         "1 StatefulSet/c-fe",
-        "2 PersistentVolumeClaim/scratch",
-        "2 Job/load",
-        "2 Job/report",
+        "4 PersistentVolumeClaim/scratch",
+        "4 Job/load",
+        "4 Job/report",
     ];
     assert_eq!(waves(&run), expected);
     assert_eq!(render(run.success()), run);
@@ -74,13 +74,13 @@ fn claims_and_workloads_that_take_claims_with_them_are_never_pruned() {
             + &claims,
     );
     let guarded = json!(["Prune=false,Delete=false", "disabled"]);
-    assert_eq!(guards(&run, "StatefulSet/c-fe"), guarded);
+    assert_eq!(guards(&run, "StatefulSet/c-fe"), json!(["PruneLast=true,Prune=false,Delete=false", "disabled"]));
     assert_eq!(guards(&run, "PersistentVolumeClaim/plain"), guarded);
     assert_eq!(
         guards(&run, "PersistentVolumeClaim/own"),
         json!(["Replace=false,Prune=confirm,Delete=false", "disabled"])
     );
-    assert_eq!(guards(&run, "StatefulSet/c-be"), json!([null, null]));
+    assert_eq!(guards(&run, "StatefulSet/c-be"), json!(["PruneLast=true", null]));
 }
 
 #[test]

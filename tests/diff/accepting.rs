@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{all, annotated, dangers, diff, patched, report, with};
-use crate::support::{fixture, offprint, render, title};
+use crate::support::{fixture, offprint, render, title, without_procedures};
 
 const NOTHING: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}";
 const FEWER: &str = "starrocks-fewer-be";
@@ -14,7 +14,7 @@ fn allowing(text: &str, words: &str) -> String {
 
 fn backends(count: u32, words: &str) -> String {
     let edits = format!("be-ubuntu:3.5.7\n    replicas: 3 => be-ubuntu:3.5.7\n    replicas: {count}");
-    allowing(&with(&fixture("starrocks/minimal"), &edits), words)
+    allowing(&with(&without_procedures(&fixture("starrocks/minimal")), &edits), words)
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_patch_is_judged_like_a_field() {
         (&elasticsearch, node, image("elasticsearch", "es:7.10.2"), "elasticsearch-version"),
         (&elasticsearch, "StatefulSet/logs-m-*", "{spec: {replicas: 0}}".into(), "elasticsearch-fewer-masters"),
         (&elasticsearch, "CronJob/logs-im-app", age.into(), "elasticsearch-retention"),
-        (&ytsaurus(), "StatefulSet/dnd", "{spec: {replicas: 5}}".into(), "ytsaurus-data-removed"),
+        (&ytsaurus(), "StatefulSet/dnd", "{spec: {replicas: 0}}".into(), "ytsaurus-data-removed"),
         (&ytsaurus(), "StatefulSet/ms", "{spec: {replicas: 3}}".into(), "ytsaurus-master-cells"),
     ] {
         assert_eq!(dangers(text, &patched(text, target, &patch)), expected, "{target} {patch}");

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::{diff, with};
-use crate::support::{fixture, root, run};
+use crate::support::{fixture, root, run, without_procedures};
 
 const EDITS: &str = "= INFO => = WARN && 1.5Ti => 2Ti && replicas: 3 => replicas: 2 && cpu: 0.5 => cpu: 1 && \
                        starRocksFeProxySpec:\n    replicas: 2\n => \n";
@@ -28,7 +28,10 @@ fn the_readme_shows_a_real_comparison() {
     let old = fixture("starrocks/complete");
     let run = diff(
         &old,
-        &with(&old, "= INFO => = WARN && replicas: 3\n    requests: {cpu: 8 => replicas: 2\n    requests: {cpu: 8"),
+        &with(
+            &old,
+            "= INFO => = WARN && replicas: 3\n    requests: {cpu: 8 => replicas: 2\n    requests: {cpu: 8 && fe-ubuntu:3.5.7 => fe-ubuntu:4.0.1",
+        ),
         &[],
     );
     assert!(shown.lines().count() > 5 && run.success().starts_with(shown), "{}", run.stdout);
@@ -51,7 +54,7 @@ fn the_users_text_stays_text() {
 
 #[test]
 fn markdown_is_cut_to_fit_and_keeps_every_danger() {
-    let one = fixture("starrocks/minimal");
+    let one = without_procedures(&fixture("starrocks/minimal"));
     for (count, is_spelt_out) in [(120, true), (600, false)] {
         let old: String =
             (0..count).map(|index| format!("---\n{}", one.replace("name: demo", &format!("name: c{index}")))).collect();

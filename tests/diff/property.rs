@@ -266,14 +266,24 @@ fn check(system: &System) {
         if before != after {
             let report = report(&text(&old), &text(&new));
             let names = |key: &str, workload: &str| {
-                all(&report, key).iter().any(|it| it["objects"].as_array().unwrap().contains(&workload.into()))
+                // A gate says nothing of what has changed.
+                all(&report, key)
+                    .iter()
+                    .any(|it| it["name"] != "gate" && it["objects"].as_array().unwrap().contains(&workload.into()))
             };
             for workload in before.keys().chain(after.keys()).filter(|it| before.get(*it) != after.get(*it)) {
                 let loses = before.get(workload).is_some_and(|was| {
                     after.get(workload).is_none_or(|is| is.count < was.count || !is.volumes.is_superset(&was.volumes))
                 });
-                // What loses a volume or a member is a danger, whatever else is said of it.
-                let is_said = names("dangers", workload) || (!loses && names("procedures", workload));
+                let keeps_volumes =
+                    |was: &Reading| after.get(workload).is_none_or(|is| is.volumes.is_superset(&was.volumes));
+                let is_drained = before.get(workload).is_some_and(keeps_volumes)
+                    && all(&report, "procedures").iter().any(|it| {
+                        matches!(it["name"].as_str(), Some("drain" | "deregister"))
+                            && it["objects"].as_array().unwrap().contains(&workload.as_str().into())
+                    });
+                // What loses a volume is a danger, whatever else is said of it. So is a lost member that nothing drains.
+                let is_said = names("dangers", workload) || is_drained || (!loses && names("procedures", workload));
                 assert!(
                     is_said,
                     "{workload}: {:?} -> {:?}\n{old}\n{new}\n{report}",

@@ -33,6 +33,7 @@ fn a_password_that_the_database_has_stored_must_not_change() {
         (&arangodb, "default", "arangodb-root-password"),
         (&ytsaurus, "yt", "ytsaurus-admin-password"),
     ] {
+        let spec = &annotated(spec, "offprint.dev/skip", "password");
         let [one, other] = ["one", "other"].map(|password| spec.clone() + &secret("root", namespace, password));
         assert_eq!(dangers(&one, &other), code);
         assert_eq!([dangers(&one, &with(&one, r#""t" => "u""#)), dangers(spec, &one)], [""; 2]);

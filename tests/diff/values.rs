@@ -72,7 +72,7 @@ fn a_restart_has_its_cause_its_pods_and_its_cost() {
 fn renumbered_waves_take_one_line() {
     let old = render(fixture("starrocks/complete")).stdout;
     let run = diff(&old, &old.replace("sync-wave: \"2\"", "sync-wave: \"7\""), &["--fail-on", "change"]);
-    assert_eq!(run.stdout, "Waves are renumbered: 8 objects move to another sync wave.\nOnly sync waves differ.\n");
+    assert_eq!(run.stdout, "Waves are renumbered: 9 objects move to another sync wave.\nOnly sync waves differ.\n");
     assert_eq!(run.status, Some(3));
 }
 

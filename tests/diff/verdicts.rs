@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use super::{all, diff, report, with};
+use super::{all, diff, with};
 use crate::support::{fixture, render};
 
 /// What restarts, waits and runs again, and the dangers less their system's name. `change` if none of those.
@@ -33,10 +33,12 @@ fn verdict(report: &Json) -> String {
 }
 
 /// Each row is the edits that make the old side from the fixture, those that make the new side from the old, and the verdict.
+/// No procedure covers a danger here: `tests/procedures/` and each system's tests say which do.
 pub fn assert_table(text: &str, rows: &[(&str, &str, &str)]) {
     let wrong = rows.iter().filter_map(|(before, edits, expected)| {
         let old = with(text, before);
-        let found = verdict(&report(&old, &with(&old, edits)));
+        let run = diff(&old, &with(&old, edits), &["--format=json", "--skip=all"]);
+        let found = verdict(&serde_json::from_str(run.success()).unwrap());
         (found != *expected).then(|| format!("{edits:?}\n  expected: {expected}\n     found: {found}"))
     });
     let wrong: Vec<String> = wrong.collect();
@@ -278,7 +280,7 @@ fn fail_on_includes_what_is_graver() {
         ("", [0, 0, 0]),
         ("replicas: 3 => replicas: 5", [3, 0, 0]),
         ("= INFO => = WARN", [3, 3, 0]),
-        ("replicas: 3 => replicas: 1", [3, 3, 3]),
+        ("1.5Ti => 1Ti", [3, 3, 3]),
     ] {
         let new = with(&old, edits);
         let statuses =

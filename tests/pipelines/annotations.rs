@@ -70,5 +70,8 @@ fn an_object_too_large_for_client_side_apply_asks_for_server_side() {
     }
     let args = format!("    args: [{}]\n", "x".repeat(262_000));
     let run = render(edited(&fixture("starrocks/minimal"), "    replicas: 3\n", &args));
-    assert_eq!(annotation(&run.object("StatefulSet/demo-fe"), SYNC_OPTIONS), Some("ServerSideApply=true"));
+    assert_eq!(
+        annotation(&run.object("StatefulSet/demo-fe"), SYNC_OPTIONS),
+        Some("PruneLast=true,ServerSideApply=true")
+    );
 }

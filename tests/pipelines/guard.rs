@@ -7,9 +7,12 @@ use tempfile::tempdir;
 
 use super::{contents, starters};
 use crate::diff::{annotated, diff, with};
-use crate::support::{Run, annotation, binary, documents, fixture, offprint, put, render, run, title, wave};
+use crate::support::{
+    Run, annotation, binary, documents, fixture, offprint, put, render, run, title, wave, without_procedures,
+};
 
-const IMAGE: [&str; 2] = ["--image", "offprint=example.com/offprint:1"];
+/// The image brings two more procedures.
+const IMAGE: [&str; 2] = ["--image=offprint=example.com/offprint:1", "--skip=grow-disks,unstick"];
 
 fn guarded(input: &str) -> Run {
     offprint(&[&["render", "-"], &IMAGE[..]].concat(), input)
@@ -23,7 +26,7 @@ fn split(run: &Run) -> (Vec<Json>, Vec<Json>) {
 #[test]
 fn the_guard_comes_first_changes_nothing_else_and_is_given_back() {
     for case in starters() {
-        let (run, plain) = (guarded(&case.text), render(&case.text));
+        let (run, plain) = (guarded(&case.text), offprint(&["render", "-", IMAGE[1]], &case.text));
         let (guard, others) = split(&run);
         assert_eq!(others, plain.objects(), "{}", case.name);
         let kinds = Vec::from_iter(guard.iter().map(|it| it["kind"].as_str().unwrap()));
@@ -102,7 +105,7 @@ fn under_flux_all_waits_for_the_guard_which_runs_again_after_each_change() {
         Some("IfNotPresent")
     );
     assert_eq!(document("default-starrocks-frontends.yaml")["spec"]["deletionPolicy"], "Orphan");
-    assert_eq!(run(binary().current_dir(&home).args(["diff", "out", "-"]), &input).success(), "No change.\n");
+    assert_eq!(run(binary().current_dir(&home).args(["diff", "out", "-", IMAGE[1]]), &input).success(), "No change.\n");
 
     let template = |input: &str| split(&guarded(input)).0.pop().unwrap()["spec"]["template"].take();
     assert_ne!(template(&input), template(&with(&input, "replicas: 3 => replicas: 5")));
@@ -110,7 +113,7 @@ fn under_flux_all_waits_for_the_guard_which_runs_again_after_each_change() {
 
 #[test]
 fn a_tree_refuses_a_danger_until_it_is_accepted() {
-    let old = fixture("starrocks/minimal");
+    let old = without_procedures(&fixture("starrocks/minimal"));
     let fewer = |count: u32| with(&old, &format!("replicas: 3 => replicas: {count}"));
     let accepting = |count| annotated(&fewer(count), "offprint.dev/allow", "starrocks-fewer-fe");
     for layout in [&["--layout", "flux"][..], &["-o", "json"]] {

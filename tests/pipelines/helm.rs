@@ -21,7 +21,12 @@ fn gives_what_render_gives(helm: &str, version: &str, home: &Path, first: &[&str
     assert!(run(program(helm, home).args(["version", "--short"]), "").success().starts_with(version));
     for case in cases() {
         let templated = template(helm, home, &case.text, &[first, &case.flags()].concat());
-        assert_eq!(sorted(templated.objects()), sorted(case.run(&["render", "-"]).objects()), "{}", case.name);
+        assert_eq!(
+            sorted(templated.objects()),
+            sorted(case.run(&["render", "-", "--skip=all"]).objects()),
+            "{}",
+            case.name
+        );
     }
     let good = fixture("starrocks/minimal");
     let placed = template(helm, home, &good, &[first, &["--namespace=olap"]].concat());
@@ -32,7 +37,7 @@ fn gives_what_render_gives(helm: &str, version: &str, home: &Path, first: &[&str
 #[test]
 #[ignore = "needs Helm 3, as helm3"]
 fn helm_3_gives_the_objects_that_render_gives() {
-    let mistaken = gives_what_render_gives("helm3", "v3.", tempdir().unwrap().path(), &["render", "-"]);
+    let mistaken = gives_what_render_gives("helm3", "v3.", tempdir().unwrap().path(), &["render", "-", "--skip=all"]);
     assert!(mistaken.refusal().contains("did you mean `replicas`?"), "{}", mistaken.stderr);
 }
 

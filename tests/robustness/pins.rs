@@ -44,7 +44,9 @@ fn pin(case: &Case) -> String {
         let paths = Vec::from_iter(list["files"].as_array().unwrap().iter().map(|path| path.as_str().unwrap()));
         let is_procedures = |path: &str| read(path).contains("\n    offprint.dev/procedure: ");
         let is_pinned = |path: &str| match step_of(path).filter(|_| name == "flux") {
-            Some(step) => paths.iter().any(|it| it.starts_with(&format!("{step}/")) && step_of(it).is_none() && !is_procedures(it)),
+            Some(step) => paths
+                .iter()
+                .any(|it| it.starts_with(&format!("{step}/")) && step_of(it).is_none() && !is_procedures(it)),
             None => !is_procedures(path),
         };
         for path in paths.iter().filter(|path| is_pinned(path)) {

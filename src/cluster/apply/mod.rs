@@ -89,7 +89,8 @@ async fn carry_out(run: Run<'_>, plan: &Plan<'_>, missing: &MissingByNamespace) 
         return Ok(());
     }
 
-    disks::grow(run.connection, &plan.writes.growing(), settings.timeout, &|event: Event<'_>| run.journal.event(event)).await?;
+    disks::grow(run.connection, &plan.writes.growing(), settings.timeout, &|event: Event<'_>| run.journal.event(event))
+        .await?;
     walk::all(run, &plan.writes, missing, |stage| stage.turn != Turn::AfterPruning).await?;
     let staying = prune::all(run, &plan.leftovers).await?;
     // Until it was pruned, an autoscaler could set the count again.

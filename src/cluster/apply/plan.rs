@@ -98,7 +98,11 @@ impl<'a> Plan<'a> {
         for gate in desired.gates.iter().filter(|gate| namespaces.contains(gate.id.namespace.as_str())) {
             [&mut old, &mut new].into_iter().for_each(|side| side.push(gate.tree.clone()));
         }
-        old.extend(gone.clone().filter(|it| desired.gates.iter().all(|gate| gate.id != it.id)).map(|object| as_input(object, Node::NULL)));
+        old.extend(
+            gone.clone()
+                .filter(|it| desired.gates.iter().all(|gate| gate.id != it.id))
+                .map(|object| as_input(object, Node::NULL)),
+        );
 
         let written =
             self.writes.planned.values().map(|write| Touched { wanted: Some(write.wanted), live: write.live });

@@ -13,7 +13,12 @@ use crate::render::graph::Stage;
 type Walk<'a> = Shared<LocalBoxFuture<'a, Result<(), Vec<Error>>>>;
 
 /// The stages that are not `chosen` count as done.
-pub(super) async fn all(run: Run<'_>, writes: &Writes<'_>, missing: &MissingByNamespace, chosen: fn(&Stage) -> bool) -> Result<(), Vec<Error>> {
+pub(super) async fn all(
+    run: Run<'_>,
+    writes: &Writes<'_>,
+    missing: &MissingByNamespace,
+    chosen: fn(&Stage) -> bool,
+) -> Result<(), Vec<Error>> {
     let mut walks: Vec<Walk<'_>> = Vec::new();
     let dying = Vec::from_iter(run.desired.objects.iter().filter_map(|wanted| dying_claim(writes, wanted)));
     for stage in &run.desired.stages {

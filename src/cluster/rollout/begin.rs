@@ -40,7 +40,9 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     let is_read_again = wanted.is_shared() || (wanted.id.is_workload() && write.live.is_some());
     let live = if is_read_again { run.connection.get(&wanted.id).await? } else { None };
     if let Some(live) = &live {
-        if write.may_be_recreated && (is_retried(live) || live.is_being_deleted() || !write.is_taken_in_place(run).await?) {
+        if write.may_be_recreated
+            && (is_retried(live) || live.is_being_deleted() || !write.is_taken_in_place(run).await?)
+        {
             delete(run, live).await?;
         }
         // A field that its only owner lets go of falls to its default, which for `replicas` is 1.

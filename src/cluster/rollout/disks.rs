@@ -65,9 +65,7 @@ fn templates(set: &ApiObject) -> &[Node] {
 
 /// The claim templates of a generated StatefulSet that ask for more than those of `live`.
 pub(crate) fn growing(wanted: &DesiredObject, live: &ApiObject) -> Vec<Disk> {
-    let skips = |rule: &Rule<String>| {
-        matches!(rule, Rule::Skips { procedures } if procedures.iter().any(|it| it == Procedure::GrowDisks.name()))
-    };
+    let skips = |rule: &Rule<String>| matches!(rule, Rule::Skips { procedures } if procedures.iter().any(|it| it == Procedure::GrowDisks.name()));
     let is_ours = wanted.facts.is_some() && !wanted.each_fact().any(|fact| skips(&fact.rule));
     let disks = templates(wanted).iter().filter(|_| is_ours).filter_map(|it| {
         let template = it["metadata"]["name"].text()?.to_owned();
@@ -82,7 +80,8 @@ pub(crate) async fn check(connection: &Connection, disks: &[Disk]) -> Result<(),
         for claim in disk.small_claims(connection).await? {
             disk.resize(&connection.dry_run(), &claim.id).await.map_err(|error| match error.class {
                 Class::Refused => {
-                    let hint = "set `allowVolumeExpansion: true` on its StorageClass if the driver can, or keep the size";
+                    let hint =
+                        "set `allowVolumeExpansion: true` on its StorageClass if the driver can, or keep the size";
                     Error::refused(codes::CANNOT_GROW, error.diagnostic.message, hint)
                 }
                 _ => error,

@@ -69,7 +69,9 @@ pub(crate) async fn pass_gate(run: Run<'_>, writes: &Writes<'_>, wanted: &Desire
         return Ok(());
     }
     match run.connection.get(&wanted.id).await? {
-        Some(live) if live.status.ready_replicas > 0 && has_new_template(wanted, &live) => gate::pass(run, wanted).await,
+        Some(live) if live.status.ready_replicas > 0 && has_new_template(wanted, &live) => {
+            gate::pass(run, wanted).await
+        }
         _ => Ok(()),
     }
 }

@@ -13,8 +13,8 @@ use crate::cluster::client::{ApiObject, Error};
 use crate::diagnostic::codes;
 use crate::input::{Data, Entry, Node, Value};
 use crate::k8s::{Id, items};
-use crate::model::{Declared, Procedure};
 use crate::model::annotations::{APPLIED, ROLLING};
+use crate::model::{Declared, Procedure};
 use crate::render::graph::{Placement, Stage, Waves, stages};
 use crate::render::procedures::{STATE, STATE_BEFORE, is_record, pods_in};
 use crate::render::{Item, guard, reads};
@@ -50,7 +50,8 @@ impl Desired {
             Some(other) => !Procedure::OF_KUBERNETES.contains(&other),
             None => !guard::is_part(&item.tree),
         });
-        let is_gate = |item: &mut Item| item.id.is("batch", "Job") && Procedure::of(&item.tree) == Some(Procedure::Gate);
+        let is_gate =
+            |item: &mut Item| item.id.is("batch", "Job") && Procedure::of(&item.tree) == Some(Procedure::Gate);
         let gates = rendered.items.extract_if(.., is_gate).map(DesiredObject::gate).collect::<Result<Vec<_>, _>>()?;
         Error::unless_none(rendered.items.iter().filter_map(unusable))?;
         // Secrets are minted with the configuration.

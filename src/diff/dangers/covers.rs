@@ -80,7 +80,8 @@ impl<'a> Covers<'a> {
             return name.to_string();
         };
         let first = old.number(&["spec", "ordinals", "start"]).unwrap_or(0);
-        let [from, to] = [self.sides.new.pods(new), self.sides.old.pods(old)].map(|it| first.saturating_add(it.least.unwrap_or(0)));
+        let [from, to] =
+            [self.sides.new.pods(new), self.sides.old.pods(old)].map(|it| first.saturating_add(it.least.unwrap_or(0)));
         match to - from {
             ..=0 => name.to_string(),
             1..=MOST_NAMED => Vec::from_iter((from..to).map(|ordinal| format!("{name}-{ordinal}"))).join(", "),

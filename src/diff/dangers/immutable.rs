@@ -65,7 +65,8 @@ fn is_grown_for_us(pair: &Pair<'_>, grown: &[(&str, String)], sides: &Sides<'_>,
     let told = Vec::from_iter(containers.flat_map(|it| it["args"].items()).filter_map(|it| it.text()?.split_once('=')));
     let is_told = |(template, size): &(&str, String)| {
         let disk = format!("{}/{template}", pair.latest.id.name);
-        told.iter().any(|(name, it)| *name == disk && nanos(&Quantity((*it).to_owned())) == nanos(&Quantity(size.clone())))
+        told.iter()
+            .any(|(name, it)| *name == disk && nanos(&Quantity((*it).to_owned())) == nanos(&Quantity(size.clone())))
     };
     sides.observed.growing.contains(&pair.latest.id) || grown.iter().all(is_told)
 }

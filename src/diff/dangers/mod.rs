@@ -71,11 +71,12 @@ impl<'a> Findings<'a> {
     fn tell_of_gate(&mut self, pair: &Pair<'_>) {
         let gate = model::Procedure::Gate.name();
         let guards_it = |job: &Object| pods_in(&job.tree).any(|(name, _)| name == pair.latest.id.name);
-        if pair.rollout.as_ref().is_some_and(|it| it.replaced.is_some()) && self.covers.jobs_of(pair, gate).any(guards_it) {
+        if pair.rollout.as_ref().is_some_and(|it| it.replaced.is_some())
+            && self.covers.jobs_of(pair, gate).any(guards_it)
+        {
             self.add_procedure(pair, gate, "waits for the other members to be healthy and in sync first".to_owned());
         }
     }
-
 
     /// Whether `new` may be `old` under another name or in another namespace.
     fn may_succeed(&self, old: &ClusterId, new: &ClusterId) -> bool {
@@ -90,7 +91,8 @@ impl<'a> Findings<'a> {
             *self.positions.entry((cluster.clone(), code.to_owned(), message.clone(), accepted)).or_insert_with(|| {
                 let allow = (!accepted).then(|| self.acceptances.word_for(cluster, object, code));
                 let (objects, commands) = Default::default();
-                let danger = Danger { code: code.to_owned(), objects, message, commands, script: None, accepted, allow };
+                let danger =
+                    Danger { code: code.to_owned(), objects, message, commands, script: None, accepted, allow };
                 self.found.push((cluster.clone(), danger));
                 self.found.len() - 1
             });

@@ -190,7 +190,8 @@ impl Entries {
             Value::Map(entries) => entries.is_empty() && (!is_struct || SAME_AS_ABSENT.contains(&key)),
             _ => false,
         };
-        if !means_nothing && key != "status" {
+        // An object's status is a map. A Job's failure policy has a `status` too, which is text.
+        if !means_nothing && !(key == "status" && matches!(value, Value::Map(_))) {
             self.0.push(Entry::new(key, value.into()));
         }
     }

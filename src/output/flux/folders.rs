@@ -80,7 +80,8 @@ pub(super) fn folders(items: &[Item]) -> Vec<Folder<'_>> {
     let mut folders: Vec<Folder> = without_implied(&needs).into_iter().zip(&sorted).map(folder).collect();
     items.iter().zip(&names).for_each(|(item, name)| folders[positions[name.as_str()]].items.push(item));
     for folder in &mut folders {
-        folder.drained_by = folder.items.iter().find(|it| it.has_facts() && is_pruned_last(&it.tree)).and_then(|it| owner(it));
+        folder.drained_by =
+            folder.items.iter().find(|it| it.has_facts() && is_pruned_last(&it.tree)).and_then(|it| owner(it));
     }
     folders
 }

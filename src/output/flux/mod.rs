@@ -111,7 +111,9 @@ impl Flux {
     fn kustomization(&self, folder: &Folder<'_>, is_guarded: bool) -> Kustomization<'_> {
         // The claims that outlive the tree need the Namespaces and Secrets of `config`. And Flux prunes a step that has
         // gone at once, before the guard or a drain can run.
-        let stays = folder.name == Step::Config.name() || folder.drained_by.is_some() || (is_guarded && folder.items.iter().any(|it| holds_data(it)));
+        let stays = folder.name == Step::Config.name()
+            || folder.drained_by.is_some()
+            || (is_guarded && folder.items.iter().any(|it| holds_data(it)));
         let is_encrypted = folder.items.iter().any(|item| item.is_encrypted());
         let secret_ref = self.decryption_secret.clone().map(|name| LocalObjectReference { name });
         Kustomization {

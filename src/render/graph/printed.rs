@@ -2,8 +2,8 @@
 
 use super::{Placement, format_1};
 use crate::k8s::names::DNS_SUBDOMAIN;
-use crate::model::{Step, Turn};
 use crate::model::annotations::{AFTER, GROUP, OWNER, STEP, TURN, words};
+use crate::model::{Step, Turn};
 use crate::render::Item;
 
 pub(super) fn write(item: &mut Item) {

@@ -110,7 +110,9 @@ impl Patch {
         let fits_job = || self.kind == "Job" && fits(&self.name, &format!("{}-", resource.name()));
         // `Job/*` is meant for the system's own Jobs, whose containers have other names.
         let is_meant = |procedure: Procedure| !self.name.contains('*') || self.name.contains(procedure.name());
-        resource.kind() == self.kind && one.object.procedure().is_none_or(is_meant) && (fits(&self.name, resource.name()) || fits_job())
+        resource.kind() == self.kind
+            && one.object.procedure().is_none_or(is_meant)
+            && (fits(&self.name, resource.name()) || fits_job())
     }
 
     /// An object that is left out for a while, as during a restore, will need its patch again.

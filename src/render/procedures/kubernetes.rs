@@ -97,7 +97,8 @@ impl<'a> Cluster<'a, '_> {
         let account = procedure.metadata(&self.name(procedure.name()), namespace).name.unwrap_or_default();
         let mut spec = job_spec(procedure, own_pods::pod(main, &account, &pulls.map(|it| &*it.name).collect()));
         spec.active_deadline_seconds = Some(600);
-        let ([labels, annotations], marks) = (own_pods::outside_meshes(), spec.template.metadata.get_or_insert_default());
+        let ([labels, annotations], marks) =
+            (own_pods::outside_meshes(), spec.template.metadata.get_or_insert_default());
         marks.labels.get_or_insert_default().extend(labels);
         marks.annotations = Some(annotations);
         let job = Job { metadata: procedure.metadata(name, namespace), spec: Some(spec), status: None };

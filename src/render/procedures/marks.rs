@@ -24,11 +24,14 @@ pub(super) fn add(objects: &mut [Generated<'_>]) {
         match (&object.part, &object.resource) {
             (Some(Part::Runs(task)), Resource::Job(_)) => {
                 let phase = if task.turn == Turn::AfterPruning && !may_hang { "PostSync" } else { "Sync" };
-                let marks = [(ARGO_HOOK, phase), (ARGO_HOOK_DELETE_POLICY, "BeforeHookCreation"), (FLUX_FORCE, "enabled")];
+                let marks =
+                    [(ARGO_HOOK, phase), (ARGO_HOOK_DELETE_POLICY, "BeforeHookCreation"), (FLUX_FORCE, "enabled")];
                 marks.into_iter().for_each(|(key, value)| _ = annotation(object, key, value));
             }
             (Some(Part::OutlastsDrain), _) if !drained.is_empty() => prune_last(object),
-            (None, workload) if workload.selector().is_some() && drained.contains(workload.name()) => prune_last(object),
+            (None, workload) if workload.selector().is_some() && drained.contains(workload.name()) => {
+                prune_last(object)
+            }
             _ => {}
         }
     }

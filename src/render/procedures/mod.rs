@@ -10,8 +10,8 @@ mod state;
 use std::collections::BTreeSet;
 
 pub(crate) use marks::is_pruned_last;
-pub(super) use state::seal;
 pub(crate) use state::pods_in;
+pub(super) use state::seal;
 #[cfg(feature = "cluster")]
 pub(crate) use state::{STATE, STATE_BEFORE, is_record};
 

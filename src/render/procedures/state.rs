@@ -43,7 +43,8 @@ pub(crate) fn is_record(object: &Node) -> bool {
 
 /// It is empty until [`seal`] has run.
 pub(super) fn record_of<'a>(job: &Generated<'a>, beside: &[Generated<'a>]) -> Option<Generated<'a>> {
-    let Object { resource: resource @ Resource::Job(_), step: Step::Named { wave, .. }, origin, .. } = &job.object else {
+    let Object { resource: resource @ Resource::Job(_), step: Step::Named { wave, .. }, origin, .. } = &job.object
+    else {
         return None;
     };
     let (task, name) = (job.object.task()?, record_name(resource));
@@ -94,7 +95,8 @@ pub(in crate::render) fn seal(generated: &mut [Generated<'_>]) {
     let variables = Vec::from_iter(generated.iter().map(&mut variables_of));
 
     for (Generated { object, .. }, variables) in generated.iter_mut().zip(variables) {
-        let key = object.procedure().map(|_| (object.resource.namespace().to_owned(), object.resource.name().to_owned()));
+        let key =
+            object.procedure().map(|_| (object.resource.namespace().to_owned(), object.resource.name().to_owned()));
         if let Resource::ConfigMap(record) = &mut object.resource {
             if let Some(value) = key.and_then(|key| records.get(&key)) {
                 record.data = Some(strings([(GUARDED, value)]));

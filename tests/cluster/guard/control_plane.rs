@@ -5,7 +5,7 @@ use tempfile::tempdir;
 
 use crate::cluster::{Site, eventually};
 use crate::diff::{annotated, stream, with};
-use crate::support::{Run, binary, fixture, kubectl, offprint, put, run, starter, systems};
+use crate::support::{Run, fixture, kubectl, offprint, put, starter, systems};
 
 /// How each tool applies.
 const CLIENT_SIDE: &[&str] = &[];
@@ -47,14 +47,7 @@ impl Application<'_> {
 
         let home = tempdir().unwrap();
         put(home.path(), "objects/objects.yaml", guard[3]["data"]["objects.yaml"].as_str().unwrap());
-        let token = self.site.kubectl(&["create", "token", pod["serviceAccountName"].as_str().unwrap()]);
-        let mut config: Json =
-            serde_json::from_str(kubectl(&["config", "view", "--raw", "-o", "json"], "").success()).unwrap();
-        config["users"][0]["user"] = serde_json::json!({"token": token.success().trim()});
-        put(home.path(), "kubeconfig", &config.to_string());
-        let words = pod["containers"][0]["command"].as_array().unwrap()[1..].iter();
-        let words = words.map(|word| word.as_str().unwrap().trim_start_matches('/'));
-        let run = run(binary().current_dir(&home).args(words).args(["--kubeconfig", "kubeconfig"]), "");
+        let run = self.site.run_as_its_account(pod, home.path());
         if run.status == Some(0) {
             self.apply(&rest);
         }

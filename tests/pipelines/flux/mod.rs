@@ -2,6 +2,7 @@
 
 mod order;
 mod outside;
+mod removal;
 mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +27,11 @@ fn write(home: &TempDir, input: &str, flags: &[&str]) -> Run {
 
 impl Tree {
     fn try_of(input: &str, flags: &[&str]) -> Result<Tree, Run> {
-        let home = tempdir().unwrap();
+        Tree::over(tempdir().unwrap(), input, flags)
+    }
+
+    /// `home` may have an earlier tree.
+    fn over(home: TempDir, input: &str, flags: &[&str]) -> Result<Tree, Run> {
         let run = write(&home, input, &[&["--output-dir", "out"], flags].concat());
         if run.status != Some(0) {
             return Err(run);

@@ -51,7 +51,13 @@ fn each_object_is_listed_once_and_waits_for_the_earlier_waves_of_its_owner_and_o
             for (other_folder, other) in objects.iter().filter(|(_, it)| it["metadata"]["namespace"] == *namespace) {
                 if annotation(other, OWNER).is_some_and(|it| it == owner || followed.contains(&it)) {
                     let message = format!("{}: {folder} after {other_folder}", case.name);
-                    assert_eq!(waits_for.contains(other_folder), wave(other) < wave(object), "{message}");
+                    let turn = |it| annotation(it, "offprint.dev/turn");
+                    let is_earlier = (wave(other), turn(other)) < (wave(object), turn(object));
+                    assert_eq!(
+                        waits_for.contains(other_folder),
+                        is_earlier && turn(other) != Some("after-pruning"),
+                        "{message}"
+                    );
                 }
             }
         }
@@ -137,7 +143,7 @@ fn adding_or_removing_a_component_moves_no_generated_object_and_renames_no_kusto
         let places = |tree: &Tree| -> BTreeMap<String, (String, Json)> {
             let generated =
                 tree.objects().into_iter().filter(|(_, it)| given.iter().all(|own| title(own) != title(it)));
-            let place = |folder: &str| (folder.to_owned(), tree.kustomizations[folder]["metadata"].clone());
+            let place = |folder: &str| (folder.to_owned(), tree.kustomizations[folder]["metadata"]["name"].clone());
             generated
                 .map(|(folder, it)| (format!("{} {}", it["metadata"]["namespace"], title(&it)), place(folder)))
                 .collect()
@@ -173,7 +179,7 @@ const PASSED: &str = "
 
 #[test]
 fn what_passes_through_goes_by_its_own_wave_or_its_kind() {
-    let tree = Tree::of(&(fixture("starrocks/minimal") + PASSED), &[]);
+    let tree = Tree::of(&(fixture("starrocks/minimal") + PASSED), &["--skip=all"]);
     let folders: BTreeMap<String, &str> = tree.objects().iter().map(|(folder, it)| (title(it), *folder)).collect();
     for (object, folder, after) in [
         ("Service/early", "wave-minus-2", &[][..]),
@@ -209,7 +215,7 @@ fn one_namespace_does_not_wait_for_another() {
     let cluster =
         |namespace: &str| edited(&fixture("starrocks/minimal"), "demo", &format!("demo\n  namespace: {namespace}"));
     let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: load}}".to_owned();
-    let tree = Tree::of(&[cluster("dev"), cluster("prod"), job].join("---\n"), &[]);
+    let tree = Tree::of(&[cluster("dev"), cluster("prod"), job].join("---\n"), &["--skip=all"]);
     assert_eq!(tree.after("prod-starrocks-workers"), ["prod-starrocks-frontends"]);
     assert_eq!(tree.after("last"), ["dev-starrocks-workers", "prod-starrocks-workers"]);
 }

@@ -10,7 +10,7 @@ use crate::support::{binary, documents, fixture, offprint, put, run};
 #[test]
 fn by_default_the_source_is_flux_system_and_the_path_is_the_folder() {
     let home = tempdir().unwrap();
-    let run = write(&home, &fixture("starrocks/minimal"), &["--output-dir", "./clusters/Prod_1/"]);
+    let run = write(&home, &fixture("starrocks/minimal"), &["--output-dir", "./clusters/Prod_1/", "--skip=all"]);
     assert_eq!((run.success(), run.stderr.as_str()), ("", ""));
     let expected = "\
 # Written by offprint. The next render undoes any edit.

@@ -3,8 +3,10 @@
 mod crashes;
 mod dangers;
 mod deleting;
+mod disks;
 mod guards;
 mod locks;
+mod procedures;
 mod pruning;
 mod quorums;
 mod rollouts;

@@ -40,7 +40,7 @@ fn life_of(system: &System) -> Vec<Request> {
     assert!(run.success().contains("added") && !run.stderr.contains("offprint secrets"), "{run:?}");
     let install = proxy.requests();
     let rendered = offprint(&[&["render", "-", "-n", &site.namespace], &flags_of(&input)[..]].concat(), &input);
-    let titles: Vec<String> = rendered.objects().iter().map(title).collect();
+    let titles: Vec<String> = rendered.objects().iter().map(title).filter(|it| !it.contains("-gate")).collect();
     site.kubectl(&["get"].into_iter().chain(titles.iter().map(String::as_str)).collect::<Vec<_>>()).success();
     assert!(site.list("pods").iter().all(|pod| is_ready(pod) || pod["status"]["phase"] == "Succeeded"));
     let precious = site.uids("persistentvolumeclaims,secrets");
@@ -75,8 +75,10 @@ fn life_of(system: &System) -> Vec<Request> {
     // A Deployment is ready before its old pods have gone.
     eventually("the edit is undone", || pods_with(&site, "by-hand").is_empty());
 
+    // A procedure's Job would meet the image first, and no member would.
+    let unguarded = [&BRIEFLY[..], &["--skip=all"]].concat();
     let history = History::start(&site);
-    let run = apply(Variant { is_broken: true, ..variant }, &BRIEFLY);
+    let run = apply(Variant { is_broken: true, ..variant }, &unguarded);
     let [stuck] = &pods_with(&site, "never-ready")[..] else { panic!("not one pod: {}", run.stderr) };
     assert!(failure(&run, &["not-ready"]).contains(&format!("pod `{stuck}` is Pending")), "{}", run.stderr);
     apply(variant, &[]).success();

@@ -1,6 +1,7 @@
 # A shared-nothing StarRocks cluster: three frontends (FE) and three backends (BE).
 #
 #   offprint check FILE                       finds mistakes
+#   offprint secrets FILE                     mints root's password
 #   offprint render FILE                      prints the objects
 #   offprint explain StarRocksCluster.spec    describes every field
 apiVersion: starrocks.com/v1
@@ -8,6 +9,8 @@ kind: StarRocksCluster
 metadata:
   # Every object is named after this. Another name later means another, empty cluster.
   name: starrocks
+  annotations:
+    offprint.dev/mint-root-password: "true"
 spec:
   starRocksFeSpec:
     image: starrocks/fe-ubuntu:3.5.7
@@ -15,6 +18,10 @@ spec:
     replicas: 3
     requests: {cpu: "4", memory: 12Gi}
     limits: {memory: 12Gi}
+    # A Job makes this root's password. Every component needs it to join.
+    feEnvVars:
+    - name: MYSQL_PWD
+      valueFrom: {secretKeyRef: {name: starrocks-root, key: password}}
     # Ports are read from this file, and editing it restarts the frontends.
     configMapInfo: {configMapName: starrocks-fe-conf, resolveKey: fe.conf}
     # Kubernetes does not let these change later. Add `storageClassName` to choose a class.
@@ -23,10 +30,13 @@ spec:
 
   starRocksBeSpec:
     image: starrocks/be-ubuntu:3.5.7
-    # Tables keep three copies by default. Decommission a backend before you lower this.
+    # Tables keep three copies by default. If you lower this, a Job first moves the tablets away.
     replicas: 3
     requests: {cpu: "4", memory: 16Gi}
     limits: {memory: 16Gi}
+    beEnvVars:
+    - name: MYSQL_PWD
+      valueFrom: {secretKeyRef: {name: starrocks-root, key: password}}
     configMapInfo: {configMapName: starrocks-be-conf, resolveKey: be.conf}
     storageVolumes:
     - {name: be-data, mountPath: /opt/starrocks/be/storage, storageSize: 200Gi}

@@ -63,7 +63,11 @@ fn be_is_guarded_before_a_restore_leaves_it_out() {
     for title in left_out {
         assert_eq!(
             armed.object(title)["metadata"]["annotations"]["argocd.argoproj.io/sync-options"],
-            "Prune=false,Delete=false"
+            if title.starts_with("Service") {
+                "Prune=false,Delete=false"
+            } else {
+                "PruneLast=true,Prune=false,Delete=false"
+            }
         );
     }
     assert_eq!(facts(&with(true), "c-fe", "keeps", "objects"), json!([left_out]));

@@ -3,8 +3,10 @@
 mod conf;
 mod facts;
 mod password;
+mod procedures;
 mod proxy;
 mod restore;
+mod scripts;
 
 /// A cluster `c` whose FE and BE both read the ConfigMap `conf`. `more` is added to each of the two.
 fn cluster(more: &str, fe_conf: &str, be_conf: &str) -> String {

@@ -49,17 +49,17 @@ fn a_job_that_sets_roots_password_goes_beside_fe_and_any_other_goes_last() {
         (format!("{NO_PASSWORD} && {}", patched("shop-be", by_env_from)), 1),
         // The chart's Job, without its ConfigMap.
         ("{name: shop-scripts} => {name: other} && /scripts/first-password.sh => /fe_initpwd.sh".into(), 1),
-        (format!("{STATEMENT} => SET PASSWORD FOR app = PASSWORD('x')"), 3),
-        (format!("{STATEMENT} => CREATE USER app IDENTIFIED BY 'x'"), 3),
-        ("-u root => -u app".into(), 3),
-        ("until answer => # until answer".into(), 3),
-        (format!("{HOST} => workshop-fe-service"), 3),
-        (format!("{HOST} => {HOST}.elsewhere"), 3),
-        (NO_PASSWORD.into(), 3),
-        (annotated("helm.sh/hook: pre-delete"), 3),
+        (format!("{STATEMENT} => SET PASSWORD FOR app = PASSWORD('x')"), 4),
+        (format!("{STATEMENT} => CREATE USER app IDENTIFIED BY 'x'"), 4),
+        ("-u root => -u app".into(), 4),
+        ("until answer => # until answer".into(), 4),
+        (format!("{HOST} => workshop-fe-service"), 4),
+        (format!("{HOST} => {HOST}.elsewhere"), 4),
+        (NO_PASSWORD.into(), 4),
+        (annotated("helm.sh/hook: pre-delete"), 4),
     ] {
         let run = render(shop(&edits));
-        assert_eq!([wave(&run.object(JOB)), wave(&run.object("Job/shop-report"))], [expected, 3], "{edits}");
+        assert_eq!([wave(&run.object(JOB)), wave(&run.object("Job/shop-report"))], [expected, 4], "{edits}");
         assert_eq!(render(run.success()).stdout, run.stdout, "{edits}");
     }
 }

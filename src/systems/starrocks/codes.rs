@@ -25,13 +25,15 @@ crate::diagnostic::codes::codes! {
     /// The frontends elect a leader, so a majority must stay up. Replace one at a time, and wait until `SHOW FRONTENDS`
     /// lists it as alive.
     FE_QUORUM: Danger = "starrocks-fe-quorum";
-    /// A frontend that disappears still counts towards the majority. For the highest ordinal, run
-    /// `ALTER SYSTEM DROP FOLLOWER "HOST:EDIT_LOG_PORT"`, lower `replicas` by one, and repeat. Going from several to
-    /// one in a single step cannot work.
+    /// A frontend that disappears still counts towards the majority, and no `drain` will drop it first. If the
+    /// procedure is new or skipped, sync it with the old `replicas`, and lower that in the next change. Under
+    /// `podManagementPolicy: OrderedReady`, lower it by one at a time, and accept this code. To stop the cluster, use
+    /// `offprint.dev/suspend`. With no procedure, run `ALTER SYSTEM DROP FOLLOWER` for each that leaves.
     FEWER_FE: Danger = "starrocks-fewer-fe";
-    /// A backend's tablets go with it. For the highest ordinals, run
-    /// `ALTER SYSTEM DECOMMISSION BACKEND "HOST:HEARTBEAT_PORT"`, wait until `SHOW BACKENDS` has no tablets on them,
-    /// and then lower `replicas`.
+    /// A backend's tablets go with it, and no `drain` will move them first. If the procedure is new or skipped, sync it
+    /// with the old `replicas`, and lower that in the next change. To stop the cluster, use `offprint.dev/suspend`.
+    /// With no procedure, run `ALTER SYSTEM DECOMMISSION BACKEND` for each that leaves, and wait until it has no
+    /// tablets.
     FEWER_BE: Danger = "starrocks-fewer-be";
     /// FE or BE is removed or renamed, its data folder moves to another volume or path, or pods with a hostPath may go
     /// to other nodes. The data stays, and nothing uses it: the servers start empty. Undo that, or move the data with a
@@ -58,14 +60,17 @@ crate::diagnostic::codes::codes! {
     /// A cluster cannot change between shared-nothing and shared-data. Build a new one and move the data.
     RUN_MODE: Danger = "starrocks-run-mode";
     /// A LoadBalancer or NodePort leads to a cluster whose servers have no `MYSQL_PWD`, so root has no password and
-    /// anyone can log in. `render` warns of it too. Use `type: ClusterIP`, or give root a password first, as under
-    /// "Root's password" in docs/starrocks.md.
+    /// anyone can log in. `render` warns of it too. Use `type: ClusterIP`, or first give every component `MYSQL_PWD`,
+    /// as under "Root's password" in docs/starrocks.md.
     OPEN_DATABASE: Danger = "starrocks-open-database";
-    /// `MYSQL_PWD` changes, and the database still has the old password. Servers that restart with the new one cannot
-    /// log in, and never join. Run `SET PASSWORD FOR root = PASSWORD('NEW')` first, and then accept this code. If the
-    /// Secret was only renamed or encrypted again, just accept it.
+    /// `MYSQL_PWD` changes, and offprint has no copy of the old value to log in with. Servers that restart with a
+    /// password that the database lacks never join. Add the old value to the Secret as `previous-KEY`, where `KEY` is
+    /// the password's key, and accept this code: the `password` procedure does the rest. If root had no password, or
+    /// the Secret was only renamed or encrypted again, just accept it. With the procedure skipped, or with no
+    /// `MYSQL_PWD` left, run `SET PASSWORD` yourself first.
     ROOT_PASSWORD: Danger = "starrocks-root-password";
-    /// A restore rebuilds FE's catalog from a snapshot, and leaves BE and CN out of the output. Sync without pruning,
-    /// and set `enabled: false` once FE is ready.
+    /// A restore rebuilds FE's catalog from a snapshot, and leaves BE and CN out of the output. Start the script that
+    /// `diff` prints, and then sync. It keeps BE and CN from being pruned, waits for FE, and deletes the other
+    /// frontends' old metadata. Then set `enabled: false`.
     RESTORING: Danger = "starrocks-restoring";
 }

@@ -4,9 +4,10 @@ use super::names::{Names, Role};
 use super::password::PASSWORD;
 use super::resolve::Server;
 use super::{codes, conf, storage};
+use crate::diagnostic::Code;
 use crate::k8s::service::PUBLIC_TYPES;
 use crate::k8s::{given, strings};
-use crate::model::{Fact, Lookup, Rule, Setting};
+use crate::model::{Fact, Lookup, Object, Procedure, Rule, Setting};
 
 /// All but what FE states of the whole cluster.
 pub(super) fn of(server: &Server<'_, '_>) -> Vec<Fact> {
@@ -51,6 +52,13 @@ pub(super) fn of_cluster<'w>(
         Fact::credential(codes::ROOT_PASSWORD, "root's password", Lookup::variable(PASSWORD)),
         Fact { hint, ..Fact::new(codes::OPEN_DATABASE, open).found_in(Lookup::variable(PASSWORD)) },
     ]
+}
+
+/// Marks each fact with this code as made safe by a procedure.
+pub(super) fn cover(objects: &mut [Object<'_>], code: Code, procedure: Procedure, how: &str) {
+    for fact in objects.iter_mut().flat_map(|object| &mut object.facts).filter(|fact| fact.code == code.name) {
+        *fact = fact.clone().covered_by(procedure, how);
+    }
 }
 
 fn upgrade(after: Vec<String>) -> Fact {

@@ -9,6 +9,7 @@ mod job_text;
 mod names;
 mod password;
 mod pod;
+mod procedures;
 mod proxy;
 mod resolve;
 mod restore;
@@ -34,14 +35,19 @@ pub(super) const SYSTEM: System = System {
     name: "starrocks",
     starter: include_str!("../../../templates/starrocks/starter.yaml"),
     kinds: &[
-        Kind { needs_job: Some(password::needed), ..Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster) },
+        Kind {
+            annotations: &[procedures::MINT],
+            needs_job: Some(password::needed),
+            ..Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster)
+        },
         Kind::of::<WarehouseSpec>(GROUP, &["v1"], "StarRocksWarehouse", warehouse),
     ],
     refused: &[],
     images: &[proxy::IMAGE_NAME],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
-    annotations: &[],
+    scripts: &[restore::SCRIPT],
+    annotations: procedures::EXPLAINED,
 };
 
 fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
@@ -65,8 +71,14 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
         be.iter().chain(&cn).flat_map(|worker| server::objects(worker, &cluster, &document.name)).collect();
     let mut objects = server::objects(&fe, &cluster, &document.name);
     objects[0].facts.extend(facts::of_cluster(&fe, be.iter().chain(&cn), [Role::Be, Role::Cn, Role::Proxy].map(names)));
-    restore.apply(&mut objects[0], &mut workers, &cluster);
+    restore.apply(&mut objects[0], &mut workers, &cluster, &fe.storage.data_claims());
     objects.append(&mut workers);
+    procedures::state_secret(cx, &fe);
+    // A restore replaces the catalog, with its members and its password.
+    if !matches!(restore, Restore::Running { .. }) {
+        let servers = Vec::from_iter([&fe].into_iter().chain(&be).chain(&cn));
+        procedures::add_to_cluster(cx, &cluster, &servers, &mut objects);
+    }
     if let Some(proxy) = &spec.proxy {
         objects.extend(proxy::objects(cx, &names(Role::Proxy), proxy, &cluster, at.key("starRocksFeProxySpec")));
     }
@@ -84,7 +96,9 @@ fn warehouse<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
         .with_autoscaler(cx, template.autoscaling.as_ref());
     server.warehouse = Some(document.name.replace('-', "_"));
     let joined = cx.input.find(GROUP, CLUSTER, &document.namespace, &spec.cluster);
-    following(joined, server::objects(&server, &cluster, &document.name))
+    let mut objects = server::objects(&server, &cluster, &document.name);
+    objects.extend(procedures::of_warehouse(cx, &cluster, &server));
+    following(joined, objects)
 }
 
 /// The cluster that a warehouse joins. If it cannot, that is reported, and default ports stand in.

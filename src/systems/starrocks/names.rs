@@ -7,6 +7,7 @@ use crate::k8s::{self, Strings};
 use crate::model::Step;
 
 pub(super) const OWNER_LABEL: &str = "app.starrocks.ownerreference/name";
+const LONGEST_JOB: usize = 52;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -47,7 +48,7 @@ impl Role {
 #[derive(Clone)]
 pub(super) struct Names {
     /// The cluster's name, or a warehouse's with `-warehouse`.
-    prefix: String,
+    pub prefix: String,
     pub namespace: String,
     pub role: Role,
 }
@@ -69,6 +70,11 @@ impl Names {
     /// The headless Service, under which each pod registers.
     pub fn search(&self) -> String {
         self.workload() + "-search"
+    }
+
+    /// An object of a procedure.
+    pub fn job(&self, what: &str) -> String {
+        k8s::names::shortened(&format!("{}-{what}", self.prefix), LONGEST_JOB)
     }
 
     /// In a selector the owner is the workload, and on an object it is the cluster.

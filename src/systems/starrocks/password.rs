@@ -7,10 +7,10 @@ use super::job_text::{JobText, containers, variable_sources};
 use super::names::{Names, Role};
 use super::{CLUSTER, GROUP, codes};
 use crate::diagnostic::{Problem, quoted};
-use crate::input::{Document, Store};
+use crate::input::{Document, Input, Store};
 use crate::k8s::items;
 use crate::model::annotations::{self, ARGO_WAVE};
-use crate::model::{GivenJob, NeededJob};
+use crate::model::{Context, GivenJob, NeededJob};
 
 /// The variable that the entrypoints' `mysql` reads.
 pub(super) const PASSWORD: &str = "MYSQL_PWD";
@@ -19,9 +19,7 @@ pub(super) fn needed<'a>(given: &mut GivenJob<'a, '_>) -> Option<NeededJob<'a>> 
     let job = given.document;
     let script = JobText::read(job, given.input)?;
     let is_seen = sets_root_password(&script.text);
-    // The chart's script may be outside the input, but its Job still has this word.
-    let is_charts = !script.text.contains("mysql") && (job.name.contains("initpwd") || script.text.contains("initpwd"));
-    if !is_seen && !is_charts {
+    if !is_seen && !is_charts(job, &script) {
         return None;
     }
     let cluster = cluster_of(given, &script)?;
@@ -34,6 +32,23 @@ pub(super) fn needed<'a>(given: &mut GivenJob<'a, '_>) -> Option<NeededJob<'a>> 
     let needed = NeededJob::beside(workload, cluster, is_seen && !may_run_again(&script.text));
     warn(given, &needed);
     Some(needed)
+}
+
+/// The user's Job that gives this cluster its first password. It logs in with none, so ours must not come first.
+pub(super) fn own_job<'a>(cx: &Context<'a, '_>, secret: Option<&str>) -> Option<&'a Document> {
+    let (input, cluster) = (cx.input, cx.document);
+    input.in_namespace("batch", "Job", &cluster.namespace).iter().find(|job| {
+        let script = JobText::read(job, input).filter(|it| sets_root_password(&it.text) || is_charts(job, it));
+        script.is_some_and(|script| match addresses(&script).next() {
+            Some(_) => named_cluster(input, &job.namespace, &script).is_some_and(|it| std::ptr::eq(it, cluster)),
+            None => secrets_read(&script).any(|name| Some(name) == secret),
+        })
+    })
+}
+
+/// The chart's script may be outside the input, but its Job still has this word.
+fn is_charts(job: &Document, script: &JobText) -> bool {
+    !script.text.contains("mysql") && (job.name.contains("initpwd") || script.text.contains("initpwd"))
 }
 
 fn warn(given: &mut GivenJob<'_, '_>, needed: &NeededJob<'_>) {
@@ -92,20 +107,34 @@ fn may_run_again(text: &str) -> bool {
 /// By the FE address that the Job names. If it builds that from variables, by the password's Secret.
 fn cluster_of<'a>(given: &GivenJob<'a, '_>, script: &JobText) -> Option<&'a Document> {
     let (input, home) = (given.input, given.document.namespace.as_str());
-    let words = || script.text.split(|it: char| !it.is_ascii_alphanumeric() && !".-".contains(it));
-    let addresses: Vec<(&str, Option<&str>)> = words().filter_map(address).collect();
-    if !addresses.is_empty() {
-        return addresses.into_iter().find_map(|(name, namespace)| {
-            let find = |name| input.find(GROUP, CLUSTER, namespace.unwrap_or(home), name);
-            // `-hHOST` and `${VARIABLE:-HOST}` have something in front.
-            [Some(name), name.strip_prefix("-h"), name.strip_prefix('-')].into_iter().flatten().find_map(find)
-        });
+    if addresses(script).next().is_some() {
+        return named_cluster(input, home, script);
     }
-    let volumes = items(&script.pod.volumes).iter().filter_map(|it| it.secret.as_ref()?.secret_name.as_deref());
-    let read: Vec<&str> = containers(&script.pod).flat_map(secrets).chain(volumes).collect();
+    let read: Vec<&str> = secrets_read(script).collect();
     let clusters = input.in_namespace(GROUP, CLUSTER, home).iter();
     let sharing = clusters.filter(|it| servers(given, it).flat_map(secrets).any(|name| read.contains(&name)));
-    sharing.min_by_key(|it| !words().any(|word| word == it.name) && !given.document.name.starts_with(&*it.name))
+    sharing.min_by_key(|it| !words(script).any(|word| word == it.name) && !given.document.name.starts_with(&*it.name))
+}
+
+fn words(script: &JobText) -> impl Iterator<Item = &str> {
+    script.text.split(|it: char| !it.is_ascii_alphanumeric() && !".-".contains(it))
+}
+
+fn addresses(script: &JobText) -> impl Iterator<Item = (&str, Option<&str>)> {
+    words(script).filter_map(address)
+}
+
+fn named_cluster<'a>(input: &'a Input, home: &str, script: &JobText) -> Option<&'a Document> {
+    addresses(script).find_map(|(name, namespace)| {
+        let find = |name| input.find(GROUP, CLUSTER, namespace.unwrap_or(home), name);
+        // `-hHOST` and `${VARIABLE:-HOST}` have something in front.
+        [Some(name), name.strip_prefix("-h"), name.strip_prefix('-')].into_iter().flatten().find_map(find)
+    })
+}
+
+fn secrets_read(script: &JobText) -> impl Iterator<Item = &str> {
+    let volumes = items(&script.pod.volumes).iter().filter_map(|it| it.secret.as_ref()?.secret_name.as_deref());
+    containers(&script.pod).flat_map(secrets).chain(volumes)
 }
 
 /// The cluster's name in a host name of FE's, and the namespace if there is one.

@@ -108,6 +108,11 @@ impl<'a, 's> Server<'a, 's> {
         }
     }
 
+    /// The spec's own. Of two with one name, the last is kept.
+    pub fn variable(&self, name: &str) -> Option<&'s EnvVar> {
+        self.env.iter().rfind(|variable| variable.name == name)
+    }
+
     pub fn with_autoscaler(self, cx: &mut Context<'a, '_>, autoscaling: Option<&'s Autoscaling>) -> Server<'a, 's> {
         if let Some(policy) = autoscaling {
             // The CRD defaults it to 1, so every export has that.

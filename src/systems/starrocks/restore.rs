@@ -9,8 +9,10 @@ use super::spec::{ClusterSpec, Mount};
 use crate::diagnostic::codes as shared;
 use crate::input::{Node, Place, Value};
 use crate::k8s::pod::{env, tcp_probe};
-use crate::k8s::{given, items};
+use crate::k8s::{given, items, strings};
 use crate::model::{Context, Fact, Object, Rule};
+
+pub(super) const SCRIPT: (&str, &str) = ("starrocks-restore", include_str!("../../../templates/starrocks/restore.sh"));
 
 pub(super) enum Restore {
     /// The spec does not mention one.
@@ -70,8 +72,8 @@ impl Restore {
 
     /// Argo CD and Flux read a prune guard from the live object, so BE and CN must have theirs
     /// before the commit that leaves them out.
-    pub fn apply(self, fe: &mut Object<'_>, workers: &mut Vec<Object<'_>>, cluster: &Cluster) {
-        match self {
+    pub fn apply(&self, fe: &mut Object<'_>, workers: &mut Vec<Object<'_>>, cluster: &Cluster, fe_claims: &str) {
+        match *self {
             Restore::Never => {}
             Restore::Possible => workers.iter_mut().for_each(|object| object.guarded = true),
             Restore::Running { generation } => {
@@ -79,6 +81,13 @@ impl Restore {
                     workers.drain(..).map(|object| format!("{}/{}", object.resource.kind(), object.resource.name()));
                 fe.left_out = objects.collect();
                 fe.facts.push(Fact::new(codes::RESTORING, Rule::Keeps { objects: fe.left_out.clone() }));
+                let variables = strings([
+                    ("FE", &cluster.fe.workload()),
+                    ("FE_CLAIMS", fe_claims),
+                    ("GENERATION", &generation.to_string()),
+                    ("KEPT", &fe.left_out.join(" ")),
+                ]);
+                fe.facts.push(Fact::new(codes::RESTORING, Rule::Script { name: SCRIPT.0, variables }));
                 restore_with(fe, generation, cluster.query_port);
             }
         }

@@ -77,6 +77,13 @@ impl Storage {
         storage
     }
 
+    /// The names of the claim templates, less those that hold only logs, with spaces between.
+    pub fn data_claims(&self) -> String {
+        let is_log = |mount: &VolumeMount| mount.mount_path.trim_end_matches('/').ends_with("/log");
+        let names = self.claims.iter().filter_map(|claim| claim.metadata.name.as_deref());
+        Vec::from_iter(names.filter(|name| self.mounts.iter().any(|it| it.name == *name && !is_log(it)))).join(" ")
+    }
+
     pub fn add(&mut self, volume: Volume, path: &str, sub_path: &str) {
         self.mounts.push(pod::mount(&volume.name, path, sub_path));
         self.volumes.push(volume);

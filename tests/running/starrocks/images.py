@@ -15,7 +15,7 @@ def lay_out(root: Path, roles: list[str]) -> None:
     home = root / roles[0]
     for folder in ("bin", "conf", "lib", "log", "meta" if roles[0] == "fe" else "storage"):
         (home / folder).mkdir(parents=True)
-    shutil.copy(FILES / "server.py", home / "lib")
+    shutil.copytree(FILES / "stand_in", home / "lib/stand_in")
     for role in roles:
         shutil.copy(FILES / "entrypoint.sh", root / f"{role}_entrypoint.sh")
         shutil.copy(FILES / "start.sh", home / f"bin/start_{role}.sh")

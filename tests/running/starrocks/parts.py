@@ -1,23 +1,24 @@
-"""Installs the starter, and beside it a cluster whose root gets its password from a Job."""
+"""Installs the starter, and beside it a cluster whose root gets its password from a Job of the user's."""
 
+import base64
 import json
 from pathlib import Path
 
 import yaml
 
-from bed.checks import expect, until
+from bed.checks import expect
 from bed.cluster import Cluster, Json, find
 from bed.programs import ROOT
 from bed.scenario import Scenario
+from starrocks.database import Database
 from starrocks.images import images
+from starrocks.procedures import PARTS, TIMEOUT, small_starter
 
 WITH_PASSWORD = ROOT / "fixtures/starrocks/first-password.yaml"
 # It must stay text in the shell and in SQL.
 PASSWORD = r"""it's "an" \example $only"""
 # How many nodes of each role each cluster has.
 SIZES = {"starrocks": {"fe": 3, "be": 3}, "shop": {"fe": 3, "be": 1, "cn": 1}}
-LISTS = {"fe": "FRONTENDS", "be": "BACKENDS", "cn": "COMPUTE NODES"}
-TIMEOUT = "--timeout=5m"
 
 
 def read(path: Path) -> list[Json]:
@@ -25,12 +26,9 @@ def read(path: Path) -> list[Json]:
 
 
 def both(cluster: Cluster) -> list[Json]:
-    starter = cluster.starter("starrocks")
-    for server in find(starter, "StarRocksCluster")["spec"].values():
-        server.update(requests={"cpu": "100m", "memory": "128Mi"}, limits={"memory": "256Mi"})
     shop = read(WITH_PASSWORD)
     find(shop, "Secret")["stringData"]["password"] = PASSWORD
-    return [*starter, *shop]
+    return [*small_starter(cluster), *shop]
 
 
 def with_next_image(documents: list[Json]) -> list[Json]:
@@ -38,29 +36,17 @@ def with_next_image(documents: list[Json]) -> list[Json]:
     return changed
 
 
-def sql(cluster: Cluster, name: str, statement: str, password: str) -> str:
-    """Gives the rows, or the client's error."""
-    login = f'MYSQL_PWD=$1 mysql -h {name}-fe-service -P 9030 -u root --batch --skip-column-names -e "$2" 2>&1 || true'
-    return cluster.exec(f"{name}-fe-0", "fe", "sh", "-c", login, "sql", password, statement)
-
-
-def expect_nodes(cluster: Cluster, name: str, role: str, count: int, password: str) -> None:
-    domain = f"{name}-{role}-search.{cluster.namespace}.svc.cluster.local"
-    wanted = [(f"{name}-{role}-{ordinal}.{domain}", "true") for ordinal in range(count)]
-
-    def are_listed() -> bool:
-        rows = sql(cluster, name, f"SHOW {LISTS[role]}", password).splitlines()
-        return sorted((row.split("\t")[1], row.split("\t")[-1]) for row in rows if "\t" in row) == wanted
-
-    until(f"{name} lists {count} {role} as alive, each under its pod's name", are_listed, 60)
+def starters_database(cluster: Cluster) -> Database:
+    minted = cluster.get("secret", "starrocks-root")["data"]["password"]
+    return Database(cluster, "starrocks", base64.b64decode(minted).decode())
 
 
 def expect_clusters(cluster: Cluster) -> None:
-    for name, sizes in SIZES.items():
-        for role, count in sizes.items():
-            expect_nodes(cluster, name, role, count, PASSWORD if name == "shop" else "")
-    answer = sql(cluster, "shop", "SHOW FRONTENDS", "")
-    expect("ERROR 1045" in answer, "shop refuses root with no password", answer)
+    for database in (starters_database(cluster), Database(cluster, "shop", PASSWORD)):
+        for role, count in SIZES[database.name].items():
+            database.expect_nodes(role, count)
+        answer = Database(cluster, database.name).sql("SHOW FRONTENDS")
+        expect("ERROR 1045" in answer, f"{database.name} refuses root with no password", answer)
 
 
 def install(cluster: Cluster) -> None:
@@ -74,11 +60,15 @@ def install(cluster: Cluster) -> None:
 
 
 def image_change(cluster: Cluster) -> None:
-    """A new image reaches each pod and the password's Job, with no danger to accept."""
+    """A new image reaches each pod and the password's Job, with no danger to accept and no write lost."""
     before = cluster.get("job", "shop-first-password")["metadata"]["uid"]
     documents = with_next_image(both(cluster))
+    database = starters_database(cluster)
+    database.start_writing(copies=3)
     cluster.apply(documents, TIMEOUT)
     expect_clusters(cluster)
+    database.expect_nothing_lost()
+    cluster.kubectl("delete", "pod", "writer", "--grace-period=1", "--wait=false")
     job = cluster.get("job", "shop-first-password")
     expect(job["metadata"]["uid"] != before and job["status"].get("succeeded"), "the Job ran again, and did no harm")
     pods = cluster.all("pods", "app.starrocks.ownerreference/name")
@@ -108,7 +98,7 @@ def job_that_cannot_run_twice(default: Cluster) -> None:
     cluster.apply(with_next_image(documents), TIMEOUT)
     expect(cluster.get("job", "shop-first-password")["metadata"]["uid"] == before, "the Job did not run again")
     expect(cluster.get("pod", "shop-be-0")["spec"]["containers"][0]["image"].endswith("3.5.8"), "BE has the new image")
-    expect_nodes(cluster, "shop", "be", 1, find(documents, "Secret")["stringData"]["password"])
+    Database(cluster, "shop", find(documents, "Secret")["stringData"]["password"]).expect_nodes("be", 1)
 
 
-SCENARIO = Scenario(images, short=[install, image_change], full=[job_that_cannot_run_twice])
+SCENARIO = Scenario(images, short=[install, image_change], full=[job_that_cannot_run_twice, *PARTS])

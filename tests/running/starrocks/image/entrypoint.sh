@@ -30,7 +30,7 @@ retry() {
 }
 
 find_leader() {
-  leader=$(sql "$service" 'SHOW FRONTENDS' | awk '/LEADER/ { print $2 }')
+  leader=$(sql "$service" 'SHOW FRONTENDS' | awk '/LEADER/ { print $3 }')
   [[ $leader ]]
 }
 

@@ -6,4 +6,4 @@ role=$(basename "$0" .sh)
 role=${role#start_}
 cd "$(dirname "$0")/.."
 echo $$ > "bin/$role.pid"
-exec python3 lib/server.py "$role" "$@"
+PYTHONPATH=lib exec python3 -m stand_in.server "$role" "$@"

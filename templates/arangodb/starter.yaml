@@ -17,7 +17,7 @@ spec:
   # The tag decides the server's options. A new minor version needs `upgrade: {autoUpgrade: true}`.
   image: arangodb/arangodb:3.12.4
   bootstrap:
-    # In the Secret NAME-root-password. A cluster reads it only at its first start.
+    # In the Secret NAME-root-password. When that changes, a Job sets it in the database.
     passwordSecretNames: {root: Auto}
   # Clients inside Kubernetes use the Service NAME. LoadBalancer or NodePort adds one for the others.
   externalAccess: {type: None}
@@ -28,7 +28,7 @@ spec:
       requests: {cpu: 250m, memory: 1Gi, storage: 8Gi}
       limits: {memory: 1Gi}
   dbservers:
-    # Drain a DB-Server before you lower this. To raise it, see `offprint explain arangodb-reused-id`.
+    # If you lower this, a Job first moves the shards to the servers that stay.
     count: 3
     # Add `storageClassName` to choose a class. The server sizes its caches by the memory limit.
     resources:

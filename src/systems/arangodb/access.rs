@@ -2,18 +2,18 @@
 
 use k8s_openapi::api::core::v1::EnvVar;
 
-use super::codes;
 use super::names::DEPLOYMENT_LABEL;
 use super::resolve::{Cluster, Group};
 use super::secrets::PASSWORD;
 use super::spec::Exposure;
+use super::{codes, procedures};
 use crate::diagnostic::quoted;
 use crate::input::{Input, Store};
 use crate::k8s::pod::secret_env;
 use crate::k8s::service::PUBLIC_TYPES;
-use crate::model::{Context, Fact, Lookup, Rule, annotations};
+use crate::model::{Context, Fact, Lookup, Procedure, Rule, annotations};
 
-const VARIABLE: &str = "ARANGODB_DEFAULT_ROOT_PASSWORD";
+pub(super) const VARIABLE: &str = "ARANGODB_DEFAULT_ROOT_PASSWORD";
 
 /// The operator sets the password over HTTP. arangod can read it when it creates the user.
 pub(super) fn password_variable(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<EnvVar> {
@@ -36,7 +36,11 @@ impl Access {
             Exposure::NodePort => Some("NodePort"),
             Exposure::None | Exposure::Managed => None,
         };
-        let mut facts = vec![Fact::credential(codes::ROOT_PASSWORD, "root's password", Lookup::variable(VARIABLE))];
+        let mut password = Fact::credential(codes::ROOT_PASSWORD, "root's password", Lookup::variable(VARIABLE));
+        if procedures::sets_password(cluster) {
+            password = password.covered_by(Procedure::Password, "sets root's new password in the database");
+        }
+        let mut facts = vec![password];
         let (how, at, remedy) = if cluster.jwt.is_none() {
             ("authentication is off", cluster.at.key("auth").key("jwtSecretName"), "remove `auth.jwtSecretName: None`")
         } else if is_empty(cx.input, cluster) {

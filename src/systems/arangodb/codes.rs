@@ -44,49 +44,46 @@ crate::diagnostic::codes::codes! {
     PROFILE_CLEARS: Warning = "arangodb-profile-clears";
 
     /// Root's password is empty or authentication is off, so any pod can log in. `render` warns of it too, and prints
-    /// no load balancer unless `externalAccess` asks for one. Before the first start, set
-    /// `bootstrap.passwordSecretNames.root` to `Auto` and run `offprint secrets`. In a running cluster, change the
-    /// password in the database, and accept this code.
+    /// no load balancer unless `externalAccess` asks for one. Set `bootstrap.passwordSecretNames.root` to `Auto` and
+    /// run `offprint secrets`. In a running cluster, the procedure `password` then replaces an empty password.
     EMPTY_PASSWORD: Danger = "arangodb-empty-password";
-    /// Root's password changes in the input, and the database reads it only at its first start. So the old one stays in
-    /// force, even if that is empty. Set the new one with `PATCH /_api/user/root`, and then accept this code. If the
-    /// Secret was only renamed or encrypted again, just accept it.
+    /// Root's password changes in the input, and the procedure `password` will not set it: that is skipped or not live
+    /// yet, the Secret is no longer named, or the mode is `ActiveFailover`. A cluster then keeps the old one. Sync once
+    /// with the procedure and the old password, and change it afterwards. Or set the new one with `PATCH
+    /// /_api/user/root`, and accept this code. If the Secret was only renamed or encrypted again, just accept it.
     ROOT_PASSWORD: Danger = "arangodb-root-password";
     /// A member's data folder moves to another volume or path, or is on a volume that goes with the pod. The member
     /// starts empty. Undo the patch or the argument that does it. To move a DB-Server's data, add a new DB-Server and
-    /// drain the old one.
+    /// then remove the old one.
     DATA_MOVED: Danger = "arangodb-data-moved";
     /// A LoadBalancer or NodePort leads to a database where root has no password, or authentication is off. `render`
-    /// warns of it too. Set `externalAccess.type: None`, or before the first start set
-    /// `bootstrap.passwordSecretNames.root` to `Auto` and run `offprint secrets`. A running cluster ignores that
-    /// Secret: change the password in the database, and then accept this code. With no `externalAccess`, such a
-    /// database gets the operator's load balancer only while the resource accepts this code.
+    /// warns of it too. Set `externalAccess.type: None`, or set `bootstrap.passwordSecretNames.root` to `Auto` and run
+    /// `offprint secrets`. If a person has set a password in the database, accept this code. With no `externalAccess`,
+    /// such a database gets the operator's load balancer only while the resource accepts this code.
     OPEN_DATABASE: Danger = "arangodb-open-database";
     /// With `autoUpgrade`, an earlier offprint started each coordinator in an init container that never ended and
     /// lacked root's password. If the cluster had run before `autoUpgrade` was set, accept this code. If it was first
-    /// installed that way, root's password is empty and this change opens the database: set
-    /// `externalAccess.type: None`, accept this code, and set the password with `PATCH /_api/user/root`.
+    /// installed that way, root's password is empty until the procedure `password` sets it, just after the coordinators
+    /// have started: set `externalAccess.type: None` for this change, and accept this code.
     PASSWORD_SKIPPED: Danger = "arangodb-password-skipped";
     /// A member goes and another comes, with an empty disk: an ID has changed, `status` was dropped, or the resource
     /// has a new name or namespace. Put the old value back. To replace a DB-Server, add the new one, sync, and remove
     /// the old one in a later change.
     NEW_ID: Danger = "arangodb-new-id";
-    /// A DB-Server joins a running cluster. If one with its ID was ever drained, as before a lower `count`, it gets no
-    /// shard. Look for the ID in `cleanedServers` of `GET /_admin/cluster/numberOfServers`. If it is not there, accept
-    /// this code. If it is, list an ID that was never used in `offprint.dev/member-ids`; or finish the old server's
-    /// removal with `POST /_admin/cluster/removeServer`, delete its claim, and `PUT /_admin/cluster/numberOfServers`
-    /// with `cleanedServers` less that ID. Then accept this code.
+    /// A DB-Server joins a running cluster while the procedure `drain` is skipped or not live yet. If one with its ID
+    /// was ever drained, it gets no shard. Sync once with the procedure and the old `count`, and raise that afterwards.
+    /// Or accept this code: the next `drain` that runs lets the server take shards.
     REUSED_ID: Danger = "arangodb-reused-id";
-    /// A DB-Server goes, and with it any shard that has no other copy. `POST /_admin/cluster/cleanOutServer` with its
-    /// ID, wait until it holds no shard, sync, and `POST /_admin/cluster/removeServer`. Its claim stays until you
-    /// delete it, and its ID stays in `cleanedServers`: see `arangodb-reused-id`.
+    /// A DB-Server stops or goes without the procedure `drain`, and with it any shard that has no other copy. That is
+    /// skipped or not live yet, a patch sets `replicas`, or all DB-Servers go at once. Sync once with the procedure and
+    /// the old members, and then lower `dbservers.count`. The server's claim stays until you delete it.
     DRAIN_FIRST: Danger = "arangodb-drain-first";
     /// An agent or a single server goes. Its claim stays, so putting the ID back brings it back. Take a dump with
     /// `arangodump` first, and in `ActiveFailover` remove only a follower.
     MEMBER_REMOVED: Danger = "arangodb-member-removed";
     /// The agents and their number are fixed at the first start, and every member restarts when they change. Put them
-    /// back. A failed agent keeps its ID: delete its claim and its pod, and sync. For another agency, make a new
-    /// deployment and move the data with `arangodump`.
+    /// back. A failed agent keeps its ID, and `diff` prints the script that gives it an empty disk. For another agency,
+    /// make a new deployment and move the data with `arangodump`.
     AGENCY: Danger = "arangodb-agency";
     /// `mode`, `storageEngine`, `disableIPv6`, and whether there is authentication or encryption, are fixed at the
     /// first start: the operator would undo this change. Make a new deployment, and move the data with `arangodump`.
@@ -101,9 +98,8 @@ crate::diagnostic::codes::codes! {
     /// `NAME-jwt-folder` and the exporter's token with `offprint secrets --renew`, and restart all members together. If
     /// the Secret was only renamed or encrypted again, accept this code.
     NEW_JWT: Danger = "arangodb-new-jwt";
-    /// A new minor version cannot start on the old data. Take a dump, check that the shards of every database are in
-    /// sync, and sync with `upgrade.autoUpgrade: true`. Leave the cluster's maintenance mode off: it halts the job by
-    /// which a DB-Server hands over its shards before it stops.
+    /// A new minor version cannot start on the old data. Take a dump, and sync with `upgrade.autoUpgrade: true`. Leave
+    /// the cluster's maintenance mode off: it halts the job by which a DB-Server hands over its shards before it stops.
     NEEDS_UPGRADE: Danger = "arangodb-needs-upgrade";
     /// ArangoDB upgrades by one minor version at a time. Go through each. If a tag is no version, say which it is in
     /// `offprint.dev/arangodb-version`, in a change of its own.
@@ -116,7 +112,7 @@ crate::diagnostic::codes::codes! {
     /// 3.12.2 and 3.12.3 sort some text in indexes differently from later releases, and a server that finds its keys
     /// out of order stops taking writes. Take a dump, and restore it into a new deployment. Or give a cluster new
     /// DB-Servers: go to 3.12.4 while a patch holds the old ones at their image, accept this code, add as many with
-    /// unused IDs, and drain and remove each old one. `docs/arangodb-upgrades.md` has the steps.
+    /// other IDs, and remove the old ones. `docs/arangodb-upgrades.md` has the steps.
     INDEX_ORDER: Danger = "arangodb-index-order";
     /// An older minor version cannot read the data. Restore a dump into a new deployment.
     DOWNGRADE: Danger = "arangodb-downgrade";

@@ -3,7 +3,9 @@
 use super::access::Access;
 use super::resolve::Cluster;
 use super::spec::DatabaseSpec;
-use super::{doomed, exporter, facts, inert, license, names, needs, services, upgrade, validate, workloads};
+use super::{
+    doomed, exporter, facts, inert, license, names, needs, procedures, services, upgrade, validate, workloads,
+};
 use crate::model::{Context, Kind, Object};
 
 pub(super) const KIND: Kind = Kind {
@@ -29,5 +31,6 @@ fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     }
     objects.extend(exporter::monitor(cx, &cluster));
     objects.extend(license::job(cx, &cluster));
+    objects.extend(procedures::objects(cx, &cluster));
     objects
 }

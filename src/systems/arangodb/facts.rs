@@ -6,7 +6,10 @@ use super::secrets::TOKEN;
 use super::spec::Mode;
 use super::volumes::ENCRYPTION_PATH;
 use super::{codes, upgrade};
-use crate::model::{Fact, KEY_SECRET, Lookup, Rule, StatedVersion};
+use crate::k8s::strings;
+use crate::model::{Fact, KEY_SECRET, Lookup, Procedure, Rule, StatedVersion};
+
+pub(super) const EMPTY_AGENT: &str = "arangodb-empty-failed-agent";
 
 /// What holds for every member.
 pub(super) fn of_cluster(cluster: &Cluster<'_>) -> Vec<Fact> {
@@ -55,16 +58,26 @@ pub(super) fn of_role(cluster: &Cluster<'_>, role: Role, of_login: &[Fact]) -> V
     }
     if role.has_data() {
         let code = if role == Role::DbServer { codes::DRAIN_FIRST } else { codes::MEMBER_REMOVED };
+        let mut holds_data = Fact::new(code, Rule::HoldsData);
+        if role == Role::DbServer {
+            holds_data = holds_data.covered_by(Procedure::Drain, "moves the shards off {} first");
+        }
         facts.extend([
-            Fact::new(code, Rule::HoldsData),
+            holds_data,
             Fact::fixed_in(code, "replicas", Lookup::Replicas),
             Fact::data(codes::DATA_MOVED, Some(codes::DATA_MOVED), Lookup::argument("--database.directory")),
             Fact::new(codes::NEW_ID, Rule::KeepsName { set: role.name() }),
         ]);
     }
+    if role == Role::Agent && cluster.agents().len() > 1 {
+        let labels = Vec::from_iter(cluster.names.role_labels(role).iter().map(|(key, it)| format!("{key}={it}")));
+        let variables = strings([("SELECTOR", &labels.join(","))]);
+        facts.push(Fact::new(codes::AGENCY, Rule::Script { name: EMPTY_AGENT, variables }));
+    }
     if role == Role::DbServer {
         // `removeServer` leaves a drained server's ID in `CleanedServers`, and no shard is ever put on such a one.
-        facts.push(Fact::new(codes::REUSED_ID, Rule::NeedsUnusedName { set: role.name() }));
+        let unused = Fact::new(codes::REUSED_ID, Rule::NeedsUnusedName { set: role.name() });
+        facts.push(unused.covered_by(Procedure::Drain, "lets {} take shards, even if it was drained before"));
     }
     facts.extend(upgrade::facts(cluster, role));
     if role == Role::Single && cluster.spec.mode == Mode::ActiveFailover {

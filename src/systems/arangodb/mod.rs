@@ -21,6 +21,7 @@ mod members;
 mod names;
 mod needs;
 mod probes;
+mod procedures;
 mod refused;
 mod resolve;
 mod resources;
@@ -53,4 +54,5 @@ pub(super) const SYSTEM: System = System {
     images: &[names::OPERATOR_IMAGE],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    scripts: &[(facts::EMPTY_AGENT, include_str!("../../../templates/arangodb/empty-failed-agent.sh"))],
 };

@@ -51,7 +51,7 @@ pub(super) fn of_members(cluster: &Cluster<'_>, group: &Group<'_>) -> PodSpec {
     PodSpec { affinity: scheduler::affinity(built_in, own), ..pod }
 }
 
-fn nodes(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Affinity> {
+pub(super) fn nodes(cluster: &Cluster<'_>, group: &Group<'_>) -> Option<Affinity> {
     let processor = if cluster.wants_arm() && cluster.image.runs_on_arm() { "arm64" } else { "amd64" };
     let processor = NodeSelectorRequirement {
         key: ARCHITECTURE.to_owned(),

@@ -14,7 +14,7 @@ use super::resolve::{Cluster, Group};
 use super::spec::Mode;
 use super::{claims, exporter, marks, scheduling, services, volumes};
 use crate::k8s::{metadata, selector, text};
-use crate::model::{Context, Fact, Object, Step};
+use crate::model::{Context, Fact, Object, Part, Step};
 
 /// Agents and DB-Servers have no readiness probe, so time alone lets one rejoin before the next stops.
 const MIN_READY_SECONDS: i32 = 30;
@@ -45,11 +45,9 @@ pub(super) fn objects<'a>(
     let mut objects = Vec::with_capacity(3 * group.members.len() + 1);
     for (index, member) in group.members.iter().enumerate() {
         let step = shared_step.clone().unwrap_or_else(|| Step::member(wave_after(earlier + index), &member.name));
-        objects.push(Object::new(
-            services::of_member(cluster, group, member, &containers.others),
-            Step::Config,
-            group.at,
-        ));
+        let service = services::of_member(cluster, group, member, &containers.others);
+        let part = (group.role == Role::DbServer).then_some(Part::OutlastsDrain);
+        objects.push(Object { part, ..Object::new(service, Step::Config, group.at) });
         if let Some(mut claim) = claim.clone() {
             claim.metadata.name = Some(member.claim.clone());
             objects.push(Object::new(claim, step.clone(), group.at));

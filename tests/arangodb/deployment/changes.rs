@@ -27,17 +27,29 @@ fn adding(line: &str) -> String {
     format!("spec:\n => spec:\n  {line}\n")
 }
 
+fn skipping(procedure: &str) -> String {
+    format!("  annotations:\n =>   annotations:\n    offprint.dev/skip: {procedure}\n")
+}
+
+#[test]
+fn a_new_root_password() {
+    let (renamed, skipping) = ("root: Auto => root: other", skipping("password"));
+    assert_verdicts("arangodb/cluster", &[("", renamed, "1"), (&skipping, renamed, "1 root-password")]);
+}
+
 #[test]
 fn members() {
     assert_verdicts(
         "arangodb/cluster",
         &[
-            ("", "count: 2 => count: 3", "0 reused-id"),
-            ("", "count: 2 => count: 3 && allow: => allow: arangodb-reused-id,", "0"),
+            ("", "count: 2 => count: 3", "0"),
+            (&skipping("drain"), "count: 2 => count: 3", "0 reused-id"),
+            (&skipping("drain"), "count: 2 => count: 3 && allow: => allow: arangodb-reused-id,", "0"),
             ("", "coordinators: {count: 1} => coordinators: {count: 2}", "0"),
-            ("count: 2 => count: 3", "count: 3 => count: 2", "0 drain-first"),
+            ("count: 2 => count: 3", "count: 3 => count: 2", "0"),
+            ("count: 2 => count: 3", &format!("count: 3 => count: 2 && {}", skipping("drain")), "0 drain-first"),
             ("coordinators: {count: 1} => coordinators: {count: 2}", "{count: 2} => {count: 1}", "0"),
-            ("", "PRMR-00000001 => PRMR-x", "0 drain-first new-id reused-id"),
+            ("", "PRMR-00000001 => PRMR-x", "0 new-id"),
             ("", "AGNT-k3x9, => ", "3 agency member-removed new-id"),
             ("", "agents: {count: 1} => agents: {count: 3}", "4 agency"),
             ("", "name: graph\n => name: other\n", "0 drain-first member-removed new-id"),
@@ -125,7 +137,7 @@ fn leaving_an_early_3_12() {
 
 #[test]
 fn an_id_cannot_be_a_reused_one_in_a_new_cluster_or_in_a_member_that_never_left() {
-    let spec = fixture("arangodb/cluster");
+    let spec = with(&fixture("arangodb/cluster"), &skipping("drain"));
     let without = |is_gone: &dyn Fn(&str) -> bool| {
         let objects = render(&spec).objects().into_iter().filter(|it| !is_gone(&title(it)));
         Vec::from_iter(objects.map(|it| it.to_string())).join("\n---\n")

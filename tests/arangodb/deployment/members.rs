@@ -81,8 +81,8 @@ fn a_long_name_is_cut_for_the_member_and_not_for_its_claim() {
 #[test]
 fn the_licence_and_then_the_load_balancer_follow_the_members() {
     let run = of_image("arangodb/enterprise:3.11.14", &format!("license: {{secretName: l}}\n  {SMALL}"));
-    let job = run.objects().into_iter().find(|object| object["kind"] == "Job").unwrap();
-    assert_eq!([wave(&job), wave(&run.object("Service/db-ea"))], [5, 6]);
+    let job = run.objects().into_iter().find(|object| title(object).starts_with("Job/db-license-")).unwrap();
+    assert_eq!([wave(&job), wave(&run.object("Service/db-ea"))], [5, 7]);
     assert!(job["spec"]["template"]["metadata"]["labels"].is_null());
 }
 
@@ -124,6 +124,7 @@ fn flux_gets_a_folder_for_each_member_of_each_deployment() {
         let files = std::fs::read_dir(&folder).into_iter().flatten().map(|entry| entry.unwrap().path());
         let objects = files.flat_map(|file| documents(&std::fs::read_to_string(file).unwrap()));
         let mut titles: Vec<String> = objects.map(|object| title(&object)).collect();
+        titles.retain(|title| !title.ends_with("-gate-passed"));
         titles.sort();
         if let Some(name) = titles[..].first().and_then(|first| first.strip_prefix("Deployment/")) {
             members += 1;

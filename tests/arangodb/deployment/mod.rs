@@ -6,6 +6,7 @@ mod mistakes;
 mod objects;
 mod passwords;
 mod pods;
+mod procedures;
 mod scripts;
 mod upgrades;
 

@@ -42,7 +42,7 @@ fn options_follow_the_version() {
         assert_eq!(options(&dbserver["containers"][1], "--arangodb.endpoint"), [endpoint]);
         let server = &dbserver["containers"][0];
         assert_eq!(server["env"][0]["name"] == "ARANGO_LICENSE_KEY", has_variable, "{version}");
-        assert_eq!(run.success().contains("kind: Job"), !has_variable, "{version}");
+        assert_eq!(run.success().contains("name: db-license-"), !has_variable, "{version}");
         assert_eq!(options(server, "--server.early").len(), usize::from(is_early), "{version}");
         assert_eq!(server["startupProbe"]["failureThreshold"], if is_early { i32::MAX } else { 4320 });
     }

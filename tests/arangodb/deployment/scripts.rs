@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::{of_image, pod, with};
-use crate::support::{Run, program, put, run};
+use crate::support::{Run, program, put, run, title};
 
 fn shell(home: &Path, script: &str, variables: &[(&str, &str)]) -> Run {
     run(program("sh", home).args(["-c", script]).envs(variables.iter().copied()), "")
@@ -44,7 +44,7 @@ fn a_pod_waits_while_its_name_leads_to_another() {
 #[test]
 fn the_job_sends_the_licence_as_base64_and_logs_in_if_it_can() {
     let objects = of_image("arangodb/enterprise:3.11.14", "license: {secretName: l}").objects();
-    let job = objects.iter().find(|object| object["kind"] == "Job").unwrap();
+    let job = objects.iter().find(|object| title(object).starts_with("Job/db-license-")).unwrap();
     let script = script(&job["spec"]["template"]["spec"]["containers"][0]).replace("=/secrets/", "=secrets/");
     assert!(script.ends_with("env.LICENSE, {force: true})'\n"), "`_setLicense` reads `options.force`: {script}");
     let install = |files: &[(&str, &str)]| {

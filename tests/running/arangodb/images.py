@@ -19,12 +19,17 @@ main()
 """
 
 
+def install_quickjs(folder: Path) -> None:
+    folder.rmdir()
+    run("micromamba", "create", "--yes", "--prefix", folder, "--channel", "conda-forge", "quickjs")
+
+
 def lay_out_like_alpine(root: Path) -> None:
     """Makes a layer in which busybox is `sh` and every common tool, and that hides bash and curl."""
     programs = root / "usr/bin"
     programs.mkdir(parents=True)
-    for package, name in (("busybox-static", "busybox"), ("duktape", "duk")):
-        shutil.copy(next(debian_files(package).glob(f"**/bin/{name}")), programs)
+    shutil.copy(next(debian_files("busybox-static").glob("**/bin/busybox")), programs)
+    shutil.copy(cached("quickjs", [], install_quickjs) / "bin/qjs", programs)
     for tool in set(run(programs / "busybox", "--list").stdout.split()) - {"busybox"}:
         (programs / tool).symlink_to("busybox")
     for hidden in ("bash", "dash", "curl"):

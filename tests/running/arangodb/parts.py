@@ -1,90 +1,37 @@
 """Installs and upgrades ArangoDB's starter, with stand-ins for the server and the operator's program."""
 
+import copy
 import json
 import re
 import textwrap
-from itertools import groupby
 
 import yaml
 
+from arangodb import procedures
 from arangodb.client import Client
+from arangodb.common import (
+    MEMBER,
+    PATIENCE,
+    SHORT_WAITS,
+    annotate,
+    data_of,
+    expect_no_crash,
+    expect_refusal,
+    members,
+    remove,
+    roles_in_order,
+    small,
+    starter,
+)
 from arangodb.images import images
 from bed.checks import expect, until
-from bed.cluster import Cluster, Json, find
-from bed.programs import ROOT
+from bed.cluster import Cluster, Json
+from bed.programs import ROOT, run
 from bed.scenario import Scenario
-
-MEMBER = "deployment.arangodb.com/member"
-PATIENCE = "--timeout=3m"
-# Saves the half minute that each agent and DB-Server is given to catch up. A stand-in has nothing to catch up on.
-SHORT_WAITS = {"target": "Deployment/*", "patch": {"spec": {"minReadySeconds": 1}}}
-
-
-def starter(cluster: Cluster) -> Json:
-    """Gives the starter, with less CPU and memory."""
-    graph = find(cluster.starter("arangodb"), "ArangoDeployment")
-    for group in ("agents", "dbservers", "coordinators"):
-        resources = graph["spec"][group]["resources"]
-        resources["requests"] |= {"cpu": "100m", "memory": "128Mi"}
-        resources["limits"] |= {"memory": "128Mi"}
-    return graph
-
-
-def annotate(graph: Json, key: str, value: str) -> None:
-    graph["metadata"].setdefault("annotations", {})[f"offprint.dev/{key}"] = value
-
-
-def small(cluster: Cluster, version: str = "3.12.4", agents: int = 1) -> Json:
-    """Gives the starter with two DB-Servers, one coordinator and short waits."""
-    graph = starter(cluster)
-    graph["spec"]["image"] = f"arangodb/arangodb:{version}"
-    for group, count in (("agents", agents), ("dbservers", 2), ("coordinators", 1)):
-        graph["spec"][group]["count"] = count
-    annotate(graph, "patches", json.dumps([SHORT_WAITS]))
-    return graph
-
-
-def expect_refusal(cluster: Cluster, graph: Json, *codes: str) -> None:
-    before = {it["metadata"]["name"]: it["metadata"]["generation"] for it in cluster.all("deployments")}
-    run = cluster.apply([graph], PATIENCE, check=False)
-    is_refused = run.returncode == 1 and "dangerous-change" in run.stderr and all(it in run.stderr for it in codes)
-    expect(is_refused, f"`apply` refuses it as {' and '.join(codes)}", run.stderr)
-    after = {it["metadata"]["name"]: it["metadata"]["generation"] for it in cluster.all("deployments")}
-    expect(before == after, "no member has changed", after)
-
-
-def members(cluster: Cluster) -> list[Json]:
-    """Gives the members' pods, the oldest first."""
-    return sorted(cluster.all("pods", MEMBER), key=lambda pod: pod["metadata"]["creationTimestamp"])
-
-
-def roles_in_order(cluster: Cluster) -> list[str]:
-    return [role for role, _ in groupby(pod["metadata"]["labels"]["role"] for pod in members(cluster))]
-
-
-def expect_no_crash(cluster: Cluster) -> None:
-    crashed = [
-        (pod["metadata"]["name"], container["name"])
-        for pod in members(cluster)
-        for container in pod["status"]["initContainerStatuses"] + pod["status"]["containerStatuses"]
-        if container["restartCount"]
-    ]
-    expect(not crashed, "no container has had to restart", crashed)
-
-
-def data_of(health: Json) -> dict[str, str]:
-    members = health["Health"].items()
-    return {key: it["Data"] for key, it in members if not key.startswith("CRDN-") and it["Status"] == "GOOD"}
-
-
-def remove(cluster: Cluster) -> None:
-    """Stops the pods, so that they take no CPU from the later parts. DB-Servers need the agency to stop."""
-    for selector in ("role!=agent", "role=agent"):
-        cluster.kubectl("delete", "deployments", f"--selector={selector}", "--cascade=foreground")
 
 
 def install_and_upgrade(cluster: Cluster) -> None:
-    """The starter comes up. Then it takes a new image with `autoUpgrade`, and a licence."""
+    """The starter comes up. It takes a new image with `autoUpgrade` and a licence, and then a DB-Server leaves."""
     graph = starter(cluster)
     cluster.apply([graph], PATIENCE)
     client = Client(cluster)
@@ -108,6 +55,12 @@ def install_and_upgrade(cluster: Cluster) -> None:
     expect(after["ClusterUpgradeVersion"] == [3, 12, 5], "a coordinator upgraded the cluster", after)
     expect(client.get("/_admin/license")["features"]["expires"] == 3_000_000_000, "the Job installed the licence")
     expect_no_crash(cluster)
+
+    graph["spec"]["dbservers"]["count"] = 2
+    with client.writing():
+        cluster.apply([graph, licence], PATIENCE)
+    client.expect_no_loss()
+    expect("PRMR-00000002" not in client.await_good(8)["Health"], "the agency has forgotten that DB-Server")
     remove(cluster)
 
 
@@ -123,8 +76,8 @@ def old_data(cluster: Cluster) -> None:
 
     graph["spec"]["image"] = "arangodb/arangodb:3.12.4"
     expect_refusal(cluster, graph, "arangodb-needs-upgrade")
-    run = cluster.apply([graph], "--allow=arangodb-needs-upgrade", "--timeout=1s", check=False)
-    expect(run.returncode == 1, "forced, the change does not come up", run.stderr)
+    forced = cluster.apply([graph], "--allow=arangodb-needs-upgrade", "--timeout=1s", check=False)
+    expect(forced.returncode == 1, "forced, the change does not come up", forced.stderr)
 
     def has_refused() -> bool:
         statuses = (status for pod in members(cluster) for status in pod["status"].get("initContainerStatuses", []))
@@ -147,18 +100,7 @@ def wave_by_wave(cluster: Cluster) -> None:
     for group in ("agents", "dbservers", "coordinators"):
         graph["spec"][group]["securityContext"] = {"runAsUser": 1000, "runAsNonRoot": True, "fsGroup": 3000}
 
-    def printed(command: str) -> list[Json]:
-        text = cluster.offprint(command, cluster.save([graph]), f"--namespace={cluster.namespace}").stdout
-        return [document for document in yaml.safe_load_all(text) if document]
-
-    def wave(document: Json) -> int:
-        return int(document["metadata"].get("annotations", {}).get("argocd.argoproj.io/sync-wave", 0))
-
-    for _, of_wave in groupby(sorted(printed("secrets") + printed("render"), key=wave), wave):
-        documents = list(of_wave)
-        cluster.create(documents)
-        for name in (it["metadata"]["name"] for it in documents if it["kind"] == "Deployment"):
-            cluster.kubectl("rollout", "status", f"deployment/{name}", PATIENCE)
+    procedures.install_in_waves(cluster, graph)
     client = Client(cluster)
     client.await_good(6, "3.12.4")
     expect(client.request("/_api/version", "")[0] == 401, "root cannot log in without the minted password")
@@ -166,8 +108,18 @@ def wave_by_wave(cluster: Cluster) -> None:
     remove(cluster)
 
 
+def script_for_a_failed_agent(cluster: Cluster, graph: Json) -> str:
+    """Gives what `diff` prints for the change that a person would try: another ID for that agent."""
+    changed = copy.deepcopy(graph)
+    annotate(changed, "member-ids", "AGNT-00000000,AGNT-new,AGNT-00000002")
+    new = cluster.save([changed]).rename(cluster.work / "changed.yaml")
+    report = cluster.offprint("diff", cluster.save([graph]), new, f"--namespace={cluster.namespace}", "--format=json")
+    (script,) = (it["script"] for it in json.loads(report.stdout)["clusters"][0]["dangers"] if it.get("script"))
+    return str(script)
+
+
 def members_come_and_go(cluster: Cluster) -> None:
-    """An agent gets an empty disk, a member's pod is doubled, and a DB-Server leaves and returns."""
+    """An agent gets an empty disk, a member's pod is doubled, and a Deployment is deleted by hand."""
     cluster = cluster.new_namespace("members")
     graph = small(cluster, agents=3)
     graph["spec"]["dbservers"]["count"] = 3
@@ -175,9 +127,16 @@ def members_come_and_go(cluster: Cluster) -> None:
     client = Client(cluster)
     before = data_of(client.await_good(7))
 
-    cluster.kubectl("delete", "pvc/graph-agent-00000001", "--wait=false")
-    cluster.kubectl("delete", "pods", f"--selector={MEMBER}=AGNT-00000001")
-    until("the agent's claim is gone", lambda: "agent-00000001" not in cluster.kubectl("get", "pvc"))
+    script = ["env", f"KUBECONFIG={cluster.kubeconfig}", "bash", "-c", script_for_a_failed_agent(cluster, graph)]
+    refusal = run(*script, check=False).stderr
+    expect("Up: 3. Down: none" in refusal, "the script that `diff` prints leaves healthy agents alone", refusal)
+    selector = f"{MEMBER}=AGNT-00000001"
+    cluster.exec(cluster.all("pods", selector)[0]["metadata"]["name"], "server", "sh", "-c", "echo other >/data/UUID")
+    cluster.kubectl("delete", "pods", f"--selector={selector}")
+    agent = "graph-agent-00000001"
+    until("an agent is down", lambda: "availableReplicas" not in cluster.get("deploy", agent)["status"])
+    run(*script)
+    run(*script)
     cluster.apply([graph], PATIENCE)
     after = data_of(client.await_good(7))
     renewed = [key for key in before if before[key] != after[key]]
@@ -198,14 +157,6 @@ def members_come_and_go(cluster: Cluster) -> None:
     cluster.kubectl("delete", "deployment/graph-dbserver-00000002", "--cascade=foreground")
     cluster.apply([graph], PATIENCE)
     expect(data_of(client.await_good(7)) == after, "a Deployment that was deleted by hand returns, with no danger")
-
-    graph["spec"]["dbservers"]["count"] = 2
-    cluster.apply([graph], "--allow=arangodb-drain-first", PATIENCE)
-    client.await_good(6)
-    graph["spec"]["dbservers"]["count"] = 3
-    expect_refusal(cluster, graph, "arangodb-reused-id")
-    cluster.apply([graph], "--allow=arangodb-reused-id", PATIENCE)
-    client.await_good(7)
     remove(cluster)
 
 
@@ -229,19 +180,29 @@ def from_3_12_3(cluster: Cluster) -> None:
 
     graph["spec"]["dbservers"]["count"] = 4
     annotate(graph, "member-ids", "PRMR-00000000,PRMR-00000001,PRMR-b0,PRMR-b1")
-    cluster.apply([graph], "--allow=arangodb-reused-id", PATIENCE)
+    cluster.apply([graph], PATIENCE)
     old = sorted(key for key, it in client.await_good(6)["Health"].items() if it["Version"] == "3.12.3")
     expect(old == ["PRMR-00000000", "PRMR-00000001"], "only the old DB-Servers still run 3.12.3", old)
 
     staying = {it["metadata"]["uid"] for it in members(cluster) if it["metadata"]["labels"][MEMBER] not in old}
     graph = small(cluster, "3.12.4")
     annotate(graph, "member-ids", "PRMR-b0,PRMR-b1")
-    cluster.apply([graph], "--allow=arangodb-drain-first", PATIENCE)
+    cluster.apply([graph], PATIENCE)
     client.await_good(4, "3.12.4")
     expect(staying <= {it["metadata"]["uid"] for it in members(cluster)}, "taking the annotations out restarts nothing")
     remove(cluster)
 
 
 SCENARIO = Scenario(
-    images=images, short=[install_and_upgrade, old_data], full=[wave_by_wave, members_come_and_go, from_3_12_3]
+    images=images,
+    short=[install_and_upgrade, old_data],
+    full=[
+        wave_by_wave,
+        members_come_and_go,
+        from_3_12_3,
+        procedures.scale_in_and_out,
+        procedures.drain_that_cannot_finish,
+        procedures.gate_holds_a_restart,
+        procedures.new_password,
+    ],
 )

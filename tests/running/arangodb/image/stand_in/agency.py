@@ -1,6 +1,6 @@
 """The agency: a map that the agents copy to each other, and that answers only with a majority of them.
 
-There is no Raft here. The later write of a key wins.
+There is no Raft here. The later write of a key wins, `None` deletes, and the lowest ID that answers leads.
 """
 
 import json
@@ -18,6 +18,10 @@ Values = dict[str, Any]
 Entries = dict[str, list[Any]]
 
 
+def under(values: Values, folder: str) -> Values:
+    return {key.removeprefix(f"{folder}/"): value for key, value in values.items() if key.startswith(f"{folder}/")}
+
+
 class Agent:
     def __init__(self, options: Options, secret: bytes, member_id: str, folder: Path) -> None:
         self.secret, self.member_id, self.address = secret, member_id, options.get("agency.my-address")
@@ -25,6 +29,7 @@ class Agent:
         if self.size % 2 == 0:
             fatal("the agency must have an odd number of members")
         self.file, self.lock = folder / "agency.json", threading.Lock()
+        self.leader, self.called_at = "", 0.0
         self.entries: Entries = json.loads(self.file.read_text()) if self.file.exists() else {}
 
     def merge(self, others: Entries) -> Entries:
@@ -45,10 +50,32 @@ class Agent:
             return status == 200
 
         with ThreadPoolExecutor() as threads:
-            return 1 + sum(threads.map(trade, self.peers))
+            heard = [
+                peer for peer, took_part in zip(self.peers, threads.map(trade, self.peers), strict=True) if took_part
+            ]
+        voters = [member for member, address in self.pool().items() if address in (self.address, *heard)]
+        self.leader = min(voters) if len(voters) > self.size // 2 else ""
+        return 1 + len(heard)
+
+    def values(self) -> Values:
+        return {key: entry[1] for key, entry in self.entries.items() if entry[1] is not None}
 
     def pool(self) -> Values:
-        return {key.removeprefix("Pool/"): entry[1] for key, entry in self.entries.items() if key.startswith("Pool/")}
+        return under(self.values(), "Pool")
+
+    def is_leading(self) -> bool:
+        """While the leader's gossip keeps coming, a follower has no need to ask."""
+        if self.leader in ("", self.member_id) or time.time() - self.called_at > 3:
+            self.gossip()
+        return self.leader == self.member_id
+
+    def config(self) -> Values:
+        self.gossip()
+        return {"leaderId": self.leader, "commitIndex": len(self.entries), "configuration": {"id": self.member_id}}
+
+    def hear(self, others: Entries) -> Entries:
+        self.called_at = time.time()
+        return self.merge(others)
 
     def join(self) -> None:
         """A new agency needs every agent. One that exists takes no other ID."""
@@ -64,7 +91,7 @@ class Agent:
         self.merge({key: [time.time(), value] for key, value in writes.items()})
         if self.gossip() <= self.size // 2 or len(self.pool()) < self.size:
             return 503, "there is no leader"
-        return 200, {key: entry[1] for key, entry in self.entries.items()}
+        return 200, self.values()
 
 
 class Agency:

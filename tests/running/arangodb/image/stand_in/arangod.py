@@ -9,8 +9,11 @@ import time
 import uuid
 
 from .agency import Agency, Agent, Alone, Values
+from .coordinator import Coordinator
 from .disk import Disk
 from .options import IS_ENTERPRISE, RELEASE, VERSION, Options, fatal, log
+from .shards import Shards
+from .supervision import store, supervise
 from .wire import Answer, Request, call, is_superuser, listen
 
 KNOWN = """
@@ -35,6 +38,7 @@ class Server:
         self.agent = Agent(options, secret, self.member_id, disk.folder) if self.role == "AGENT" else None
         endpoints = options.all("cluster.agency-endpoint")
         self.agency = Agency(endpoints, secret) if endpoints else Alone(disk.folder)
+        self.shards, self.coordinator = Shards(self.member_id, disk.folder, self.agency), Coordinator(self.agency)
 
     def start(self) -> None:
         """Only an agent, or a server with early connections, has its port open while it waits for the others."""
@@ -44,6 +48,7 @@ class Server:
         password = os.environ.get("ARANGODB_DEFAULT_ROOT_PASSWORD", "")
         if self.agent:
             self.agent.join()
+            threading.Thread(target=supervise, args=[self.agent], daemon=True).start()
         elif self.role == "SINGLE":
             self.agency.transact({"RootPassword": password} if password else {})
         else:
@@ -82,8 +87,16 @@ class Server:
             return True
         if self.role in ("AGENT", "PRIMARY"):
             return False
-        login = f"root:{self.agency.transact({}).get('RootPassword', '')}"
-        return authorization == f"Basic {base64.b64encode(login.encode()).decode()}"
+
+        def is_right(values: Values) -> bool:
+            login = f"root:{values.get('RootPassword', '')}"
+            return authorization == f"Basic {base64.b64encode(login.encode()).decode()}"
+
+        return (
+            "RootPassword" in self.coordinator.known
+            and is_right(self.coordinator.known)
+            or is_right(self.agency.transact({}))
+        )
 
     def answer(self, request: Request) -> Answer:
         if not self.may_call(request.authorization):
@@ -94,20 +107,47 @@ class Server:
             case "GET", "/_admin/status":
                 return 200, {"serverInfo": {"progress": {"phase": "in wait" if self.is_ready else "in start"}}}
             case "POST", "/_api/agency_priv/gossip" if self.agent:
-                return 200, self.agent.merge(request.body)
+                return 200, self.agent.hear(request.body)
+            case "GET", "/_api/agency/config" if self.agent:
+                return 200, self.agent.config()
             case _ if not self.is_ready:
                 return 503, "still starting"
             case "GET", "/_admin/server/availability":
                 return 200, {"mode": "default"}
             case "POST", "/_api/agency/transact" if self.agent:
                 return self.agent.transact(request.body)
+            case "POST", "/_api/agency/read" if self.agent:
+                return (200, [store(self.agent.values())]) if self.agent.is_leading() else (307, None)
+            case "POST", "/_stand-in/heartbeat":
+                self.coordinator.known = request.body
+                if self.role == "PRIMARY":
+                    threading.Thread(target=self.shards.maintain, args=[request.body]).start()
+                return 200, self.member_id
+            case "POST", "/_stand-in/write":
+                return self.shards.write(request.body["shard"], request.body["key"])
+            case "POST", "/_stand-in/replicate" | "/_stand-in/copy":
+                return self.shards.follow(request.body, is_whole=request.path.endswith("copy"))
+            case "POST", "/_stand-in/keys":
+                return 200, self.shards.keys(request.body["shard"])
+            case _, "/_api/user/root" if self.role in ("COORDINATOR", "SINGLE"):
+                return self.root(request)
             case "GET", "/_admin/cluster/health" if self.role == "COORDINATOR":
                 return 200, self.health()
             case "GET", "/_admin/license" if IS_ENTERPRISE:
                 return 200, {"features": {"expires": self.license_ends()}}
             case "PUT", "/_admin/license" if IS_ENTERPRISE:
                 return self.set_license(request)
-        return 404, "unknown path"
+        return self.coordinator.answer(request) if self.role == "COORDINATOR" else (404, "unknown path")
+
+    def root(self, request: Request) -> Answer:
+        """`POST` checks a password, and `PATCH` replaces what it is given."""
+        given = request.body if request.method == "PATCH" else {}
+        keys = {"passwd": "RootPassword", "extra": "RootExtra"}
+        values = self.agency.transact({key: given[field] for field, key in keys.items() if field in given})
+        if request.method != "POST":
+            return 200, {"user": "root", "active": True, "extra": values.get("RootExtra", {}), "error": False}
+        is_right = request.body["passwd"] == values.get("RootPassword", "")
+        return (200, {"error": False, "result": True}) if is_right else (404, "user not found")
 
     def health(self) -> Values:
         """Calls each member at the address that the agency has for it."""

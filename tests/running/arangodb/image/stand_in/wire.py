@@ -15,6 +15,9 @@ from urllib.parse import urlsplit
 
 Answer = tuple[int, Any]
 
+TRUSTING = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+TRUSTING.check_hostname, TRUSTING.verify_mode = False, ssl.CERT_NONE
+
 
 @dataclass(frozen=True)
 class Request:
@@ -53,9 +56,7 @@ def call(endpoint: str, secret: bytes, method: str, path: str, body: object = No
     url = urlsplit(endpoint)
     connection = http.client.HTTPConnection(url.netloc, timeout=seconds)
     if url.scheme == "ssl":
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        connection = http.client.HTTPSConnection(url.netloc, timeout=seconds, context=context)
+        connection = http.client.HTTPSConnection(url.netloc, timeout=seconds, context=TRUSTING)
     try:
         headers = {"Authorization": f"bearer {token(secret)}"} if secret else {}
         connection.request(method, path, json.dumps(body), headers)
@@ -76,11 +77,13 @@ def listen(endpoint: str, keyfile: str, answer: Callable[[Request], Answer]) -> 
             path, _, query = self.path.partition("?")
             body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
             status, reply = answer(Request(self.command, path, query, self.headers.get("Authorization", ""), body))
+            if status >= 400:
+                reply = {"error": True, "code": status, "errorMessage": reply}
             self.send_response(status)
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
-        do_POST = do_PUT = do_GET
+        do_POST = do_PUT = do_PATCH = do_GET
 
         def log_message(self, format: str, *args: object) -> None:
             """Probes would fill the log."""

@@ -42,13 +42,14 @@ crate::diagnostic::codes::codes! {
     /// message says.
     UNSOUND: Warning = "ytsaurus-unsound";
 
-    /// The masters' pods change, and stay as they are until you delete them. Turn on safe mode, build read-only
-    /// snapshots, apply, delete every master's pod, leave read-only, and turn safe mode off. The commands are under
-    /// "Upgrading" in docs/ytsaurus.md.
+    /// The masters' pods change, and stay as they are until they are restarted from read-only snapshots. Apply the
+    /// change, and then run the script that `diff` prints. The cluster takes no writes while that runs. Under
+    /// `clusterMaintenance` there is no script: see "Changing cells" in docs/ytsaurus.md.
     MASTER_UPDATE: Danger = "ytsaurus-master-update";
-    /// The masters get another image, and even an evicted one would take it. Turn on safe mode, remove the tablet cells
-    /// and build read-only snapshots. Then apply the image to the masters alone, delete all their pods, and leave
-    /// read-only. Change the other components after that. The commands are under "Upgrading" in docs/ytsaurus.md.
+    /// The masters get another image, and even an evicted one would take it. Give it to the masters alone, and run the
+    /// script that `diff` prints as soon as the change is applied. It removes the tablet cells, restarts the masters
+    /// from read-only snapshots, and creates the cells again. Change the other components after that. See "Upgrading"
+    /// in docs/ytsaurus.md.
     MASTER_IMAGE: Danger = "ytsaurus-master-image";
     /// Nodes would run a later major release than their masters, which YTsaurus does not support, or a tag does not say
     /// which release it is. Upgrade the masters first, in a change of their own, and give the nodes an `image` that
@@ -70,28 +71,32 @@ crate::diagnostic::codes::codes! {
     /// its roles, so there is no safe way. Undo the change. A primary cell with no `roles` loses `chunk_host` when a
     /// secondary cell is listed: write its roles out.
     CELL_IDENTITY: Danger = "ytsaurus-cell-identity";
-    /// The tablet nodes' pods change, and stay as they are until you delete them. Note each bundle's cell count, remove
-    /// the tablet cells, delete the pods, and create the cells again. See "Restarting tablet nodes" in
-    /// docs/ytsaurus.md.
+    /// The tablet nodes' pods change, and stay as they are until they are deleted. Apply the change, and then run the
+    /// script that `diff` prints: it removes the tablet cells, deletes the pods, and creates the cells again. For a
+    /// remote group, take those steps by hand. If tablet nodes go, their cells are down until the masters move them, so
+    /// check that the rest have free slots.
     TABLET_UPDATE: Danger = "ytsaurus-tablet-update";
-    /// Exec nodes restart or go, and their running jobs are lost. The scheduler runs those again. To let them finish,
-    /// first set `@disable_scheduler_jobs` on each node under `//sys/exec_nodes`, and clear it afterwards.
+    /// Exec nodes restart or go, and their running jobs are lost. The scheduler runs those again. The procedure `drain`
+    /// winds the jobs down on nodes that go, but not for a restart, a remote group or a group on the host's network,
+    /// nor if it is skipped or not yet live. By hand, set `@disable_scheduler_jobs` on each node under
+    /// `//sys/exec_nodes` first, and clear it afterwards.
     RUNNING_JOBS: Danger = "ytsaurus-running-jobs";
     /// The cluster's name or namespace, `useShortNames`, `hostNetwork`, or a group's `name` or `role` changes. Servers
     /// are known by address, and claims by the StatefulSet's name, so renamed ones start empty. Undo it. To rename a
     /// group, add the new one, move data and clients to it, and remove the old one in a later change.
     ADDRESS: Danger = "ytsaurus-address";
     /// Masters or data nodes go, one of their locations goes or moves, or pods with a hostPath may go to other nodes.
-    /// The data is left behind. For data nodes, set `@decommissioned` on each that will go, and wait until it holds no
-    /// chunk. Copy a location's files before it moves.
+    /// The data is left behind. The procedure `drain` empties data nodes that go: if it is not live yet, apply once
+    /// with the nodes still there. It does not serve a remote group or one on the host's network: set `@decommissioned`
+    /// on each node that will go, and wait until it holds no chunk. Copy a location's files before it moves.
     DATA_REMOVED: Danger = "ytsaurus-data-removed";
     /// Changelogs, snapshots or chunks are in a volume that goes with the pod, so a restart loses them. Or
     /// `ephemeralCluster` turns off fsync, so a power cut does. Use `volumeClaimTemplates`, and keep `ephemeralCluster`
     /// for tests.
     EPHEMERAL_DATA: Danger = "ytsaurus-ephemeral-data";
     /// The number of discovery servers, master caches or Cypress proxies is in every config, so every server restarts.
-    /// The masters' default replication changes at 2, 3 and 5 data nodes. Either way, restart the masters by hand, as
-    /// for `ytsaurus-master-update`.
+    /// The masters' default replication changes at 2, 3 and 5 data nodes. Either way, restart the masters afterwards,
+    /// as for `ytsaurus-master-update`.
     SHARED_CONFIG: Danger = "ytsaurus-shared-config";
     /// Native TLS goes between off and required in one change, which cuts restarted pods off from the others. Go by way
     /// of optional TLS: apply `nativeTransport` with its certificates and `tlsRequired: false`, restart everything,

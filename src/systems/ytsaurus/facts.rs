@@ -4,15 +4,20 @@ use super::names::Component;
 use super::resolve::Cluster;
 use super::server::{Role, Server};
 use super::spec::{LocationType, MastersSpec, YtsaurusSpec};
-use super::{codes, mounts, paths};
+use super::{codes, mounts, paths, procedures};
 use crate::k8s::Resource;
 use crate::k8s::storage::Mounted;
-use crate::model::{Fact, Lookup, Object, Rule};
+use crate::model::{Fact, Lookup, Object, Procedure, Rule};
 
 const MASTER_DATA: [LocationType; 2] = [LocationType::MasterChangelogs, LocationType::MasterSnapshots];
+const MOVES_CHUNKS: &str = "moves the chunks off {} first";
+const ENDS_JOBS: &str = "lets the jobs on {} wind down first";
 
 pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact> {
     let (names, count) = (&server.names, server.instance.instance_count);
+    let drained = |fact: Fact, how| {
+        if procedures::drains(cluster, server) { fact.covered_by(Procedure::Drain, how) } else { fact }
+    };
     let mut facts = Vec::new();
     match server.role {
         // A cell that has never had members may change freely, or go.
@@ -21,17 +26,19 @@ pub(super) fn of(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<Fact
         Role::DataNode(_) => {
             let value = while_stopped(server).and_then(|count| count.try_into().ok());
             let rule = Rule::NotLower { what: "instanceCount".to_owned(), value };
-            facts.push(Fact::new(codes::DATA_REMOVED, rule).found_in(Lookup::Replicas));
+            facts.push(drained(Fact::new(codes::DATA_REMOVED, rule).found_in(Lookup::Replicas), MOVES_CHUNKS));
             if count > 0 {
-                facts.extend(of_data(cluster, server, &["data_node.store_locations.path"]));
+                let [holds, ephemeral, folders] = of_data(cluster, server, &["data_node.store_locations.path"]);
+                facts.extend([drained(holds, MOVES_CHUNKS), ephemeral, folders]);
                 let cell = setting(server, &["cluster_connection.primary_master.cell_id"]);
                 facts.push(Fact::fixed_in(codes::CELL_IDENTITY, "cell_id", cell));
             }
         }
         Role::TabletNode(_) => {
             facts.extend([Rule::RestartByHand, Rule::RunsTasks].map(|rule| Fact::new(codes::TABLET_UPDATE, rule)));
+            facts.extend(procedures::restart_script(cluster, codes::TABLET_UPDATE));
         }
-        Role::ExecNode(_) => facts.push(Fact::new(codes::RUNNING_JOBS, Rule::RunsTasks)),
+        Role::ExecNode(_) => facts.push(drained(Fact::new(codes::RUNNING_JOBS, Rule::RunsTasks), ENDS_JOBS)),
         _ => {}
     }
     facts.push(Fact::new(codes::ADDRESS, Rule::KeepsName { set: names.component.traits().service }));
@@ -80,6 +87,8 @@ fn of_master(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>, spec: &MastersS
         Fact::new(codes::CELL_IDENTITY, Rule::OnlyGrows { what: "roles", values: kept }),
     ];
     facts.extend(of_data(cluster, server, &["changelogs.path", "snapshots.path"]));
+    let by_hand = [codes::MASTER_UPDATE, codes::MASTER_IMAGE];
+    facts.extend(by_hand.into_iter().filter_map(|code| procedures::restart_script(cluster, code)));
     if let Some(spec) = cluster.spec.filter(|_| is_primary) {
         facts.extend(of_cluster(cluster, server, spec));
     }

@@ -10,6 +10,7 @@ mod mounts;
 mod names;
 mod paths;
 mod plan;
+mod procedures;
 mod resolve;
 mod server;
 mod spec;
@@ -54,6 +55,7 @@ pub(super) const SYSTEM: System = System {
     images: &[],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    scripts: procedures::SCRIPTS,
     annotations: &[],
 };
 
@@ -79,6 +81,7 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     objects.extend(jobs::cluster(cx, &cluster, &patch.operations()));
     facts::mark_jobs(&cluster, &mut objects);
     steps::join_waves(&cluster, &mut objects);
+    objects.extend(procedures::of(&cluster, &document.namespace, &objects));
     objects
 }
 

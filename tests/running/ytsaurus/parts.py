@@ -1,40 +1,21 @@
-"""Installs, changes and upgrades the starter, and installs a cluster of several cells."""
+"""Installs and changes the starter, and installs a cluster of several cells."""
 
 import copy
-import json
-import urllib.request
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import yaml
 
 from bed.checks import expect, until
 from bed.cluster import Cluster, Json, find
 from bed.scenario import Scenario
-from ytsaurus.images import NEXT_IMAGE, images
+from ytsaurus.images import images
+from ytsaurus.nodes import gate, removed_group, scale_in, stalled_drain
+from ytsaurus.servers import all_say, expect_archive, expect_online, fetch, get, orchids, starter, uids, yt
+from ytsaurus.upgrade import upgrade
 
-MASTERS = "app.kubernetes.io/name=yt-master"
-TABLET_NODES = "app.kubernetes.io/name=yt-tablet-node"
-SERVERS = "statefulset.kubernetes.io/pod-name"
-ARCHIVE = "//sys/operations_archive"
 ROLES = {
     "1": {"roles": ["cypress_node_host", "transaction_coordinator"]},
     "2": {"roles": ["chunk_host"]},
 }
-STARTER_ONLINE = {
-    "controller-agent": 1,
-    "data node": 3,
-    "discovery": 1,
-    "exec node": 2,
-    "http-proxy": 2,
-    "proxy": 1,
-    "scheduler": 1,
-    "tablet node": 1,
-}
-
-
-def starter(cluster: Cluster) -> Json:
-    return find(cluster.starter("ytsaurus"), "Ytsaurus")
 
 
 def with_two_cells(resource: Json) -> Json:
@@ -47,49 +28,6 @@ def with_two_cells(resource: Json) -> Json:
         del spec[unused]
     spec["httpProxies"][0]["instanceCount"] = spec["dataNodes"][0]["instanceCount"] = 1
     return resource
-
-
-def yt(cluster: Cluster, *arguments: str) -> str:
-    """Runs the client in a master's pod, as the docs do."""
-    return cluster.exec("ms-0", "ytserver", "yt", *arguments)
-
-
-def get(cluster: Cluster, path: str) -> Any:
-    return json.loads(yt(cluster, "get", "--format=json", path))
-
-
-def fetch(url: str) -> Json:
-    found: Json = json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=30))
-    return found
-
-
-def uids(cluster: Cluster, selector: str = SERVERS) -> dict[str, str]:
-    return {pod["metadata"]["name"]: pod["metadata"]["uid"] for pod in cluster.all("pods", selector)}
-
-
-def orchids(cluster: Cluster, key: str, selector: str = SERVERS) -> dict[str, Any]:
-    """Gives what each server says of itself."""
-    found = {}
-    for pod in cluster.all("pods", selector):
-        port = next(it["containerPort"] for it in pod["spec"]["containers"][0]["ports"] if it["name"] == "metrics")
-        found[pod["metadata"]["name"]] = fetch(f"http://{pod['status'].get('podIP')}:{port}/orchid/service")[key]
-    return found
-
-
-def all_say(cluster: Cluster, key: str, value: object, selector: str = SERVERS) -> bool:
-    seen = orchids(cluster, key, selector)
-    return bool(seen) and all(it == value for it in seen.values())
-
-
-def expect_online(cluster: Cluster) -> None:
-    wanted = sorted(role for role, count in STARTER_ONLINE.items() for _ in range(count))
-    until("every server has reached the masters", lambda: get(cluster, "//sys/@stand_in_online") == wanted)
-
-
-def expect_archive(cluster: Cluster, version: str) -> None:
-    archive = get(cluster, ARCHIVE)
-    state = (archive["@version"], archive["ordered_by_id"]["@tablet_state"])
-    expect(state == (version, "mounted"), f"version {version} has set up the archive through a proxy", archive)
 
 
 def install(cluster: Cluster) -> None:
@@ -180,58 +118,8 @@ def cells_all_at_once(cluster: Cluster) -> None:
     cluster.kubectl("delete", "namespace", "at-once", "--wait=false")
 
 
-def upgrade(cluster: Cluster) -> None:
-    """The upgrade of docs/ytsaurus.md, step by step. `apply` waits while the steps after it are taken."""
-    resource = starter(cluster)
-    cluster.apply([resource])
-    spec = resource["spec"]
-    spec["primaryMasters"]["image"] = NEXT_IMAGE
-    refusal = cluster.apply([resource], check=False)
-    is_refused = refusal.returncode and "ytsaurus-master-image" in refusal.stdout + refusal.stderr
-    expect(is_refused, "the masters' new image is refused until it is accepted", refusal)
-
-    def has_next_image(name: str) -> bool:
-        image: str = cluster.get("statefulset", name)["spec"]["template"]["spec"]["containers"][0]["image"]
-        return image == NEXT_IMAGE
-
-    def restart(selector: str) -> None:
-        cluster.kubectl("delete", "pods", f"--selector={selector}")
-        until(f"the pods of {selector} run the new version", lambda: all_say(cluster, "version", "25.3", selector))
-
-    yt(cluster, "set", "//sys/@enable_safe_mode", "%true")
-    tablet_cells = get(cluster, "//sys/tablet_cells")
-    for cell in tablet_cells:
-        yt(cluster, "remove", f"//sys/tablet_cells/{cell}")
-    yt(cluster, "execute", "build_master_snapshots", "{set_read_only=%true; wait_for_snapshot_completion=%true}")
-    with ThreadPoolExecutor() as background:
-        before = uids(cluster, MASTERS)
-        applying = background.submit(cluster.apply, [resource], "--allow=ytsaurus-master-image,ytsaurus-master-update")
-        until("the masters' StatefulSet has the new image", lambda: has_next_image("ms"))
-        expect(uids(cluster, MASTERS) == before, "the masters wait to be deleted")
-        restart(MASTERS)
-        yt(cluster, "execute", "master_exit_read_only", "{}")
-        applying.result()
-
-        before = uids(cluster, MASTERS)
-        spec["coreImage"] = spec["primaryMasters"].pop("image")
-        applying = background.submit(cluster.apply, [resource], "--allow=ytsaurus-tablet-update,ytsaurus-running-jobs")
-        until("the tablet nodes' StatefulSet has the new image", lambda: has_next_image("tnd"), 300)
-        restart(TABLET_NODES)
-        expect(get(cluster, "//sys/tablet_cells") == {}, "no Job has brought the tablet cells back")
-        for cell in tablet_cells.values():
-            yt(
-                cluster,
-                "create",
-                "tablet_cell",
-                "--attributes",
-                f"{{tablet_cell_bundle={cell['@tablet_cell_bundle']}}}",
-            )
-        applying.result()
-    yt(cluster, "set", "//sys/@enable_safe_mode", "%false")
-    expect(uids(cluster, MASTERS) == before, "the new `coreImage` left the masters alone")
-    expect(all_say(cluster, "version", "25.3"), "every server runs the new version")
-    expect_online(cluster)
-    expect_archive(cluster, "25.3")
-
-
-SCENARIO = Scenario(images, short=[install, change], full=[upgrade, cells, cells_all_at_once])
+SCENARIO = Scenario(
+    images,
+    short=[install, change],
+    full=[scale_in, removed_group, stalled_drain, gate, upgrade, cells, cells_all_at_once],
+)

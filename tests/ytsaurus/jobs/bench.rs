@@ -70,6 +70,11 @@ impl Bench {
         fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    /// A `PATH` with the stand-ins first.
+    pub fn programs(&self) -> String {
+        format!("{}:{}", self.file("bin").display(), path())
+    }
+
     pub fn cypress(&self) -> MutexGuard<'_, Cypress> {
         self.cypress.lock().unwrap()
     }
@@ -100,7 +105,7 @@ impl Bench {
             .args(words.map(|word| word.replace("/config/", &format!("{}/", config.display())).replace("$$", "$")));
         command.current_dir(self.folder.path()).env_clear().envs(install.variables(container));
         command.envs([("KUBERNETES_SERVICE_HOST", "unused.invalid"), ("KUBERNETES_SERVICE_PORT", "443")]);
-        let outcome = run(command.env("PATH", format!("{}:{}", self.file("bin").display(), path())), "");
+        let outcome = run(command.env("PATH", self.programs()), "");
         install.assert_shows_no_secret(&format!("{}{}", outcome.stdout, outcome.stderr));
         outcome
     }

@@ -59,6 +59,7 @@ impl Cypress {
         let answer = match command {
             "exists" => return Ok(json!({ "value": self.node(&path()?).is_ok() })),
             "get" => return self.node(&path()?).map(|node| without_attributes(node)),
+            "list" => return self.list(&path()?, &parameters["attributes"]),
             "check_permission" => {
                 let user = self.node(&named(&["users", text("user")]))?;
                 return Ok(
@@ -72,6 +73,16 @@ impl Cypress {
             _ if self.is_read_only => return Err("read-only mode is active".into()),
             "set" => self.set(&path()?, input, flag("recursive")).map(|()| json!({})),
             "remove" => self.remove(&path()?, flag("force")),
+            "add_maintenance" | "remove_maintenance" => {
+                let id = format!("1-1-1-{:x}", self.writes.len());
+                let requests = self.node(&named(&["cluster_nodes", text("address"), "@maintenance_requests"]))?;
+                if command == "add_maintenance" {
+                    requests[&id] = json!({ "user": "root", "type": text("type"), "comment": text("comment") });
+                } else {
+                    requests.as_object_mut().unwrap().shift_remove(text("id"));
+                }
+                Ok(json!({ text("address"): id }))
+            }
             "link" => {
                 self.node(&steps(text("target_path"))?)?;
                 self.add(&steps(text("link_path"))?, json!({ "@target_path": text("target_path") }), parameters)
@@ -112,6 +123,25 @@ impl Cypress {
             _ => Err(format!("cannot run `{command}`")),
         }
         .map(|()| json!({}))
+    }
+
+    /// A node sends a heartbeat between any two lists, unless its `@last_seen_time` is no number.
+    fn list(&mut self, path: &[String], keys: &Json) -> Answer {
+        let keys = Vec::from_iter(keys.as_array().into_iter().flatten().filter_map(Json::as_str));
+        let entry = |(name, node): (&String, &mut Json)| {
+            if let Some(time) = node.get("@last_seen_time").and_then(Json::as_u64) {
+                node["@last_seen_time"] = json!(time + 1);
+            }
+            let known =
+                Vec::from_iter(keys.iter().filter_map(|key| Some((*key, node.get(format!("@{key}"))?.clone()))));
+            if known.is_empty() {
+                json!(name)
+            } else {
+                json!({ "$attributes": Json::from_iter(known), "$value": name })
+            }
+        };
+        let children = self.node(path)?.as_object_mut().ok_or("cannot list a value")?;
+        Ok(children.iter_mut().filter(|(name, _)| !name.starts_with('@')).map(entry).collect())
     }
 
     fn node(&mut self, path: &[String]) -> Result<&mut Json, String> {

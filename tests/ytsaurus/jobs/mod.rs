@@ -5,6 +5,7 @@ mod cells;
 mod cypress;
 mod hostile;
 mod objects;
+mod procedures;
 mod proxy;
 mod reruns;
 mod scripts;
@@ -49,12 +50,15 @@ impl Install {
 
     /// The Jobs' short names, in the order of their waves.
     fn jobs(&self) -> Vec<String> {
-        self.of_kind("Job").map(short_name).collect()
+        self.of_kind("Job").filter(|job| is_init_job(job)).map(short_name).collect()
     }
 
     #[track_caller]
     fn job(&self, name: &str) -> &Json {
-        self.of_kind("Job").find(|job| short_name(job) == name).unwrap_or_else(|| panic!("no Job {name}"))
+        self.of_kind("Job")
+            .filter(|job| is_init_job(job))
+            .find(|job| short_name(job) == name)
+            .unwrap_or_else(|| panic!("no Job {name}"))
     }
 
     fn files_of(&self, job: &Json) -> impl Iterator<Item = (&str, &str)> {
@@ -91,6 +95,10 @@ impl Install {
             assert!(!log.contains(&value) && !log.contains(&sha256(&value)[..10]), "the log shows a {key}:\n{log}");
         }
     }
+}
+
+fn is_init_job(object: &Json) -> bool {
+    title(object).starts_with("Job/yt-")
 }
 
 /// `master/default` for `yt-master-init-job-default-HASH`.

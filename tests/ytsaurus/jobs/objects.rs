@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use serde_json::Value as Json;
 
-use super::{CLUSTER, Install, short_name, values, without_sidecars};
+use super::{CLUSTER, Install, is_init_job, short_name, values, without_sidecars};
 use crate::minted::mint;
 use crate::support::{self, edited, offprint, render, title};
 
@@ -89,7 +89,7 @@ fn each_job_comes_after_what_it_needs_and_before_what_needs_it() {
 #[test]
 fn a_change_runs_only_the_jobs_that_it_concerns() {
     let whole = format!("{CLUSTER}{}", mint(CLUSTER, &[]).success());
-    let jobs = |input: &str| render(input).objects().into_iter().filter(|object| object["kind"] == "Job");
+    let jobs = |input: &str| render(input).objects().into_iter().filter(is_init_job);
     let before: Vec<String> = jobs(&whole).map(|job| title(&job)).collect();
     for (from, to, expected) in [
         ("medium: ssd", "medium: nvme", &["master/default"][..]),

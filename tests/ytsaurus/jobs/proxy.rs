@@ -80,7 +80,7 @@ impl Request {
             _ => yson::read(input)?,
         };
         let mut answer = cypress.run(command, &parameters, input)?;
-        if command == "get" && parameters["return_only_value"] != true {
+        if ["get", "list"].contains(&command) && parameters["return_only_value"] != true {
             answer = json!({ "value": answer });
         }
         Ok(if parameters["output_format"] == "json" { answer.to_string() } else { yson::write(&answer) })
@@ -88,7 +88,7 @@ impl Request {
 }
 
 fn commands() -> Json {
-    let reads = ["exists", "get", "check_permission"];
+    let reads = ["exists", "get", "list", "check_permission"];
     let writes = [
         "set",
         "remove",
@@ -97,6 +97,8 @@ fn commands() -> Json {
         "add_member",
         "set_user_password",
         "mount_table",
+        "add_maintenance",
+        "remove_maintenance",
         "build_master_snapshots",
         "master_exit_read_only",
     ];

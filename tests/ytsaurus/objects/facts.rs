@@ -35,8 +35,11 @@ fn stated(text: &str, workload: &str, code: &str, key: &str) -> Json {
 
 #[test]
 fn restarts_that_need_care_are_stated() {
-    assert_eq!(stated(CLUSTER, "StatefulSet/ms", "master-update", "rule"), json!(["restart-by-hand"]));
-    assert_eq!(stated(CLUSTER, "StatefulSet/tnd", "tablet-update", "rule"), json!(["restart-by-hand", "runs-tasks"]));
+    assert_eq!(stated(CLUSTER, "StatefulSet/ms", "master-update", "rule"), json!(["restart-by-hand", "script"]));
+    assert_eq!(
+        stated(CLUSTER, "StatefulSet/tnd", "tablet-update", "rule"),
+        json!(["restart-by-hand", "runs-tasks", "script"])
+    );
     assert_eq!(stated(CLUSTER, "StatefulSet/end-gpu", "running-jobs", "rule"), json!(["runs-tasks"]));
 }
 
@@ -50,7 +53,7 @@ fn each_dangerous_edit_changes_its_fact() {
         (masters_with(CLUSTER, roles), &["cell-identity", "master-cells"]),
         (edited(CLUSTER, "{name: main,", "{name: other,"), &["address", "immutable-field"]),
         (with("hostNetwork: true"), &["address"]),
-        (edited(CLUSTER, "instanceCount: 3", "instanceCount: 2"), &["data-removed", "shared-config"]),
+        (edited(CLUSTER, "instanceCount: 3", "instanceCount: 2"), &["shared-config"]),
         (edited(CLUSTER, "/yt/chunks", "/yt/moved"), &["data-removed"]),
         (with("ephemeralCluster: true"), &["ephemeral-data"]),
         (with("masterCaches: {instanceCount: 1}"), &["shared-config"]),

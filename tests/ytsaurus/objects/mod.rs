@@ -5,6 +5,7 @@ mod commands;
 mod facts;
 mod order;
 mod pods;
+mod procedures;
 mod restarts;
 mod takeover;
 

@@ -6,7 +6,8 @@ use crate::support::{edited, render};
 const SNAPSHOTTER: &str = r#"{plugins={"io.containerd.grpc.v1.cri"={containerd={snapshotter=native}}}}"#;
 
 fn restarts(text: &str) -> Vec<String> {
-    render(text).restarts_since(&render(CLUSTER))
+    let is_procedure = |title: &String| title.starts_with("Job/main-");
+    render(text).restarts_since(&render(CLUSTER)).into_iter().filter(|title| !is_procedure(title)).collect()
 }
 
 #[test]
@@ -39,8 +40,8 @@ fn scaling_and_maintenance_change_no_pod() {
 
 #[test]
 fn the_second_change_of_an_upgrade_leaves_the_masters_alone() {
-    let masters_first = render(super::masters_with(CLUSTER, "image: example.com/ytsaurus:25.3"));
-    assert_eq!(masters_first.restarts_since(&render(CLUSTER)), ["StatefulSet/ms"]);
-    let rest = render(edited(CLUSTER, ":25.2", ":25.3")).restarts_since(&masters_first);
+    let masters_first = super::masters_with(CLUSTER, "image: example.com/ytsaurus:25.3");
+    assert_eq!(restarts(&masters_first), ["StatefulSet/ms"]);
+    let rest = render(edited(CLUSTER, ":25.2", ":25.3")).restarts_since(&render(masters_first));
     assert!(rest.contains(&"StatefulSet/dnd".to_owned()) && !rest.contains(&"StatefulSet/ms".to_owned()), "{rest:?}");
 }

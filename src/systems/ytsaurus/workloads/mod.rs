@@ -21,7 +21,7 @@ use super::resolve::Cluster;
 use super::server::{Cri, Role, Server};
 use super::spec::{ClaimTemplate, CriService};
 use super::steps::Phase;
-use super::{facts, paths, plan};
+use super::{facts, paths, plan, procedures};
 use crate::input::Place;
 use crate::k8s::{self, Strings};
 use crate::model::{Context, Object, Step};
@@ -36,7 +36,10 @@ pub(super) fn of<'a>(
     let mut seen = HashSet::new();
     for server in cluster.servers.iter().filter(|server| seen.insert(server.names.workload())) {
         let names = &server.names;
-        let mut add = |name: String, files| objects.push(configured(cx, overrides, names, &name, files, server.at));
+        let part = || procedures::part_of(cluster, server);
+        let mut add = |name: String, files| {
+            objects.push(Object { part: part(), ..configured(cx, overrides, names, &name, files, server.at) });
+        };
         add(names.config_map(), config::server(cluster, server));
         if let Some(delivery) = &server.delivery {
             add(names.sidecar_config_map(pod::TIMBERTRUCK), vec![config::timbertruck(cluster, server, delivery)]);
@@ -48,7 +51,8 @@ pub(super) fn of<'a>(
         }
         let step = Phase::of(names.component).step();
         let services = services::of(cluster, server).into_iter();
-        objects.extend(services.map(|service| Object::new(service, step.clone(), server.at)));
+        objects
+            .extend(services.map(|service| Object { part: part(), ..Object::new(service, step.clone(), server.at) }));
         objects.push(Object {
             facts: facts::of(cluster, server),
             // The client reads it anew on each run.

@@ -53,7 +53,7 @@ fn the_password_is_in_secrets_alone_and_no_diff_shows_it() {
     let holders = Vec::from_iter(render(&old).objects().iter().filter(|it| shows(&it.to_string())).map(title));
     assert_eq!(holders, ["Secret/root", "Secret/c-password-copy-1", "Secret/c-password-copy-2"]);
     for format in ["text", "markdown", "json"] {
-        for before in [old.as_str(), ""] {
+        for before in [&old, &annotated(&old, "offprint.dev/skip", "password")] {
             let run = diff(before, &with(&old, NEW_PASSWORD), &["--format", format]);
             assert!(run.success().contains("Secret/root") && !shows(&run.stdout), "{}", run.stdout);
         }

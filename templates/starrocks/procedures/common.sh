@@ -122,13 +122,15 @@ read_frontends() {
   because "the frontends are changing their leader"
 }
 
-# Takes a workload of BE or CN. Sets `kind`, and `nodes` to lines of ordinal, host, port, alive, warehouse,
-# decommissioned and tablets. Only a shared-data cluster has a warehouse, and CN has neither of the last two.
+# Takes a workload of BE or CN. Sets `kind`, `is_shared_data`, and `nodes` to lines of ordinal, host, port, alive,
+# warehouse, decommissioned and tablets. CN has neither of the last two.
 read_nodes() {
   local more=()
   kind='COMPUTE NODE'
   [[ $1 != *-be ]] || kind=BACKEND more=(SystemDecommissioned TabletNum)
   table "$leader" "SHOW ${kind}S" IP HeartbeatPort Alive 'WarehouseName?' "${more[@]}" || return
+  # fe.conf may be encrypted, or outside the input. Only a shared-data cluster has this column.
+  [[ $reply == *$'\tStarletPort\t'* ]] && is_shared_data=true || is_shared_data=false
   mapfile -t nodes < <(numbered "$1" | grep -v '^-1 ')
 }
 

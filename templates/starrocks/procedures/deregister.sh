@@ -25,7 +25,7 @@ tidy() {
     read -r ordinal host port alive warehouse _ tablets <<< "$row"
     if ((ordinal < count)); then
       continue
-    elif [[ $warehouse == - && ${tablets:-0} != 0 ]]; then
+    elif ! $is_shared_data && [[ ${tablets:-0} != 0 ]]; then
       notes+="$workload-$ordinal stays listed, because it has $tablets tablets"$'\n'
     elif [[ $alive == true ]] && resolves "$host"; then
       running+=" $workload-$ordinal"

@@ -54,14 +54,14 @@ Restart it, so that another is elected, and run this again: kubectl -n $NAMESPAC
 }
 
 drain_backends() {
-  local row ordinal host port alive warehouse is_marked tablets unmarked='' left=0 names=''
+  local row ordinal host port alive is_marked tablets unmarked='' left=0 names=''
   [[ $(count_in "$be" "$OFFPRINT_PODS") =~ ^[1-9] ]] || return 0
   read_nodes "$be" || return
   [[ ${nodes[0]-} ]] || ! shrinks "$be" || because "SHOW BACKENDS lists no pod of $be by its name" || return
+  # There a backend holds only a cache.
+  ! $is_shared_data || return 0
   for row in "${nodes[@]}"; do
-    read -r ordinal host port alive warehouse is_marked tablets <<< "$row"
-    # Under shared-data a backend holds only a cache.
-    [[ $warehouse == - ]] || return 0
+    read -r ordinal host port alive _ is_marked tablets <<< "$row"
     if ((ordinal < be_kept)); then
       [[ $is_marked == true ]] || continue
       sql "$leader" "CANCEL DECOMMISSION BACKEND \"$host:$port\"" || return

@@ -1,6 +1,7 @@
 """Changes running clusters while a client writes. Each part has a namespace of its own."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -43,11 +44,13 @@ class Site:
         for role, count in counts.items():
             self.database.expect_nodes(role, count)
 
-    def expect_stop(self, reason: str, **counts: int) -> str:
+    def expect_stop(self, reason: str, **counts: int) -> None:
         self.resize(**counts)
         done = self.cluster.apply(self.documents, TIMEOUT, check=False)
-        expect(done.returncode and reason in done.stderr, f"`apply` stops with: {reason}", done.stderr)
-        return done.stderr
+        said = done.stderr
+        if job := re.search(r"logs (job/[\w-]+)", said):
+            said += self.cluster.kubectl("logs", job[1])
+        expect(done.returncode and reason in said, f"`apply` stops with: {reason}", said)
 
     def give_job(self, job: str, container: str, variable: str, value: str) -> None:
         pod = {"containers": [{"name": container, "env": [{"name": variable, "value": value}]}]}

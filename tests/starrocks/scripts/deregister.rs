@@ -29,7 +29,7 @@ fn a_backend_stays_listed_while_it_holds_tablets() {
     let drop = r#"ALTER SYSTEM DROP BACKEND "c-be-1:9050""#;
     let replies = ["up,false,9 down,true,0 down,false,3", "up,false,9 _ down,false,3"].map(backends);
     assert!(job().replies("be", replies).passes(&[drop]).contains("c-be-2 stays listed"));
-    let cache = ["up,false,9,default_warehouse down,false,9,default_warehouse", ""].map(shared_backends);
+    let cache = ["up,false,9,9070,default_warehouse down,false,9,9070,default_warehouse", ""].map(shared_backends);
     job().replies("be", cache).passes(&[drop]);
 }
 

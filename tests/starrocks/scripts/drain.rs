@@ -44,7 +44,7 @@ fn it_undoes_an_abandoned_drain() {
 
 #[test]
 fn it_leaves_alone_a_cache_a_stopped_component_and_the_nodes_of_others() {
-    let held = "up,false,9,default_warehouse up,false,9,default_warehouse";
+    let held = "up,false,9,9070,default_warehouse up,false,9,9070,default_warehouse";
     shrinking().replies("be", [shared_backends(held)]).passes(&[]);
     let all = |bench: Bench| bench.replies("fe", [frontends("LFF")]).replies("be", [backends("up,false,9 up,false,9")]);
     all(drain(0, 0).with("OFFPRINT_PODS_BEFORE", "c-fe=3 c-be=2")).passes(&[]);

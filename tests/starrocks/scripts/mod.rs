@@ -71,7 +71,11 @@ fn backends(members: &str) -> String {
 }
 
 fn shared_backends(members: &str) -> String {
-    list("be", "BackendId,IP,HeartbeatPort,ErrMsg,Alive,SystemDecommissioned,TabletNum,WarehouseName", members)
+    list(
+        "be",
+        "BackendId,IP,HeartbeatPort,ErrMsg,Alive,SystemDecommissioned,TabletNum,StarletPort,WarehouseName",
+        members,
+    )
 }
 
 /// What may come in place of `good`, and must not be taken for an answer.

@@ -176,7 +176,7 @@ class Drain {
       moved();
     }
 
-    const rest = `${id} has ${left.length} shards left${left.length > 0 ? `: ${few(left.map(title))}` : ""}`;
+    const rest = left.length > 0 ? `${id} still has ${few(left.map(title))}` : `${id} is not listed as cleaned yet`;
     if (state.isInMaintenance) return `the supervision is in maintenance mode, and ${rest}`;
     if (job) return rest;
     if (!isGood(id)) return `${rest}. It is ${statusOf(state, id)}, so only shards with a copy elsewhere can move`;

@@ -76,7 +76,7 @@ def old_data(cluster: Cluster) -> None:
 
     graph["spec"]["image"] = "arangodb/arangodb:3.12.4"
     expect_refusal(cluster, graph, "arangodb-needs-upgrade")
-    forced = cluster.apply([graph], "--allow=arangodb-needs-upgrade", "--timeout=1s", check=False)
+    forced = cluster.apply([graph], "--allow=arangodb-needs-upgrade", "--skip=password", "--timeout=1s", check=False)
     expect(forced.returncode == 1, "forced, the change does not come up", forced.stderr)
 
     def has_refused() -> bool:

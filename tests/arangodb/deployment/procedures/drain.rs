@@ -42,7 +42,8 @@ fn it_waits_for_as_long_as_something_moves() {
     let phases =
         |is_copying| format!("[{{isCopying: {is_copying}, seconds: 2000, {copying}, {{{MOVED}, cleaned: [P2]}}]");
     from_three().run(&phases(true)).ends(0, DONE);
-    let stuck = from_three().run(&phases(false)).ends(1, "nothing has moved for 600 seconds: P2 has 2 shards left");
+    let stuck =
+        from_three().run(&phases(false)).ends(1, "nothing has moved for 600 seconds: P2 still has db0/c/s, db1/c/s");
     assert!(stuck.seconds < 700);
 }
 

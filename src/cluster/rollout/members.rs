@@ -119,7 +119,13 @@ fn restarts(wanted: &DesiredObject, live: &ApiObject) -> bool {
 }
 
 fn has_new_template(wanted: &DesiredObject, live: &ApiObject) -> bool {
-    as_input(live, &wanted.tree)["spec"]["template"] != wanted.tree["spec"]["template"]
+    let [seen, new] = [&as_input(live, &wanted.tree), &wanted.tree].map(|tree| {
+        let mut template = tree["spec"]["template"].clone();
+        // A `fieldRef` is owned as a whole, with the one version that the server fills in.
+        template.rewrite(&mut |node| node.remove(&["fieldRef"], &["apiVersion"]));
+        template
+    });
+    seen != new
 }
 
 /// A new image must not reach a member before those of earlier steps, unless it replaces one that never came up.

@@ -178,11 +178,12 @@ def stays_out_while_red(cluster: Cluster) -> None:
     until("without that index, the node is ready", lambda: nodes.is_ready(nodes.pods(cluster)[0]))
 
 
-def refuses_a_scale_in(cluster: Cluster) -> None:
-    """`apply` removes no data node that a person has not accepted."""
+def refuses_a_scale_in_with_no_drain(cluster: Cluster) -> None:
+    """`apply` removes no data node that nothing would empty."""
     documents, before = applied(cluster), nodes.names(cluster)
     smaller = applied(cluster)
     find(smaller, "Elasticsearch")["spec"]["nodes"][0]["nodeCount"] = 2
+    find(smaller, "Elasticsearch")["metadata"]["annotations"]["offprint.dev/skip"] = "drain"
     refusal = cluster.apply(smaller, "--allow=elasticsearch-fewer-masters", check=False)
     cluster.save(documents)
     said = refusal.stdout + refusal.stderr

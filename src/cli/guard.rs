@@ -42,7 +42,7 @@ impl Guard {
         let hook = self.hook.map(|name| Id::new("", "ConfigMap", &self.inputs.namespace(), &name));
         let mut rendered = streams::accepted(self.inputs.render()?)?;
         rendered.items.retain(|item| is_compared(&item.id) && !item.is_encrypted() && !item.is_unnamed());
-        let desired = Desired::new(rendered).map_err(|errors| fail(&errors))?;
+        let desired = Desired::as_printed(rendered).map_err(|errors| fail(&errors))?;
         let compare = async {
             cluster::guard(&self.access.connect().await?, &desired, hook.as_ref(), &self.accepting.allow).await
         };

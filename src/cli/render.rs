@@ -140,8 +140,9 @@ impl Render {
         if diagnostics.iter().any(|it| it.severity == Severity::Error) {
             return Err(Exit::Failure);
         }
-        let drained = old.map(|old| old.drained(folder)).unwrap_or_default();
-        tree::write(folder, &flux.tree(&rendered.items, &drained, syntax), Some(&flux), &inputs).map_err(failed)
+        let earlier = old.map(|old| old.earlier(folder)).unwrap_or_default();
+        let (files, removals) = flux.tree(&rendered.items, &earlier, syntax);
+        tree::write(folder, &files, Some((&flux, removals)), &inputs).map_err(failed)
     }
 }
 

@@ -8,7 +8,7 @@ use super::comparison::Pods;
 use super::readings::Found;
 use crate::input::{Node, Path, Store, Value, decode};
 use crate::k8s::{Id, Version, group_of, image};
-use crate::model::annotations::{self, ALLOW, ARGO_WAVE, FACTS, words};
+use crate::model::annotations::{self, ALLOW, ARGO_WAVE, FACTS, REMOVALS, words};
 use crate::model::{Fact, Rule, Stated};
 use crate::render::guard;
 
@@ -22,7 +22,14 @@ pub(super) struct Object {
 }
 
 impl Object {
-    pub fn new(tree: Node) -> Object {
+    pub fn new(mut tree: Node) -> Object {
+        // Only a Flux tree has it, and it says nothing of the input.
+        let marks = ["spec", "template", "metadata", "annotations"];
+        match tree.entries_at(&marks) {
+            [only] if only.key == REMOVALS => tree.remove(&marks[..3], &["annotations"]),
+            all if all.iter().any(|it| it.key == REMOVALS) => tree.remove(&marks, &[REMOVALS]),
+            _ => {}
+        }
         let text = |path: &[&str]| tree.text_at(path).unwrap_or_default();
         let group = group_of(text(&["apiVersion"]));
         let name = tree.text_at(&["metadata", "name"]).unwrap_or(text(&["metadata", "generateName"]));

@@ -19,6 +19,7 @@ pub(crate) const AFTER: &str = "offprint.dev/after";
 pub(crate) const GROUP: &str = "offprint.dev/group";
 pub(crate) const TURN: &str = "offprint.dev/turn";
 pub(crate) const OF_STEP_GRAPH: [&str; 5] = [OWNER, STEP, AFTER, GROUP, TURN];
+pub(crate) const REMOVALS: &str = "offprint.dev/removals";
 pub(crate) const WARNINGS: &str = "offprint.dev/warnings";
 pub(crate) const CONFIG_HASH: &str = "offprint.dev/config-hash";
 pub(crate) const SECRET_HASH: &str = "offprint.dev/secret-hash";
@@ -110,6 +111,11 @@ pub(crate) const SHARED: &[Annotation] = &[
         SECRET_HASH,
         "a generated pod template",
         "offprint writes it, to restart the pods when a Secret changes. See docs/restarts.md.",
+    ),
+    Annotation::new(
+        REMOVALS,
+        "a procedure's pod template",
+        "offprint writes it in a Flux tree, to run a drain again whenever a member is removed. See docs/flux.md.",
     ),
     Annotation::new(
         MINT_ID,

@@ -15,6 +15,7 @@ use crate::model::annotations::{self, ARGO_WAVE, FACTS, code_of};
 use crate::model::{Facts, Generated};
 use crate::systems;
 
+#[derive(Clone)]
 pub(crate) struct Item {
     pub id: Id,
     /// The object as it is printed.

@@ -84,6 +84,7 @@ pub(crate) fn render(
     let mut items: Vec<Item> = generated.into_par_iter().with_min_len(FEWEST_FOR_A_CORE).map(Item::generated).collect();
     items.extend(passed_items);
     graph::place(&mut items);
+    procedures::move_after_pruning(&mut items);
     items.par_iter_mut().with_min_len(FEWEST_FOR_A_CORE).for_each(delivery::annotate);
     order::sort(&mut items);
     guard::add(&mut items, input, options, &mut report);

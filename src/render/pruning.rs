@@ -6,8 +6,8 @@ use super::Item;
 use super::procedures::is_pruned_last;
 use crate::diagnostic::{Problem, codes};
 use crate::input::{Document, Node};
-use crate::model::annotations::{ARGO_SYNC_OPTIONS, FLUX_PRUNE, HELM_RESOURCE_POLICY, mint_id};
-use crate::model::{Generated, Report};
+use crate::model::annotations::{ARGO_SYNC_OPTIONS, FLUX_PRUNE, HELM_RESOURCE_POLICY, STEP, mint_id};
+use crate::model::{Generated, Report, Step};
 use crate::secrets::Secrets;
 
 /// Whether it is a claim, or would take claims with it.
@@ -35,7 +35,8 @@ pub(crate) fn is_guarded(object: &Node) -> bool {
     let mark = |key| ["annotations", "labels"].iter().find_map(|holder| object.text_at(&["metadata", holder, key]));
     let options = mark(ARGO_SYNC_OPTIONS).unwrap_or_default().split(',');
     options.map(str::trim).any(|option| matches!(option, "Prune=false" | "Prune=confirm"))
-        || (mark(FLUX_PRUNE) == Some("disabled") && !is_pruned_last(object))
+        || (mark(FLUX_PRUNE) == Some("disabled")
+            && !(is_pruned_last(object) && mark(STEP) == Some(Step::Config.name())))
         || mark(HELM_RESOURCE_POLICY) == Some("keep")
 }
 

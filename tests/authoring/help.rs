@@ -3,6 +3,7 @@
 use serde_json::json;
 use tempfile::tempdir;
 
+use crate::diff::annotated;
 use crate::support::{documents, offprint, program, put, run, starter};
 
 /// The commands whose examples need nothing but a spec. None of them talks to a cluster.
@@ -31,8 +32,7 @@ fn every_command_has_examples() {
 
 #[test]
 fn the_examples_run() {
-    let spec = starter("starrocks");
-    let spec = format!("{spec}{}", offprint(&["secrets", "-"], &spec).success());
+    let spec = annotated(&starter("starrocks"), "offprint.dev/allow", "missing-secret");
     let list = json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": documents(&spec)});
     let stand_ins = "set -eo pipefail; kustomize() { cat cluster.yaml; }; kubectl() { grep -c StatefulSet; }";
     for example in SELF_CONTAINED.iter().flat_map(|command| examples(&[command])).chain(examples(&[])) {

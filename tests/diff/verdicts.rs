@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use super::{all, diff, with};
+use super::{all, diff, report, with};
 use crate::support::{fixture, render};
 
 /// What restarts, waits and runs again, and the dangers less their system's name. `change` if none of those.

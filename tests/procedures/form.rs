@@ -134,3 +134,15 @@ fn argo_cd_prunes_a_drained_member_and_its_service_last() {
     let last = Some("PruneLast=true");
     assert_eq!(Vec::from_iter(marks), [("Deployment", last, None), ("Service", last, Some("disabled"))]);
 }
+
+#[test]
+fn argo_cd_deregisters_after_pruning_unless_that_could_hang_the_sync() {
+    let phase = |input: &str| {
+        annotation(&render(input).object("Job/graph-deregister"), "argocd.argoproj.io/hook").map(str::to_owned)
+    };
+    let input = "{apiVersion: database.arangodb.com/v1, kind: ArangoDeployment, metadata: {name: graph}, spec: {mode: Cluster, image: 'a:3.12.4'}}";
+    let balanced = format!(
+        "{input}\n---\n{{apiVersion: v1, kind: Service, metadata: {{name: own}}, spec: {{type: LoadBalancer}}}}"
+    );
+    assert_eq!([phase(input).unwrap(), phase(&balanced).unwrap()], ["PostSync", "Sync"]);
+}

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, is_ours, unwritable};
 use crate::diagnostic::{Diagnostic, codes, quoted};
 use crate::model::annotations::FACTS;
-use crate::output::flux::{Drained, Flux, drained_by};
+use crate::output::flux::{Drained, Earlier, Flux};
 use crate::output::json;
 
 pub(in crate::cli) const NAME: &str = ".offprint-files";
@@ -27,6 +27,9 @@ pub(in crate::cli) struct List {
     /// Where those are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flux_namespace: Option<String>,
+    /// How many renders have emptied a step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flux_removals: Option<u32>,
     /// How many levels above the tree a folder of its input is, if one is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_above: Option<usize>,
@@ -34,9 +37,10 @@ pub(in crate::cli) struct List {
 }
 
 impl List {
-    pub(super) fn new(flux: Option<&Flux>, input_above: Option<usize>, files: BTreeSet<String>) -> List {
-        let (flux_name, flux_namespace) = flux.map(|flux| (flux.name.clone(), flux.namespace.clone())).unzip();
-        List { format: FORMAT, flux_name, flux_namespace, input_above, files }
+    pub(super) fn new(flux: Option<(&Flux, u32)>, input_above: Option<usize>, files: BTreeSet<String>) -> List {
+        let (flux_name, flux_namespace) = flux.map(|(flux, _)| (flux.name.clone(), flux.namespace.clone())).unzip();
+        let flux_removals = flux.map(|(_, removals)| removals).filter(|count| *count > 0);
+        List { format: FORMAT, flux_name, flux_namespace, flux_removals, input_above, files }
     }
 
     /// Whether a workload that we generated is among the files in `folder`.
@@ -45,13 +49,14 @@ impl List {
     }
 
     /// The steps of a Flux tree in `folder` that hold drained members, or did. One whose file has been deleted is done.
-    pub fn drained(&self, folder: &Path) -> Drained {
+    pub fn earlier(&self, folder: &Path) -> Earlier {
         let steps = self.files.iter().filter(|file| self.flux_name.is_some() && !file.contains('/'));
         let read = |file: &String| {
             let text = fs::read_to_string(folder.join(file)).ok().filter(|_| is_ours(folder, file))?;
-            Some((file.strip_suffix(".yaml")?.to_owned(), drained_by(&text)?))
+            let step = file.strip_suffix(".yaml")?;
+            Some((step.to_owned(), Drained::read(step, &text)?))
         };
-        steps.filter_map(read).collect()
+        Earlier { steps: steps.filter_map(read).collect(), removals: self.flux_removals.unwrap_or(0) }
     }
 
     /// `None` if we have never written to the folder.

@@ -26,8 +26,8 @@ struct Plan<'a> {
 }
 
 /// Leaves the folder as it was if anything is in the way, or the disk is full.
-/// `inputs` are the real paths that the tree was rendered from.
-pub(super) fn write(folder: &Path, tree: &Tree, flux: Option<&Flux>, inputs: &[PathBuf]) -> Result<(), Failure> {
+/// `flux` comes with its count of removals, and `inputs` are the real paths that the tree was rendered from.
+pub(super) fn write(folder: &Path, tree: &Tree, flux: Option<(&Flux, u32)>, inputs: &[PathBuf]) -> Result<(), Failure> {
     let absent = |path: &&Path| !path.as_os_str().is_empty() && fs::symlink_metadata(path).is_err();
     let created: Vec<&Path> = folder.ancestors().take_while(absent).collect();
     let outcome =
@@ -38,7 +38,7 @@ pub(super) fn write(folder: &Path, tree: &Tree, flux: Option<&Flux>, inputs: &[P
     outcome
 }
 
-fn update(folder: &Path, tree: &Tree, flux: Option<&Flux>, inputs: &[PathBuf]) -> Result<(), Failure> {
+fn update(folder: &Path, tree: &Tree, flux: Option<(&Flux, u32)>, inputs: &[PathBuf]) -> Result<(), Failure> {
     // Two runs take turns. Where a folder cannot be locked, one run alone is still safe.
     let _lock = File::open(folder).and_then(|handle| handle.lock().map(|()| handle));
     let old = List::read(folder)?;

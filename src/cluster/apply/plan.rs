@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use super::prune::{self, Leftovers};
 use crate::cluster::client::Error;
-use crate::cluster::rollout::readiness::readiness_for;
-use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes, disks, is_retried};
+use crate::cluster::rollout::readiness::{Readiness, readiness, readiness_for};
+use crate::cluster::rollout::{Action, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes, disks};
 use crate::cluster::set::drift::{SyncState, as_input, keep_subjects, sync_state};
 use crate::cluster::set::{Desired, DesiredObject, History, Inventory, Live, Owned, Set, Touched};
 use crate::diagnostic::codes;
 use crate::diff::{self, Comparison};
 use crate::input::Node;
 use crate::k8s::Id;
+use crate::model::Procedure;
+use crate::model::annotations::OWNER;
+use crate::render::procedures::is_pruned_last;
 
 pub(super) struct Plan<'a> {
     pub writes: Writes<'a>,
@@ -23,11 +26,24 @@ impl<'a> Plan<'a> {
         let leftovers = prune::classify_leftovers(set, desired, live);
         let autoscaled: BTreeSet<Id> = desired.objects.iter().filter_map(|it| it.scale_target()).collect();
         let unscaled: BTreeSet<Id> = leftovers.going.iter().filter_map(|(it, _)| it.scale_target()).collect();
+        let drained =
+            leftovers.going.iter().filter(|(it, action)| *action == Action::Pruned && is_pruned_last(&it.tree));
+        let shrinking = BTreeSet::from_iter(drained.map(|(it, _)| (&it.id.namespace, it.annotation(OWNER))));
         let writes = desired.objects.iter().filter_map(|wanted| {
             let live = live.objects.get(&wanted.id);
+            // A revert may remove members that were added after the last drain had run, and so leave that Job as it is.
+            let is_due = matches!(Procedure::of(&wanted.tree), Some(Procedure::Drain | Procedure::Deregister))
+                && wanted.id.is("batch", "Job")
+                && shrinking.contains(&(&wanted.id.namespace, wanted.placement.owner.as_deref()));
+            // A procedure converges, so one that has failed may run again as it is.
+            let runs_again = live.is_some_and(|live| match readiness(live) {
+                Readiness::Failed(_) => Procedure::of(&live.tree).is_some(),
+                Readiness::Ready => is_due,
+                _ => false,
+            });
             let action = match live.map(|live| sync_state(wanted, live, set)) {
                 None => Action::Created,
-                _ if live.is_some_and(is_retried) => Action::Changed,
+                _ if runs_again => Action::Changed,
                 Some(SyncState::Current) => return None,
                 Some(SyncState::Changed | SyncState::Rolling) => Action::Changed,
                 Some(SyncState::Drifted) => Action::Repaired,
@@ -44,6 +60,7 @@ impl<'a> Plan<'a> {
                 is_autoscaled: autoscaled.contains(&wanted.id),
                 takes_replicas,
                 may_be_recreated,
+                runs_again,
                 growing: live.map(|live| disks::growing(wanted, live)).unwrap_or_default(),
             })
         });

@@ -3,7 +3,6 @@
 use super::{Deadline, Event, REPLICAS, REPLICAS_MANAGER, Run, Write, Writes, being_deleted, partition};
 use crate::cluster::client::{ApiObject, ApplyOptions, Class, Error, MANAGER};
 use crate::cluster::set::{DesiredObject, Owned};
-use crate::model::Procedure;
 
 /// A second call for the same object does nothing.
 pub(crate) async fn begin(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject) -> Result<(), Error> {
@@ -41,7 +40,7 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     let live = if is_read_again { run.connection.get(&wanted.id).await? } else { None };
     if let Some(live) = &live {
         if write.may_be_recreated
-            && (is_retried(live) || live.is_being_deleted() || !write.is_taken_in_place(run).await?)
+            && (write.runs_again || live.is_being_deleted() || !write.is_taken_in_place(run).await?)
         {
             delete(run, live).await?;
         }
@@ -57,11 +56,6 @@ async fn send(run: Run<'_>, write: &Write<'_>) -> Result<(), Error> {
     } else {
         write.send_without_ttl(run, live.as_ref()).await
     }
-}
-
-/// A procedure converges, so one that has failed may run again as it is.
-pub(crate) fn is_retried(live: &ApiObject) -> bool {
-    Procedure::of(&live.tree).is_some() && live.condition("Failed").is_some()
 }
 
 /// Its pod must not work on beside that of its successor.

@@ -23,7 +23,7 @@ mod turns;
 mod wait;
 mod writes;
 
-pub(super) use begin::{begin, is_retried};
+pub(super) use begin::begin;
 pub(super) use deadline::Deadline;
 pub(super) use events::Journal;
 pub(crate) use events::{Action, Event, Observer, Outcome};

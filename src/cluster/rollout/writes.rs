@@ -39,6 +39,8 @@ pub(crate) struct Write<'a> {
     pub takes_replicas: bool,
     /// It is a Job that is marked to be deleted and made anew if it cannot change in place.
     pub may_be_recreated: bool,
+    /// It is such a Job, and is made anew in any case.
+    pub runs_again: bool,
     /// The claim templates that ask for more than the live StatefulSet's.
     pub growing: Vec<Disk>,
 }

@@ -53,6 +53,11 @@ impl Desired {
         let is_gate =
             |item: &mut Item| item.id.is("batch", "Job") && Procedure::of(&item.tree) == Some(Procedure::Gate);
         let gates = rendered.items.extract_if(.., is_gate).map(DesiredObject::gate).collect::<Result<Vec<_>, _>>()?;
+        Ok(Desired { gates, ..Desired::as_printed(rendered)? })
+    }
+
+    /// What another tool would apply, every Job included.
+    pub fn as_printed(rendered: Rendered) -> Result<Desired, Vec<Error>> {
         Error::unless_none(rendered.items.iter().filter_map(unusable))?;
         // Secrets are minted with the configuration.
         let stages = stages(&rendered.items, Waves::Patched, rendered.secrets.needed().map(|(namespace, _)| namespace));
@@ -62,7 +67,8 @@ impl Desired {
         for (target, may_reach_zero) in Vec::from_iter(scaled) {
             objects[target].fewest_replicas = objects[target].fewest_replicas.min(i64::from(!may_reach_zero));
         }
-        Ok(Desired { objects, stages, gates, secrets: rendered.secrets, resources: rendered.resources, index })
+        let Rendered { secrets, resources, .. } = rendered;
+        Ok(Desired { objects, stages, gates: Vec::new(), secrets, resources, index })
     }
 
     /// Returns it with no object. It still knows which Secrets its clusters depend on.

@@ -80,8 +80,11 @@ pub(crate) async fn status(
     let live = &Live::read(connection, set, desired).await?;
     let mut components = of_stages(connection, set, desired, live).await;
     for (object, _) in prune::classify_leftovers(set, desired, live).going {
-        let detail = "it has left the input, and is still in the set".to_owned();
-        components.push(Component::new(&object.id, None, State::Drifted, detail));
+        let (state, detail) = match desired.gates.iter().any(|gate| gate.id == object.id) {
+            true => (State::Blocked, "it holds a restart back, and its log says why"),
+            false => (State::Drifted, "it has left the input, and is still in the set"),
+        };
+        components.push(Component::new(&object.id, None, state, detail.to_owned()));
     }
 
     let (certificates, secrets_unread) = match connection.find(&certificates::secrets_of(desired)).await {

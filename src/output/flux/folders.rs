@@ -17,35 +17,19 @@ pub(super) struct Folder<'a> {
     pub items: Vec<&'a Item>,
     /// `NAMESPACE/KIND/NAME` of the resource whose drain must succeed before what is or was here may go.
     pub drained_by: Option<String>,
+    /// Flux is not to act on it for now.
+    pub is_suspended: bool,
 }
 
-/// The name and the `drained_by` of each folder of the tree that is being replaced, if it has one.
-pub(crate) type Drained = BTreeMap<String, String>;
-
-fn owner(item: &Item) -> Option<String> {
-    Some(format!("{}/{}", item.id.namespace, item.placement.owner.as_ref()?))
-}
-
-/// Flux deletes a Kustomization that has left the tree at once, ahead of every step. So one whose members are drained
-/// stays, with nothing in it. It prunes them once all other steps of their resource are ready.
-pub(super) fn keep_emptied(folders: &mut Vec<Folder<'_>>, before: &Drained) {
-    for (name, resource) in before {
-        if folders.iter().any(|folder| folder.name == *name) {
-            continue;
-        }
-        let is_at = |folder: &Folder<'_>, is_after_pruning: bool| {
-            let steps = folder.items.iter().filter(|item| matches!(item.placement.step, Some(Step::Named { .. })));
-            let mut own = steps.filter(|item| owner(item).as_ref() == Some(resource));
-            own.any(|item| (item.placement.turn == Turn::AfterPruning) == is_after_pruning)
-        };
-        let earlier = Vec::from_iter(folders.iter().filter(|it| is_at(it, false) || it.name == Step::Config.name()));
-        let last = earlier.iter().filter(|folder| earlier.iter().all(|later| !later.after.contains(&folder.name)));
-        let after = last.map(|folder| folder.name.clone()).collect();
-        for folder in folders.iter_mut().filter(|folder| is_at(folder, true)) {
-            folder.after.push(name.clone());
-        }
-        folders.push(Folder { name: name.clone(), after, items: Vec::new(), drained_by: Some(resource.clone()) });
+impl Folder<'_> {
+    /// A Kustomization that the root has yet to update must not find its folder empty, and prune it.
+    pub fn path(&self) -> String {
+        if self.items.is_empty() { format!("{}-emptied", self.name) } else { self.name.clone() }
     }
+}
+
+pub(super) fn owner(item: &Item) -> Option<String> {
+    Some(format!("{}/{}", item.id.namespace, item.placement.owner.as_ref()?))
 }
 
 /// Returns the folders in the order of their waves. None is empty.
@@ -75,7 +59,7 @@ pub(super) fn folders(items: &[Item]) -> Vec<Folder<'_>> {
     let folder = |(direct, (_, name)): (Vec<usize>, &(_, &str))| {
         let mut after: Vec<String> = direct.into_iter().map(|other| sorted[other].1.to_owned()).collect();
         after.sort();
-        Folder { name: (*name).to_owned(), after, items: Vec::new(), drained_by: None }
+        Folder { name: (*name).to_owned(), after, items: Vec::new(), drained_by: None, is_suspended: false }
     };
     let mut folders: Vec<Folder> = without_implied(&needs).into_iter().zip(&sorted).map(folder).collect();
     items.iter().zip(&names).for_each(|(item, name)| folders[positions[name.as_str()]].items.push(item));

@@ -8,6 +8,7 @@
 //! ```
 
 mod folders;
+mod removal;
 
 use std::collections::BTreeMap;
 
@@ -17,14 +18,13 @@ use serde::Serialize;
 
 use super::tree::{self, File, Syntax, Tree};
 use crate::formats::yaml::{document, encode};
-use crate::input::parse_text;
 use crate::k8s::names::shortened;
 use crate::k8s::strings;
 use crate::model::annotations::{FACTS, FLUX_PRUNE, FLUX_SSA, OWNER};
 use crate::model::{Stated, Step};
 use crate::render::{Item, guard};
-pub(crate) use folders::Drained;
-use folders::{Folder, folders, keep_emptied};
+use folders::{Folder, folders};
+pub(crate) use removal::{Drained, Earlier};
 
 /// The first line of each file that holds no object of the input. Reading a folder skips those.
 const MARK: &str = "# Written by offprint. The next render undoes any edit.\n";
@@ -69,6 +69,7 @@ struct Spec<'a> {
     retry_interval: &'static str,
     timeout: &'static str,
     prune: bool,
+    suspend: Option<bool>,
     wait: bool,
 }
 
@@ -90,18 +91,22 @@ struct Listing<'a> {
 }
 
 impl Flux {
-    pub fn tree(&self, items: &[Item], before: &Drained, syntax: Syntax) -> Tree {
+    /// Also returns the count of removals, for the next render.
+    pub fn tree(&self, items: &[Item], earlier: &Earlier, syntax: Syntax) -> (Tree, u32) {
         let mut root = Tree::new();
         let mut listed = Vec::new();
         let mut folders = folders(items);
-        keep_emptied(&mut folders, before);
+        let removals = removal::keep_emptied(&mut folders, earlier);
         let is_guarded = folders.iter().any(|folder| folder.name == guard::NAME);
         for folder in folders {
             listed.push(format!("{}.yaml", folder.name));
             root.insert(format!("{}.yaml", folder.name), scaffold(&self.kustomization(&folder, is_guarded)));
-            root.extend(inside(&folder.name, files_of(&folder, items, syntax)));
+            let counted = Vec::from_iter(folder.items.iter().map(|item| removal::counted(item, removals)));
+            let own =
+                counted.iter().zip(&folder.items).map(|(counted, item)| counted.as_ref().unwrap_or(item)).collect();
+            root.extend(inside(&folder.path(), files_of(&Folder { items: own, ..folder }, items, syntax)));
         }
-        with_listing(root, listed, None)
+        (with_listing(root, listed, None), removals)
     }
 
     fn name_of(&self, folder: &str) -> String {
@@ -127,7 +132,7 @@ impl Flux {
             },
             spec: Spec {
                 source_ref: &self.source,
-                path: format!("{}/{}", self.path, folder.name),
+                path: format!("{}/{}", self.path, folder.path()),
                 depends_on: folder.after.iter().map(|it| LocalObjectReference { name: self.name_of(it) }).collect(),
                 decryption: is_encrypted.then_some(Decryption { provider: "sops", secret_ref }),
                 deletion_policy: stays.then_some("Orphan"),
@@ -135,6 +140,7 @@ impl Flux {
                 retry_interval: "1m",
                 timeout: "15m",
                 prune: true,
+                suspend: folder.is_suspended.then_some(true),
                 wait: true,
             },
         }
@@ -199,12 +205,6 @@ fn with_listing(mut files: Tree, resources: Vec<String>, namespace: Option<&str>
 
 fn scaffold(value: &impl Serialize) -> File {
     File { text: format!("{MARK}{}", document(&encode(value))), is_private: false }
-}
-
-/// The resource that drains the members of a step, from the file with the step's Kustomization.
-pub(crate) fn drained_by(file: &str) -> Option<String> {
-    let kustomization = parse_text(file)?;
-    Some(kustomization.text_at(&["metadata", "annotations", OWNER])?.to_owned())
 }
 
 /// Whether a file is one of those that hold a tree together. A `kustomization.yaml` that has been

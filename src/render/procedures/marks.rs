@@ -5,27 +5,26 @@ use std::collections::BTreeSet;
 use crate::input::Node;
 use crate::k8s::Resource;
 use crate::model::annotations::{
-    ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_SYNC_OPTIONS, FLUX_FORCE, FLUX_PRUNE, PRUNE_LAST,
+    ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_SYNC_OPTIONS, FLUX_FORCE, FLUX_PRUNE, OWNER, PRUNE_LAST,
 };
 use crate::model::{Generated, Object, Part, Procedure, Step, Turn};
+use crate::render::Item;
 
 /// Whether a printed object is a member that is drained before it goes, or is needed by one.
 pub(crate) fn is_pruned_last(object: &Node) -> bool {
-    object.text_at(&["metadata", "annotations", ARGO_SYNC_OPTIONS]).is_some_and(|it| it.contains(PRUNE_LAST))
+    let annotation = |key| object.text_at(&["metadata", "annotations", key]);
+    annotation(OWNER).is_some() && annotation(ARGO_SYNC_OPTIONS).is_some_and(|it| it.contains(PRUNE_LAST))
 }
 
 /// `objects` are those of one resource.
 pub(super) fn add(objects: &mut [Generated<'_>]) {
     let drains = objects.iter().filter_map(|one| one.object.task()).filter(|task| task.procedure == Procedure::Drain);
     let drained = BTreeSet::from_iter(drains.flat_map(|task| task.workloads.clone()));
-    // Before `PostSync`, Argo CD waits for all else. A load balancer may never get an address.
-    let may_hang = objects.iter().any(|one| is_load_balancer(&one.object.resource));
     for Generated { object, .. } in objects {
         match (&object.part, &object.resource) {
-            (Some(Part::Runs(task)), Resource::Job(_)) => {
-                let phase = if task.turn == Turn::AfterPruning && !may_hang { "PostSync" } else { "Sync" };
+            (Some(Part::Runs(_)), Resource::Job(_)) => {
                 let marks =
-                    [(ARGO_HOOK, phase), (ARGO_HOOK_DELETE_POLICY, "BeforeHookCreation"), (FLUX_FORCE, "enabled")];
+                    [(ARGO_HOOK, "Sync"), (ARGO_HOOK_DELETE_POLICY, "BeforeHookCreation"), (FLUX_FORCE, "enabled")];
                 marks.into_iter().for_each(|(key, value)| _ = annotation(object, key, value));
             }
             (Some(Part::OutlastsDrain), _) if !drained.is_empty() => prune_last(object),
@@ -37,9 +36,20 @@ pub(super) fn add(objects: &mut [Generated<'_>]) {
     }
 }
 
-fn is_load_balancer(resource: &Resource) -> bool {
-    let Resource::Service(service) = resource else { return false };
-    service.spec.as_ref().and_then(|spec| spec.type_.as_deref()) == Some("LoadBalancer")
+/// Only `PostSync` comes after Argo CD's last pruning. But it also makes each sync wait until everything is healthy, so
+/// where something may never be, the Job keeps its wave and finds the member gone at the next sync.
+pub(in crate::render) fn move_after_pruning(items: &mut [Item]) {
+    let may_stay_unhealthy = |Item { id, tree, .. }: &Item| {
+        let is_balanced = id.is("", "Service") && tree["spec"]["type"].text() == Some("LoadBalancer");
+        is_balanced || id.is_autoscaler() || id.is("batch", "CronJob") || id.is("networking.k8s.io", "Ingress")
+    };
+    if items.iter().any(may_stay_unhealthy) {
+        return;
+    }
+    let is_due = |it: &&mut Item| it.is_generated() && it.placement.turn == Turn::AfterPruning;
+    for job in items.iter_mut().filter(is_due).filter(|it| it.annotation(ARGO_HOOK) == Some("Sync")) {
+        job.annotate(ARGO_HOOK, "PostSync");
+    }
 }
 
 fn prune_last(object: &mut Object<'_>) {

@@ -10,6 +10,7 @@ mod state;
 use std::collections::BTreeSet;
 
 pub(crate) use marks::is_pruned_last;
+pub(super) use marks::move_after_pruning;
 pub(crate) use state::pods_in;
 pub(super) use state::seal;
 #[cfg(feature = "cluster")]

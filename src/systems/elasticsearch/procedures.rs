@@ -56,7 +56,7 @@ pub(super) fn objects<'a>(cx: &Context<'_, '_>, cluster: &Cluster<'a>) -> Vec<Ob
         deregister.config_map(),
         deregister.job(&names.with("prepare"), member_wave(cluster, 1) - 1, before, in_turn(Turn::Third)),
         drain.job(&drain.name, DRAIN_WAVE.max(last_wave), pod(&["drain.py"], &counts), task(Procedure::Drain)),
-        deregister.job(&deregister.name, SETUP_WAVE + 2, after, in_turn(Turn::AfterPruning)),
+        deregister.job(&deregister.name, SETUP_WAVE, after, in_turn(Turn::AfterPruning)),
     ];
     for (name, nth) in workloads.iter().zip(1..) {
         let wave = member_wave(cluster, nth) - 1;

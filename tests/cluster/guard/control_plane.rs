@@ -5,7 +5,7 @@ use tempfile::tempdir;
 
 use crate::cluster::{Site, eventually};
 use crate::diff::{annotated, stream, with};
-use crate::support::{Run, fixture, kubectl, offprint, put, starter, systems};
+use crate::support::{Run, fixture, kubectl, offprint, put, starter, systems, without_procedures};
 
 /// How each tool applies.
 const CLIENT_SIDE: &[&str] = &[];
@@ -26,8 +26,8 @@ impl Application<'_> {
         kubectl(&[&["apply", "-f", "-"], self.how].concat(), &stream(&objects)).success();
     }
 
-    /// Runs the guard, and applies the rest if it passes.
-    fn sync(&self, input: &str) -> Run {
+    /// Runs the guard, and returns the other objects too.
+    fn judge(&self, input: &str) -> (Run, Vec<Json>) {
         let flags = [
             "render",
             "-",
@@ -47,8 +47,14 @@ impl Application<'_> {
 
         let home = tempdir().unwrap();
         put(home.path(), "objects/objects.yaml", guard[3]["data"]["objects.yaml"].as_str().unwrap());
-        let run = self.site.run_as_its_account(pod, home.path());
+        (self.site.run_as_its_account(pod, home.path()), rest)
+    }
+
+    /// Runs the guard, and applies the rest if it passes.
+    fn sync(&self, input: &str) -> Run {
+        let (run, rest) = self.judge(input);
         if run.status == Some(0) {
+            self.site.kubectl(&["delete", "jobs", "--selector=offprint.dev/procedure", "--wait=false"]).success();
             self.apply(&rest);
         }
         run
@@ -89,7 +95,7 @@ fn what_was_just_applied_is_no_change_for_any_system() {
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_danger_is_refused_until_the_change_that_accepts_it() {
     let password = "    replicas: 3 =>     replicas: 3\n    feEnvVars: [{name: MYSQL_PWD, valueFrom: {secretKeyRef: {name: root, key: a}}}]";
-    let old = with(&fixture("starrocks/minimal"), password)
+    let old = with(&without_procedures(&fixture("starrocks/minimal")), password)
         + "---\n{apiVersion: v1, kind: Secret, metadata: {name: root}, stringData: {a: one}}";
     let fewer = |count: u32| with(&old, &format!("replicas: 3 => replicas: {count}"));
     let accepting = |count| annotated(&fewer(count), "offprint.dev/allow", "starrocks-fewer-fe");
@@ -131,6 +137,19 @@ fn an_install_that_never_ran_may_be_mended() {
     let application = Application { site: &site, name: "a", how: SERVER_SIDE };
     let good = fixture("starrocks/minimal");
     application.sync(&with(&good, "be-ubuntu:3.5.7 => be-ubuntu:never-ready")).success();
-    eventually("the pods are there", || site.list("pods").len() == 6);
+    eventually("the pods are there", || {
+        site.list("pods").iter().filter(|it| it["metadata"]["labels"]["job-name"].is_null()).count() == 6
+    });
     application.sync(&good).success();
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn what_a_procedure_will_see_to_is_let_through() {
+    let (site, input) = (Site::new("guard-covered"), fixture("starrocks/minimal"));
+    let application = Application { site: &site, name: "a", how: SERVER_SIDE };
+    application.sync(&input).success();
+    application.wait_for_pods();
+    application.sync(&with(&input, "replicas: 3 =>> replicas: 2")).success();
+    application.judge(&with(&input, "1Ti => 2Ti")).0.success();
 }

@@ -79,6 +79,24 @@ fn a_member_is_pruned_after_its_drain_and_before_it_is_deregistered() {
 
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
+fn the_revert_of_a_stuck_scale_out_is_drained_too() {
+    let site = Site::new("reverts");
+    let smaller = specs::arangodb(Variant::default());
+    site.apply(&smaller, &[]).success();
+    let first = site.uids("jobs")["graph-drain"].clone();
+    let larger = with(&smaller, "dbservers: {count: 2 => dbservers: {count: 4");
+    failure(&site.apply(&hanging(&larger, "Deployment/graph-dbserver-00000003"), &BRIEFLY), &["not-ready"]);
+    assert!(
+        site.uids("deployments").contains_key("graph-dbserver-00000002") && site.uids("jobs")["graph-drain"] == first
+    );
+    site.apply(&smaller, &[]).success();
+    assert!(
+        !site.uids("deployments").contains_key("graph-dbserver-00000002") && site.uids("jobs")["graph-drain"] != first
+    );
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
 fn a_procedure_that_has_failed_runs_again_at_the_next_apply() {
     let site = Site::new("retries");
     let input = specs::starrocks(Variant::default());

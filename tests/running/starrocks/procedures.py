@@ -46,7 +46,8 @@ class Site:
 
     def expect_stop(self, reason: str, **counts: int) -> None:
         self.resize(**counts)
-        done = self.cluster.apply(self.documents, TIMEOUT, check=False)
+        # After a Job has failed beside FE, `apply` still waits for FE.
+        done = self.cluster.apply(self.documents, "--timeout=100s", check=False)
         said = done.stderr
         if job := re.search(r"logs (job/[\w-]+)", said):
             said += self.cluster.kubectl("logs", job[1])

@@ -40,7 +40,10 @@ fn the_examples_run() {
         ["cluster.yaml", "specs/cluster.yaml"].iter().for_each(|name| put(home.path(), name, &spec));
         put(home.path(), "resource-list.yaml", &list.to_string());
         let run = run(program("bash", home.path()).args(["-c", &format!("{stand_ins}; {example}")]), "");
-        assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""), "{example}");
+        // A starter has yet to get its Secrets.
+        let is_quiet =
+            run.stderr.is_empty() || (example.contains("offprint init") && run.codes() == ["missing-secret"]);
+        assert!(run.status == Some(0) && is_quiet, "{example}: {}", run.stderr);
     }
 }
 

@@ -133,11 +133,13 @@ fn pod(cluster: &Cluster<'_>, procedure: Procedure, variables: &[(&str, &str)]) 
         None => "--server.authentication=false".to_owned(),
     };
     let run = format!("--javascript.execute-string=require('{SCRIPTS_PATH}/{}.js').main()", procedure.name());
+    // With no endpoint it would not read the secret. It goes on if this one does not answer.
+    let endpoint = format!("--server.endpoint={}", service(cluster));
     let command = [
         "arangosh",
         "--quiet=true",
         "--log.level=warning",
-        "--server.endpoint=none",
+        &endpoint,
         "--server.connection-timeout=2",
         "--server.request-timeout=30",
         &login,

@@ -1,4 +1,5 @@
 // Calls a member, waits, and ends the Job. Before 3.12, arangosh's JavaScript has neither `?.` nor `??`.
+// A module must not declare `print`, which arangosh passes to it.
 
 const fs = require("fs");
 const internal = require("internal");
@@ -42,14 +43,27 @@ function few(items) {
   return items.slice(0, 5).join(", ") + (items.length > 5 ? ` and ${items.length - 5} more` : "");
 }
 
+/** @type {Map<string, import("internal").Connection>} Each `reconnect` would leave a socket open. */
+const connections = new Map();
+
 /** @param {string} address */
-function connect(address) {
+function open(address) {
   const file = internal.env.JWT_SECRET_FILE;
   const secret = file ? fs.read(file).replace(/^[ \t\r\n]+|[ \t\r\n]+$/g, "") : "";
+  // A secret that is not ASCII may not survive as a string, and with two arguments arangosh keeps its own copy.
+  if (/[^\t\r\n -~]/.test(secret)) internal.arango.reconnect(address, "_system");
+  else internal.arango.reconnect(address, "_system", "root", "", false, secret);
+  return new internal.ArangoConnection();
+}
+
+/** @param {string} address */
+function connect(address) {
   try {
-    // A secret that is not ASCII may not survive as a string, and with two arguments arangosh keeps its own copy.
-    if (/[^\t\r\n -~]/.test(secret)) internal.arango.reconnect(address, "_system");
-    else internal.arango.reconnect(address, "_system", "root", "", false, secret);
+    const connection = connections.get(address) || open(address);
+    connections.set(address, connection);
+    const reply = /** @type {{error?: boolean, errorMessage?: string}} */ (connection.GET("/_api/version"));
+    if (reply.error) throw new Error(reply.errorMessage);
+    return connection;
   } catch (error) {
     throw new Silence(`${address} does not answer: ${describe(error)}`);
   }
@@ -86,8 +100,8 @@ class Refusal extends Error {
  * @returns {Reply}
  */
 function call(address, method, path, body = {}) {
-  connect(address);
-  const reply = method === "GET" ? internal.arango.GET(path) : internal.arango[method](path, body);
+  const connection = connect(address);
+  const reply = method === "GET" ? connection.GET(path) : connection[method](path, body);
   if (typeof reply !== "object" || reply === null) throw new Error(`${method} ${path} gave no JSON`);
   if ("error" in reply && reply.error) throw new Refusal(`${method} ${path}`, /** @type {object} */ (reply));
   return /** @type {Reply} */ (reply);

@@ -1,6 +1,6 @@
 // Takes each DB-Server and coordinator that is gone out of the agency.
 
-const { env, print } = require("internal");
+const internal = require("internal");
 const { holders, read, statusOf, wantedIds } = require("./agency.js");
 const { Refusal, call, few, finish, poll, seconds } = require("./client.js");
 
@@ -9,7 +9,7 @@ const BRIEF_SECONDS = 5;
 /** @param {string} id */
 function remove(id) {
   try {
-    call(env.COORDINATORS || "", "POST", "/_admin/cluster/removeServer", { server: id });
+    call(internal.env.COORDINATORS || "", "POST", "/_admin/cluster/removeServer", { server: id });
   } catch (error) {
     if (!(error instanceof Refusal && error.code === 404)) throw error;
   }
@@ -34,7 +34,7 @@ function deregister() {
     const gone = leaving.filter((id) => statusOf(state, id) === "FAILED" && !holds.has(id));
     for (const id of gone) {
       remove(id);
-      print(`asked to remove ${id}`);
+      internal.print(`asked to remove ${id}`);
     }
     if (gone.length > 0) return `the agency still lists ${few(gone)}`;
     isOnlyEarly = true;

@@ -1,6 +1,6 @@
 // Moves the shards off each DB-Server that is no longer wanted, and lets each one that is wanted take shards again.
 
-const { env, print, time } = require("internal");
+const internal = require("internal");
 const { holders, isInSync, read, statusOf, title, wantedIds } = require("./agency.js");
 const { Hopeless, call, few, finish, pairs, poll, seconds } = require("./client.js");
 
@@ -19,7 +19,7 @@ const MOST_SAMPLED_SHARDS = 10;
  * @returns {Reply}
  */
 function ask(method, path, body) {
-  return call(env.COORDINATORS || "", method, path, body);
+  return call(internal.env.COORDINATORS || "", method, path, body);
 }
 
 /**
@@ -29,7 +29,7 @@ function ask(method, path, body) {
  */
 function undo(state, wanted) {
   const job = state.jobs.find((it) => it.type === "cleanOutServer" && wanted.includes(it.server || ""));
-  if (typeof state.targetCount === "number" && state.targetCount < wanted.length) {
+  if (typeof state.targetCount === "number") {
     // The operator may have set it. The supervision cleans out servers of its own choice to get there.
     ask("PUT", "/_admin/cluster/numberOfServers", { numberOfDBServers: null });
     return `clearing the supervision's target of ${state.targetCount} DB-Servers`;
@@ -111,7 +111,7 @@ class Drain {
   constructor(wanted, patience) {
     this.wanted = wanted;
     this.sampleSeconds = Math.min(30, patience / 3);
-    this.sampledAt = time();
+    this.sampledAt = internal.time();
     /** @type {Map<string, number>} The best that each measure of progress has been. */
     this.best = new Map();
     /** @type {string[]} The jobs that were started since anything last moved. */
@@ -126,8 +126,8 @@ class Drain {
     /** @type {[string, number][]} */
     const measures = [[id, -left.length]];
     // One large shard may take longer than the patience.
-    if (time() - this.sampledAt >= this.sampleSeconds) {
-      this.sampledAt = time();
+    if (internal.time() - this.sampledAt >= this.sampleSeconds) {
+      this.sampledAt = internal.time();
       for (const shard of left.filter((it) => !isInSync(it)).slice(0, MOST_SAMPLED_SHARDS)) {
         const copied = copiedOf(shard);
         if (copied > 0) measures.push([`${id} ${title(shard)}`, copied]);
@@ -149,7 +149,7 @@ class Drain {
     const job = ask("POST", "/_admin/cluster/cleanOutServer", { server: id });
     if (!job.id) throw new Error(`cleanOutServer gave no job for ${id}`);
     this.jobs.push(job.id);
-    print(`started job ${job.id}, which cleans out ${id}`);
+    internal.print(`started job ${job.id}, which cleans out ${id}`);
   }
 
   /**

@@ -56,7 +56,7 @@ send() {
   failure=''
   ((status)) || return 0
   case $status:$reply in
-    124:* | *'ERROR 200'[235]*) failure=silent ;;
+    124:* | *'ERROR 200'[235]* | *'Could not determine master'*) failure=silent ;;
     *'ERROR 1045'* | *'Access denied'*) failure=refused ;;
     *) failure=error ;;
   esac

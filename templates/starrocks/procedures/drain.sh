@@ -53,6 +53,13 @@ Restart it, so that another is elected, and run this again: kubectl -n $NAMESPAC
   fi
 }
 
+decommission() {
+  # Otherwise FE forgets an empty backend. If its pod then restarted, it would join as new and be given tablets.
+  # The statement fails if any frontend is down, though the others have taken it.
+  sql "$leader" 'ADMIN SET FRONTEND CONFIG ("drop_backend_after_decommission" = "false")'
+  sql "$leader" "ALTER SYSTEM DECOMMISSION BACKEND $1"
+}
+
 drain_backends() {
   local row ordinal host port alive is_marked tablets unmarked='' left=0 names=''
   [[ $(count_in "$be" "$OFFPRINT_PODS") =~ ^[1-9] ]] || return 0
@@ -69,14 +76,14 @@ drain_backends() {
     elif [[ $alive == true || $tablets != 0 ]]; then
       is_leaving=true left=$((left + tablets)) names+=" $be-$ordinal"
       [[ $is_marked == true ]] || unmarked+=", \"$host:$port\""
+    elif [[ $is_marked == false ]]; then
+      # It may be starting, and would then take tablets. A refusal must not hold up a repair.
+      decommission "\"$host:$port\""
     fi
   done
   readmit "$be" || return
   if [[ $unmarked ]]; then
-    # Otherwise FE forgets an empty backend. If its pod then restarted, it would join as new and be given tablets.
-    # The statement fails if any frontend is down, though the others have taken it.
-    sql "$leader" 'ADMIN SET FRONTEND CONFIG ("drop_backend_after_decommission" = "false")'
-    if sql "$leader" "ALTER SYSTEM DECOMMISSION BACKEND ${unmarked#, }"; then
+    if decommission "${unmarked#, }"; then
       because "decommissioning$names"
     elif [[ $reason == *insufficient* ]]; then
       stop "the other backends cannot hold the tablets of$names. $reason"

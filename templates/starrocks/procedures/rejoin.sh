@@ -9,6 +9,15 @@ count=$(count_in "$fe" "$OFFPRINT_PODS")
 [[ $count =~ ^[0-9] ]] || finish "$fe has no fixed count"
 ! runs_nothing "$fe" || finish "no frontend runs"
 
+# A frontend 0 that has lost its disk, and hears no other, founds a cluster of its own. No worker is in that one.
+is_the_real_cluster() {
+  local role
+  [[ $leader == "$fe"-* ]] || return
+  for role in be cn; do
+    read_nodes "$CLUSTER-$role" && [[ ${nodes[*]-} == *' true '* ]] && return
+  done
+}
+
 declare -A running_since
 answered=0
 while ((SECONDS < PATIENCE_SECONDS)); do
@@ -25,6 +34,8 @@ while ((SECONDS < PATIENCE_SECONDS)); do
       fi
     done
     [[ $missing ]] || finish "every frontend is listed"
+    [[ -z $commands ]] || is_the_real_cluster ||
+      finish "not listed:$missing. $leader may lead another, empty cluster: delete no claim"
     [[ -z $commands ]] || stop "running, and not in the cluster:$missing. A frontend that was once dropped cannot \
 come back with its old metadata. The others have all of it, so start it afresh, and run this again:$commands"
     reason="not listed yet:$missing"

@@ -7,6 +7,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "${BASH_SOURCE[0]%/*}/job.sh"
 
+if lacks_jq; then exit; fi
 if has_no_pods "$MASTERS_SERVICE"; then
   say "no master runs"
   exit

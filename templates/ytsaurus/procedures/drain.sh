@@ -4,7 +4,8 @@
 # shellcheck source-path=SCRIPTDIR
 source "${BASH_SOURCE[0]%/*}/job.sh"
 
-: "${BRIEF_SECONDS:=20}"
+# The masters count a chunk as lost up to 90 s after its node has gone.
+: "${BRIEF_SECONDS:=20}" "${REFRESH_SECONDS:=120}"
 
 # Each of these takes the list of nodes.
 
@@ -47,9 +48,9 @@ mark_leaving() {
   done <<<"$requests"
 }
 
-# Sets `left` to a number that falls with progress, and `reasons` to what it stands for.
+# Sets `left` to a number that falls with progress, `reasons` to what it stands for, and `is_down`.
 measure() {
-  local remainders is_down lost
+  local remainders lost
   remainders=$(from_nodes 'map(select(is_leaving) | remainder | select(.count > 0))' "$1") &&
     left=$(pick 'map(.count) | add // 0' "$remainders") && reasons=$(pick '.[].text' "$remainders") &&
     is_down=$(from_nodes 'any(.[]; is_leaving and is_data_node and .state == "offline")' "$1") || return
@@ -59,13 +60,21 @@ measure() {
   [[ -z $lost ]] || left=1 reasons="a leaving data node is offline, and $lost"
 }
 
+if lacks_jq; then
+  for entry in ${OFFPRINT_PODS_BEFORE-}; do
+    [[ " $OFFPRINT_PODS" =~ \ ${entry%=*}=([0-9]+|auto) ]] && count=${BASH_REMATCH[1]} || count=0
+    [[ $entry == *=auto || $count == auto ]] || ((count >= ${entry#*=})) || fail "so no node of ${entry%=*} can be drained"
+  done
+  exit
+fi
+
 has_work=$(from_nodes is_anyone_leaving null)
 if [[ $has_work == false ]] && has_no_pods "$MASTERS_SERVICE"; then
   say "no master runs, and no node leaves"
   exit
 fi
 
-attributes=(annotations flavors decommissioned chunk_replica_count statistics resource_usage)
+attributes=(annotations flavors decommissioned statistics resource_usage)
 least='' progress_at=$SECONDS empty_since=''
 while true; do
   if nodes=$(list_nodes "${attributes[@]}"); then
@@ -87,8 +96,9 @@ while true; do
   fi
 
   if [[ $left == 0 ]]; then
-    # A node learns of its flag with its next heartbeat, and the masters count lost chunks with a delay.
-    if [[ -n $empty_since ]] && ((SECONDS - empty_since >= SETTLE_SECONDS)); then
+    # A node learns of its flag with its next heartbeat.
+    if [[ $is_down == true ]]; then settle=$REFRESH_SECONDS; else settle=$SETTLE_SECONDS; fi
+    if [[ -n $empty_since ]] && ((SECONDS - empty_since >= settle)); then
       say "the leaving nodes hold no chunk and run no job"
       exit
     fi

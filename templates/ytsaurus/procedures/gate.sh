@@ -14,6 +14,8 @@ if has_no_pods $DATA_SERVICES || has_no_pods "$MASTERS_SERVICE"; then
   exit
 fi
 
+if lacks_jq; then exit 1; fi
+
 # A node that has just stopped stays `online` until its lease ends, and its new pod is Ready before it has registered.
 # So each must send a heartbeat while we watch.
 node_problems() {

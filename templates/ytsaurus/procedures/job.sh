@@ -14,6 +14,11 @@ yt() { timeout 60 yt "$@"; }
 # from_nodes FILTER JSON: `pick`, with the definitions of nodes.jq.
 from_nodes() { jq -ncr -L "$here" "include \"nodes\"; input | $1" <<<"$2"; }
 
+lacks_jq() {
+  ! command -v jq >/dev/null &&
+    say "this image has no jq: use a newer one, or set offprint.dev/skip: drain,gate,deregister"
+}
+
 # list_nodes ATTRIBUTE...
 # shellcheck disable=SC2120
 list_nodes() {

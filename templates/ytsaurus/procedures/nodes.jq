@@ -39,7 +39,8 @@ def is_data_node: .pod.workload | startswith("dnd");
 def maintenance_type: if is_data_node then "decommission" else "disable_scheduler_jobs" end;
 
 def number: if type == "number" then . else error("a count is missing") end;
-def chunk_count: [.chunk_replica_count[]] | add | number;
+# The node's own count. `chunk_replica_count` lacks what secondary cells have yet to tell the primary.
+def chunk_count: .statistics.total_stored_chunk_count | number;
 
 # What a leaving node still has. One that is registering has not told of its chunks yet.
 def remainder:
@@ -83,6 +84,8 @@ def members:
 def are_all_down: . != [] and all(.[]; .state != "online");
 
 # Kubernetes replaces the highest ordinal first, so the change mends these before it stops another.
+# Any group may be the one that changes, so it must hold for each.
 def are_only_the_last_down:
-  map(select(.state == "online").member) as $up | map(select(.state != "online").member)
-  | . != [] and all(.[]; . as $down | all($up[]; .workload != $down.workload or .ordinal < $down.ordinal));
+  . != [] and all(group_by(.member.workload)[];
+    map(select(.state == "online").member.ordinal) as $up | map(select(.state != "online").member.ordinal)
+    | . != [] and min > ($up | max // -1));

@@ -11,7 +11,7 @@ snapshot=offprint.dev/snapshot-built
 
 kube() { kubectl --namespace="$NAMESPACE" "$@"; }
 
-# The masters' image has jq, and a client that acts as root.
+# The masters' image has a client that acts as root.
 in_master() {
   local ready='{.status.containerStatuses[?(@.name=="ytserver")].ready}' pods pod
   local running='{range .items[?(@.status.phase=="Running")]}{.metadata.name} '$ready'{"\n"}{end}'
@@ -21,7 +21,7 @@ in_master() {
   kube exec --stdin "$pod" --container=ytserver -- "$@"
 }
 yt() { in_master timeout "${seconds-60}" yt "$@" </dev/null; }
-jq() { in_master jq "$@"; }
+command -v jq >/dev/null || { echo "this script needs jq" >&2 && exit 1; }
 
 # outdated STATEFULSETS [SELECTOR]: their pods that a restart would change.
 outdated() {
@@ -81,7 +81,7 @@ check_and_save() {
   read_only=$(value //sys/@hydra_read_only)
   [[ $read_only == false ]] || fail "the masters are read-only, and not by this script"
   cells=$(running_cells)
-  safe_mode=$(setting //sys/@enable_safe_mode)
+  safe_mode=$(setting //sys/@config/enable_safe_mode)
   controller=$(setting //sys/@disable_bundle_controller)
   state=$(pick "{enable_safe_mode: ($safe_mode // false), disable_bundle_controller: $controller,
     cells: group_by(.tablet_cell_bundle) | map({bundle: .[0].tablet_cell_bundle, count: length})}" "$cells")
@@ -113,7 +113,7 @@ build_snapshots() {
   forget_snapshots
   # A cell that is read-only builds no snapshot, and an earlier run may have left some so.
   change execute master_exit_read_only '{}'
-  change set --path=//sys/@enable_safe_mode --value=%true
+  change set --path=//sys/@config/enable_safe_mode --value=%true
   if "$is_upgrade"; then remove_cells; fi
   seconds=3600 change execute build_master_snapshots \
     '{set_read_only=%true;wait_for_snapshot_completion=%true;retry=%true}'
@@ -139,7 +139,7 @@ restore() {
     change set --path=//sys/@disable_bundle_controller --value="%$controller"
   fi
   state=$(pick .enable_safe_mode "$state")
-  change set --path=//sys/@enable_safe_mode --value="%$state"
+  change set --path=//sys/@config/enable_safe_mode --value="%$state"
   change remove --path="$saved"
 }
 

@@ -45,7 +45,8 @@ def expect_restored(cluster: Cluster) -> None:
     system = get(cluster, "//sys")
     cells = sorted(cell["@tablet_cell_bundle"] for cell in system["tablet_cells"].values())
     expect(cells == ["default", "sys"], "each bundle has its one cell again", cells)
-    flags = ["@enable_safe_mode", "@hydra_read_only", "@disable_bundle_controller", "@offprint_restart"]
+    expect(system["@config"]["enable_safe_mode"] is False, "safe mode is off again")
+    flags = ["@hydra_read_only", "@disable_bundle_controller", "@offprint_restart"]
     expect(not any(map(system.get, flags)), "the cluster is back in service")
 
 

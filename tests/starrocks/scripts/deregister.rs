@@ -72,7 +72,9 @@ fn a_frontend_that_runs_and_never_joins_is_named_with_the_remedy() {
         let bench = Bench::new(&cluster(3, 1, 1), "Job/c-rejoin").with("JOIN_SECONDS", "40").pods("fe-0 fe-1 fe-2");
         bench.replies("fe", members.iter().map(|it| frontends(it)))
     };
+    assert!(rejoin(&["L"]).replies("be", [backends("")]).passes(&[]).contains("delete no claim"));
     rejoin(&["LF"])
+        .replies("be", [backends("up,false,9")])
         .stops("again:\nkubectl -n default delete --ignore-not-found --wait=false pvc/fe-meta-c-fe-2 pod/c-fe-2");
     rejoin(&["L", "LF", "LFf"]).passes(&[]);
     rejoin(&["LF"]).pods("fe-0 fe-1").passes(&[]);

@@ -101,3 +101,13 @@ fn once_a_member_leaves_it_fails_closed() {
     // With no record, the live list has shown who leaves.
     drain(1, 1).replies("be", [backends("up,false,9 up,true,4").as_str(), SILENT]).stops("ERROR 2003");
 }
+
+#[test]
+fn a_leaving_backend_that_is_still_starting_gets_no_tablets() {
+    let replies = ["up,false,9 down,false,0", "up,false,9 down,true,0"].map(backends);
+    let (ended, made) = drain(1, 1).replies("be", replies).run();
+    assert_eq!(
+        (ended.status, made.last().unwrap().as_str()),
+        (Some(0), r#"ALTER SYSTEM DECOMMISSION BACKEND "c-be-1:9050""#)
+    );
+}

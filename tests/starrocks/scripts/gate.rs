@@ -48,6 +48,7 @@ fn it_blocks_no_install_no_repair_and_no_sync_that_restarts_nothing() {
     fe("fLF").pods("").passes(&[]);
     fe("LFf").passes(&[]);
     fe("").replies("login", [SILENT]).passes(&[]);
+    fe("").replies("fe", ["ERROR 1064 (HY000): Could not determine master from helpers at:[]\n"]).passes(&[]);
     be("up,false,9 down,false,9 down,false,9").passes(&[]);
     be("down,false,9 down,false,9 down,false,9").with("OFFPRINT_STATE", "").passes(&[]);
     be("").replies("be", [""]).passes(&[]);

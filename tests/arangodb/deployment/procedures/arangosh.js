@@ -76,21 +76,32 @@ function reply(request, body) {
   return { error: false, id: "9", user: "root" };
 }
 
-const arango = {
-  reconnect(endpoint) {
-    address = endpoint;
-    if (phase.silent.some((part) => address.includes(/^[APC]\d$/.test(part) ? hostOf(part) : part))) {
-      throw new Error("could not connect");
-    }
-  },
-};
-for (const method of ["GET", "POST", "PUT", "PATCH"]) {
-  arango[method] = (path, body) => JSON.parse(long(JSON.stringify(reply(`${method} ${path}`, body))));
+function reach(endpoint) {
+  address = endpoint;
+  if (phase.silent.some((part) => address.includes(/^[APC]\d$/.test(part) ? hostOf(part) : part))) {
+    throw new Error("could not connect");
+  }
+}
+
+const opened = new Set();
+const arango = { reconnect: reach };
+
+function ArangoConnection() {
+  const endpoint = address;
+  if (opened.has(endpoint)) process.exit(9);
+  opened.add(endpoint);
+  for (const method of ["GET", "POST", "PUT", "PATCH"]) {
+    this[method] = (path, body) => {
+      reach(endpoint);
+      return path === "/_api/version" ? {} : JSON.parse(long(JSON.stringify(reply(`${method} ${path}`, body))));
+    };
+  }
 }
 
 const modules = {
   fs: { read: () => "the JWT secret\n" },
   internal: {
+    ArangoConnection,
     arango,
     env,
     genRandomAlphaNumbers: () => "salt",
@@ -109,7 +120,9 @@ function load(path) {
   const name = path.replace(/^(\.|\/offprint)\//, "");
   if (!modules[name]) {
     const module = { exports: {} };
-    new Function("require", "module", "exports", files[name])(load, module, module.exports);
+    // These are the real loader's parameters, which a module must not declare again.
+    const others = "print, process, console, __filename, __dirname";
+    new Function("require", "module", "exports", others, files[name])(load, module, module.exports);
     modules[name] = module.exports;
   }
   return modules[name];

@@ -65,8 +65,8 @@ impl Site {
             "@state": "online", "@last_seen_time": 0, "@maintenance_requests": {}, "@decommissioned": false,
             "@annotations": { "k8s_pod_name": pod, "k8s_pod_namespace": "yt" },
             "@flavors": [if is_data { "data" } else { "exec" }],
-            "@chunk_replica_count": { "default": 0, "ssd": if is_data { 5 } else { 0 } },
-            "@statistics": { "total_session_count": 0, "locations": Vec::from_iter(is_data.then_some(disk)) },
+            "@statistics": { "total_session_count": 0, "total_stored_chunk_count": if is_data { 5 } else { 0 },
+                             "locations": Vec::from_iter(is_data.then_some(disk)) },
             "@resource_usage": { "user_slots": if is_data { 0 } else { 5 } },
         });
         self.set(&format!("cluster_nodes/{address}"), node);
@@ -127,7 +127,7 @@ impl Site {
         own.remove("YT_DRIVER_CONFIG_PATH");
         let mut command = self.command();
         command.arg(container["command"][1].as_str().unwrap().replace("/offprint", "."));
-        run(command.envs(own).env("SETTLE_SECONDS", "0").envs(variables.iter().copied()), "")
+        run(command.envs(own).envs([("SETTLE_SECONDS", "0"), ("REFRESH_SECONDS", "0")]).envs(variables.iter().copied()), "")
     }
 }
 

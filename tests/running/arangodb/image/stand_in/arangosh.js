@@ -8,16 +8,22 @@ function host(...request) {
   return value;
 }
 
-const arango = { reconnect: (...words) => host("reconnect", ...words) };
-for (const method of ["GET", "POST", "PUT", "PATCH"]) {
-  // As in the real client, a string is sent as it is.
-  const text = (body) => (typeof body === "string" ? body : JSON.stringify(body));
-  arango[method] = (path, body = null) => host("request", method, path, text(body));
+function ArangoConnection() {
+  const endpoint = host("endpoint");
+  for (const method of ["GET", "POST", "PUT", "PATCH"]) {
+    // As in the real client, a string is sent as it is.
+    const text = (body) => (typeof body === "string" ? body : JSON.stringify(body));
+    this[method] = (path, body = null) => host("request", endpoint, method, path, text(body));
+  }
 }
+
+const arango = new ArangoConnection();
+arango.reconnect = (...words) => host("reconnect", ...words);
 
 const modules = {
   fs: { read: (path) => std.loadFile(path) },
   internal: {
+    ArangoConnection,
     arango,
     env: std.getenviron(),
     genRandomAlphaNumbers: (length) => Math.random().toString(36).slice(2).padEnd(length, "0"),
@@ -34,7 +40,7 @@ function requireIn(folder) {
     if (!modules[path]) {
       const [text, module] = [std.loadFile(path), { exports: {} }];
       if (text === null) throw new Error(`no module ${name}`);
-      new Function("require", "module", "exports", text)(
+      new Function("require", "module", "exports", "print, process, console, __filename, __dirname", text)(
         requireIn(path.replace(/\/[^/]*$/, "")),
         module,
         module.exports,

@@ -37,9 +37,9 @@ class Shell:
             raise ConnectionError(reply["errorMessage"] if status else reply)
         return True
 
-    def request(self, method: str, path: str, body: str) -> object:
+    def request(self, endpoint: str, method: str, path: str, body: str) -> object:
         seconds = float(self.options.get("server.request-timeout", "1200"))
-        status, reply = call(self.endpoint, self.secret, method, path, json.loads(body), seconds)
+        status, reply = call(endpoint, self.secret, method, path, json.loads(body), seconds)
         if not status:
             raise ConnectionError("not connected")
         return {"code": status, "error": False} if reply is None else reply
@@ -55,8 +55,10 @@ class Shell:
                 return hashlib.sha256(text.encode()).hexdigest()
             case ["reconnect", endpoint, "_system", *more]:
                 return self.reconnect(endpoint, more)
-            case ["request", method, path, body]:
-                return self.request(method, path, body)
+            case ["endpoint"]:
+                return self.endpoint
+            case ["request", endpoint, method, path, body]:
+                return self.request(endpoint, method, path, body)
         fatal(f"the stand-in has no {words[0]} with these arguments")
 
 

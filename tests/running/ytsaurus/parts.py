@@ -100,7 +100,7 @@ def cells_all_at_once(cluster: Cluster) -> None:
     resource["spec"].update(masterCaches={"instanceCount": 1}, cypressProxies={"instanceCount": 1})
     secrets = cluster.offprint("secrets", "--namespace=at-once", cluster.save([resource])).stdout
     documents = [resource, *filter(None, yaml.safe_load_all(secrets))]
-    printed = cluster.offprint("render", "--namespace=at-once", cluster.save(documents)).stdout
+    printed = cluster.offprint("render", "--namespace=at-once", "--skip=all", cluster.save(documents)).stdout
     objects = [it for it in yaml.safe_load_all(printed) if it]
     # Without the right to delete, the Job stops with the masters read-only.
     role = find(objects, "Role")

@@ -25,7 +25,9 @@ fn cluster_with(overrides: &[(&str, &str)]) -> Run {
 /// Each generated file, under the key that overrides it alone: `CONFIGMAP--FILE`.
 fn files(run: &Run) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
-    for object in run.objects().iter().filter(|it| it["kind"] == "ConfigMap" && it["metadata"]["name"] != "overrides") {
+    for object in
+        run.system_objects().iter().filter(|it| it["kind"] == "ConfigMap" && it["metadata"]["name"] != "overrides")
+    {
         for (file, text) in object["data"].as_object().unwrap() {
             let key = format!("{}--{file}", object["metadata"]["name"].as_str().unwrap());
             files.insert(key, text.as_str().unwrap().to_owned());

@@ -127,7 +127,10 @@ impl Site {
         own.remove("YT_DRIVER_CONFIG_PATH");
         let mut command = self.command();
         command.arg(container["command"][1].as_str().unwrap().replace("/offprint", "."));
-        run(command.envs(own).envs([("SETTLE_SECONDS", "0"), ("REFRESH_SECONDS", "0")]).envs(variables.iter().copied()), "")
+        run(
+            command.envs(own).envs([("SETTLE_SECONDS", "0"), ("REFRESH_SECONDS", "0")]).envs(variables.iter().copied()),
+            "",
+        )
     }
 }
 

@@ -9,8 +9,13 @@ fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{}/fixtures/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+fn rendered(documents: &[&str], options: &Options) -> Vec<Item> {
+    render([Source::new("input", documents.join("\n---\n"))], options).unwrap().items
+}
+
+/// Without the procedures, which format 1 lacks and which treble the stages.
 fn items(documents: &[&str]) -> Vec<Item> {
-    render([Source::new("input", documents.join("\n---\n"))], &Options::default()).unwrap().items
+    rendered(documents, &Options { skip: ["all".to_owned()].into(), ..Options::default() })
 }
 
 /// Each stage as `OWNER:NAME`, with those that it waits for.
@@ -60,6 +65,17 @@ fn a_resource_waits_for_the_one_that_it_follows_and_for_no_other() {
     ];
     assert_eq!(order(&fresh), expected);
     assert_eq!(order(&items(&[&printed(&fresh)])), expected);
+}
+
+#[test]
+fn a_procedure_holds_up_its_own_resource_and_no_other() {
+    let specs = [fixture("starrocks/first-password"), fixture("starrocks/minimal")];
+    let fresh = rendered(&[&specs[0], &specs[1]], &Options::default());
+    for lines in [order(&fresh), order(&items(&[&printed(&fresh)]))] {
+        let workers = "demo:workers < :config demo:demo-drain demo:demo-gate-fe demo:frontends demo:demo-gate-be";
+        assert!(lines.contains(&workers.to_owned()), "{lines:?}");
+        assert!(!lines.iter().any(|line| line.contains("demo:") && line.contains("shop:")), "{lines:?}");
+    }
 }
 
 #[test]

@@ -127,12 +127,12 @@ impl Node {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
-    /// A key whose value is null counts as absent, as it does for Kubernetes.
     #[cfg(feature = "cluster")]
     pub fn items_mut(&mut self) -> &mut [Node] {
         if let Value::List(items) = &mut self.value { Arc::make_mut(items).as_mut_slice() } else { &mut [] }
     }
 
+    /// A key whose value is null counts as absent, as it does for Kubernetes.
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().find(|entry| entry.key == key && !entry.node.is_null())
     }
@@ -196,7 +196,6 @@ impl Node {
     }
 
     /// Removes `keys` from the map at `holder`, if there is one.
-    #[cfg(feature = "cluster")]
     pub fn remove(&mut self, holder: &[&str], keys: &[&str]) {
         if self.at(holder).is_some_and(Node::is_map) {
             self.reach(holder).entries_mut().retain(|entry| !keys.contains(&entry.key.as_str()));

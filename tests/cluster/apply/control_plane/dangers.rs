@@ -7,10 +7,15 @@ use crate::support::{fixture, kubectl};
 
 const BACKENDS: &str = "be-ubuntu:3.5.7\n    replicas: 3";
 
+/// With no drain, fewer backends are a danger.
+fn undrained() -> String {
+    format!("# flags: --skip all\n{}", fixture("starrocks/minimal"))
+}
+
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_stateful_set_that_was_orphaned_is_still_judged() {
-    let (site, old) = (Site::new("dangers-orphan"), fixture("starrocks/minimal"));
+    let (site, old) = (Site::new("dangers-orphan"), undrained());
     site.apply(&old, &[]).success();
     let pods = site.uids("pods");
     site.kubectl(&["delete", "statefulset/demo-be", "--cascade=orphan"]).success();
@@ -30,7 +35,7 @@ fn a_stateful_set_that_was_orphaned_is_still_judged() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_word_that_is_left_over_accepts_nothing() {
-    let (site, old) = (Site::new("dangers-stale"), fixture("starrocks/minimal"));
+    let (site, old) = (Site::new("dangers-stale"), undrained());
     let backends = |count: u32, word: &str| {
         let text = with(&old, &format!("{BACKENDS} => be-ubuntu:3.5.7\n    replicas: {count}"));
         site.apply(&annotated(&text, "offprint.dev/allow", word), &[])
@@ -44,7 +49,7 @@ fn a_word_that_is_left_over_accepts_nothing() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_stateful_set_that_is_made_anew_on_old_claims_has_data_though_it_never_ran() {
-    let (site, old) = (Site::new("dangers-old-claims"), fixture("starrocks/minimal"));
+    let (site, old) = (Site::new("dangers-old-claims"), undrained());
     site.apply(&old, &[]).success();
     site.kubectl(&["delete", "statefulset/demo-be", "--cascade=foreground"]).success();
     // Times are in whole seconds.

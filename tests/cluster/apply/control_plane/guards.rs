@@ -53,7 +53,7 @@ fn a_namespace_of_the_input_is_made_but_not_before_its_objects_are_checked() {
 fn a_danger_is_refused_until_the_flag_or_the_annotation_accepts_it() {
     let site = Site::new("guards-danger");
     let proxy = Proxy::start(&site);
-    let spec = specs::starrocks(Variant { is_trimmed: true, ..Variant::default() });
+    let spec = format!("# flags: --skip all\n{}", specs::starrocks(Variant { is_trimmed: true, ..Variant::default() }));
     let with_backends = |count: u32| edited(&spec, "replicas: 1", &format!("replicas: {count}"));
     site.apply(&with_backends(3), &[]).success();
 

@@ -6,9 +6,9 @@ WORKDIR /source
 COPY . .
 RUN cargo install --locked --path . --root /out
 
-# The plugin `offprint-kustomize` needs a shell and kustomize.
+# offprint runs kustomize and Helm for the sources that need them.
 FROM alpine:3.22
-RUN apk add --no-cache kustomize
+RUN apk add --no-cache helm kustomize
 COPY --from=build /out/bin/offprint /usr/local/bin/offprint
 COPY LICENSE NOTICE /usr/share/licenses/offprint/
 # Argo CD shares the plugin's socket with this user.

@@ -11,6 +11,7 @@ mod elasticsearch;
 mod minted;
 mod pipelines;
 mod procedures;
+mod project;
 mod robustness;
 mod snapshots;
 mod starrocks;

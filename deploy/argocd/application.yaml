@@ -1,4 +1,4 @@
-# An application whose folder holds specs. For a kustomization, name the plugin `offprint-kustomize`.
+# An application whose folder holds specs or a kustomization. For a project, add the parameter `env`.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:

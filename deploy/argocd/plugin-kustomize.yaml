@@ -1,18 +1,17 @@
-# The plugin for an application whose folder is a kustomization. It builds first: in a plain pipe,
-# a build that failed halfway would be rendered.
+# The plugin `offprint` under a second name, for the applications that name this one.
 apiVersion: argoproj.io/v1alpha1
 kind: ConfigManagementPlugin
 metadata:
   name: offprint-kustomize
 spec:
   generate:
-    command: [sh, -c]
-    args:
-    - |
-      built=$(kustomize build .) || exit
-      printf '%s\n' "$built" | offprint argocd generate -
+    command: [offprint]
+    args: [argocd, generate]
   parameters:
     static:
+    - name: env
+      title: Environment
+      tooltip: The environment of offprint.yaml whose sources, flags and policy to take.
     - name: namespace
       title: Namespace
       tooltip: The namespace of documents that name none. By default the destination's.

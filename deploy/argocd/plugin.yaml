@@ -1,4 +1,4 @@
-# The plugin for an application whose folder holds specs. Argo CD reads this file in the sidecar;
+# The plugin, for a folder of specs, a kustomization or a project. Argo CD reads this file in the sidecar;
 # it is not applied to a cluster. There is no `discover`, so that an application meant for a real
 # operator is never captured: name the plugin in `spec.source.plugin.name`.
 apiVersion: argoproj.io/v1alpha1
@@ -11,6 +11,9 @@ spec:
     args: [argocd, generate]
   parameters:
     static:
+    - name: env
+      title: Environment
+      tooltip: The environment of offprint.yaml whose sources, flags and policy to take.
     - name: namespace
       title: Namespace
       tooltip: The namespace of documents that name none. By default the destination's.

@@ -10,6 +10,9 @@ configs:
           args: [argocd, generate]
         parameters: &offprint-parameters
           static:
+          - name: env
+            title: Environment
+            tooltip: The environment of offprint.yaml whose sources, flags and policy to take.
           - name: namespace
             title: Namespace
             tooltip: The namespace of documents that name none. By default the destination's.
@@ -41,11 +44,8 @@ configs:
             tooltip: A file in the sidecar whose contents make the hash of Secrets an HMAC.
       offprint-kustomize:
         generate:
-          command: [sh, -c]
-          args:
-          - |
-            built=$(kustomize build .) || exit
-            printf '%s\n' "$built" | offprint argocd generate -
+          command: [offprint]
+          args: [argocd, generate]
         parameters: *offprint-parameters
 repoServer:
   extraContainers:

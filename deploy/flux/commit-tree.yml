@@ -1,18 +1,13 @@
-# Renders specs/ into a tree for Flux, and commits it. Copy this to .github/workflows/, and set the
-# repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV to the offprint to build.
-# Tell it what the cluster serves: `kubectl api-versions > api-versions.txt`, and commit that.
+# Renders each environment of offprint.yaml that has an `output`, and commits the trees. Copy this to
+# .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV to the offprint to build.
 name: Render for Flux
 on:
   push:
     branches: [main]
-    paths: [specs/**, api-versions.txt]
   workflow_dispatch:
 permissions:
   contents: write
 concurrency: render-for-flux
-env:
-  SPECS: specs
-  TREE: clusters/prod/databases
 jobs:
   render:
     runs-on: ubuntu-latest
@@ -27,15 +22,13 @@ jobs:
         OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
       run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
     - name: Render
-      run: |
-        apis=$(paste -sd, api-versions.txt)
-        offprint render "$SPECS" --api-versions "$apis" --output-dir "$TREE" --layout flux
+      run: offprint render
     - name: Commit
       run: |
-        git add --all -- "$TREE"
+        git add --all
         if git diff --cached --quiet; then exit 0; fi
         git config user.name 'github-actions[bot]'
         git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
-        git commit --message "Render $SPECS at $(git rev-parse --short HEAD)"
+        git commit --message "Render $(git rev-parse --short HEAD)"
         git pull --rebase
         git push

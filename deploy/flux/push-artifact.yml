@@ -1,12 +1,10 @@
-# Renders specs/ into a tree for Flux, and pushes it as an OCI artifact for oci-source.yaml to read.
+# Renders the environment `prod` of offprint.yaml, and pushes it as an OCI artifact for oci-source.yaml to read.
 # Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and
 # OFFPRINT_GIT_REV to the offprint to build. Set OFFPRINT_IMAGE to your image of it, for the guard.
-# Tell it what the cluster serves: `kubectl api-versions > api-versions.txt`, and commit that.
 name: Push for Flux
 on:
   push:
     branches: [main]
-    paths: [specs/**, api-versions.txt]
   workflow_dispatch:
 permissions:
   contents: read
@@ -32,8 +30,7 @@ jobs:
       env:
         OFFPRINT_IMAGE: ${{ vars.OFFPRINT_IMAGE }}
       run: |
-        apis=$(paste -sd, api-versions.txt)
-        offprint render specs --api-versions "$apis" --image "offprint=$OFFPRINT_IMAGE" --output-dir tree \
+        offprint render --env prod --image "offprint=$OFFPRINT_IMAGE" --output-dir tree \
           --layout flux --flux-source OCIRepository/databases --flux-path .
     - name: Push
       run: |

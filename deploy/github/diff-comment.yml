@@ -1,18 +1,16 @@
 # Comments on each pull request with what it restarts and endangers, and fails on a danger that is not accepted.
+# It reviews each environment of offprint.yaml, with the kustomize and Helm that the runner has.
 # Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV
 # to the offprint to build.
 name: Review database changes
 on:
   pull_request:
-    paths: [specs/**]
 permissions:
   contents: read
   pull-requests: write
 concurrency:
   group: offprint-diff-${{ github.event.number }}
   cancel-in-progress: true
-env:
-  SPECS: specs
 jobs:
   diff:
     runs-on: ubuntu-latest
@@ -28,7 +26,7 @@ jobs:
         OFFPRINT_GIT_REV: ${{ vars.OFFPRINT_GIT_REV }}
       run: cargo install --locked --no-default-features --git "$OFFPRINT_GIT_URL" --rev "$OFFPRINT_GIT_REV" offprint
     - name: Compare
-      run: offprint diff --base HEAD^1 "$SPECS" --format markdown | tee "$RUNNER_TEMP/comment.md" >>"$GITHUB_STEP_SUMMARY"
+      run: offprint diff --base HEAD^1 --format markdown | tee "$RUNNER_TEMP/comment.md" >>"$GITHUB_STEP_SUMMARY"
       shell: bash
     # A pull request from a fork may not write; it has the same text in the job's summary.
     - name: Comment
@@ -46,4 +44,4 @@ jobs:
         fi
       shell: bash
     - name: Fail on a danger
-      run: offprint diff --base HEAD^1 "$SPECS" --fail-on danger
+      run: offprint diff --base HEAD^1 --fail-on danger

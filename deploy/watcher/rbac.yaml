@@ -69,6 +69,10 @@ rules:
 - apiGroups: [monitoring.coreos.com]
   resources: [prometheusrules, servicemonitors]
   verbs: [get, list, watch, create, patch, delete]
+# The project file's `harden`, which also prints budgets and monitors.
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [get, list, watch, create, patch, delete]
 # ArangoDB: its budgets, and the Pod of an ArangoSchedulerPod.
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]

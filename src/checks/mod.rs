@@ -73,6 +73,8 @@ fn findings_in(object: &Object<'_>) -> Vec<Finding> {
         Resource::Pod(it) => workload::pod_of(check, Some(&it.metadata), &it.spec, resource),
         Resource::ClusterRoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, true),
         Resource::CronJob(it) => check.within("spec", &it.spec, schedule::cron_job),
+        // Only a patch could make a mistake in one, and the API server names that.
+        Resource::NetworkPolicy(_) => {}
         Resource::PersistentVolumeClaim(it) => check.within("spec", &it.spec, claims::claim),
         Resource::PodDisruptionBudget(it) => check.within("spec", &it.spec, workload::budget),
         Resource::RoleBinding(it) => rbac::binding(check, &it.role_ref, &it.subjects, false),

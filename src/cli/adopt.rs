@@ -42,11 +42,12 @@ pub(super) struct Adopt {
 }
 
 impl Adopt {
-    pub fn run(self) -> Result<(), Exit> {
-        let set = self.target.set(&self.inputs.namespace());
+    pub fn run(mut self) -> Result<(), Exit> {
+        let selection = self.inputs.one()?;
+        let set = self.target.settle(&selection)?;
         let goal = if self.release { Goal::Released } else { Goal::Adopted };
         // Argo CD and Flux can apply what we cannot.
-        let desired = desired_where(self.inputs, &self.target, |item| {
+        let desired = desired_where(&selection, &self.target, |item| {
             !self.release || !(item.is_encrypted() || item.is_unnamed())
         })?;
         let settings = Settings { dry_run: self.dry_run, ..self.applying.settings()? };

@@ -13,6 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   offprint apply specs/ --name prod -n olap --dry-run
   offprint apply specs/ --name prod -n olap
+  offprint apply --env prod
   offprint apply specs/ --name prod -n olap --allow data-removed --timeout 30m";
 
 /// Puts the objects in a cluster, step by step, and prunes those that have left the input
@@ -39,9 +40,10 @@ pub(super) struct Apply {
 }
 
 impl Apply {
-    pub fn run(self) -> Result<(), Exit> {
-        let set = self.target.set(&self.inputs.namespace());
-        let desired = desired(self.inputs, &self.target)?;
+    pub fn run(mut self) -> Result<(), Exit> {
+        let selection = self.inputs.one()?;
+        let set = self.target.settle(&selection)?;
+        let desired = desired(&selection, &self.target)?;
         let settings = Settings { dry_run: self.dry_run, ..self.applying.settings()? };
         attended(&self.target, self.dry_run, async |connection, progress| {
             cluster::apply(connection, &set, &desired, &settings, progress).await

@@ -7,7 +7,8 @@ use clap::{Args, Subcommand};
 use serde::Deserialize;
 
 use super::flags::{Flags, pair};
-use super::{Exit, files, streams};
+use super::inputs::Inputs;
+use super::{Exit, streams};
 use crate::api::{self, Refused, Rendered};
 use crate::diagnostic::{Diagnostic, choices, codes, instead_of, quoted};
 use crate::model::{Allowance, Options};
@@ -19,8 +20,8 @@ const EXAMPLES: &str = r#"Examples:
   ARGOCD_APP_PARAMETERS='[{"name":"image","map":{"offprint":"example.com/offprint:0.1.0"}}]' offprint argocd generate specs/"#;
 
 /// One for each shared flag, by the same name.
-const PARAMETERS: [&str; 8] =
-    ["namespace", "cluster-domain", "api-versions", "image", "registry", "pass", "skip", "hash-key-file"];
+const PARAMETERS: [&str; 9] =
+    ["env", "namespace", "cluster-domain", "api-versions", "image", "registry", "pass", "skip", "hash-key-file"];
 
 /// Runs as an Argo CD config management plugin
 #[derive(Args)]
@@ -39,7 +40,8 @@ enum Command {
 ///
 /// Renders as `render` does, with the settings that Argo CD gives: the destination's namespace in
 /// ARGOCD_APP_NAMESPACE, its APIs in KUBE_API_VERSIONS, and a parameter for each flag in
-/// ARGOCD_APP_PARAMETERS. A parameter wins over a flag, and a flag over the destination.
+/// ARGOCD_APP_PARAMETERS. A parameter wins over a flag, a flag over the project file, and that over
+/// the destination. With no PATH it reads the sources of `env`, or else the working folder.
 ///
 /// With offprint's image in OFFPRINT_IMAGE or `--image offprint=REF`, it adds the Job that refuses a
 /// dangerous change.
@@ -49,12 +51,8 @@ enum Command {
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 struct Generate {
-    /// A file, a folder (read recursively), or `-` for stdin
-    #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
-
     #[command(flatten)]
-    flags: Flags,
+    inputs: Inputs,
 }
 
 impl Argocd {
@@ -72,10 +70,15 @@ impl Generate {
             image: Vec::from_iter(variable("OFFPRINT_IMAGE").map(|image| (own_pods::IMAGE.to_owned(), image))),
             ..Flags::default()
         };
-        let parameters = variable("ARGOCD_APP_PARAMETERS").map_or(Ok(Flags::default()), |json| parameters(&json))?;
-        let options = Options { is_for_argo_cd: true, ..parameters.or(self.flags).or(destination).options()?? };
-        let rendered =
-            api::render_then(files::read(&self.paths, &[])?, &options, &Allowance::new(0), render::annotate_warnings)?;
+        let given = variable("ARGOCD_APP_PARAMETERS").map_or(Ok(Inputs::default()), |json| parameters(&json))?;
+        let (env, flags) = (given.env.or(self.inputs.env), given.flags.or(self.inputs.flags));
+        let mut selection = Inputs { paths: self.inputs.paths, env, flags }.named()?;
+        if selection.origins.is_empty() {
+            selection = selection.reading(&[PathBuf::from(".")]);
+        }
+        selection.flags = selection.flags.or(destination);
+        let options = Options { is_for_argo_cd: true, ..selection.flags.clone().options()?? };
+        let rendered = api::render_then(selection.read()?, &options, &Allowance::new(0), render::annotate_warnings)?;
         let rendered = rendered.unless_a_file_is_empty()?;
         let encrypted: Vec<Diagnostic> = rendered.items.iter().filter_map(undecrypted).collect();
         if !encrypted.is_empty() {
@@ -120,29 +123,30 @@ struct Parameter {
 /// What is wrong with a parameter, and what to do.
 type Mistake = (String, String);
 
-fn parameters(json: &str) -> Result<Flags, Refused> {
+fn parameters(json: &str) -> Result<Inputs, Refused> {
     let invalid = |(message, hint)| Diagnostic::new(codes::INVALID_OPTION, message, hint, None);
     let given: Option<Vec<Parameter>> = serde_json::from_str(json).map_err(|error| {
         let hint = "it is a JSON list, and each item has a `name` and a `string`, an `array` or a `map`";
         let message = format!("cannot read `ARGOCD_APP_PARAMETERS`: {:.200}", error.to_string());
         Refused::new(vec![invalid((message, hint.to_owned()))])
     })?;
-    let (mut flags, mut seen) = (Flags::default(), BTreeSet::new());
+    let (mut inputs, mut seen) = (Inputs::default(), BTreeSet::new());
     let set = |parameter: &Parameter| {
         if seen.insert(parameter.name.clone()) {
-            parameter.set(&mut flags).err()
+            parameter.set(&mut inputs).err()
         } else {
             Some(parameter.mistake("is given twice", "keep one of them"))
         }
     };
     let mistakes: Vec<Diagnostic> = given.iter().flatten().filter_map(set).map(invalid).collect();
-    if mistakes.is_empty() { Ok(flags) } else { Err(Refused::new(mistakes)) }
+    if mistakes.is_empty() { Ok(inputs) } else { Err(Refused::new(mistakes)) }
 }
 
 /// A value that is empty counts as not given: that is what clearing a field in the UI leaves.
 impl Parameter {
-    fn set(&self, flags: &mut Flags) -> Result<(), Mistake> {
+    fn set(&self, Inputs { env, flags, .. }: &mut Inputs) -> Result<(), Mistake> {
         match self.name.as_str() {
+            "env" => *env = self.text()?,
             "namespace" => flags.namespace = self.text()?,
             "cluster-domain" => flags.cluster_domain = self.text()?,
             "api-versions" => flags.api_versions = self.list()?,

@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::inputs::Inputs;
 use super::{Exit, streams};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::output::diagnostics;
 
 const EXAMPLES: &str = "\
@@ -13,7 +14,8 @@ Examples:
 
 /// Reports what is wrong with the input, and prints no objects
 ///
-/// Does all that `render` does, so input that passes here renders.
+/// Does all that `render` does, so input that passes here renders. With no PATH and no `--env`, it
+/// checks every environment of the project file.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Check {
@@ -41,11 +43,19 @@ enum Format {
 
 impl Check {
     pub fn run(self) -> Result<(), Exit> {
-        let outcome = self.inputs.render()?;
-        let (found, failed) = match &outcome {
-            Ok(rendered) => (rendered.warnings(), self.deny_warnings && !rendered.warnings().is_empty()),
-            Err(refused) => (refused.diagnostics(), true),
-        };
+        let mut found: Vec<Diagnostic> = Vec::new();
+        match self.inputs.all()? {
+            Err(refused) => found = refused.diagnostics,
+            Ok(selections) => {
+                for selection in selections {
+                    let mut own = selection.render()?.map_or_else(|it| it.diagnostics, |it| it.warnings().to_vec());
+                    // Environments may share a file.
+                    own.retain(|diagnostic| !found.contains(diagnostic));
+                    found.append(&mut own);
+                }
+            }
+        }
+        let (failed, found) = (found.iter().any(|it| self.deny_warnings || it.severity == Severity::Error), &found);
         match self.format {
             Format::Text => streams::report(found),
             Format::Json => streams::print(&diagnostics::json(found))?,

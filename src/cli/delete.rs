@@ -36,9 +36,10 @@ pub(super) struct Delete {
 }
 
 impl Delete {
-    pub fn run(self) -> Result<(), Exit> {
-        let set = self.target.set(&self.inputs.namespace());
-        let desired = desired(self.inputs, &self.target)?;
+    pub fn run(mut self) -> Result<(), Exit> {
+        let selection = self.inputs.one()?;
+        let set = self.target.settle(&selection)?;
+        let desired = desired(&selection, &self.target)?;
         let settings = Settings { dry_run: self.dry_run, ..self.waiting.settings()? };
         attended(&self.target, self.dry_run, async |connection, progress| {
             cluster::delete(connection, &set, desired, &settings, progress).await

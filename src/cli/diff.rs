@@ -5,19 +5,20 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::flags::Flags;
-use super::revision::{self, Side};
-use super::{Exit, files, streams};
+use super::inputs::Inputs;
+use super::sides::{self, Side, Sides};
+use super::{Exit, streams};
 use crate::api::{self, Refused};
 use crate::diagnostic::codes;
-use crate::diff::{self, Verdict, print};
+use crate::diff::{self, Comparison, Verdict, print};
 use crate::input::Node;
-use crate::model::{Allowance, Options};
+use crate::model::Allowance;
 
 const EXAMPLES: &str = "\
 Examples:
   offprint diff old.yaml new.yaml
   offprint diff --base origin/main specs/ --format markdown --fail-on danger
+  offprint diff --base origin/main
   offprint diff rendered/ specs/
 
 Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 `--fail-on` matched.";
@@ -25,13 +26,10 @@ Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 `--fail-on` matche
 /// Tells what a change restarts, and what it endangers
 ///
 /// Each side is specs, rendered output, or a mix of the two, and is rendered with the same flags.
+/// With `--base` and no PATH, it compares each environment of the project file with its own past.
 #[derive(Args)]
-#[command(after_help = EXAMPLES, override_usage = "offprint diff [OPTIONS] OLD NEW\n       offprint diff [OPTIONS] --base REV PATH...")]
+#[command(after_help = EXAMPLES, override_usage = "offprint diff [OPTIONS] OLD NEW\n       offprint diff [OPTIONS] --base REV [PATH]...")]
 pub(super) struct Diff {
-    /// A file, a folder (read recursively), or `-` for stdin
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
-
     /// Takes the old side from this git revision, and the new one from the work tree
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -45,7 +43,7 @@ pub(super) struct Diff {
     fail_on: Option<Level>,
 
     #[command(flatten)]
-    flags: Flags,
+    inputs: Inputs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,73 +68,85 @@ enum Level {
 
 impl Diff {
     pub fn run(self) -> Result<(), Exit> {
-        let usage = |message: &str| {
-            streams::tell(&format!("error: {message}\n\nFor more information, try '--help'.\n"));
-            Exit::Usage
-        };
-        let options = self.flags.options().map_err(|unusable| {
+        // A flag that cannot be used is wrong usage, whatever the input is.
+        let flags = self.inputs.flags.clone().options().map_err(|unusable| {
             streams::report(unusable.diagnostics());
             Exit::Usage
-        })?;
-        let options = options.map_err(|refused| fail(&refused, None))?;
-        let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
-        let named =
-            |path: &PathBuf| (path.display().to_string(), files::read(std::slice::from_ref(path), &[]).map(Some));
-        let [(old_name, old), (new_name, new)]: [(String, Side); 2] = match (&self.base, self.paths.as_slice()) {
-            (Some(_), paths) if paths.iter().any(is_stdin) => return Err(usage("with `--base`, a path cannot be `-`")),
-            (Some(revision), paths) => {
-                let (old, new) = revision::read(revision, paths).map_err(|refused| fail(&refused, None))?;
-                [(revision.clone(), old), ("the work tree".to_owned(), new)]
-            }
-            (None, [old, new]) if is_stdin(old) && is_stdin(new) => return Err(usage("only one side can be `-`")),
-            (None, [old, new]) => [named(old), named(new)],
-            (None, _) => return Err(usage("give two paths, OLD and NEW, or `--base REV` and any number")),
-        };
-
-        // In a repository, a folder with no object in it is like one that is not there.
-        let is_empty = |refused: &Refused| {
-            self.base.is_some() && refused.diagnostics().last().is_some_and(|last| last.code == codes::NO_OBJECTS.name)
-        };
-        let allowance = Allowance::new(0);
-        let old = objects(old, &options, &allowance, false).or_else(|refused| {
-            if is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(&refused, Some(("old", &old_name)))) }
         });
-        let had_any = old.as_ref().is_ok_and(|objects| !objects.is_empty());
-        // Of the old side, only the finished objects are still held.
-        let allowance = Allowance::new(allowance.spent() / 2);
-        let new = objects(new, &options, &allowance, true).or_else(|refused| {
-            if had_any && is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(&refused, Some(("new", &new_name)))) }
-        });
-        let comparison = diff::compare(old?, new?);
+        streams::or_report(flags?)?;
+        let compared = Vec::from_iter(streams::or_report(self.sides()?)?.into_iter().map(|sides| self.compare(sides)));
+        let all = compared.into_iter().collect::<Result<Vec<_>, _>>()?;
 
-        streams::print(&match self.format {
-            Format::Text => print::text(&comparison, streams::wants_colour(io::stdout().is_terminal())),
-            Format::Markdown => print::markdown(&comparison),
-            Format::Json => print::json(&comparison),
+        let in_colour = streams::wants_colour(io::stdout().is_terminal());
+        let takes_all = self.inputs.paths.is_empty() && self.inputs.env.is_none();
+        streams::print(&match (self.format, all.first().filter(|_| !takes_all)) {
+            (Format::Text, Some((_, only))) => print::text(only, in_colour),
+            (Format::Markdown, Some((_, only))) => print::markdown(only),
+            (Format::Json, Some((_, only))) => print::json(only),
+            (Format::Text, None) => print::text_of_all(&all, in_colour),
+            (Format::Markdown, None) => print::markdown_of_all(&all),
+            (Format::Json, None) => print::json_of_all(&all),
         })?;
         let limit = self.fail_on.map(|level| match level {
             Level::Change => Verdict::Change,
             Level::Restart => Verdict::Restart,
             Level::Danger => Verdict::Danger,
         });
-        if limit.is_some_and(|limit| comparison.verdict() >= limit) { Err(Exit::Matched) } else { Ok(()) }
+        let is_matched = limit.is_some_and(|limit| all.iter().any(|(_, it)| it.verdict() >= limit));
+        if is_matched { Err(Exit::Matched) } else { Ok(()) }
+    }
+
+    /// The outer error is wrong usage, and is already reported.
+    fn sides(&self) -> Result<Result<Vec<Sides>, Refused>, Exit> {
+        let usage = |message: &str| {
+            streams::tell(&format!("error: {message}\n\nFor more information, try '--help'.\n"));
+            Err(Exit::Usage)
+        };
+        let (inputs, is_stdin) = (&self.inputs, |path: &PathBuf| path.as_os_str() == "-");
+        Ok(match (&self.base, inputs.paths.as_slice()) {
+            (Some(_), paths) if paths.iter().any(is_stdin) => return usage("with `--base`, a path cannot be `-`"),
+            (Some(base), paths) if paths.is_empty() || inputs.env.is_some() => {
+                inputs.project()?.and_then(|project| sides::of_project(base, &project, inputs))
+            }
+            (Some(base), paths) => sides::of_paths(base, paths, &inputs.flags).map(|sides| vec![sides]),
+            (None, [old, new]) if is_stdin(old) && is_stdin(new) => return usage("only one side can be `-`"),
+            (None, [old, new]) => sides::of_two(inputs, [old, new]).map(|sides| vec![sides]),
+            (None, _) => return usage("give two paths, OLD and NEW, or `--base REV` and any number"),
+        })
+    }
+
+    /// Returns the environment's name too.
+    fn compare(&self, Sides { environment, old, new }: Sides) -> Result<(String, Comparison), Exit> {
+        // In a repository, a folder with no object in it is like one that is not there.
+        let is_empty = |refused: &Refused| {
+            self.base.is_some() && refused.diagnostics().last().is_some_and(|last| last.code == codes::NO_OBJECTS.name)
+        };
+        let fail = |refused: Refused, side: &str, name: &str| {
+            streams::report(refused.diagnostics());
+            let of = if environment.is_empty() { String::new() } else { format!(" of `{environment}`") };
+            streams::tell(&format!("error: the {side} side ({name}){of} does not render, so nothing is compared\n"));
+            Exit::Failure
+        };
+        let (old_name, new_name, allowance) = (old.name.clone(), new.name.clone(), Allowance::new(0));
+        let old = objects(old, &allowance, false)
+            .or_else(|refused| if is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(refused, "old", &old_name)) });
+        let had_any = old.as_ref().is_ok_and(|objects| !objects.is_empty());
+        // Of the old side, only the finished objects are still held.
+        let allowance = Allowance::new(allowance.spent() / 2);
+        let new = objects(new, &allowance, true).or_else(|refused| {
+            if had_any && is_empty(&refused) { Ok(Vec::new()) } else { Err(fail(refused, "new", &new_name)) }
+        });
+        let comparison = diff::compare(old?, new?);
+        Ok((environment, comparison))
     }
 }
 
 /// The old side's warnings are of no use any more.
-fn objects(read: Side, options: &Options, allowance: &Allowance, with_warnings: bool) -> Result<Vec<Node>, Refused> {
-    let Some(sources) = read? else { return Ok(Vec::new()) };
-    let rendered = api::render_then(sources, options, allowance, |_, _| {})?;
+fn objects(side: Side, allowance: &Allowance, with_warnings: bool) -> Result<Vec<Node>, Refused> {
+    let Some(sources) = side.sources? else { return Ok(Vec::new()) };
+    let rendered = api::render_then(sources, &side.flags.options()??, allowance, |_, _| {})?;
     if with_warnings {
         streams::report(rendered.warnings());
     }
     Ok(rendered.items.into_iter().map(|item| item.tree).collect())
-}
-
-fn fail(refused: &Refused, side: Option<(&str, &str)>) -> Exit {
-    streams::report(refused.diagnostics());
-    if let Some((side, name)) = side {
-        streams::tell(&format!("error: the {side} side ({name}) does not render, so nothing is compared\n"));
-    }
-    Exit::Failure
 }

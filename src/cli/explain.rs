@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Exit, krm, streams};
+use super::{Exit, krm, project, streams};
 use crate::diagnostic::{Code, Diagnostic, closest, codes, quoted, suggestion};
 use crate::model::Kind;
 use crate::model::annotations::PREFIX;
@@ -50,7 +50,7 @@ impl Explain {
 }
 
 fn kinds() -> impl Iterator<Item = &'static Kind> + Clone {
-    systems::kinds().chain([&krm::RENDER])
+    systems::kinds().chain([&krm::RENDER, &project::KIND])
 }
 
 fn annotation(name: &str) -> Result<(), Exit> {

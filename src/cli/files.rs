@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File, FileType};
 use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::tree::{LIST_NAME, List};
 use crate::api::Refused;
@@ -32,13 +32,35 @@ pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>
     if reader.failures.is_empty() { Ok(reader.sources) } else { Err(Refused::new(reader.failures)) }
 }
 
-/// Less the line end that editors and `echo` add, which must not restart every pod.
-pub(super) fn read_key(path: &Path) -> Result<Vec<u8>, Vec<Diagnostic>> {
+pub(super) fn read_file(path: &Path) -> Result<Source, Refused> {
     let mut reader = Reader::default();
     reader.file(path);
-    let mut key = reader.sources.pop().ok_or(reader.failures)?.bytes;
+    reader.sources.pop().ok_or(Refused::new(reader.failures))
+}
+
+/// Less the line end that editors and `echo` add, which must not restart every pod.
+pub(super) fn read_key(path: &Path) -> Result<Vec<u8>, Refused> {
+    let mut key = read_file(path)?.bytes;
     while key.pop_if(|byte| matches!(byte, b'\n' | b'\r')).is_some() {}
     Ok(key)
+}
+
+/// Whether the folder has a kustomization that offprint did not write.
+pub(super) fn is_kustomization(folder: &Path) -> bool {
+    KUSTOMIZATIONS.iter().map(|name| folder.join(name)).any(|file| file.exists() && !is_ours(&file))
+}
+
+/// Less its `.` and `..`, by the text alone.
+pub(super) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
 }
 
 /// Whether `--layout flux` wrote this `kustomization.yaml`.
@@ -76,11 +98,11 @@ impl Reader {
         let names = || entries.iter().map(|(name, _)| name);
         let is_kustomization = |name: &&OsString| KUSTOMIZATIONS.iter().any(|known| name == known);
         if let Some(name) = names().filter(is_kustomization).find(|name| !is_ours(&folder.join(name))) {
-            let hint = format!("run `kustomize build {} | offprint render -`", folder.display());
+            let hint = "give the folder of the kustomization that you deploy as a path of its own".to_owned();
             return self.fail(
                 codes::KUSTOMIZATION,
                 &folder.join(name),
-                "this folder is a kustomization, which offprint does not build".to_owned(),
+                "a folder that is read holds a kustomization, which may be a base of others".to_owned(),
                 hint,
             );
         }
@@ -143,7 +165,7 @@ impl Reader {
             return self.fail(problem.code, path, problem.message, problem.hint);
         }
         if !(in_folder && is_scaffold(&bytes)) {
-            self.sources.push(Source { name: path.display().to_string(), bytes, in_folder });
+            self.sources.push(Source { in_folder, ..Source::new(path.display().to_string(), bytes) });
         }
     }
 

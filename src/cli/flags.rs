@@ -1,10 +1,12 @@
-//! Turns the flags that every rendering command takes into options. Argo CD's parameters and kustomize's `Render` fill
-//! in the same struct.
+//! Turns the flags that every rendering command takes into options. Argo CD's parameters, kustomize's `Render` and
+//! the project file fill in the same struct.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::files;
 use crate::api::Refused;
@@ -49,6 +51,43 @@ pub(super) struct Flags {
     /// Makes the hash of Secrets an HMAC, keyed with this file's contents
     #[arg(long, value_name = "FILE", help_heading = "Rendering")]
     pub hash_key_file: Option<PathBuf>,
+}
+
+/// The flags that every command that renders takes.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WrittenFlags {
+    /// The namespace of documents that name none.
+    namespace: Option<String>,
+    /// The cluster's DNS domain.
+    cluster_domain: Option<String>,
+    /// The APIs that the cluster serves. Optional objects of other APIs are left out.
+    api_versions: Option<Vec<String>>,
+    /// Images that an operator takes from its own settings, by name.
+    image: Option<BTreeMap<String, String>>,
+    /// Prefixes of image names to replace, and what to put in their place.
+    registry: Option<BTreeMap<String, String>>,
+    /// Kinds of the operators' API groups to pass through and not render.
+    pass: Option<Vec<String>>,
+    /// Procedures to leave out, or `all`.
+    skip: Option<Vec<String>>,
+    /// A file whose contents make the hash of Secrets an HMAC.
+    hash_key_file: Option<String>,
+}
+
+impl From<WrittenFlags> for Flags {
+    fn from(spec: WrittenFlags) -> Flags {
+        Flags {
+            namespace: spec.namespace,
+            cluster_domain: spec.cluster_domain,
+            api_versions: spec.api_versions.unwrap_or_default(),
+            image: spec.image.into_iter().flatten().collect(),
+            registry: spec.registry.into_iter().flatten().collect(),
+            pass: spec.pass.unwrap_or_default(),
+            skip: spec.skip.unwrap_or_default(),
+            hash_key_file: spec.hash_key_file.map(PathBuf::from),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -115,7 +154,7 @@ impl Flags {
             return Err(Refused::new(Input::default().diagnose(problems)));
         }
         let key = self.hash_key_file.as_deref().map(files::read_key).transpose();
-        Ok(key.map(|hash_key| Options { hash_key, ..options }).map_err(Refused::new))
+        Ok(key.map(|hash_key| Options { hash_key, ..options }))
     }
 }
 

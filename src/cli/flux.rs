@@ -1,8 +1,10 @@
 //! Turns the flags of `render --layout flux` into the settings of the Kustomizations.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::flags::following;
 use super::tree::List;
@@ -13,7 +15,7 @@ use crate::output::flux::{Flux, SourceRef};
 const SOURCES: [&str; 4] = ["GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"];
 const DEFAULT: &str = "flux-system";
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub(super) struct FluxFlags {
     /// The source that holds the tree [default: GitRepository/flux-system]
     #[arg(long, value_name = "[KIND/]NAME", value_parser = source, help_heading = "Flux")]
@@ -36,6 +38,47 @@ pub(super) struct FluxFlags {
     flux_decryption_secret: Option<String>,
 }
 
+/// What the `--flux-` flags set.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Flux")]
+pub(super) struct WrittenFlux {
+    /// The source that holds the tree, as `[KIND/]NAME`. `GitRepository/flux-system` by default.
+    source: Option<String>,
+    /// Where the tree is in the source. By default, where it is in the repository.
+    path: Option<String>,
+    /// What the Kustomizations' names start with. By default the path, with `-` for `/`.
+    name: Option<String>,
+    /// The namespace of the Kustomizations and of the source. `flux-system` by default.
+    namespace: Option<String>,
+    /// The Secret with the keys for SOPS documents.
+    decryption_secret: Option<String>,
+}
+
+impl WrittenFlux {
+    /// The key of each value that is not valid, with a hint.
+    pub fn mistakes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let against = |rule, name: &Option<String>| following(rule)(name.as_ref()?).err().map(str::to_owned);
+        let hints = [
+            ("source", self.source.as_ref().and_then(|it| source(it).err())),
+            ("name", against(DNS_SUBDOMAIN, &self.name)),
+            ("namespace", against(DNS_LABEL, &self.namespace)),
+            ("decryptionSecret", against(DNS_SUBDOMAIN, &self.decryption_secret)),
+        ];
+        hints.into_iter().filter_map(|(key, hint)| Some((key, hint?)))
+    }
+
+    pub fn flags(self, default_path: PathBuf) -> FluxFlags {
+        FluxFlags {
+            flux_source: self.source.and_then(|it| source(&it).ok()),
+            flux_path: Some(self.path.unwrap_or_else(|| default_path.display().to_string())),
+            flux_name: self.name,
+            flux_namespace: self.namespace,
+            flux_decryption_secret: self.decryption_secret,
+        }
+    }
+}
+
 fn source(text: &str) -> Result<SourceRef, String> {
     let (kind, name) = text.split_once('/').unwrap_or((SOURCES[0], text));
     let kind = SOURCES.into_iter().find(|known| known.eq_ignore_ascii_case(kind));
@@ -44,6 +87,17 @@ fn source(text: &str) -> Result<SourceRef, String> {
 }
 
 impl FluxFlags {
+    /// What these leave unset comes from `other`.
+    pub fn or(self, other: FluxFlags) -> FluxFlags {
+        FluxFlags {
+            flux_source: self.flux_source.or(other.flux_source),
+            flux_path: self.flux_path.or(other.flux_path),
+            flux_name: self.flux_name.or(other.flux_name),
+            flux_namespace: self.flux_namespace.or(other.flux_namespace),
+            flux_decryption_secret: self.flux_decryption_secret.or(other.flux_decryption_secret),
+        }
+    }
+
     pub fn is_any_given(&self) -> bool {
         let texts = [&self.flux_path, &self.flux_name, &self.flux_namespace, &self.flux_decryption_secret];
         self.flux_source.is_some() || texts.iter().any(|flag| flag.is_some())

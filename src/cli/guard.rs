@@ -38,9 +38,11 @@ pub(super) struct Guard {
 }
 
 impl Guard {
-    pub fn run(self) -> Result<(), Exit> {
-        let hook = self.hook.map(|name| Id::new("", "ConfigMap", &self.inputs.namespace(), &name));
-        let mut rendered = streams::accepted(self.inputs.render()?)?;
+    pub fn run(mut self) -> Result<(), Exit> {
+        let selection = self.inputs.one()?;
+        self.access.settle(&selection);
+        let hook = self.hook.map(|name| Id::new("", "ConfigMap", &selection.namespace(), &name));
+        let mut rendered = streams::accepted(selection.render()?)?;
         rendered.items.retain(|item| is_compared(&item.id) && !item.is_encrypted() && !item.is_unnamed());
         let desired = Desired::as_printed(rendered).map_err(|errors| fail(&errors))?;
         let compare = async {

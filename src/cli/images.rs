@@ -14,7 +14,7 @@ Examples:
 /// Lists the images that the rendered pods pull, for mirroring or scanning
 ///
 /// One to a line, sorted, each once. It includes the images that an operator would choose itself,
-/// and those of workloads that are passed through.
+/// those that configs name, and those of workloads that are passed through.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Images {
@@ -24,6 +24,6 @@ pub(super) struct Images {
 
 impl Images {
     pub fn run(self) -> Result<(), Exit> {
-        streams::print(&images::list(&streams::accepted(self.inputs.render()?)?.items))
+        streams::print(&images::list(&streams::accepted(self.inputs.one()?.render()?)?.items))
     }
 }

@@ -1,59 +1,73 @@
-//! Reads and renders the paths that a command is given.
+//! Reads the arguments that say what to render: paths, or environments of the project file.
 
 use std::path::PathBuf;
 
 use clap::Args;
 
 use super::flags::Flags;
-use super::{Exit, files, streams};
-use crate::api::{self, Refused, Rendered};
-use crate::input::Source;
-use crate::model::Options;
+use super::project::{self, Project};
+use super::selection::Selection;
+use super::{Exit, streams};
+use crate::api::Refused;
+use crate::diagnostic::{Diagnostic, choices, codes};
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub(super) struct Inputs {
-    /// A file, a folder (read recursively), or `-` for stdin
-    #[arg(value_name = "PATH", required = true)]
+    /// A file, a folder (read recursively), a kustomization's folder, or `-` for stdin [default: the environment's sources]
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 
-    #[command(flatten)]
-    flags: Flags,
+    /// Takes the sources, flags and policy of this environment from offprint.yaml
+    #[arg(long, value_name = "NAME")]
+    pub env: Option<String>,
 
-    /// The real paths of files not to read, if they are found in a folder.
-    #[arg(skip)]
-    pub skipped: Vec<PathBuf>,
+    #[command(flatten)]
+    pub flags: Flags,
 }
 
 impl Inputs {
-    /// The outer error is wrong usage, and is already reported.
-    pub fn render(self) -> Result<Result<Rendered, Refused>, Exit> {
-        Ok(self.options()?.and_then(|options| api::render(self.read()?, &options)))
+    /// For a command that works on one thing.
+    pub fn one(&self) -> Result<Selection, Exit> {
+        if self.paths.is_empty() && self.env.is_none() {
+            let project = streams::or_report(self.project()?)?;
+            return Err(usage(
+                "no input is given",
+                format!("add `--env` with {}, or give a PATH", choices(project.names())),
+            ));
+        }
+        streams::or_report(self.named())
     }
 
-    pub fn read(&self) -> Result<Vec<Source>, Refused> {
-        files::read(&self.paths, &self.skipped)
+    /// With no path and no `--env`, every environment. The outer error is wrong usage, and is already reported.
+    pub fn all(&self) -> Result<Result<Vec<Selection>, Refused>, Exit> {
+        if !self.paths.is_empty() || self.env.is_some() {
+            return Ok(self.named().map(|selection| vec![selection]));
+        }
+        Ok(self.project()?.and_then(|it| it.names().map(|name| it.select(name, self.flags.clone())).collect()))
     }
 
-    /// Whether `--api-versions` says what the cluster serves.
-    pub fn names_apis(&self) -> bool {
-        self.flags.api_versions.iter().any(|api| !api.trim().is_empty())
+    /// What the paths and `--env` name. With no `--env`, the project file is not read.
+    pub fn named(&self) -> Result<Selection, Refused> {
+        let Some(name) = &self.env else { return Ok(Selection::of_paths(&self.paths, self.flags.clone())) };
+        let project = Project::find()?.ok_or_else(|| Refused::new(vec![no_project()]))?;
+        Ok(project.select(name, self.flags.clone())?.reading(&self.paths))
     }
 
-    /// The outer error is wrong usage here too.
-    pub fn options(&self) -> Result<Result<Options, Refused>, Exit> {
-        self.flags.clone().options().map_err(|unusable| {
-            streams::report(unusable.diagnostics());
+    pub fn project(&self) -> Result<Result<Project, Refused>, Exit> {
+        Project::find().transpose().ok_or_else(|| {
+            streams::report(&[no_project()]);
             Exit::Usage
         })
     }
+}
 
-    /// That of documents that name none.
-    pub fn namespace(&self) -> String {
-        self.flags.namespace.clone().unwrap_or_else(|| Options::default().namespace)
-    }
+fn no_project() -> Diagnostic {
+    let message = format!("there is no `{}` in this folder or above it", project::FILE);
+    let hint = format!("give a PATH and no `--env`, or start one with `offprint init project > {}`", project::FILE);
+    Diagnostic::new(codes::PROJECT, message, hint, None)
+}
 
-    /// The paths that exist, with their links resolved.
-    pub fn real_paths(&self) -> Vec<PathBuf> {
-        self.paths.iter().filter_map(|path| path.canonicalize().ok()).collect()
-    }
+pub(super) fn usage(message: &str, hint: impl Into<String>) -> Exit {
+    streams::report(&[Diagnostic::new(codes::INVALID_OPTION, message.to_owned(), hint.into(), None)]);
+    Exit::Usage
 }

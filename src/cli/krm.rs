@@ -1,6 +1,5 @@
 //! Runs `offprint krm`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::flags::Flags;
+use super::flags::{Flags, WrittenFlags};
 use super::{Exit, files, streams};
 use crate::api::{self, Refused, Rendered};
 use crate::diagnostic::{Problem, Span, codes};
@@ -68,28 +67,7 @@ struct Render {
     #[serde(rename = "metadata")]
     _metadata: Option<ObjectMeta>,
     /// The flags that every command that renders takes. They win over those on the command line.
-    spec: Option<RenderSpec>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct RenderSpec {
-    /// The namespace of documents that name none.
-    namespace: Option<String>,
-    /// The cluster's DNS domain.
-    cluster_domain: Option<String>,
-    /// The APIs that the cluster serves. Optional objects of other APIs are left out.
-    api_versions: Option<Vec<String>>,
-    /// Images that an operator takes from its own settings, by name.
-    image: Option<BTreeMap<String, String>>,
-    /// Prefixes of image names to replace, and what to put in their place.
-    registry: Option<BTreeMap<String, String>>,
-    /// Kinds of the operators' API groups to pass through and not render.
-    pass: Option<Vec<String>>,
-    /// Procedures to leave out, or `all`.
-    skip: Option<Vec<String>>,
-    /// A file whose contents make the hash of Secrets an HMAC.
-    hash_key_file: Option<String>,
+    spec: Option<WrittenFlags>,
 }
 
 impl Krm {
@@ -118,20 +96,11 @@ fn settings(sources: Vec<Source>) -> Result<Flags, Refused> {
         return Err(refused(vec![Problem::new(codes::NO_OBJECTS, Span::NOWHERE, "kustomize gave no resource", hint)]));
     }
     let config = list.get("functionConfig").filter(|config| !config.is_blank());
-    let spec = config.map_or(Ok(RenderSpec::default()), spec_of).map_err(refused)?;
-    Ok(Flags {
-        namespace: spec.namespace,
-        cluster_domain: spec.cluster_domain,
-        api_versions: spec.api_versions.unwrap_or_default(),
-        image: spec.image.into_iter().flatten().collect(),
-        registry: spec.registry.into_iter().flatten().collect(),
-        pass: spec.pass.unwrap_or_default(),
-        skip: spec.skip.unwrap_or_default(),
-        hash_key_file: spec.hash_key_file.map(PathBuf::from),
-    })
+    let spec = config.map_or(Ok(WrittenFlags::default()), spec_of).map_err(refused)?;
+    Ok(spec.into())
 }
 
-fn spec_of(config: &Node) -> Result<RenderSpec, Vec<Problem>> {
+fn spec_of(config: &Node) -> Result<WrittenFlags, Vec<Problem>> {
     for (key, expected, code) in
         [("kind", KIND, codes::UNKNOWN_KIND), ("apiVersion", API_VERSION, codes::WRONG_API_VERSION)]
     {

@@ -6,6 +6,7 @@ mod adopt;
 #[cfg(feature = "cluster")]
 mod apply;
 mod argocd;
+mod builds;
 mod check;
 mod completions;
 #[cfg(feature = "cluster")]
@@ -27,16 +28,21 @@ mod jobs;
 mod krm;
 #[cfg(feature = "cluster")]
 mod progress;
+mod project;
 mod render;
 mod revision;
 mod schema;
 mod secrets;
+mod selection;
+mod sides;
 #[cfg(feature = "cluster")]
 mod status;
 mod streams;
 mod tree;
 #[cfg(feature = "cluster")]
 mod watch;
+#[cfg(feature = "cluster")]
+mod watched;
 
 use std::process::ExitCode;
 

@@ -1,23 +1,24 @@
 //! Runs `offprint render`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::flags::Accepting;
 use super::flux::FluxFlags;
-use super::inputs::Inputs;
-use super::tree::{self, List};
+use super::inputs::{Inputs, usage};
+use super::selection::Selection;
+use super::tree::Prepared;
 use super::{Exit, streams};
-use crate::diagnostic::{Diagnostic, Severity, codes};
-use crate::output::tree::{Syntax, flat};
-use crate::render::Item;
 
 const EXAMPLES: &str = "\
 Examples:
   offprint render cluster.yaml
   offprint render -n olap specs/ --skip all | kubectl apply --server-side -f -
-  kustomize build overlays/prod | offprint render -
+  offprint render overlays/prod
+  offprint render --env prod
   offprint render specs/ --output-dir rendered
   offprint render specs/ --output-dir clusters/prod/olap --layout flux";
 
@@ -25,20 +26,26 @@ Examples:
 ///
 /// Renders each custom resource, passes every other object through, and prints them all in the
 /// order to apply them in. If anything is wrong, it prints nothing and changes no file.
+///
+/// An environment that has an `output` is written there. With no PATH and no `--env`, each such one is.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Render {
-    /// How to print the objects
-    #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
-    output: Format,
+    /// How to print the objects [default: yaml]
+    #[arg(short, long, value_name = "FORMAT")]
+    output: Option<Format>,
 
     /// Writes a file for each object, unless the change from the tree that is there is dangerous
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
 
-    /// How to arrange the files
-    #[arg(long, default_value = "flat", requires = "output_dir")]
-    layout: Layout,
+    /// How to arrange the files [default: flat]
+    #[arg(long)]
+    layout: Option<Layout>,
+
+    /// Prints the objects of an environment that has an `output`, and writes no file
+    #[arg(long, conflicts_with = "output_dir")]
+    stdout: bool,
 
     #[command(flatten)]
     accepting: Accepting,
@@ -50,35 +57,83 @@ pub(super) struct Render {
     flux: FluxFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    /// A document for each object
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Format {
+    #[default]
+    #[value(help = "A document for each object")]
     Yaml,
-    /// One `List`
+    #[value(help = "One `List`")]
     Json,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Layout {
-    /// All in one folder
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Layout {
+    #[default]
+    #[value(help = "All in one folder")]
     Flat,
-    /// A folder and a Flux Kustomization for each step
+    #[value(help = "A folder and a Flux Kustomization for each step")]
     Flux,
 }
 
+/// Where a tree is written, and how.
+#[derive(Clone, Default)]
+pub(super) struct Output {
+    pub folder: PathBuf,
+    pub layout: Layout,
+    pub format: Format,
+    pub flux: FluxFlags,
+}
+
 impl Render {
-    pub fn run(mut self) -> Result<(), Exit> {
-        if self.layout != Layout::Flux && self.flux.is_any_given() {
-            return Err(wrong_usage("the `--flux-` flags have no effect here", "add `--output-dir DIR --layout flux`"));
+    pub fn run(self) -> Result<(), Exit> {
+        let takes_all = self.inputs.paths.is_empty() && self.inputs.env.is_none();
+        if !takes_all || self.stdout || self.output_dir.is_some() {
+            let selection = self.inputs.one()?;
+            return match self.output_of(&selection)? {
+                Some(output) => Prepared::new(selection, output, &self.accepting.allow)?.write(),
+                None => self.print(&selection),
+            };
         }
-        if let Some(folder) = self.output_dir.take() {
-            return self.write(&folder);
+        let mut selections = streams::or_report(self.inputs.all()?)?;
+        selections.retain(|selection| selection.output.is_some());
+        if selections.is_empty() {
+            return Err(usage("no environment has an `output`", "add one, or print an environment with `--env NAME`"));
         }
+        // No tree changes unless all can.
+        let trees = Vec::from_iter(selections.into_iter().map(|selection| {
+            let (name, output) = (selection.environment().map(str::to_owned), self.output_of(&selection)?);
+            Prepared::new(selection, output.unwrap_or_default(), &self.accepting.allow).inspect_err(|_| {
+                let name = name.unwrap_or_default();
+                streams::tell(&format!("error: the environment `{name}` is refused, so no tree is written\n"));
+            })
+        }));
+        trees.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Prepared::write)
+    }
+
+    /// A flag wins over the project file.
+    fn output_of(&self, selection: &Selection) -> Result<Option<Output>, Exit> {
+        let written = selection.output.clone().filter(|_| !self.stdout);
+        let folder = self.output_dir.clone().or(written.as_ref().map(|it| it.folder.clone()));
+        let written = written.unwrap_or_default();
+        let layout = self.layout.unwrap_or(written.layout);
+        if layout != Layout::Flux && self.flux.is_any_given() {
+            return Err(usage("the `--flux-` flags have no effect here", "add `--output-dir DIR --layout flux`"));
+        }
+        if folder.is_none() && self.layout.is_some() {
+            return Err(usage("`--layout` has no effect here", "add `--output-dir DIR`"));
+        }
+        let (format, flux) = (self.output.unwrap_or(written.format), self.flux.clone().or(written.flux));
+        Ok(folder.map(|folder| Output { folder, layout, format, flux }))
+    }
+
+    fn print(&self, selection: &Selection) -> Result<(), Exit> {
         if !self.accepting.allow.is_empty() {
-            return Err(wrong_usage("`--allow` has no effect here", "only `--output-dir` has a tree to compare with"));
+            return Err(usage("`--allow` has no effect here", "only `--output-dir` has a tree to compare with"));
         }
-        let rendered = streams::accepted(self.inputs.render()?)?;
-        let printed = streams::print(&match self.output {
+        let rendered = streams::accepted(selection.render()?)?;
+        let printed = streams::print(&match self.output.unwrap_or_default() {
             Format::Yaml => rendered.to_yaml(),
             Format::Json => rendered.to_json(),
         });
@@ -86,67 +141,4 @@ impl Render {
         std::mem::forget(rendered);
         printed
     }
-
-    fn write(mut self, folder: &Path) -> Result<(), Exit> {
-        let inputs = self.inputs.real_paths();
-        if folder.canonicalize().is_ok_and(|real| inputs.contains(&real)) {
-            return Err(wrong_usage("`--output-dir` is also the input", "write to a folder of its own"));
-        }
-        let failed = |failure: Box<Diagnostic>| {
-            streams::report(&[*failure]);
-            Exit::Failure
-        };
-        let old = List::read(folder).map_err(failed)?;
-        // The folder may lie inside one that is read.
-        if let (Some(old), Ok(real)) = (&old, folder.canonicalize()) {
-            self.inputs.skipped = old.files.iter().map(|file| real.join(file)).collect();
-        }
-        let (names_apis, namespace) = (self.inputs.names_apis(), self.inputs.namespace());
-        let rendered = streams::accepted(self.inputs.render()?)?;
-        if !rendered.items.iter().any(Item::has_facts) && old.as_ref().is_some_and(|old| old.has_workloads(folder)) {
-            let message =
-                "the input has no custom resource, and every workload of the tree would be removed".to_owned();
-            let hint = "check the paths; to remove them all, empty the folder first".to_owned();
-            return Err(failed(Box::new(Diagnostic::new(codes::NO_RESOURCES, message, hint, None))));
-        }
-        if let Some(old) = &old {
-            tree::dangers::refuse(folder, old, &namespace, &rendered.items, &self.accepting.allow)?;
-        }
-        let syntax = match self.output {
-            Format::Yaml => Syntax::Yaml,
-            Format::Json => Syntax::Json,
-        };
-        if self.layout == Layout::Flat {
-            if old.is_some_and(|old| old.flux_name.is_some()) {
-                let message = "this replaces a Flux tree with flat files, and Flux would delete the workloads of its Kustomizations";
-                let hint = "if that is not meant, render again with `--layout flux` before you commit";
-                streams::report(&[Diagnostic::new(codes::FLUX_DROPPED, message.to_owned(), hint.to_owned(), None)]);
-            }
-            return tree::write(folder, &flat(&rendered.items, syntax), None, &inputs).map_err(failed);
-        }
-
-        let (flux, mut diagnostics) = self.flux.settle(folder, old.as_ref());
-        diagnostics.extend(rendered.items.iter().filter(|item| item.is_unnamed()).map(|item| {
-            let message = format!("{} has only a `generateName`, which Flux cannot apply", item.title());
-            Diagnostic::new(codes::MISSING_FIELD, message, "give it a `name`".to_owned(), None)
-        }));
-        if let Some(item) = rendered.items.iter().find(|item| !names_apis && item.needs_an_add_on()) {
-            let message =
-                format!("the tree holds {}, and Flux stops at it unless the cluster has its API", item.title());
-            let hint = "say what the cluster serves: `--api-versions \"$(kubectl api-versions | paste -sd, -)\"`";
-            diagnostics.push(Diagnostic::new(codes::FLUX_APIS, message, hint.to_owned(), None));
-        }
-        streams::report(&diagnostics);
-        if diagnostics.iter().any(|it| it.severity == Severity::Error) {
-            return Err(Exit::Failure);
-        }
-        let earlier = old.map(|old| old.earlier(folder)).unwrap_or_default();
-        let (files, removals) = flux.tree(&rendered.items, &earlier, syntax);
-        tree::write(folder, &files, Some((&flux, removals)), &inputs).map_err(failed)
-    }
-}
-
-fn wrong_usage(message: &str, hint: &str) -> Exit {
-    streams::report(&[Diagnostic::new(codes::INVALID_OPTION, message.to_owned(), hint.to_owned(), None)]);
-    Exit::Usage
 }

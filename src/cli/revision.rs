@@ -4,77 +4,106 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::files;
+use tempfile::TempDir;
+
+use super::files::{self, tidy};
 use crate::api::Refused;
 use crate::diagnostic::{Diagnostic, codes, quoted};
 use crate::input::Source;
 
-/// `None` for a side that does not exist.
-pub(super) type Side = Result<Option<Vec<Source>>, Refused>;
+/// A revision of a repository, as far as it has been checked out.
+pub(super) struct Revision {
+    name: String,
+    git: Git,
+    _scratch: TempDir,
+}
 
-/// The paths at `revision`, and in the work tree.
-pub(super) fn read(revision: &str, paths: &[PathBuf]) -> Result<(Side, Side), Refused> {
-    let mut builder = tempfile::Builder::new();
-    // The revision may hold Secrets, which a filter such as git-crypt's has decrypted.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let scratch = builder
-        .tempdir()
-        .map_err(|error| failure(format!("cannot make a temporary folder: {error}"), "check TMPDIR"))?;
-    let absolute: Vec<PathBuf> = paths.iter().map(|path| real(path)).collect();
-    let start = absolute[0].ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-    let mut git =
-        Git { folder: start.to_owned(), index: scratch.path().join("index"), copy: scratch.path().join("tree") };
-    let outside = |path: &Path| {
-        failure(
-            format!("`{}` is not in the git repository", path.display()),
-            "`--base` compares one repository with its own past",
-        )
-    };
-    let top = git
-        .run(&["rev-parse", "--show-toplevel"])
-        .map_err(|why| failure(why, "`--base` needs git, and paths in a repository"))?;
-    git.folder = real(Path::new(top.trim_end_matches(['\n', '\r'])));
+impl Revision {
+    /// `near` is any path in the repository.
+    pub fn open(name: &str, near: &Path) -> Result<Revision, Refused> {
+        let mut builder = tempfile::Builder::new();
+        // The revision may hold Secrets, which a filter such as git-crypt's has decrypted.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder
+            .tempdir()
+            .map_err(|error| failure(format!("cannot make a temporary folder: {error}"), "check TMPDIR"))?;
+        let near = real(near);
+        let start = near.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+        let mut git =
+            Git { folder: start.to_owned(), index: scratch.path().join("index"), copy: scratch.path().join("tree") };
+        let top = git
+            .run(&["rev-parse", "--show-toplevel"])
+            .map_err(|why| failure(why, "`--base` needs git, and paths in a repository"))?;
+        git.folder = real(Path::new(top.trim_end_matches(['\n', '\r'])));
 
-    let commit = git
-        .run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
-        .map_err(|_| {
-            failure(
-                format!("git knows no revision {}", quoted(revision)),
-                "check its name; a shallow clone may need `git fetch` first",
-            )
-        })?;
-    git.run(&["read-tree", commit.trim()]).map_err(broken)?;
+        let commit = git
+            .run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
+            .map_err(|_| {
+                failure(
+                    format!("git knows no revision {}", quoted(name)),
+                    "check its name; a shallow clone may need `git fetch` first",
+                )
+            })?;
+        git.run(&["read-tree", commit.trim()]).map_err(broken)?;
+        Ok(Revision { name: name.to_owned(), git, _scratch: scratch })
+    }
 
-    let (mut old, mut new) = (Vec::new(), Vec::new());
-    for (path, absolute) in paths.iter().zip(&absolute) {
+    /// Where the copy of a path of the work tree is, or would be.
+    pub fn place_of(&self, path: &Path) -> Result<PathBuf, Refused> {
+        Ok(self.git.copy.join(self.inside(path)?))
+    }
+
+    fn inside(&self, path: &Path) -> Result<PathBuf, Refused> {
         let written = std::path::absolute(path).unwrap_or_default();
-        let is_ours = |link: &&Path| link.is_symlink() && real(link).starts_with(&git.folder);
+        let is_ours = |link: &&Path| link.is_symlink() && real(link).starts_with(&self.git.folder);
         if let Some(link) = written.ancestors().skip(1).find(is_ours) {
             let message = format!("`{}` is a link, and may have led elsewhere at that revision", link.display());
             return Err(failure(message, "name the link itself, or a folder that holds it"));
         }
-        let inside = absolute.strip_prefix(&git.folder).map_err(|_| outside(path))?;
-        let copy = git.check_out(inside)?.then(|| git.copy.join(inside));
-        // One that is on neither side is a typo, and reading it says so.
-        new.extend((copy.is_none() || fs::symlink_metadata(path).is_ok()).then(|| path.clone()));
-        old.extend(copy);
+        real(path).strip_prefix(&self.git.folder).map(Path::to_owned).map_err(|_| {
+            failure(
+                format!("`{}` is not in the git repository", path.display()),
+                "`--base` compares one repository with its own past",
+            )
+        })
     }
-    let side = |paths: &[PathBuf]| (!paths.is_empty()).then(|| files::read(paths, &[])).transpose();
-    let rename = |text: &mut String| *text = text.replace(&format!("{}/", git.copy.display()), &format!("{revision}:"));
-    let mut old = side(&old);
-    match &mut old {
-        Ok(sources) => sources.iter_mut().flatten().for_each(|source| rename(&mut source.name)),
-        Err(refused) => {
-            for Diagnostic { message, hint, location, .. } in &mut refused.diagnostics {
-                [message, hint].into_iter().chain(location.as_mut().map(|it| &mut it.file)).for_each(rename);
-            }
+
+    /// Returns the copy of a path of the work tree, if the revision has that.
+    pub fn check_out(&self, path: &Path) -> Result<Option<PathBuf>, Refused> {
+        let inside = self.inside(path)?;
+        let copy = self.git.check_out(&inside)?.then(|| self.git.copy.join(inside));
+        if copy.as_deref().is_some_and(files::is_kustomization) {
+            self.check_out_all()?;
         }
+        Ok(copy)
     }
-    Ok((old, side(&new)))
+
+    /// A kustomization or a chart may read any file.
+    pub fn check_out_all(&self) -> Result<(), Refused> {
+        let prefix = format!("--prefix={}/", self.git.copy.display());
+        self.git.run(&["checkout-index", "--all", "--force", &prefix]).map(drop).map_err(broken)
+    }
+
+    /// Calls each file of the copy `REVISION:PATH`.
+    pub fn renamed(&self, mut read: Result<Vec<Source>, Refused>) -> Result<Vec<Source>, Refused> {
+        read.iter_mut().flatten().for_each(|source| self.rename(&mut source.name));
+        read.map_err(|refused| self.renamed_refusal(refused))
+    }
+
+    pub fn renamed_refusal(&self, mut refused: Refused) -> Refused {
+        for Diagnostic { message, hint, location, .. } in &mut refused.diagnostics {
+            [message, hint].into_iter().chain(location.as_mut().map(|it| &mut it.file)).for_each(|it| self.rename(it));
+        }
+        refused
+    }
+
+    fn rename(&self, text: &mut String) {
+        *text = text.replace(&format!("{}/", self.git.copy.display()), &format!("{}:", self.name));
+    }
 }
 
 fn failure(message: String, hint: &str) -> Refused {
@@ -93,19 +122,6 @@ fn real(path: &Path) -> PathBuf {
         .skip(usize::from(path.file_name().is_some()))
         .find_map(|it| Some((it, it.canonicalize().ok()?)));
     existing.and_then(|(folder, real)| Some(tidy(&real.join(path.strip_prefix(folder).ok()?)))).unwrap_or(path)
-}
-
-/// Less its `.` and `..`, by the text alone.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
-            other => tidied.push(other),
-        }
-    }
-    tidied
 }
 
 struct Git {

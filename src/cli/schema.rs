@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Exit, streams};
+use super::{Exit, project, streams};
 use crate::diagnostic::{Diagnostic, codes, instead_of, quoted};
 use crate::model::Kind;
 use crate::output::{json, schema};
@@ -17,14 +17,14 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Schema {
-    /// A kind that offprint renders [default: one schema for them all]
+    /// A kind that offprint renders, or `Project` [default: one schema for them all]
     kind: Option<String>,
 }
 
 impl Schema {
     pub fn run(self) -> Result<(), Exit> {
         let is_wanted = |kind: &&Kind| self.kind.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(kind.name));
-        let kinds: Vec<&Kind> = systems::kinds().filter(is_wanted).collect();
+        let kinds: Vec<&Kind> = systems::kinds().chain([&project::KIND]).filter(is_wanted).collect();
         if let Some(typed) = self.kind.as_ref().filter(|_| kinds.is_empty()) {
             let hint = instead_of(typed, systems::kinds().map(|kind| kind.name));
             let message = format!("offprint does not render the kind {}", quoted(typed));

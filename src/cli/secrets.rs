@@ -43,8 +43,9 @@ pub(super) struct Secrets {
 
 impl Secrets {
     pub fn run(self) -> Result<(), Exit> {
-        let namespace = self.inputs.namespace();
-        let mut secrets = self.inputs.render()?.map_err(|refused| fail(refused.diagnostics()))?.secrets;
+        let selection = self.inputs.one()?;
+        let namespace = selection.namespace();
+        let mut secrets = selection.render()?.map_err(|refused| fail(refused.diagnostics()))?.secrets;
         if !self.decrypted.is_empty() {
             secrets.reveal(&load(&self.decrypted, &namespace)?).map_err(|error| fail(&[*error]))?;
         }

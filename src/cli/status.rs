@@ -39,9 +39,10 @@ enum Format {
 }
 
 impl Status {
-    pub fn run(self) -> Result<(), Exit> {
-        let set = self.target.set(&self.inputs.namespace());
-        let desired = desired(self.inputs, &self.target)?;
+    pub fn run(mut self) -> Result<(), Exit> {
+        let selection = self.inputs.one()?;
+        let set = self.target.settle(&selection)?;
+        let desired = desired(&selection, &self.target)?;
         let read = async { cluster::status(&self.target.connect().await?, &set, &desired, SystemTime::now()).await };
         let report = block_on(read)?.map_err(|error| fail(&[error]))?;
         streams::print(&match self.format {

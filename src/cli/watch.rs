@@ -2,8 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -14,12 +13,11 @@ use tracing_subscriber::prelude::*;
 
 use super::connection::{Applying, Target, duration, fail};
 use super::inputs::Inputs;
-use super::{Exit, files, streams};
-use crate::api::Refused;
+use super::selection::Origin;
+use super::watched::Watched;
+use super::{Exit, streams};
 use crate::cluster::Settings;
-use crate::cluster::watch::{File, Reading, Watcher};
-use crate::diagnostic::{Diagnostic, Location, codes};
-use crate::input::Source;
+use crate::cluster::watch::Watcher;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -96,17 +94,17 @@ fn a_second_to_a_day(text: &str) -> Result<Duration, String> {
 }
 
 impl Watch {
-    pub fn run(self) -> Result<(), Exit> {
+    pub fn run(mut self) -> Result<(), Exit> {
         let settings = Settings { repairs: true, ..self.applying.settings()? };
-        let (paths, options) = (self.inputs.paths.clone(), self.inputs.options()?);
-        if paths
-            .iter()
-            .any(|path| path.as_os_str() == "-" || path.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file()))
-        {
+        let selection = self.inputs.one()?;
+        let (set, options) = (self.target.settle(&selection)?, selection.options()?);
+        let is_stream =
+            |path: &PathBuf| path.as_os_str() == "-" || path.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file());
+        if selection.origins.iter().map(Origin::path).any(is_stream) {
             streams::tell("error: `watch` reads its input again and again, so PATH must be a file or a folder\n");
             return Err(Exit::Usage);
         }
-        let options = streams::or_report(options)?;
+        let mut watched = Watched::new(self.inputs, selection, streams::or_report(options)?);
         log(self.log_format, self.log_level);
         let ended = |error: String| {
             error!(error, "exiting");
@@ -117,9 +115,8 @@ impl Watch {
         let outcome = runtime.block_on(async {
             let watcher = Watcher {
                 connection: self.target.connect().await.map_err(|error| fail(&[error]))?,
-                set: self.target.set(&options.namespace),
+                set,
                 settings,
-                options,
                 requires_end_marker: self.require_end_marker,
                 lease: self.leader_elect.then_some(self.lease_duration),
                 resync: self.resync,
@@ -129,7 +126,7 @@ impl Watch {
             let listener = TcpListener::bind(self.listen).await.map_err(|error| {
                 ended(format!("cannot listen on {}: {error}; choose another address with `--listen`", self.listen))
             })?;
-            watcher.run(listener, move || read(&paths)).await.map_err(ended)
+            watcher.run(listener, move || watched.read()).await.map_err(ended)
         });
         // A lookup of the server's name cannot be interrupted, and is not worth waiting for.
         runtime.shutdown_background();
@@ -145,22 +142,4 @@ fn log(format: Format, level: Level) {
         Format::Text => lines.boxed(),
     };
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), level)).init();
-}
-
-fn read(paths: &[PathBuf]) -> Reading {
-    let files: Vec<File> = files::read(paths, &[])?.into_iter().map(identified).collect();
-    // `render` would take the other paths for the whole input.
-    let is_emptied = |path: &&PathBuf| {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
-        !files.iter().any(|file| Path::new(&file.source.name).starts_with(path) || file.identity.0.starts_with(&real))
-    };
-    let Some(path) = paths.iter().find(is_emptied) else { return Ok(files) };
-    let (message, hint) = ("this folder has no manifest", "fill it, or leave it off the command line");
-    let place = Location::start_of(path.display().to_string());
-    Err(Refused::new(vec![Diagnostic::new(codes::NO_OBJECTS, message.to_owned(), hint.to_owned(), Some(place))]))
-}
-
-fn identified(source: Source) -> File {
-    let path = Path::new(&source.name);
-    File { identity: (path.canonicalize().unwrap_or_default(), path.metadata().map_or(0, |it| it.ino())), source }
 }

@@ -62,9 +62,17 @@ codes! {
     /// A document lacks `apiVersion`, `kind` or a name. In a folder, YAML that has none of an object's fields is
     /// skipped instead.
     NOT_AN_OBJECT: Error = "not-an-object";
-    /// The input is a kustomization, whose files mean nothing until they are built. Run
-    /// `kustomize build DIR | offprint render -`.
+    /// A kustomization stands among other input, and its files mean nothing until they are built. Give its folder as a
+    /// path of its own, and offprint builds it.
     KUSTOMIZATION: Error = "kustomization";
+    /// `kustomize` or `helm` is missing, or has failed. The message holds all that it said.
+    BUILD: Error = "build";
+    /// There is no project file, or it lacks the environment or the setting that the command needs.
+    /// `offprint init project` prints one, and `offprint explain Project` describes it.
+    PROJECT: Error = "project";
+    /// The project file's `harden` asks for something that a component cannot do. Remove the setting that the message
+    /// names, or leave the resource out with `offprint.dev/skip-hardening`.
+    CANNOT_HARDEN: Error = "cannot-harden";
     /// A kind in an operator's API group that offprint does not know: `--pass KIND` leaves it to the operator. Or a
     /// slip such as `Configmap`.
     UNKNOWN_KIND: Error = "unknown-kind";
@@ -74,7 +82,9 @@ codes! {
     /// SOPS has encrypted a custom resource, or an object's kind: encrypt only the `data` and `stringData` of Secrets.
     /// Or Argo CD or `apply` was given an encrypted object, which neither decrypts.
     ENCRYPTED: Error = "encrypted";
-    /// A field that the kind does not have, also inside a Kubernetes type or a patch.
+    /// A field that the kind does not have, also inside a Kubernetes type or a patch. If Kubernetes has it, set it with
+    /// `offprint.dev/patches`. To drop a field of a custom resource as the operator would, list its path in
+    /// `offprint.dev/ignore-fields`.
     UNKNOWN_FIELD: Error = "unknown-field";
     /// A field that is needed is absent.
     MISSING_FIELD: Error = "missing-field";
@@ -189,6 +199,9 @@ codes! {
     /// Pods need a ConfigMap that is not in the input. It must exist in the cluster; settings in it are not read, and
     /// editing it restarts nothing.
     MISSING_CONFIG_MAP: Warning = "missing-config-map";
+    /// The project file's `harden` asks for monitors, and a resource gets none: its metrics are off, or the cluster
+    /// lacks the Prometheus Operator.
+    NOT_MONITORED: Warning = "not-monitored";
     /// Pods need a Secret that is not in the input. It must exist in the cluster, and editing it restarts nothing. If
     /// the operator would generate it, `offprint secrets` mints it.
     MISSING_SECRET: Warning = "missing-secret";

@@ -24,7 +24,7 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
     let mut causes = Vec::new();
     for (store, hash) in [(Store::ConfigMap, CONFIG_HASH), (Store::Secret, SECRET_HASH)] {
         if changes.iter().any(|change| change.path.ends_with(hash)) {
-            let found = behind_hash(store, old, new, sides);
+            let found = in_holders(store, old, new, sides);
             // A hash also moves with a mount or a variable, and that is a cause already.
             if found.is_empty() && own.is_empty() {
                 causes.push(format!(
@@ -56,7 +56,8 @@ fn read_keys(workload: &Object, store: Store) -> BTreeMap<String, Vec<Option<Str
     found
 }
 
-fn behind_hash(store: Store, old: &Object, new: &Object, sides: &Sides<'_>) -> Vec<String> {
+/// What differs in the ConfigMaps or Secrets that both workloads read.
+pub(super) fn in_holders(store: Store, old: &Object, new: &Object, sides: &Sides<'_>) -> Vec<String> {
     let (read_before, read_after) = (read_keys(old, store), read_keys(new, store));
     let mut causes = Vec::new();
     for (name, keys) in read_after.iter().filter(|(name, _)| read_before.contains_key(*name)) {

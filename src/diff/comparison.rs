@@ -103,6 +103,8 @@ pub(super) struct Cluster {
     pub restarts: Vec<Restart>,
     /// Pods that keep their old template until a person acts.
     pub waiting: Vec<Restart>,
+    /// Workloads of the user's own that read something which changes, and do not restart.
+    pub stale: Vec<Restart>,
     /// Jobs that run again.
     pub jobs: Vec<Restart>,
     pub procedures: Vec<Procedure>,
@@ -112,7 +114,7 @@ pub(super) struct Cluster {
 
 impl Cluster {
     pub fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.dangers.is_empty() && self.procedures.is_empty()
+        self.objects.is_empty() && self.dangers.is_empty() && self.procedures.is_empty() && self.stale.is_empty()
     }
 
     /// What a danger stands in the way of cannot be said to need no person.

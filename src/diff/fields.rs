@@ -11,7 +11,7 @@ use crate::diagnostic::visible;
 use crate::input::{Node, Value};
 use crate::k8s::quantity::Amount;
 use crate::k8s::scope;
-use crate::model::annotations::{ARGO_WAVE, FACTS, OF_STEP_GRAPH};
+use crate::model::annotations::{ARGO_WAVE, FACTS, IMAGES, OF_STEP_GRAPH};
 
 /// A longer value is cut to the part around the first difference.
 const LONGEST_VALUE: usize = 160;
@@ -39,7 +39,8 @@ pub(super) fn of_object(old: &Object, new: &Object, mask: &Mask) -> Vec<Change> 
 
     let is_annotation = |change: &Change, key: &str| change.path.strip_prefix("metadata.annotations.") == Some(key);
     let mut changes = walk.changes;
-    let is_order = |change: &Change| OF_STEP_GRAPH.iter().chain(&[ARGO_WAVE]).any(|key| is_annotation(change, key));
+    let is_order =
+        |change: &Change| OF_STEP_GRAPH.iter().chain(&[ARGO_WAVE, IMAGES]).any(|key| is_annotation(change, key));
     changes.retain(|change| !is_order(change) && !change.path.starts_with("spec.encryptedData."));
     changes.extend(stored);
     if let Some(index) = changes.iter().position(|change| is_annotation(change, FACTS)) {

@@ -21,6 +21,7 @@ mod readings;
 mod requests;
 mod rollout;
 mod side;
+mod stale;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -142,6 +143,10 @@ pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Nod
         let summary = summaries.entry(pair.cluster.clone()).or_insert_with(|| pair.cluster.summary());
         summarise(pair, &sides, summary);
         procedures::of(pair, &sides, were_there.contains(&pair.cluster)).for_each(|it| summary.add_procedure(it));
+    }
+    for (workload, restart) in stale::find(&sides) {
+        let id = clusters.of(workload);
+        summaries.entry(id.clone()).or_insert_with(|| id.summary()).stale.push(restart);
     }
     let Judgement { dangers, procedures, idle_allows } = dangers::find(&pairs, &sides);
     for (id, procedure) in procedures {

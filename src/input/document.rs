@@ -37,6 +37,11 @@ impl Document {
         self.kind == kind && self.group() == group
     }
 
+    /// Whether it keeps pods running, and replaces them when its template changes.
+    pub fn runs_pods(&self) -> bool {
+        ["DaemonSet", "Deployment", "StatefulSet"].iter().any(|kind| self.is("apps", kind))
+    }
+
     /// ``ConfigMap `name` ``, for messages.
     pub fn title(&self) -> String {
         format!("{:.63} {}", self.kind, quoted(&self.name))
@@ -81,6 +86,8 @@ pub(crate) struct Input {
     pub(super) documents: Vec<Document>,
     /// The list itself, if the documents came in one from kustomize.
     pub resource_list: Option<Node>,
+    /// The project file's `defaults`, and then the environment's own settings.
+    pub settings: Vec<Node>,
     /// Every object as it was written, those that are not valid too.
     pub(super) roots: Vec<Node>,
     /// Looked for only when there is something to report.

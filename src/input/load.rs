@@ -31,6 +31,31 @@ impl Input {
         }
         (loader.input, loader.problems)
     }
+
+    /// Reads a file of one document that is no Kubernetes object. The root is null if it cannot be read.
+    pub fn add_lone_document(&mut self, source: Source) -> (Node, Vec<Problem>) {
+        let (file, not_text) = File::decode(source, self.files.last().map_or(0, File::next_base));
+        let parsed = not_text.map_or_else(|| parse(&file.text, file.base, &mut Budget::default()), Err);
+        let mut root = Node { value: Value::Null, span: Span::new(file.base, file.base) };
+        self.files.push(file);
+        let documents = match parsed {
+            Ok(documents) => documents,
+            Err(problem) => return (root, vec![problem]),
+        };
+        let mut problems = Vec::new();
+        for (index, document) in documents.into_iter().enumerate() {
+            problems.extend(document.problems);
+            let Some(found) = document.root else { continue };
+            self.roots.push(found.clone());
+            if index == 0 {
+                root = found;
+            } else {
+                let message = "this file holds a second YAML document";
+                problems.push(Problem::new(codes::SYNTAX, found.span, message, "move it to another file"));
+            }
+        }
+        (root, problems)
+    }
 }
 
 struct Loader<'a> {
@@ -46,6 +71,14 @@ impl Loader<'_> {
             return Err(Limit::Bytes.passed(Span::NOWHERE));
         }
         let mut states = Vec::new();
+        let (projects, sources): (Vec<_>, _) = sources.into_iter().partition(|it| it.environment.is_some());
+        for source in projects {
+            let environment = source.environment.clone().unwrap_or_default();
+            let (root, problems) = self.input.add_lone_document(source);
+            let scopes = [root.get("defaults"), root["environments"].get(&environment)];
+            self.input.settings.extend(scopes.into_iter().flatten().cloned());
+            self.problems.extend(problems.into_iter().filter(Problem::is_error));
+        }
         for source in sources {
             let in_folder = source.in_folder;
             let (file, not_text) = File::decode(source, self.input.files.last().map_or(0, File::next_base));
@@ -81,7 +114,7 @@ impl Loader<'_> {
 
     fn take(&mut self, Parsed { root, problems }: Parsed, in_folder: bool) -> Result<(), Problem> {
         match &root {
-            Some(root) if in_folder && !resembles_object(root) => return Ok(()),
+            Some(root) if in_folder && (!resembles_object(root) || is_project(root)) => return Ok(()),
             Some(root) => self.take_object(root)?,
             None => self.input.is_partial = true,
         }
@@ -122,9 +155,14 @@ impl Loader<'_> {
         let api_version = required_text(root, root.span, "apiVersion")?;
         let kind = required_text(root, root.span, "kind")?;
         if api_version.starts_with("kustomize.config.k8s.io/") {
-            let message = "this is a kustomization, which offprint does not build";
-            let hint = "run `kustomize build DIR | offprint render -`";
+            let message = "this is a kustomization, and not a Kubernetes object";
+            let hint = "give its folder as the path, and offprint builds it";
             return Err(Problem::new(codes::KUSTOMIZATION, root.place().key("kind").span, message, hint));
+        }
+        if is_project(root) {
+            let message = "this is a project file, and not a Kubernetes object";
+            let hint = "give no path, and choose an environment with `--env NAME`";
+            return Err(Problem::new(codes::PROJECT, root.place().key("kind").span, message, hint));
         }
         if kind.starts_with("ENC[") || api_version.starts_with("ENC[") {
             let hint = "encrypt the values alone: `sops --encrypted-regex '^(data|stringData)$'`";
@@ -168,6 +206,11 @@ impl Loader<'_> {
             same
         });
     }
+}
+
+fn is_project(root: &Node) -> bool {
+    root["kind"].text() == Some("Project")
+        && root["apiVersion"].text().is_some_and(|it| it.starts_with("offprint.dev/"))
 }
 
 /// A Helm chart's `Chart.yaml` has an `apiVersion`, and values may have a `kind`; neither is an object.

@@ -62,9 +62,27 @@ impl Input {
             Some("there is a no-break or zero-width space here, as pasting leaves: type it afresh")
         } else if [": “", ": ‘", ": „", "- “", "- ‘", "[“"].iter().any(|opening| near.contains(opening)) {
             Some("these are curly quotes, which YAML takes for part of the value: type straight ones")
+        } else if self.is_at_variable(span, code) {
+            Some(
+                "`${...}` is for Flux to substitute, which it does after offprint has read the file: write the value, \
+                 or pipe the input through `flux envsubst` first",
+            )
         } else {
             (code == codes::SYNTAX && near.lines().any(lacks_a_space)).then_some("put a space after the key's colon")
         }
+    }
+
+    /// Whether a value of one line was refused with a `${` in it. Inside braces, that one ends the parsing.
+    fn is_at_variable(&self, span: Span, code: Code) -> bool {
+        let Some(file) = self.file_at(span) else { return false };
+        let range = file.range_of(span);
+        let at = boundary(&file.text, range.start);
+        let written = match code {
+            codes::SYNTAX => &file.text[line_around(&file.text, at, 2)],
+            codes::WRONG_TYPE | codes::INVALID_VALUE | codes::INVALID_NAME => file.text.get(range).unwrap_or_default(),
+            _ => "",
+        };
+        written.contains("${") && !written.contains('\n')
     }
 
     /// Drops the snippet where the text is not in a tree, and may be secret for all that we know.

@@ -20,7 +20,7 @@ mod source;
 pub(crate) use config_file::parse_config;
 pub(crate) use credentials::holds_credential;
 pub(crate) use data::{Data, Store};
-pub(crate) use decode::{Decoded, decode};
+pub(crate) use decode::{Decoded, Unknown, decode};
 pub(crate) use document::{Document, Input};
 pub(crate) use parse::{parse_embedded, parse_text};
 pub(crate) use required::required_fields;

@@ -18,6 +18,7 @@ pub(crate) fn required_fields(name: &str) -> &'static [&'static str] {
         | "SecretEnvSource"
         | "SecretProjection"
         | "Volume" => &["name"],
+        "IPBlock" => &["cidr"],
         "AppArmorProfile" | "MetricSpec" | "MetricTarget" | "SeccompProfile" => &["type"],
         "ClusterTrustBundleProjection"
         | "DownwardAPIVolumeFile"

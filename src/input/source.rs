@@ -13,12 +13,19 @@ pub struct Source {
     pub(crate) bytes: Vec<u8>,
     /// Found by reading a folder, where YAML that is not for Kubernetes is expected and skipped.
     pub(crate) in_folder: bool,
+    /// Set for the project file, whose policy for this environment then holds. It has no objects.
+    pub(crate) environment: Option<String>,
 }
 
 impl Source {
     /// `name` is what diagnostics call the file. Nothing is read from it.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
-        Source { name: name.into(), bytes: bytes.into(), in_folder: false }
+        Source { name: name.into(), bytes: bytes.into(), in_folder: false, environment: None }
+    }
+
+    /// The words of a file that is a plain list.
+    pub(crate) fn words(self) -> Vec<String> {
+        without_marks(text_of(self.bytes).0).split_whitespace().map(str::to_owned).collect()
     }
 }
 

@@ -22,6 +22,10 @@ pub(crate) fn tag(image: &str) -> Option<&str> {
     split(image).1
 }
 
+pub(crate) fn digest(image: &str) -> Option<&str> {
+    split(image).2
+}
+
 /// Whether two references name one image: by their digests, or else letter for letter.
 pub(crate) fn is_same(one: &str, other: &str) -> bool {
     split(one).2.zip(split(other).2).map_or(qualified(one) == qualified(other), |(one, other)| one == other)

@@ -9,6 +9,7 @@ mod job;
 pub(crate) mod names;
 pub(crate) mod path;
 pub(crate) mod pod;
+pub(crate) mod pod_security;
 pub(crate) mod quantity;
 pub(crate) mod rbac;
 pub(crate) mod resource;
@@ -20,7 +21,7 @@ mod version;
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 
 pub(crate) use id::Id;
 pub(crate) use job::ScriptJob;
@@ -89,6 +90,13 @@ pub(crate) fn group_of(api_version: &str) -> &str {
 
 pub(crate) fn selector(labels: Strings) -> LabelSelector {
     LabelSelector { match_labels: Some(labels), match_expressions: None }
+}
+
+/// Takes the labels whose `key` has one of `values`, or any value if there are none.
+pub(crate) fn selector_of_any(key: &str, values: &[&str]) -> LabelSelector {
+    let operator = if values.is_empty() { "Exists" } else { "In" }.to_owned();
+    let requirement = LabelSelectorRequirement { key: key.to_owned(), operator, values: words(values.iter().copied()) };
+    LabelSelector { match_labels: None, match_expressions: list([requirement]) }
 }
 
 /// An empty selector takes any labels. An expression that is not valid takes none.

@@ -7,6 +7,7 @@ use k8s_openapi::api::batch::v1::{CronJob, Job};
 use k8s_openapi::api::core::v1::{
     ConfigMap, PersistentVolumeClaim, Pod, PodSpec, PodTemplateSpec, Secret, Service, ServiceAccount,
 };
+use k8s_openapi::api::networking::v1::NetworkPolicy;
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use k8s_openapi::api::rbac::v1::{ClusterRoleBinding, Role, RoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
@@ -81,6 +82,7 @@ resources![
     Deployment,
     HorizontalPodAutoscaler,
     Job,
+    NetworkPolicy,
     PersistentVolumeClaim,
     Pod,
     PodDisruptionBudget,
@@ -126,6 +128,10 @@ impl Resource {
             Resource::StatefulSet(workload) => Some(&mut workload.spec.as_mut()?.template),
             _ => None,
         }
+    }
+
+    pub fn pod_labels(&self) -> Option<&super::Strings> {
+        self.template()?.metadata.as_ref()?.labels.as_ref()
     }
 
     pub fn pod(&self) -> Option<&PodSpec> {

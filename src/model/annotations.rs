@@ -10,6 +10,12 @@ pub(crate) const ALLOW: &str = "offprint.dev/allow";
 pub(crate) const PATCHES: &str = "offprint.dev/patches";
 pub(crate) const SKIP: &str = "offprint.dev/skip";
 pub(crate) const SUSPEND: &str = "offprint.dev/suspend";
+pub(crate) const SKIP_HARDENING: &str = "offprint.dev/skip-hardening";
+pub(crate) const IGNORE_FIELDS: &str = "offprint.dev/ignore-fields";
+/// Those that any custom resource takes.
+pub(crate) const OF_RESOURCES: [&str; 6] = [ALLOW, PATCHES, SKIP, SUSPEND, SKIP_HARDENING, IGNORE_FIELDS];
+pub(crate) const RESTART: &str = "offprint.dev/restart";
+pub(crate) const IMAGES: &str = "offprint.dev/images";
 pub(crate) const IGNORE_KEYS: &str = "offprint.dev/ignore-keys";
 pub(crate) const FACTS: &str = "offprint.dev/facts";
 /// These five say where an object stands in the step graph.
@@ -61,6 +67,27 @@ pub(crate) const SHARED: &[Annotation] = &[
         SUSPEND,
         "a custom resource",
         "With `\"true\"`, stops the resource's pods and keeps its data. See docs/procedures.md.",
+    ),
+    Annotation::new(
+        SKIP_HARDENING,
+        "a custom resource",
+        "Leaves the resource out of the parts of the project file's `harden` that it lists. See docs/policy.md.",
+    ),
+    Annotation::new(
+        IGNORE_FIELDS,
+        "a custom resource",
+        "Drops the unknown fields whose paths it lists, as the operator would. See docs/input.md.",
+    ),
+    Annotation::new(
+        RESTART,
+        "a Deployment, StatefulSet or DaemonSet of your own",
+        "With `\"true\"`, its pods restart when a ConfigMap or Secret that they read changes. With `\"false\"`, `diff` \
+         no longer says that they will not. See docs/restarts.md.",
+    ),
+    Annotation::new(
+        IMAGES,
+        "a generated ConfigMap",
+        "offprint writes it, to list the images that the config files name.",
     ),
     Annotation::new(
         IGNORE_KEYS,

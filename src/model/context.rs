@@ -2,9 +2,10 @@
 
 use serde::de::DeserializeOwned;
 
+use super::unknown_fields::{decode_ignoring, tell_ways_out};
 use super::{Allowance, CustomResource, NeededSecret, Object, Options, Report};
 use crate::diagnostic::{Code, Problem, codes, quoted, suggestion};
-use crate::input::{Document, Input, Path, Place, decode};
+use crate::input::{Document, Input, Place};
 
 pub(crate) struct Context<'a, 'r> {
     /// The custom resource.
@@ -12,6 +13,8 @@ pub(crate) struct Context<'a, 'r> {
     /// Every document given, for following references.
     pub input: &'a Input,
     pub options: &'a Options,
+    /// The operator that the resource's system follows.
+    pub operator: &'static str,
     pub report: &'r mut Report,
     pub allowance: &'r Allowance,
     /// The Secrets that the operator would generate for this resource. A system adds each, given or not.
@@ -21,14 +24,16 @@ pub(crate) struct Context<'a, 'r> {
 impl<'a> Context<'a, '_> {
     /// The resource's spec, and its place. Mistakes in it are reported, and blanks stand in for them.
     pub fn spec<S: DeserializeOwned>(&mut self) -> Option<(S, Place<'a>)> {
-        let resource: CustomResource<S> =
-            self.report.decoded(self.document, decode(&self.document.root, &Path::ROOT))?;
+        let (mut decoded, idle) = decode_ignoring::<CustomResource<S>>(self.document, self.input);
+        tell_ways_out(&mut decoded, self.operator);
+        idle.into_iter().for_each(|warning| self.add(warning));
+        let resource = self.report.decoded(self.document, decoded)?;
         Some((resource.spec, self.document.place().key("spec")))
     }
 
     /// The spec of another resource, if it has no mistake. Its own turn reports those.
     pub fn spec_of<S: DeserializeOwned>(&self, other: &Document) -> Option<S> {
-        let decoded = decode::<CustomResource<S>>(&other.root, &Path::ROOT);
+        let (decoded, _) = decode_ignoring::<CustomResource<S>>(other, self.input);
         decoded.value.filter(|_| decoded.problems.is_empty()).map(|resource| resource.spec)
     }
 

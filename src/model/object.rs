@@ -31,6 +31,8 @@ pub(crate) struct Object<'a> {
     pub unread: Vec<(String, &'static str)>,
     /// Other objects, as `KIND/NAME`, that are left out while this one is as it is. A patch may name them.
     pub left_out: Vec<String>,
+    /// For a ConfigMap: the images that its files name, each between quotes.
+    pub images: Vec<String>,
     pub part: Option<Part>,
     /// It has been counted against the limit of the output.
     pub is_counted: bool,
@@ -50,6 +52,7 @@ impl<'a> Object<'a> {
             shared: false,
             unread: Vec::new(),
             left_out: Vec::new(),
+            images: Vec::new(),
             part: None,
             is_counted: false,
         }

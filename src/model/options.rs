@@ -25,6 +25,8 @@ pub struct Options {
     pub hash_key: Option<Vec<u8>>,
     /// No other tool will apply the output.
     pub(crate) is_for_argo_cd: bool,
+    /// The Secrets that an operator would generate are found in the cluster or minted, so their absence is no warning.
+    pub(crate) mints_secrets: bool,
 }
 
 impl Default for Options {
@@ -39,6 +41,7 @@ impl Default for Options {
             skip: BTreeSet::new(),
             hash_key: None,
             is_for_argo_cd: false,
+            mints_secrets: false,
         }
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::annotations::Annotation;
+use super::hardening::HardeningRules;
 use super::{Context, GivenJob, NeededJob, Object, Takeover};
 use crate::diagnostic::Code;
 
@@ -18,12 +19,15 @@ pub(crate) struct System {
     /// What `init` prints: a commented spec that renders with no warning but for Secrets to mint.
     pub starter: &'static str,
     pub kinds: &'static [Kind],
+    /// The operator and the version of it whose fields the kinds have.
+    pub operator: &'static str,
     /// The operator's other kinds.
     pub refused: &'static [Refusal],
     /// The names that `--image` may set.
     pub images: &'static [&'static str],
     pub codes: &'static [Code],
     pub takeover: &'static Takeover,
+    pub hardening: HardeningRules,
     /// Describes each annotation that one of its kinds takes.
     pub annotations: &'static [Annotation],
     /// The name and the bash of each [`Rule::Script`](super::Rule::Script). `diff` prints the variables before it.

@@ -9,14 +9,17 @@ use crate::diagnostic::{Diagnostic, Location, Severity};
 /// The version of the JSON form.
 const FORMAT: u32 = 1;
 
+/// Errors come last, where the eye lands.
 pub(crate) fn text(diagnostics: &[Diagnostic], in_colour: bool) -> String {
     let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
+    let mut sorted = Vec::from_iter(diagnostics);
+    sorted.sort_by_key(|diagnostic| diagnostic.severity == Severity::Error);
     let mut out = String::new();
-    // A dozen Secrets that one resource needs are a line each, above one snippet and one hint.
-    let are_alike = |one: &Diagnostic, next: &Diagnostic| {
+    // Those that differ only in their message are a line each, above one snippet and one hint.
+    let are_alike = |one: &&Diagnostic, next: &&Diagnostic| {
         (one.code, &one.location, &one.hint) == (next.code, &next.location, &next.hint) && one.related.is_empty()
     };
-    for (last, others) in diagnostics.chunk_by(are_alike).filter_map(<[_]>::split_last) {
+    for (last, others) in sorted.chunk_by(are_alike).filter_map(<[_]>::split_last) {
         for other in others {
             out += &(renderer.render(&[title(other)]) + "\n");
         }

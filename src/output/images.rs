@@ -1,8 +1,9 @@
-//! Lists the images that the objects' pods pull.
+//! Lists the images that the objects' pods pull, and that their configs name.
 
 use std::collections::BTreeSet;
 
 use crate::input::Node;
+use crate::model::annotations::{IMAGES, words};
 use crate::render::Item;
 
 /// One to a line, sorted, each once.
@@ -10,6 +11,7 @@ pub(crate) fn list(items: &[Item]) -> String {
     let mut images = BTreeSet::new();
     for item in items.iter().filter(|item| !item.is_encrypted()) {
         find(&item.tree, &mut images);
+        images.extend(words(item.annotation(IMAGES).unwrap_or_default()).map(|(image, _)| image.to_owned()));
     }
     images.into_iter().map(|image| image + "\n").collect()
 }

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::dispatch::{self, Route};
-use super::{env, facts, patches, procedures, registries, repeats};
+use super::policy::Policy;
+use super::{env, facts, hardening, patches, procedures, repeats};
 use crate::checks;
 use crate::diagnostic::Problem;
 use crate::input::{Document, Input};
@@ -21,10 +22,16 @@ pub(super) struct Built<'a> {
 }
 
 /// No document depends on what is made of another, so they are built on all cores.
-pub(super) fn all<'a>(input: &'a Input, options: &'a Options, allowance: &Allowance, report: &mut Report) -> Built<'a> {
+pub(super) fn all<'a>(
+    input: &'a Input,
+    options: &'a Options,
+    policy: &Policy<'_>,
+    allowance: &Allowance,
+    report: &mut Report,
+) -> Built<'a> {
     let build = |document| {
         let mut own_report = Report::new(Vec::new(), input.is_partial);
-        (one(document, input, options, allowance, &mut own_report), own_report)
+        (one(document, input, options, policy, allowance, &mut own_report), own_report)
     };
     let mut all = Built::default();
     for (built, own_report) in input.documents().par_iter().with_min_len(8).map(build).collect::<Vec<_>>() {
@@ -41,28 +48,37 @@ fn one<'a>(
     document: &'a Document,
     input: &'a Input,
     options: &'a Options,
+    policy: &Policy<'_>,
     allowance: &Allowance,
     report: &mut Report,
 ) -> Built<'a> {
     let mut built = Built::default();
     match dispatch::route(document, options) {
-        Ok(Route::Render(_)) if !allowance.spend_on_spec(&document.root) => {}
+        Ok(Route::Render(..)) if !allowance.spend_on_spec(&document.root) => {}
         Ok(Route::Pass) if !allowance.spend_on_tree(&document.root) => {}
-        Ok(Route::Render(kind)) => {
-            let mut secrets = Vec::new();
-            let objects =
-                (kind.render)(&mut Context { document, input, options, report, allowance, secrets: &mut secrets });
+        Ok(Route::Render(system, kind)) => {
+            let (mut secrets, operator) = (Vec::new(), system.operator);
+            let cx = &mut Context { document, input, options, operator, report, allowance, secrets: &mut secrets };
+            let mut objects = (kind.render)(cx);
+            objects.extend(hardening::objects(cx, &system.hardening, policy, &objects));
             if !objects.iter().all(|object| object.is_counted || allowance.spend_on_object(&object.resource)) {
                 return built;
             }
             let objects = objects.into_iter().map(|object| Generated::new(object, document)).collect();
             built.generated = patches::apply(objects, document, input, allowance, report);
+            // A procedure's pod first takes after a patched server's.
+            let is_of_procedure = |one: &Generated<'_>| one.object.procedure().is_some();
+            policy.patches.apply(&mut built.generated, |one| !is_of_procedure(one), allowance, report);
             procedures::complete(&mut built.generated, document, options);
+            policy.patches.apply(&mut built.generated, is_of_procedure, allowance, report);
+            hardening::restrict_pods(&mut built.generated, &system.hardening, policy, options, report);
             for one in &mut built.generated {
                 env::keep_last_of_each_name(one, report);
                 repeats::join(&mut one.object.resource);
-                registries::rewrite(&mut one.object.resource, &options.registries);
+                policy.finish(&mut one.object.resource);
+                policy.pulls.rewrite_configs(&mut one.object);
             }
+            secrets.iter_mut().for_each(|secret| policy.mark(&mut secret.metadata));
             facts::state_needs(&mut built.generated, &secrets);
             built.needed_secrets.extend(secrets.into_iter().map(|secret| (document, secret)));
             built.risks = facts::complete(&mut built.generated, input).into_iter().map(|it| (document, it)).collect();

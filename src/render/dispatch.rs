@@ -4,11 +4,11 @@
 use crate::diagnostic::{Problem, choices, closest, codes, quoted};
 use crate::input::limits::Limit;
 use crate::input::{Document, Input};
-use crate::model::{Declared, Kind, Options};
+use crate::model::{Declared, Kind, Options, System};
 use crate::systems;
 
 pub(super) enum Route {
-    Render(&'static Kind),
+    Render(&'static System, &'static Kind),
     Pass,
 }
 
@@ -32,7 +32,8 @@ pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Pro
         return Ok(Route::Pass);
     }
     let at = document.place();
-    if let Some(kind) = systems::kinds().find(|kind| kind.name == document.kind) {
+    let mut known = systems::all().flat_map(|system| system.kinds.iter().map(move |kind| (system, kind)));
+    if let Some((system, kind)) = known.find(|(_, kind)| kind.name == document.kind) {
         if document.group() != kind.group || !kind.versions.contains(&document.version()) {
             let message = format!("{} is not an `apiVersion` of {}", quoted(&document.api_version), kind.name);
             let hint = format!(
@@ -46,7 +47,8 @@ pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Pro
             let hint = "move what is secret into a Secret and encrypt that, or run `sops -d FILE | offprint render -`";
             return Err(Problem::new(codes::ENCRYPTED, at.key("sops").span, message, hint));
         }
-        return Limit::of_resource(document).map_or(Ok(Route::Render(kind)), |it| Err(it.passed(document.name_span())));
+        return Limit::of_resource(document)
+            .map_or(Ok(Route::Render(system, kind)), |it| Err(it.passed(document.name_span())));
     }
 
     if let Some(refusal) = systems::refusals().find(|refusal| refusal.kinds.contains(&document.kind.as_str())) {

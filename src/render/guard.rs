@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 
 use super::dispatch::{self, Route};
 use super::own_pods::{self, IMAGE};
-use super::{Item, delivery, order, registries};
+use super::policy::Policy;
+use super::{Item, delivery, order};
 use crate::diagnostic::{Problem, codes};
 use crate::input::{Document, Input, Node};
 use crate::k8s::names::tag;
@@ -21,7 +22,7 @@ use crate::k8s::{Id, Resource, ScriptJob, config_map, list, metadata, overlaid, 
 use crate::model::annotations::{
     self, ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, ARGO_WAVE, CONFIG_HASH, FLUX_FORCE, PROCEDURE,
 };
-use crate::model::{Options, Report};
+use crate::model::{Allowance, Generated, Object, Options, Report, Step};
 
 /// The value of its objects' label, and the name of its folder in a Flux tree.
 pub(crate) const NAME: &str = "guard";
@@ -59,7 +60,7 @@ pub(crate) fn is_compared(id: &Id) -> bool {
 }
 
 /// `items` are sorted, and stay so.
-pub(super) fn add(items: &mut Vec<Item>, input: &Input, options: &Options, report: &mut Report) {
+pub(super) fn add(items: &mut Vec<Item>, input: &Input, options: &Options, policy: &Policy<'_>, report: &mut Report) {
     let Some(image) = options.images.get(IMAGE) else {
         return warn_of_none(input, options, report);
     };
@@ -69,14 +70,28 @@ pub(super) fn add(items: &mut Vec<Item>, input: &Input, options: &Options, repor
         by_namespace.entry(&item.id.namespace).or_default().push(item);
     }
     let guards = by_namespace.iter().filter_map(|(namespace, compared)| Guard::new(namespace, compared));
-    let mut added: Vec<Item> = guards.flat_map(|guard| guard.objects(image, options)).collect();
+    let resources = guards.flat_map(|guard| guard.objects(image, options)).collect();
+    let mut added = under_policy(resources, input, policy, report);
     added.iter_mut().for_each(delivery::annotate);
     items.append(&mut added);
     order::sort(items);
 }
 
+/// Whatever admits the other pods must admit the guard's. A mistake in a patch is at its own line, whoever it is told of.
+fn under_policy(resources: Vec<Resource>, input: &Input, policy: &Policy<'_>, report: &mut Report) -> Vec<Item> {
+    let Some(any) = input.documents().first() else { return Vec::new() };
+    let generated = |resource| Generated::new(Object::new(resource, Step::Config, any.place()), any);
+    let mut objects = Vec::from_iter(resources.into_iter().map(generated));
+    policy.patches.apply_for_any_kind(&mut objects, &Allowance::new(0), report);
+    let finished = objects.iter_mut().map(|one| {
+        policy.finish(&mut one.object.resource);
+        Item::unowned(&one.object.resource)
+    });
+    finished.collect()
+}
+
 fn warn_of_none(input: &Input, options: &Options, report: &mut Report) {
-    let is_rendered = |document: &&Document| matches!(dispatch::route(document, options), Ok(Route::Render(_)));
+    let is_rendered = |document: &&Document| matches!(dispatch::route(document, options), Ok(Route::Render(..)));
     let rendered = || input.documents().iter().filter(|_| options.is_for_argo_cd).filter(is_rendered);
     let is_accepted = || rendered().any(|document| annotations::allows(document, codes::NO_GUARD));
     if let Some(first) = rendered().min_by_key(|it| (&it.namespace, &it.kind, &it.name))
@@ -127,7 +142,7 @@ impl<'a> Guard<'a> {
         format!("{}-{index}", self.name)
     }
 
-    fn objects(&self, image: &str, options: &Options) -> Vec<Item> {
+    fn objects(&self, image: &str, options: &Options) -> Vec<Resource> {
         let mut objects = Vec::<Resource>::from(own_pods::rights(self.metadata(&self.name, "PreSync"), rules()));
         objects.push(self.job(image).into());
         objects.extend(self.parts.iter().enumerate().map(|(index, part)| {
@@ -140,8 +155,7 @@ impl<'a> Guard<'a> {
             let spec = PodSpec { active_deadline_seconds: Some(DEADLINE_SECONDS), ..spec };
             objects.push(Pod { metadata, spec: Some(spec), status: None }.into());
         }
-        objects.iter_mut().for_each(|object| registries::rewrite(object, &options.registries));
-        objects.iter().map(Item::unowned).collect()
+        objects
     }
 
     fn job(&self, image: &str) -> Job {

@@ -27,6 +27,15 @@ pub(super) struct Hashes {
     fingerprints: Vec<(usize, String)>,
 }
 
+impl Hashes {
+    /// What goes on the pod template.
+    pub fn annotations(self) -> impl Iterator<Item = (&'static str, String)> {
+        [(CONFIG_HASH, self.config), (SECRET_HASH, self.secret)]
+            .into_iter()
+            .filter_map(|(key, hash)| Some((key, hash?)))
+    }
+}
+
 /// A credential that a fact is about.
 struct Credential<'a> {
     fact: usize,
@@ -112,10 +121,8 @@ fn hash(bytes: &[u8], key: Option<&[u8]>) -> String {
 
 fn stamp(resource: &mut Resource, hashes: Hashes) {
     let Some(template) = resource.template_mut() else { return };
-    for (key, hash) in [(CONFIG_HASH, hashes.config), (SECRET_HASH, hashes.secret)] {
-        if let Some(hash) = hash {
-            template.metadata.get_or_insert_default().annotations.get_or_insert_default().insert(key.to_owned(), hash);
-        }
+    for (key, hash) in hashes.annotations() {
+        template.metadata.get_or_insert_default().annotations.get_or_insert_default().insert(key.to_owned(), hash);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::diagnostic::{Class, Code, Span, quoted};
 use crate::formats::yaml::{self, encode};
 use crate::input::{Document, Entry, Node};
 use crate::k8s::{Id, Resource};
-use crate::model::annotations::{self, ARGO_WAVE, FACTS, code_of};
+use crate::model::annotations::{self, ARGO_WAVE, FACTS, IMAGES, code_of};
 use crate::model::{Facts, Generated};
 use crate::systems;
 
@@ -41,6 +41,9 @@ impl Item {
             Item { id, tree: encode(resource), placement, origin: Origin::Generated(one.document.root.span) };
         if resource.pod().is_some() && one.object.procedure().is_none() {
             item.annotate(FACTS, &facts(&one).to_json());
+        }
+        if !one.object.images.is_empty() {
+            item.annotate(IMAGES, &one.object.images.join(","));
         }
         item.guarded_if(one.object.guarded)
     }

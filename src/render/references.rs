@@ -14,8 +14,8 @@ use crate::k8s::Resource;
 use crate::k8s::custom::openshift::SERVING_CERT;
 use crate::model::FEWEST_FOR_A_CORE;
 use crate::model::Generated;
-use crate::model::Report;
 use crate::model::annotations::{IGNORE_KEYS, ignores, mint_id, words};
+use crate::model::{Remedy, Report};
 use crate::secrets::Secrets;
 
 /// What one workload consumes: by kind, namespace and name, the digest of each value whose change
@@ -94,7 +94,7 @@ pub(super) fn resolve<'a>(
                     || is_echo
                     || (read.store == Store::Secret && promised.contains(&(namespace, read.name))))
                 {
-                    report.add(one.document, absent(one, &read, input));
+                    report_absent(one, &read, input, report);
                 }
                 continue;
             };
@@ -131,7 +131,7 @@ fn suggest<'a>(key: &str, keys: impl Iterator<Item = &'a &'a str>) -> String {
     suggestion(key, keys.copied()).unwrap_or_else(|| "add the key, or name one that it has".to_owned())
 }
 
-fn absent(one: &Generated<'_>, read: &Read<'_>, input: &Input) -> Problem {
+fn report_absent(one: &Generated<'_>, read: &Read<'_>, input: &Input, report: &mut Report) {
     let (kind, namespace) = (read.store.kind(), one.object.resource.namespace());
     let (code, consequence) = match read.store {
         Store::ConfigMap => {
@@ -139,14 +139,21 @@ fn absent(one: &Generated<'_>, read: &Read<'_>, input: &Input) -> Problem {
         }
         Store::Secret => (codes::MISSING_SECRET, "editing it restarts nothing"),
     };
-    let hint = match input.of_kind("", kind).iter().take(1000).find(|other| other.name == read.name) {
+    let namesake = input.of_kind("", kind).iter().take(1000).find(|other| other.name == read.name);
+    let hint = match namesake {
         Some(other) => {
             format!("the one given is in the namespace {}, not {}", quoted(&other.namespace), quoted(namespace))
         }
         None => format!("add it, or make sure that the cluster has it; if it stays outside, {consequence}"),
     };
     let message = format!("{} needs the {kind} {}, which is not in the input", one.title(), quoted(read.name));
-    Problem::new(code, trace::text(one, read.name), message, hint)
+    let warning = Problem::new(code, trace::text(one, read.name), message, hint);
+    match read.store {
+        Store::ConfigMap => report.add(one.document, warning),
+        Store::Secret => {
+            report.add_absent_secret(one.document, read.name, namesake.map_or(Remedy::Give, |_| Remedy::Own), warning)
+        }
+    }
 }
 
 /// A holder with no keys at all is one that a controller fills in.

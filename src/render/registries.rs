@@ -1,18 +1,74 @@
-//! Rewrites the images of generated pods for `--registry FROM=TO`.
+//! Rewrites images for `--registry FROM=TO`, and for the project file's `digests`.
 
 use std::collections::BTreeMap;
 
-use crate::k8s::{Resource, image, pod};
+use crate::input::Node;
+use crate::k8s::{Resource, Strings, image, pod};
+use crate::model::Object;
 
-pub(super) fn rewrite(resource: &mut Resource, registries: &BTreeMap<String, String>) {
-    let Some(pod) = resource.pod_mut().filter(|_| !registries.is_empty()) else { return };
-    let mirror = |image: &mut String| {
-        if let Some(moved) = mirrored(image, registries) {
-            *image = moved;
+/// Where images are pulled from.
+pub(super) struct Pulls<'a> {
+    registries: &'a Strings,
+    /// By the full name of each image, with its tag.
+    digests: Strings,
+}
+
+impl Pulls<'_> {
+    pub fn new(registries: &Strings, digests: Strings) -> Pulls<'_> {
+        let digests =
+            digests.into_iter().map(|(name, digest)| (image::qualified(&name).into_owned(), digest)).collect();
+        Pulls { registries, digests }
+    }
+
+    /// A digest may be listed under the name in the spec, or under the one in the mirror.
+    fn name(&self, written: &str) -> String {
+        let moved = mirrored(written, self.registries).unwrap_or_else(|| written.to_owned());
+        self.digest(&moved).or(self.digest(written)).map(|digest| format!("{moved}@{digest}")).unwrap_or(moved)
+    }
+
+    fn digest(&self, name: &str) -> Option<&String> {
+        self.digests.get(&*image::qualified(name)).filter(|_| image::digest(name).is_none())
+    }
+
+    pub fn rewrite(&self, resource: &mut Resource) {
+        let is_needed = !self.registries.is_empty() || !self.digests.is_empty();
+        let Some(pod) = resource.pod_mut().filter(|_| is_needed) else { return };
+        let rename = |image: &mut String| *image = self.name(image);
+        pod::containers_mut(pod).filter_map(|container| container.image.as_mut()).for_each(rename);
+        pod.volumes
+            .iter_mut()
+            .flatten()
+            .filter_map(|volume| volume.image.as_mut()?.reference.as_mut())
+            .for_each(rename);
+    }
+
+    /// Rewrites the images that a ConfigMap's files name. It forgets those that an override or a patch has replaced.
+    pub fn rewrite_configs(&self, object: &mut Object<'_>) {
+        let Resource::ConfigMap(map) = &mut object.resource else { return };
+        object.images.retain_mut(|image| {
+            let (pulled, mut is_named) = (self.name(image), false);
+            for quote in ['"', '\''] {
+                let [from, to] = [&*image, &pulled].map(|name| format!("{quote}{name}{quote}"));
+                for (_, text) in map.data.iter_mut().flatten().filter(|(_, text)| text.contains(&from)) {
+                    (*text, is_named) = (text.replace(&from, &to), true);
+                }
+            }
+            *image = pulled;
+            is_named
+        });
+    }
+
+    /// Adds digests in the spec of a pod that is passed through. No mirror applies to it.
+    pub fn pin_in(&self, pod: &mut Node) {
+        let lists =
+            pod.entries_mut().iter_mut().filter(|it| matches!(it.key.as_str(), "containers" | "initContainers"));
+        for container in lists.flat_map(|list| list.node.items_mut()) {
+            let pinned = container["image"].text().and_then(|name| Some(format!("{name}@{}", self.digest(name)?)));
+            if let Some(pinned) = pinned {
+                *container.reach(&["image"]) = pinned.as_str().into();
+            }
         }
-    };
-    pod::containers_mut(pod).filter_map(|container| container.image.as_mut()).for_each(mirror);
-    pod.volumes.iter_mut().flatten().filter_map(|volume| volume.image.as_mut()?.reference.as_mut()).for_each(mirror);
+    }
 }
 
 /// The longest `FROM` that the full name starts with wins. It must end where a part of the name does.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::{Identity, Provided, Secrets};
-use crate::diagnostic::{Diagnostic, Location, codes};
 use crate::model::SecretData;
 
 /// Each Secret is given as its namespace and name.
@@ -57,14 +56,5 @@ impl Secrets {
         let key = (namespace.to_owned(), name.to_owned());
         let sources = self.needed.get(&key).filter(|_| !self.provided.contains_key(&key)).map(|it| &it.sources);
         sources.into_iter().flatten().map(|source| self.depth(namespace, source) + 1).max().unwrap_or(0)
-    }
-
-    /// Whether `warning` is the very one that an absent Secret has drawn.
-    pub fn would_mend(&self, warning: &Diagnostic) -> bool {
-        let place = |it: &Location| (it.line, it.column);
-        let is_it = |(key, message): (&Identity, &String)| {
-            *message == warning.message && self.locations.get(key).map(place) == warning.location.as_ref().map(place)
-        };
-        warning.code == codes::MISSING_SECRET.name && self.warnings.iter().any(is_it)
     }
 }

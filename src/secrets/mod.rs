@@ -14,7 +14,7 @@ use crate::diagnostic::{Location, Problem, codes, quoted};
 use crate::input::{Data, Document, Input, Store};
 use crate::k8s::Id;
 use crate::k8s::names::DNS_SUBDOMAIN;
-use crate::model::{NeededSecret, Report, SecretData, annotations};
+use crate::model::{NeededSecret, Options, Remedy, Report, SecretData, annotations};
 
 /// A namespace and a name.
 type Identity = (String, String);
@@ -43,13 +43,16 @@ pub(crate) struct Secrets {
     kept_elsewhere: HashSet<Identity>,
     /// Where each of `needed` is called for.
     locations: BTreeMap<Identity, Location>,
-    /// The message of the warning that each absent one has drawn.
-    warnings: BTreeMap<Identity, String>,
 }
 
 impl Secrets {
     /// Warns of each that is absent. Of two statements about one Secret, the first counts.
-    pub fn settle(stated: Vec<(&Document, NeededSecret)>, input: &Input, report: &mut Report) -> Secrets {
+    pub fn settle(
+        stated: Vec<(&Document, NeededSecret)>,
+        input: &Input,
+        options: &Options,
+        report: &mut Report,
+    ) -> Secrets {
         let promised: HashSet<(&str, &str)> = input.promised_secrets().collect();
         let mut secrets = Secrets::default();
         for (document, secret) in stated {
@@ -67,10 +70,9 @@ impl Secrets {
                     let message = format!("{} is not a valid name for a Secret", quoted(secret.name()));
                     report.add(document, Problem::new(codes::INVALID_NAME, secret.origin, message, DNS_SUBDOMAIN.hint));
                 }
-            } else if !secrets.provided.contains_key(&key) {
-                let warning = absent(&secret, document, input);
-                secrets.warnings.insert(key.clone(), warning.message.clone());
-                report.add(document, warning);
+            } else if !secrets.provided.contains_key(&key) && !options.mints_secrets {
+                let (remedy, warning) = absent(&secret, document, input);
+                report.add_absent_secret(document, secret.name(), remedy, warning);
             }
             if annotations::allows(document, codes::MISSING_SECRET) {
                 secrets.kept_elsewhere.insert(key.clone());
@@ -131,8 +133,9 @@ fn identity_of(secret: &Id) -> Identity {
     (secret.namespace.to_string(), secret.name.to_string())
 }
 
-fn absent(secret: &NeededSecret, document: &Document, input: &Input) -> Problem {
-    let hint = match input.of_kind("", "Secret").iter().take(1000).find(|other| other.name == secret.name()) {
+fn absent(secret: &NeededSecret, document: &Document, input: &Input) -> (Remedy, Problem) {
+    let namesake = input.of_kind("", "Secret").iter().take(1000).find(|other| other.name == secret.name());
+    let hint = match namesake {
         Some(other) => format!(
             "the one given is in the namespace {}; move it to {}, or run `offprint secrets` to mint another",
             quoted(&other.namespace),
@@ -141,5 +144,5 @@ fn absent(secret: &NeededSecret, document: &Document, input: &Input) -> Problem 
         None => "run `offprint secrets` to mint it; a cluster that already runs must keep the one that it has".into(),
     };
     let message = format!("{} needs the Secret {}, which is not in the input", document.title(), quoted(secret.name()));
-    Problem::new(codes::MISSING_SECRET, secret.origin, message, hint)
+    (namesake.map_or(Remedy::Mint, |_| Remedy::Own), Problem::new(codes::MISSING_SECRET, secret.origin, message, hint))
 }

@@ -35,7 +35,12 @@ fn settle(documents: &[&str]) -> (Secrets, Vec<String>) {
     let needed = |name| NeededSecret::new(metadata(name, "db", Strings::new()), owner.name_span(), recipe);
     let leaf = NeededSecret { sources: vec!["ca".into()], renewable: true, ..needed("a-leaf") };
     let mut report = Report::new(problems, false);
-    let secrets = Secrets::settle([leaf, needed("ca"), needed("ca")].map(|it| (owner, it)).into(), &input, &mut report);
+    let secrets = Secrets::settle(
+        [leaf, needed("ca"), needed("ca")].map(|it| (owner, it)).into(),
+        &input,
+        &crate::Options::default(),
+        &mut report,
+    );
     (secrets, report.into_problems().into_iter().map(|problem| problem.message).collect())
 }
 
@@ -62,9 +67,9 @@ fn assert_refused(outcome: Result<String, String>, words: &str) {
 }
 
 #[test]
-fn each_absent_secret_draws_one_warning() {
+fn the_absent_secrets_draw_one_warning() {
     let absent = |name| format!("Owner `main` needs the Secret `{name}`, which is not in the input");
-    assert_eq!(settle(&[]).1, [absent("a-leaf"), absent("ca")]);
+    assert_eq!(settle(&[]).1, ["Owner `main` needs 2 Secrets that are not in the input: `a-leaf`, `ca`"]);
     for ca in UNREADABLE_CAS.into_iter().chain([CA]) {
         assert_eq!(settle(&[ca]).1, [absent("a-leaf")], "{ca}");
     }

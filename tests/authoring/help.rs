@@ -34,10 +34,13 @@ fn every_command_has_examples() {
 fn the_examples_run() {
     let spec = annotated(&starter("starrocks"), "offprint.dev/allow", "missing-secret");
     let list = json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": documents(&spec)});
-    let stand_ins = "set -eo pipefail; kustomize() { cat cluster.yaml; }; kubectl() { grep -c StatefulSet; }";
+    let stand_ins = "set -eo pipefail; kubectl() { grep -c StatefulSet; }";
     for example in SELF_CONTAINED.iter().flat_map(|command| examples(&[command])).chain(examples(&[])) {
         let home = tempdir().unwrap();
-        ["cluster.yaml", "specs/cluster.yaml"].iter().for_each(|name| put(home.path(), name, &spec));
+        ["cluster.yaml", "specs/cluster.yaml", "overlays/prod/cluster.yaml"]
+            .iter()
+            .for_each(|name| put(home.path(), name, &spec));
+        put(home.path(), "offprint.yaml", &crate::project::project("environments: {prod: {sources: [{path: specs}]}}"));
         put(home.path(), "resource-list.yaml", &list.to_string());
         let run = run(program("bash", home.path()).args(["-c", &format!("{stand_ins}; {example}")]), "");
         // A starter has yet to get its Secrets.

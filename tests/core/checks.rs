@@ -173,12 +173,12 @@ fn two_objects_of_one_name_are_an_error_that_names_both() {
 }
 
 #[test]
-fn hundreds_of_missing_secrets_are_all_named_and_only_the_first_are_traced() {
+fn hundreds_of_missing_secrets_are_all_named_in_one_warning() {
     let variable = |number| format!("{{name: A{number}, valueFrom: {{secretKeyRef: {{name: s{number}, key: k}}}}}},");
     let input = cluster(&format!("feEnvVars: [{}]", (0..150).map(variable).collect::<String>()));
     let report: Json = serde_json::from_str(offprint(&["check", "--format", "json", "-"], input).success()).unwrap();
-    let untraced = report["diagnostics"].as_array().unwrap().iter().filter(|it| it["column"] == 3);
-    assert_eq!((report["warnings"].as_u64(), untraced.count()), (Some(150), 50));
+    let message = report["diagnostics"][0]["message"].as_str().unwrap();
+    assert_eq!((report["warnings"].as_u64(), message.matches("`s").count()), (Some(1), 150));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod commands;
 mod fleets;
 mod folders;
 mod forms;
+mod found;
 mod layers;
 mod limits;
 mod manual;

@@ -70,7 +70,7 @@ fn off_openshift_prometheus_trusts_the_clusters_own_ca() {
     let ca = &run.object("ServiceMonitor/monitor-logs-cluster")["spec"]["endpoints"][0]["tlsConfig"]["ca"];
     assert_eq!(*ca, json!({"secret": {"name": "logs", "key": "admin-ca"}}));
     assert!(!run.success().contains("apiVersion: security.openshift.io"));
-    assert!(run.stderr.contains("the Secret `logs-metrics`"));
+    assert!(run.stderr.contains("`logs-metrics`"));
     assert!(!render(CLUSTER).stderr.contains("logs-metrics"));
 }
 

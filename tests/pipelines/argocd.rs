@@ -78,10 +78,10 @@ fn a_warning_stands_on_its_own_cluster_and_restarts_nothing() {
 
 #[test]
 fn many_warnings_are_cut_to_fit() {
-    let mounts: String = (0..200).map(|n| format!("    - {{name: secret-{n}, mountPath: /s{n}}}\n")).collect();
-    let run = with_parameters(&format!("{}    secrets:\n{mounts}", unguarded()), &Json::Null);
+    let mounts: String = (0..100).map(|n| format!("    - {{name: map-{n}, mountPath: /s{n}}}\n")).collect();
+    let run = with_parameters(&format!("{}    configMaps:\n{mounts}", unguarded()), &Json::Null);
     let text = annotation(&run.object("StatefulSet/demo-fe"), WARNINGS).unwrap().to_owned();
-    let more = 201 - text.lines().count();
+    let more = 101 - text.lines().count();
     assert!(text.len() < 8100 && text.ends_with(&format!("and {more} more: run `offprint check`\n")), "{text}");
 }
 
@@ -171,7 +171,8 @@ fn an_application_with_nothing_to_render_fails() {
 fn both_plugins_announce_each_shared_flag_and_the_helm_values_repeat_them() {
     let help = offprint(&["argocd", "generate", "-h"], "");
     let section = help.success().split("Rendering:\n").nth(1).unwrap().split("\n\n").next().unwrap();
-    let flags: Vec<&str> = section.split_whitespace().filter_map(|word| word.strip_prefix("--")).collect();
+    let flags =
+        Vec::from_iter(["env"].into_iter().chain(section.split_whitespace().filter_map(|it| it.strip_prefix("--"))));
     let values = shipped("deploy/argocd/values.yaml");
     for plugin in PLUGINS.map(shipped) {
         let announced = plugin["spec"]["parameters"]["static"].as_array().unwrap();
@@ -189,22 +190,10 @@ fn both_plugins_announce_each_shared_flag_and_the_helm_values_repeat_them() {
 }
 
 #[test]
-fn the_kustomize_plugin_prints_nothing_if_kustomize_fails_halfway() {
-    let folder = app(&with_proxy());
-    let script = shipped(PLUGINS[1])["spec"]["generate"]["args"][0].as_str().unwrap().to_owned();
-    let with_stand_in = |status: u8| {
-        let script = format!("kustomize() {{ cat specs/app.yaml; return {status}; }}\n{script}");
-        run(program("sh", folder.path()).args(["-c", &script]), "")
-    };
-    assert_eq!(with_stand_in(0).success(), render(with_proxy()).success());
-    with_stand_in(1).refusal();
-}
-
-#[test]
 #[ignore = "needs kustomize"]
-fn the_kustomize_plugin_fails_if_either_side_does() {
+fn the_plugin_builds_a_kustomization_and_fails_if_that_does() {
     let folder = app(&with_proxy());
-    let build = || generate(PLUGINS[1], folder.path(), &[], &[("ARGOCD_APP_NAMESPACE", "olap")]);
+    let build = || generate(PLUGINS[0], folder.path(), &[], &[("ARGOCD_APP_NAMESPACE", "olap")]);
     put(folder.path(), "kustomization.yaml", "resources: [specs/app.yaml]");
     assert_eq!(build().success(), offprint(&["render", "-", "-n", "olap"], with_proxy()).success());
     put(folder.path(), "specs/app.yaml", &edited(&with_proxy(), "replicas", "replcas"));

@@ -61,14 +61,13 @@ fn the_workflows_pass_actionlint() {
 fn the_example_workflow_commits_the_tree_only_when_it_has_changed() {
     let home = tempdir().unwrap();
     let workflow = shipped("deploy/flux/commit-tree.yml");
-    let shell = |script: &str| {
-        let variables = workflow["env"].as_object().unwrap().iter().map(|(key, value)| (key, value.as_str().unwrap()));
-        run(program("bash", home.path()).envs(variables).args(["-ec", script]), "").success().to_owned()
-    };
+    let shell = |script: &str| run(program("bash", home.path()).args(["-ec", script]), "").success().to_owned();
+    let prod = "{sources: [{path: specs}], apiVersionsFile: api-versions.txt, output: {dir: prod, layout: flux}}";
+    put(home.path(), "clone/offprint.yaml", &crate::project::project(&format!("environments: {{prod: {prod}}}")));
     put(home.path(), "clone/specs/cluster.yaml", &offprint(&["init", "elasticsearch"], "").stdout);
     put(home.path(), "clone/api-versions.txt", "apps/v1\r\nbatch/v1\r\nv1\r\n");
     shell(
-        "git init --bare origin; cd clone; git init; git remote add origin ../origin; git add specs
+        "git init --bare origin; cd clone; git init; git remote add origin ../origin; git add .
            git -c user.name=test -c user.email=test@example.com commit -m Specs; git push -u origin HEAD",
     );
     for _ in 0..2 {
@@ -77,9 +76,9 @@ fn the_example_workflow_commits_the_tree_only_when_it_has_changed() {
         }
     }
     assert_eq!(shell("git -C origin rev-list --count HEAD"), "2\n");
-    let files = shell("git -C origin ls-tree --name-only HEAD:$TREE");
+    let files = shell("git -C origin ls-tree --name-only HEAD:prod");
     assert!(files.contains(".offprint-files\n") && files.contains("kustomization.yaml\n"), "{files}");
-    let config = shell("git -C origin ls-tree --name-only HEAD:$TREE/config");
+    let config = shell("git -C origin ls-tree --name-only HEAD:prod/config");
     assert!(config.contains("_service_") && !config.contains("coreos") && !config.contains("openshift"), "{config}");
 }
 

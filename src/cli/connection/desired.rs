@@ -2,23 +2,24 @@
 
 use super::{Target, block_on, fail};
 use crate::api::{self, Rendered};
-use crate::cli::inputs::Inputs;
+use crate::cli::selection::Selection;
 use crate::cli::{Exit, streams};
 use crate::cluster::Desired;
+use crate::model::Options;
 use crate::render::Item;
 
 /// Renders, and reports the warnings.
-pub(in crate::cli) fn desired(inputs: Inputs, target: &Target) -> Result<Desired, Exit> {
-    desired_where(inputs, target, |_| true)
+pub(in crate::cli) fn desired(selection: &Selection, target: &Target) -> Result<Desired, Exit> {
+    desired_where(selection, target, |_| true)
 }
 
 pub(in crate::cli) fn desired_where(
-    inputs: Inputs,
+    selection: &Selection,
     target: &Target,
     is_kept: impl Fn(&Item) -> bool,
 ) -> Result<Desired, Exit> {
-    let mut options = streams::or_report(inputs.options()?)?;
-    let sources = streams::or_report(inputs.read())?;
+    let mut options = Options { mints_secrets: true, ..streams::or_report(selection.options()?)? };
+    let sources = streams::or_report(selection.read())?;
     // This comes first, so that a mistake in the input is found with no cluster.
     let mut rendered = streams::or_report(api::render(sources.clone(), &options))?;
     if options.api_versions.is_empty() && rendered.items.iter().any(Item::needs_an_add_on) {
@@ -28,9 +29,7 @@ pub(in crate::cli) fn desired_where(
         rendered = streams::or_report(api::render(sources, &options))?;
     }
     rendered.items.retain(is_kept);
-    // An apply finds those Secrets in the cluster, or mints them.
-    let warnings = rendered.warnings().iter().filter(|warning| !rendered.secrets.would_mend(warning));
-    streams::report(&Vec::from_iter(warnings.cloned()));
+    streams::report(rendered.warnings());
     Desired::new(rendered).map_err(|errors| fail(&errors))
 }
 

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::kubeconfig;
+use crate::cli::Exit;
 use crate::cli::flags::following;
+use crate::cli::inputs::usage;
+use crate::cli::selection::Selection;
 use crate::cluster::{Connection, Error, Set};
 use crate::diagnostic::{codes, visible};
 use crate::k8s::names::DNS_LABEL;
@@ -14,7 +17,8 @@ use crate::k8s::names::DNS_LABEL;
 pub(in crate::cli) struct Target {
     /// The set of objects, whose inventory is the ConfigMap `offprint-SET` in the namespace of `-n`
     #[arg(long, value_name = "SET", value_parser = following(DNS_LABEL), help_heading = "Cluster")]
-    pub name: String,
+    #[arg(required_unless_present = "env")]
+    name: Option<String>,
 
     #[command(flatten)]
     access: Access,
@@ -26,14 +30,20 @@ pub(in crate::cli) struct Access {
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     kubeconfig: Option<PathBuf>,
 
-    /// The kubeconfig's context [default: its current one]
+    /// The kubeconfig's context [default: the environment's, or the current one]
     #[arg(long, value_name = "NAME", help_heading = "Cluster")]
     context: Option<String>,
 }
 
 impl Target {
-    pub fn set(&self, namespace: &str) -> Set {
-        Set { name: self.name.clone(), namespace: namespace.to_owned() }
+    /// What the flags leave unset comes from the environment.
+    pub fn settle(&mut self, selection: &Selection) -> Result<Set, Exit> {
+        self.access.settle(selection);
+        // The environment's own name would not do: two projects could then prune each other's objects.
+        let name = self.name.clone().or(selection.set.clone());
+        let name =
+            name.ok_or_else(|| usage("the set has no name", "add `--name SET`, or `name` to the environment"))?;
+        Ok(Set { name, namespace: selection.namespace() })
     }
 
     pub async fn connect(&self) -> Result<Connection, Error> {
@@ -42,6 +52,10 @@ impl Target {
 }
 
 impl Access {
+    pub fn settle(&mut self, selection: &Selection) {
+        self.context = self.context.take().or(selection.context.clone());
+    }
+
     pub async fn connect(&self) -> Result<Connection, Error> {
         let config = kubeconfig::load(self.kubeconfig.as_deref(), self.context.as_deref()).map_err(|why| {
             let message = format!("cannot use the kubeconfig: {}", visible(&why));

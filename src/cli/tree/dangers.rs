@@ -11,7 +11,7 @@ use crate::output::flux::is_scaffold;
 use crate::render::{Item, as_given};
 
 /// `namespace` is that of an encrypted object which names none.
-pub(in crate::cli) fn refuse(
+pub(super) fn refuse(
     folder: &Path,
     list: &List,
     namespace: &str,

@@ -1,8 +1,9 @@
 //! Writes a tree of files into a folder, which may hold other people's files and an earlier tree of ours.
 
-pub(super) mod dangers;
+mod dangers;
 mod list;
 pub(super) mod minted;
+mod prepared;
 mod swap;
 
 use std::fs::{self, File};
@@ -10,6 +11,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 pub(super) use list::{List, NAME as LIST_NAME};
+pub(super) use prepared::Prepared;
 
 use crate::diagnostic::{Diagnostic, codes};
 use crate::output::flux::Flux;
@@ -27,7 +29,7 @@ struct Plan<'a> {
 
 /// Leaves the folder as it was if anything is in the way, or the disk is full.
 /// `flux` comes with its count of removals, and `inputs` are the real paths that the tree was rendered from.
-pub(super) fn write(folder: &Path, tree: &Tree, flux: Option<(&Flux, u32)>, inputs: &[PathBuf]) -> Result<(), Failure> {
+fn write(folder: &Path, tree: &Tree, flux: Option<(&Flux, u32)>, inputs: &[PathBuf]) -> Result<(), Failure> {
     let absent = |path: &&Path| !path.as_os_str().is_empty() && fs::symlink_metadata(path).is_err();
     let created: Vec<&Path> = folder.ancestors().take_while(absent).collect();
     let outcome =

@@ -26,7 +26,7 @@ pub(super) struct Latest {
 /// A watcher that stands by follows too, so that it has the last good version when it takes over.
 pub(super) fn start(
     mut follower: Follower,
-    read: impl Fn() -> Reading + Send + 'static,
+    mut read: impl FnMut() -> Reading + Send + 'static,
     health: Arc<Health>,
 ) -> io::Result<watch::Receiver<Latest>> {
     let (sender, receiver) = watch::channel(Latest::default());
@@ -35,7 +35,7 @@ pub(super) fn start(
         while !sender.is_closed() {
             let reading = read();
             // A file may have been replaced after its bytes were read, and before its identity was.
-            let now: Vec<_> = reading.iter().flatten().map(|file| file.identity.clone()).collect();
+            let now: Vec<_> = reading.iter().flat_map(|(files, _)| files).map(|file| file.identity.clone()).collect();
             if std::mem::replace(&mut identities, now) != identities {
                 thread::sleep(POLL / 50);
                 continue;
@@ -54,7 +54,7 @@ pub(super) fn start(
 }
 
 fn desired(rendered: Rendered) -> Result<Desired, Vec<Diagnostic>> {
-    for it in rendered.warnings().iter().filter(|it| !rendered.secrets.would_mend(it)).take(MOST_TOLD) {
+    for it in rendered.warnings().iter().take(MOST_TOLD) {
         warn!(code = it.code, warning = it.to_string(), hint = it.hint, "input draws a warning");
     }
     let desired = Desired::new(rendered)

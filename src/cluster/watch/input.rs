@@ -25,13 +25,13 @@ pub(crate) struct File {
     pub identity: (PathBuf, u64),
 }
 
-pub(crate) type Reading = Result<Vec<File>, Refused>;
+/// The files, and how to render them, which a project file among them may change.
+pub(crate) type Reading = Result<(Vec<File>, Options), Refused>;
 
 /// A version of the input, or the errors for which it is passed over.
 pub(super) type JudgedInput = Result<Rendered, Vec<Diagnostic>>;
 
 pub(super) struct Follower {
-    options: Options,
     requires_end_marker: bool,
     /// The hash of the latest reading, and since when it has been that. None once it has been judged.
     latest: (u64, Option<Instant>),
@@ -50,22 +50,22 @@ struct Seen {
 }
 
 impl Follower {
-    pub fn new(options: Options, requires_end_marker: bool) -> Follower {
+    pub fn new(requires_end_marker: bool) -> Follower {
         let (seen, good) = Default::default();
-        Follower { options, requires_end_marker, latest: (0, None), seen, good, is_valid: false }
+        Follower { requires_end_marker, latest: (0, None), seen, good, is_valid: false }
     }
 
     /// Each version is returned once, when it has settled.
     pub fn take(&mut self, reading: Reading, now: Instant) -> Option<JudgedInput> {
         let digest = match &reading {
-            Ok(files) => self.see(files),
+            Ok((files, _)) => self.see(files),
             Err(refused) => hash(refused.to_string()),
         };
         if digest != self.latest.0 {
             self.latest = (digest, Some(now));
         }
         let quiet = now - self.latest.1?;
-        if quiet < QUIET || (quiet < QUIET_AFTER_LOSS && reading.as_ref().is_ok_and(|files| self.loses(files))) {
+        if quiet < QUIET || (quiet < QUIET_AFTER_LOSS && reading.as_ref().is_ok_and(|(files, _)| self.loses(files))) {
             return None;
         }
         self.latest.1 = None;
@@ -73,7 +73,7 @@ impl Follower {
         if self.is_valid && reading.is_ok() && good.eq(self.seen.iter().map(|(name, it)| (name, &it.contents))) {
             return None;
         }
-        let version = reading.map_err(|refused| refused.diagnostics).and_then(|files| self.judge(files));
+        let version = reading.map_err(|refused| refused.diagnostics).and_then(|(files, it)| self.judge(files, &it));
         self.is_valid = version.is_ok();
         Some(version)
     }
@@ -102,7 +102,7 @@ impl Follower {
         self.good.keys().any(|name| !self.seen.contains_key(name)) || files.iter().any(is_shorter)
     }
 
-    fn judge(&mut self, files: Vec<File>) -> JudgedInput {
+    fn judge(&mut self, files: Vec<File>, options: &Options) -> JudgedInput {
         let sources: Vec<Source> = files.into_iter().map(|file| file.source).collect();
         let (mut outlines, mut unfinished) = (BTreeMap::new(), Vec::new());
         for source in &sources {
@@ -110,7 +110,7 @@ impl Follower {
             unfinished.extend(self.unfinished(source, &outline));
             outlines.insert(source.name.clone(), (self.seen[&source.name].contents, outline));
         }
-        let rendered = api::render(sources, &self.options).and_then(Rendered::unless_a_file_is_empty);
+        let rendered = api::render(sources, options).and_then(Rendered::unless_a_file_is_empty);
         let rendered = rendered.map_err(|refused| refused.diagnostics)?;
         if !unfinished.is_empty() {
             return Err(unfinished);

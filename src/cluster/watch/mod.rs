@@ -32,7 +32,6 @@ pub(crate) use input::{File, Reading};
 use super::client::{Connection, Held};
 use super::rollout::Settings;
 use super::set::Set;
-use crate::model::Options;
 use backoff::{Backoff, jittered};
 use drift::DriftWatcher;
 use follow::Latest;
@@ -50,7 +49,6 @@ pub(crate) struct Watcher {
     pub connection: Connection,
     pub set: Set,
     pub settings: Settings,
-    pub options: Options,
     pub requires_end_marker: bool,
     /// The Lease's duration, if there is to be an election.
     pub lease: Option<Duration>,
@@ -61,7 +59,11 @@ pub(crate) struct Watcher {
 
 impl Watcher {
     /// Until a signal. The error says why it could not go on.
-    pub async fn run(&self, listener: TcpListener, read: impl Fn() -> Reading + Send + 'static) -> Result<(), String> {
+    pub async fn run(
+        &self,
+        listener: TcpListener,
+        read: impl FnMut() -> Reading + Send + 'static,
+    ) -> Result<(), String> {
         let (health, stop) = (Arc::new(Health::new(&self.set.name)), CancellationToken::new());
         let listen = |kind| signal(kind).map_err(|error| format!("cannot listen for signals: {error}"));
         let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
@@ -75,7 +77,7 @@ impl Watcher {
             "started"
         );
         tokio::spawn(endpoints::serve(listener, health.clone()));
-        let follower = Follower::new(self.options.clone(), self.requires_end_marker);
+        let follower = Follower::new(self.requires_end_marker);
         let input = follow::start(follower, read, health.clone());
         let input = input.map_err(|error| format!("cannot start a thread: {error}"))?;
 

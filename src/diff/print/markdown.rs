@@ -14,11 +14,39 @@ const MOST_BYTES: usize = 65_536;
 /// Kept free for the note on what was left out.
 const NOTE_BYTES: usize = 200;
 
-/// Dangers get their room first, then summaries, then details.
+/// By this a workflow finds the comment that it made before.
+const MARKER: &str = "<!-- offprint diff -->\n";
+/// With less, a section could not even name its dangers.
+const LEAST_BYTES: usize = 1000;
+
 pub(crate) fn markdown(comparison: &Comparison) -> String {
-    let mut out = format!("<!-- offprint diff -->\n## offprint: {}\n", headline(comparison));
+    format!("{MARKER}{}", section("offprint", comparison, MOST_BYTES - MARKER.len()))
+}
+
+/// One comment for several environments. The short sections leave their room to the long ones.
+pub(crate) fn markdown_of_all(all: &[(String, Comparison)]) -> String {
+    let of = |(name, comparison): &(String, Comparison), room| {
+        section(&format!("offprint, {}", code(name)), comparison, room)
+    };
+    let mut sections = Vec::from_iter(all.iter().map(|one| of(one, MOST_BYTES)).enumerate());
+    sections.sort_by_key(|(_, text)| text.len());
+    let mut left = MOST_BYTES - MARKER.len() - all.len().min(MOST_BYTES / 2);
+    for (done, (index, text)) in sections.iter_mut().enumerate() {
+        let share = left / (all.len() - done);
+        if text.len() > share {
+            *text = of(&all[*index], share.max(LEAST_BYTES));
+        }
+        left = left.saturating_sub(text.len());
+    }
+    sections.sort();
+    MARKER.to_owned() + &Vec::from_iter(sections.into_iter().map(|(_, text)| text)).join("\n")
+}
+
+/// Dangers get their room first, then summaries, then details.
+fn section(title: &str, comparison: &Comparison, most_bytes: usize) -> String {
+    let mut out = format!("## {title}: {}\n", headline(comparison));
     out.extend(renumbering(comparison).map(|line| format!("\n{line}\n")));
-    let room = MOST_BYTES - NOTE_BYTES;
+    let room = most_bytes - NOTE_BYTES;
     let for_summaries: usize = comparison.clusters.iter().map(|cluster| summary(cluster).len()).sum();
     out += &dangers(comparison, room - out.len(), for_summaries);
 
@@ -140,6 +168,7 @@ fn summary(cluster: &Cluster) -> String {
     for (heading, restarts) in [
         ("Restarts, in order", &cluster.restarts),
         ("Waits for a person", &cluster.waiting),
+        ("Reads what changes, and will not restart", &cluster.stale),
         ("Runs again", &cluster.jobs),
     ] {
         if !restarts.is_empty() {

@@ -5,8 +5,8 @@ mod text;
 
 use serde::Serialize;
 
-pub(crate) use markdown::markdown;
-pub(crate) use text::{dangers, text};
+pub(crate) use markdown::{markdown, markdown_of_all};
+pub(crate) use text::{dangers, text, text_of_all};
 
 use super::comparison::{Cluster, Comparison, Fate, IdleAllow, Total, Verdict};
 use super::dangers::spanned;
@@ -17,19 +17,45 @@ const FORMAT: u32 = 1;
 /// A summary gives this many causes for a restart. The details have them all.
 const MOST_CAUSES: usize = 5;
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Listing<'a> {
+    format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
+    verdict: Verdict,
+    renumbered: usize,
+    clusters: &'a [Cluster],
+    idle_allows: &'a [IdleAllow],
+}
+
+fn listing<'a>(environment: Option<&'a str>, comparison: &'a Comparison) -> Listing<'a> {
+    let Comparison { clusters, renumbered, idle_allows } = comparison;
+    Listing {
+        format: FORMAT,
+        environment,
+        verdict: comparison.verdict(),
+        renumbered: *renumbered,
+        clusters,
+        idle_allows,
+    }
+}
+
 pub(crate) fn json(comparison: &Comparison) -> String {
+    output::json::pretty(&listing(None, comparison))
+}
+
+/// Each comparison comes with the name of its environment.
+pub(crate) fn json_of_all(all: &[(String, Comparison)]) -> String {
     #[derive(Serialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Listing<'a> {
+    struct All<'a> {
         format: u32,
         verdict: Verdict,
-        renumbered: usize,
-        clusters: &'a [Cluster],
-        idle_allows: &'a [IdleAllow],
+        environments: Vec<Listing<'a>>,
     }
-    let (verdict, renumbered) = (comparison.verdict(), comparison.renumbered);
-    let (clusters, idle_allows) = (&comparison.clusters, &comparison.idle_allows);
-    output::json::pretty(&Listing { format: FORMAT, verdict, renumbered, clusters, idle_allows })
+    let environments = Vec::from_iter(all.iter().map(|(name, comparison)| listing(Some(name), comparison)));
+    let verdict = environments.iter().map(|it| it.verdict).max().unwrap_or(Verdict::Same);
+    output::json::pretty(&All { format: FORMAT, verdict, environments })
 }
 
 fn counted(count: usize, one: &str, many: &str) -> Option<String> {

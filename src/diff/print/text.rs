@@ -26,6 +26,7 @@ impl Page {
         self.line(0, BOLD, &format!("{}: {}", title(cluster), tally(cluster)));
         self.restarts("Restarts, in order:", &cluster.restarts);
         self.restarts("Waits for a person:", &cluster.waiting);
+        self.restarts("Reads what changes, and will not restart:", &cluster.stale);
         self.restarts("Runs again:", &cluster.jobs);
         for Procedure { name, objects, message } in &cluster.procedures {
             self.line(1, PLAIN, &format!("procedure[{name}]: {}: {message}", objects.join(", ")));
@@ -98,6 +99,15 @@ pub(crate) fn text(comparison: &Comparison, in_colour: bool) -> String {
     comparison.idle_allows.iter().for_each(|idle| page.line(0, NOTICE, &idle_allow(idle)));
     page.line(0, BOLD, &headline(comparison));
     page.out
+}
+
+pub(crate) fn text_of_all(all: &[(String, Comparison)], in_colour: bool) -> String {
+    let section = |(name, comparison): &(String, Comparison)| {
+        let mut page = Page { out: String::new(), in_colour };
+        page.line(0, BOLD, &format!("== Environment {name}"));
+        page.out + &text(comparison, in_colour)
+    };
+    Vec::from_iter(all.iter().map(section)).join("\n")
 }
 
 /// The dangers alone, each under its resource.

@@ -191,7 +191,8 @@ impl Entries {
             _ => false,
         };
         // An object's status is a map. A Job's failure policy has a `status` too, which is text.
-        if !means_nothing && !(key == "status" && matches!(value, Value::Map(_))) {
+        let is_status = key == "status" && matches!(value, Value::Map(_));
+        if !means_nothing && !is_status {
             self.0.push(Entry::new(key, value.into()));
         }
     }

@@ -127,7 +127,6 @@ impl Node {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
-    #[cfg(feature = "cluster")]
     pub fn items_mut(&mut self) -> &mut [Node] {
         if let Value::List(items) = &mut self.value { Arc::make_mut(items).as_mut_slice() } else { &mut [] }
     }

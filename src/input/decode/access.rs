@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use serde::de::{DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess};
 
+use super::Unknown;
 use super::decoder::Decoder;
 use super::notes::Failure;
 use crate::diagnostic::{Problem, choices, closest, codes, quoted, suggestion};
@@ -155,7 +156,14 @@ impl<'a> Fields<'a> {
             map.node.entries().iter().filter(|entry| !is_own(&entry.key) && !others.contains(&entry.key.as_str()))
         {
             let known: Vec<&str> = own.clone().chain(others.iter().copied()).collect();
-            let hint = match suggestion(&entry.key, known.iter().copied()) {
+            let slip = suggestion(&entry.key, known.iter().copied());
+            map.notes.unknown.borrow_mut().push(Unknown {
+                key: entry.key.to_string(),
+                key_span: entry.key_span,
+                path: map.path.key(&entry.key).dotted(),
+                is_slip: slip.is_some(),
+            });
+            let hint = match slip {
                 Some(hint) => hint,
                 None if (1..=MOST_LISTED).contains(&known.len()) => format!("use {}", choices(known)),
                 None => "check its indentation; `offprint schema KIND` lists the fields".to_owned(),

@@ -33,6 +33,17 @@ pub(crate) struct Decoded<T> {
     pub problems: Vec<Problem>,
     /// The places of blanks and of what holds them. Whatever else seems wrong there may be an echo.
     pub damaged: Vec<Span>,
+    /// The unknown fields among `problems`.
+    pub unknown: Vec<Unknown>,
+}
+
+pub(crate) struct Unknown {
+    pub key: String,
+    pub key_span: Span,
+    /// `spec.ports[0].name`
+    pub path: String,
+    /// Whether a known field is close to it.
+    pub is_slip: bool,
 }
 
 /// `path` is what messages call `node`.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::de;
 
-use super::Decoded;
+use super::{Decoded, Unknown};
 use crate::diagnostic::{Problem, Span, codes};
 use crate::input::Node;
 
@@ -76,6 +76,7 @@ pub(super) struct Notes<'a> {
     lessons: &'a [Lesson],
     problems: RefCell<Vec<Problem>>,
     damaged: RefCell<Vec<Span>>,
+    pub unknown: RefCell<Vec<Unknown>>,
 }
 
 impl<'a> Notes<'a> {
@@ -86,7 +87,7 @@ impl<'a> Notes<'a> {
         });
         let problems: Vec<Problem> = refusals.collect();
         let damaged = problems.iter().map(|problem| problem.span).collect();
-        Notes { lessons, problems: RefCell::new(problems), damaged: RefCell::new(damaged) }
+        Notes { lessons, problems: RefCell::new(problems), damaged: RefCell::new(damaged), unknown: RefCell::default() }
     }
 
     pub fn report(&self, problem: Problem, holder: Span) {
@@ -109,6 +110,7 @@ impl<'a> Notes<'a> {
     }
 
     pub fn into_decoded<T>(self, value: Option<T>) -> Decoded<T> {
-        Decoded { value, problems: self.problems.into_inner(), damaged: self.damaged.into_inner() }
+        let (damaged, unknown) = (self.damaged.into_inner(), self.unknown.into_inner());
+        Decoded { value, problems: self.problems.into_inner(), damaged, unknown }
     }
 }

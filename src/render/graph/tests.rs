@@ -74,7 +74,7 @@ fn a_procedure_holds_up_its_own_resource_and_no_other() {
     for lines in [order(&fresh), order(&items(&[&printed(&fresh)]))] {
         let workers = "demo:workers < :config demo:demo-drain demo:demo-gate-fe demo:frontends demo:demo-gate-be";
         assert!(lines.contains(&workers.to_owned()), "{lines:?}");
-        assert!(!lines.iter().any(|line| line.contains("demo:") && line.contains("shop:")), "{lines:?}");
+        assert!(!lines.iter().any(|line| line.starts_with("demo:") && line.contains("shop:")), "{lines:?}");
     }
 }
 

@@ -91,8 +91,13 @@ fn merge_lists<'a>(base: Option<Node>, patch: &'a Node, path: &mut Vec<&'a str>)
         Some(Directive::Replace) => Vec::new(),
         _ => base.filter(|_| key.is_some()).map(|base| base.items().to_vec()).unwrap_or_default(),
     };
+    let is_of_containers = matches!(path.last(), Some(&("containers" | "initContainers")));
+    let pattern = |item: &'a Node| item["name"].text().filter(|name| is_of_containers && name.contains('*'));
+    for (item, pattern) in patch.items().iter().filter_map(|item| Some((item, pattern(item)?))) {
+        rest = merge_matching(rest, item, pattern, path)?;
+    }
     let mut items = Vec::new();
-    for item in patch.items().iter().filter(|item| !is_directive(item)) {
+    for item in patch.items().iter().filter(|item| !is_directive(item) && pattern(item).is_none()) {
         let mut old = None;
         if let Some(key) = key {
             let Some(identity) = item.get(key) else {
@@ -119,4 +124,24 @@ fn merge_lists<'a>(base: Option<Node>, patch: &'a Node, path: &mut Vec<&'a str>)
     }
     items.extend(rest);
     Ok(Some(Node { value: Value::list(items), span: patch.span }))
+}
+
+/// Merges `patch` into each container whose name fits `pattern`. It adds none, and moves none.
+fn merge_matching<'a>(
+    containers: Vec<Node>,
+    patch: &'a Node,
+    pattern: &str,
+    path: &mut Vec<&'a str>,
+) -> Result<Vec<Node>, Box<Problem>> {
+    let mut merged = Vec::new();
+    for container in containers {
+        let name = container["name"].clone();
+        if !name.text().is_some_and(|name| super::fits(pattern, name)) {
+            merged.push(container);
+        } else if let Some(mut container) = merge(Some(container), patch, path)? {
+            *container.reach(&["name"]) = name;
+            merged.push(container);
+        }
+    }
+    Ok(merged)
 }

@@ -1,14 +1,19 @@
-//! Applies `offprint.dev/patches` to the objects of one custom resource.
+//! Applies `offprint.dev/patches` to the objects of one custom resource. `policy` applies those of the project file.
 
 mod merge;
 mod operations;
+mod policy;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+
+pub(super) use policy::PolicyPatches;
 
 use crate::diagnostic::{Problem, Span, choices, codes, quoted, suggestion};
 use crate::formats::yaml::encode;
 use crate::input::{Document, Input, Node, Path, Value, decode, parse_embedded};
+use crate::k8s::Resource;
 use crate::k8s::resource::Maker;
 use crate::model::Allowance;
 use crate::model::Generated;
@@ -16,13 +21,21 @@ use crate::model::Procedure;
 use crate::model::Report;
 use crate::model::annotations::PATCHES;
 
-/// Here to be checked. The patch itself is taken from the tree, which knows its lines.
-#[derive(Deserialize)]
-struct Written {
-    target: String,
+// It is here to be checked. The patch itself is taken from the tree, which knows its lines.
+/// A change to generated objects.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Patch")]
+pub(crate) struct Written {
+    /// `KIND/NAME`. In the name, `*` stands for any text, and as the kind it stands for any kind.
+    #[serde(rename = "target")]
+    _target: String,
+    /// A map is a strategic merge patch, in which a container's name may hold `*`. A list is a JSON Patch.
     #[serde(rename = "patch")]
+    #[schemars(with = "serde_json::Value")]
     _patch: IgnoredAny,
 }
+
+const ANY_KIND: &str = "*";
 
 struct Patch {
     kind: String,
@@ -48,52 +61,45 @@ pub(super) fn apply<'a>(
         if is_complete && !objects.iter().any(|one| patch.matches(one) || patch.matches_left_out(one)) {
             report.add(document, patch.unmatched(&objects));
         }
-        objects.retain_mut(|one| {
-            if !patch.matches(one) || !allowance.spend_on_spec(&patch.body) {
-                return true;
-            }
-            let is_wanted = patch.change(one, report).unwrap_or_else(|problem| {
-                report.add(document, *problem);
-                true
-            });
-            // A copy adds more than the patch holds.
-            if patch.body.items().iter().any(|operation| operation["op"].text() == Some("copy")) {
-                allowance.spend_on_object(&one.object.resource);
-            }
-            is_wanted
-        });
+        patch.apply(&mut objects, |_| true, allowance, report);
     }
     objects
 }
 
 fn read(annotation: &Node, document: &Document, input: &Input, report: &mut Report) -> Vec<Patch> {
-    let parse = |holder: &Node, report: &mut Report| {
-        parse_embedded(holder, input)
-            .map_err(|problems| problems.into_iter().for_each(|it| report.add(document, it)))
-            .ok()
-    };
-    let Some(list) = parse(annotation, report).filter(|list| !list.is_null()) else { return Vec::new() };
-    let decoded = decode::<Vec<Written>>(&list, &Path::ROOT.key(PATCHES));
-    let written = report.sound(document, decoded).unwrap_or_default();
+    let mut problems = Vec::new();
+    let list = parse_embedded(annotation, input).map_err(|found| problems = found).ok().filter(|list| !list.is_null());
+    let decoded = |list: &Node| decode::<Vec<Written>>(list, &Path::ROOT.key(PATCHES));
+    let list = list.filter(|list| report.sound(document, decoded(list)).is_some());
+    let patches = list.map(|list| of_list(&list, input, &mut problems)).unwrap_or_default();
+    problems.into_iter().for_each(|problem| report.add(document, problem));
+    patches
+}
 
+/// `list` has been decoded as [`Written`].
+fn of_list(list: &Node, input: &Input, problems: &mut Vec<Problem>) -> Vec<Patch> {
     let mut patches = Vec::new();
-    for (Written { target, .. }, item) in written.into_iter().zip(list.items()) {
+    for item in list.items() {
         let (target_span, at) = (item.place().key("target").span, item.place().key("patch"));
         // kustomize takes a patch as a string, so people will write one.
-        let body =
-            at.node.and_then(|body| if body.text().is_some() { parse(body, report) } else { Some(body.clone()) });
+        let body = at.node.and_then(|body| match body.text() {
+            Some(_) => parse_embedded(body, input).map_err(|found| problems.extend(found)).ok(),
+            None => Some(body.clone()),
+        });
         let Some(body) = body else { continue };
-        let mut refuse = |span, message: &str, hint: &str| {
-            report.add(document, Problem::new(codes::INVALID_PATCH, span, message, hint))
-        };
-        match target.split_once('/') {
+        let mut refuse =
+            |span, message: &str, hint: &str| problems.push(Problem::new(codes::INVALID_PATCH, span, message, hint));
+        match item["target"].text().and_then(|target| target.split_once('/')) {
             None => refuse(
                 target_span,
                 "a target must be `KIND/NAME`",
-                "write it like `StatefulSet/main-fe` or `Service/*`",
+                "write it like `StatefulSet/main-fe`, `Service/*` or `\"*/*\"`",
             ),
             Some(_) if !body.is_collection() => {
                 refuse(at.span, "a patch must be a map or a list", "a map is merged, and a list is a JSON Patch")
+            }
+            Some((ANY_KIND, _)) if !body.is_map() => {
+                refuse(target_span, "a JSON Patch needs a kind", "name one, or write the patch as a map")
             }
             Some((kind, name)) => {
                 patches.push(Patch { kind: kind.to_owned(), name: name.to_owned(), target_span, body })
@@ -104,15 +110,64 @@ fn read(annotation: &Node, document: &Document, input: &Input, report: &mut Repo
 }
 
 impl Patch {
+    /// Changes those of `objects` that match and that `is_due`. Returns whether there were any.
+    fn apply(
+        &self,
+        objects: &mut Vec<Generated<'_>>,
+        is_due: impl Fn(&Generated<'_>) -> bool,
+        allowance: &Allowance,
+        report: &mut Report,
+    ) -> bool {
+        let mut has_matched = false;
+        objects.retain_mut(|one| {
+            let is_matched = is_due(one) && self.matches(one);
+            has_matched |= is_matched;
+            if !is_matched || !allowance.spend_on_spec(&self.body) {
+                return true;
+            }
+            let is_wanted = self.change(one, report).unwrap_or_else(|problem| {
+                report.add(one.document, *problem);
+                true
+            });
+            // A copy adds more than the patch holds.
+            if self.body.items().iter().any(|operation| operation["op"].text() == Some("copy")) {
+                allowance.spend_on_object(&one.object.resource);
+            }
+            is_wanted
+        });
+        has_matched
+    }
+
     fn matches(&self, one: &Generated<'_>) -> bool {
         let resource = &one.object.resource;
         // A Job gets its hash after the patches. `NAME` and `NAME-*` both name it.
-        let fits_job = || self.kind == "Job" && fits(&self.name, &format!("{}-", resource.name()));
+        let fits_job = || resource.kind() == "Job" && fits(&self.name, &format!("{}-", resource.name()));
         // `Job/*` is meant for the system's own Jobs, whose containers have other names.
         let is_meant = |procedure: Procedure| !self.name.contains('*') || self.name.contains(procedure.name());
-        resource.kind() == self.kind
-            && one.object.procedure().is_none_or(is_meant)
-            && (fits(&self.name, resource.name()) || fits_job())
+        let is_of_kind = match self.kind.as_str() {
+            ANY_KIND => self.template().is_none() || resource.pod().is_some(),
+            kind => resource.kind() == kind && one.object.procedure().is_none_or(is_meant),
+        };
+        is_of_kind && (fits(&self.name, resource.name()) || fits_job())
+    }
+
+    /// What a patch for any kind does to pods.
+    fn template(&self) -> Option<&Node> {
+        self.body.at(&["spec", "template"]).filter(|_| self.kind == ANY_KIND)
+    }
+
+    /// A CronJob and a Pod have their template in another place.
+    fn body_for(&self, resource: &Resource) -> Node {
+        let mut body = self.body.clone();
+        match (self.template(), resource) {
+            (Some(template), Resource::CronJob(_)) => {
+                body.remove(&["spec"], &["template"]);
+                *body.reach(&["spec", "jobTemplate", "spec", "template"]) = template.clone();
+                body
+            }
+            (Some(template), Resource::Pod(_)) => template.clone(),
+            _ => body,
+        }
     }
 
     /// An object that is left out for a while, as during a restore, will need its patch again.
@@ -147,7 +202,7 @@ impl Patch {
         let before = encode(&one.object.resource);
         let patched = match self.body.value {
             Value::List(_) => Some(operations::apply(&before, &self.body, &one.title())?),
-            _ => merge::apply(before.clone(), &self.body)?,
+            _ => merge::apply(before.clone(), &self.body_for(&one.object.resource))?,
         };
         let Some(mut after) = patched else { return Ok(false) };
         for path in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]] {

@@ -94,7 +94,7 @@ pub(in crate::render) fn seal(generated: &mut [Generated<'_>]) {
     };
     let variables = Vec::from_iter(generated.iter().map(&mut variables_of));
 
-    for (Generated { object, .. }, variables) in generated.iter_mut().zip(variables) {
+    for (Generated { object, container, .. }, variables) in generated.iter_mut().zip(variables) {
         let key =
             object.procedure().map(|_| (object.resource.namespace().to_owned(), object.resource.name().to_owned()));
         if let Resource::ConfigMap(record) = &mut object.resource {
@@ -102,7 +102,7 @@ pub(in crate::render) fn seal(generated: &mut [Generated<'_>]) {
                 record.data = Some(strings([(GUARDED, value)]));
             }
         } else if let Some((variables, pod)) = variables.zip(object.resource.pod_mut()) {
-            for main in pod.containers.iter_mut().take(1) {
+            for main in pod.containers.iter_mut().filter(|it| it.name == *container) {
                 let all = main.env.get_or_insert_default();
                 all.retain(|own| variables.iter().all(|ours| ours.name != own.name));
                 all.extend_from_slice(&variables);

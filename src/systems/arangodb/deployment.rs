@@ -10,7 +10,7 @@ use crate::model::{Context, Kind, Object};
 
 pub(super) const KIND: Kind = Kind {
     annotations: &[names::MEMBER_IDS, names::VERSION, names::EDITION, names::UPGRADE_FROM],
-    ..Kind::of::<DatabaseSpec>("database.arangodb.com", &["v1", "v2alpha1"], "ArangoDeployment", render)
+    ..Kind::of::<DatabaseSpec>("database.arangodb.com", &["v1", "v2alpha1", "v1alpha"], "ArangoDeployment", render)
 };
 
 fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {

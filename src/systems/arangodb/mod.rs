@@ -13,6 +13,7 @@ mod doomed;
 mod duration;
 mod exporter;
 mod facts;
+mod hardening;
 mod image;
 mod inert;
 mod license;
@@ -50,9 +51,11 @@ pub(super) const SYSTEM: System = System {
         scheduler::BATCH_JOB,
         scheduler::CRON_JOB,
     ],
+    operator: "kube-arangodb 1.4.4",
     refused: refused::ALL,
     images: &[names::OPERATOR_IMAGE],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    hardening: hardening::RULES,
     scripts: &[(facts::EMPTY_AGENT, include_str!("../../../templates/arangodb/empty-failed-agent.sh"))],
 };

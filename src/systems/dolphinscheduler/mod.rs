@@ -9,6 +9,7 @@ mod codes;
 mod env;
 mod facts;
 mod files;
+mod hardening;
 mod image;
 mod implied;
 mod jdbc;
@@ -40,10 +41,12 @@ pub(super) const SYSTEM: System = System {
         kind::<ApiSpec>(Role::Api, api),
         kind::<AlertSpec>(Role::Alert, alert),
     ],
+    operator: "dolphinscheduler-operator 53a75e4",
     refused: &[],
     images: &[],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    hardening: hardening::RULES,
     scripts: &[],
     annotations: annotations::EXPLAINED,
 };

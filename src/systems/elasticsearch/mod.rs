@@ -9,6 +9,7 @@ mod config;
 mod cron_jobs;
 mod facts;
 mod groups;
+mod hardening;
 mod kibana;
 mod logging;
 mod monitoring;
@@ -41,6 +42,7 @@ pub(super) const SYSTEM: System = System {
         Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster),
         Kind { annotations: kibana::ANNOTATIONS, ..Kind::of::<KibanaSpec>(GROUP, &["v1"], KIBANA, kibana::render) },
     ],
+    operator: "OpenShift's elasticsearch-operator 81cd6e70",
     refused: &[],
     images: &[
         names::ELASTICSEARCH_IMAGE.name,
@@ -51,6 +53,7 @@ pub(super) const SYSTEM: System = System {
     ],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    hardening: hardening::RULES,
     scripts: &[],
 };
 

@@ -5,6 +5,7 @@ mod autoscaler;
 mod codes;
 mod conf;
 mod facts;
+mod hardening;
 mod job_text;
 mod names;
 mod password;
@@ -38,14 +39,16 @@ pub(super) const SYSTEM: System = System {
         Kind {
             annotations: &[procedures::MINT],
             needs_job: Some(password::needed),
-            ..Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster)
+            ..Kind::of::<ClusterSpec>(GROUP, &["v1", "v1alpha1"], CLUSTER, cluster)
         },
         Kind::of::<WarehouseSpec>(GROUP, &["v1"], "StarRocksWarehouse", warehouse),
     ],
+    operator: "starrocks-kubernetes-operator 1.11.5 and its later volume fields",
     refused: &[],
     images: &[proxy::IMAGE_NAME],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    hardening: hardening::RULES,
     scripts: &[restore::SCRIPT],
     annotations: procedures::EXPLAINED,
 };

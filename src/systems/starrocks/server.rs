@@ -17,7 +17,7 @@ use crate::model::{Object, Step};
 
 const HEALTH: &str = "/api/health";
 /// The `starrocks` user and group of the images.
-const NON_ROOT: i64 = 1000;
+pub(super) const NON_ROOT: i64 = 1000;
 
 /// The StatefulSet comes first. `owner` is the custom resource's name.
 pub(super) fn objects<'a>(server: &Server<'a, '_>, cluster: &Cluster, owner: &str) -> Vec<Object<'a>> {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::apps::v1::{StatefulSetPersistentVolumeClaimRetentionPolicy, StatefulSetUpdateStrategy};
 use k8s_openapi::api::autoscaling::v2::{HorizontalPodAutoscalerBehavior, MetricSpec};
 use k8s_openapi::api::core::v1::{
-    Affinity, Capabilities, Container, EnvVar, HostAlias, HostPathVolumeSource, Lifecycle, LocalObjectReference,
-    ResourceClaim, Sysctl, Toleration, TopologySpreadConstraint,
+    Affinity, CSIVolumeSource, Capabilities, Container, EnvVar, HostAlias, HostPathVolumeSource, Lifecycle,
+    LocalObjectReference, ResourceClaim, Sysctl, Toleration, TopologySpreadConstraint,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use schemars::JsonSchema;
@@ -243,7 +243,7 @@ pub(super) struct PortOverride {
     pub node_port: Option<i32>,
 }
 
-/// A claim for each pod, an emptyDir, or a folder of the node.
+/// A claim for each pod, an emptyDir, a folder of the node, or an inline CSI volume.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct StorageVolume {
@@ -253,12 +253,18 @@ pub(super) struct StorageVolume {
     pub mount_path: String,
     /// A folder in the volume to mount, in place of the whole.
     pub sub_path: Option<String>,
-    /// A StorageClass, or the word `emptyDir` or `hostPath`. By default the cluster's default class.
+    /// A StorageClass, or the word `emptyDir`, `hostPath` or `csi`. By default the cluster's default class.
     pub storage_class_name: Option<String>,
     /// The size of each claim, in `Mi`, `Gi`, `Ti`, `Pi` or `Ei`. A size that starts with `0` leaves the volume out.
     pub storage_size: Option<String>,
     /// The folder of the node to mount.
     pub host_path: Option<HostPathVolumeSource>,
+    /// A volume that a CSI driver gives each pod, with no claim, such as a socket or keys from a vault.
+    pub csi: Option<CSIVolumeSource>,
+    /// Mounts the volume read-only.
+    pub read_only: Option<bool>,
+    /// Gives each new pod a new claim, which is deleted with the pod. It suits a cache, and never data.
+    pub ephemeral: Option<bool>,
 }
 
 /// Where a server's conf file is.

@@ -1,7 +1,9 @@
 //! Builds volumes, mounts and claim templates from `storageVolumes`, `configMaps` and `secrets`. They keep the
 //! operator's order, since another would restart the pods of a cluster that is taken over.
 
-use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{
+    EphemeralVolumeSource, PersistentVolumeClaim, PersistentVolumeClaimTemplate, Volume, VolumeMount,
+};
 
 use super::names::Role;
 use super::spec::{Mount, ServerSpec, StorageVolume, WorkloadSpec};
@@ -71,7 +73,10 @@ impl Storage {
         for (index, declared) in items(&spec.storage_volumes).iter().enumerate() {
             let at = at.key("storageVolumes").index(index);
             if let Some(volume) = storage.volume_for(cx, role, declared, at) {
-                storage.add(volume, &declared.mount_path, given(&declared.sub_path).unwrap_or_default());
+                let mount =
+                    pod::mount(&volume.name, &declared.mount_path, given(&declared.sub_path).unwrap_or_default());
+                storage.mounts.push(VolumeMount { read_only: declared.read_only.filter(|it| *it), ..mount });
+                storage.volumes.push(volume);
             }
         }
         storage
@@ -113,9 +118,12 @@ impl Storage {
         }
         let amount = size.and_then(|size| parse_size(cx, size, at.key("storageSize")));
 
-        let is_class =
-            |word: &str| declared.storage_class_name.as_ref().is_some_and(|class| class.eq_ignore_ascii_case(word));
-        if is_class("hostPath") || (declared.storage_class_name.is_none() && declared.host_path.is_some()) {
+        let source = Source::of(cx, declared, at);
+        if source == Source::Csi {
+            cx.no_effect(at, "storageSize", "on an inline CSI volume", "remove it: the driver decides");
+            return Some(Volume { csi: declared.csi.clone(), ..pod::volume(name) });
+        }
+        if source == Source::HostPath {
             cx.no_effect(at, "storageSize", "on a hostPath", "remove it: nothing limits what is written there");
             if declared.host_path.as_ref().is_none_or(|source| source.path.is_empty()) {
                 let message = format!("the volume {} has the class `hostPath`, and no `hostPath.path`", quoted(name));
@@ -129,20 +137,25 @@ impl Storage {
             return Some(Volume { host_path: declared.host_path.clone(), ..pod::volume(name) });
         }
         cx.no_effect(at, "hostPath", "beside another `storageClassName`", "remove one of them");
-        if is_class("emptyDir") {
+        if source == Source::EmptyDir {
             cx.no_effect(at, "storageSize", "on an emptyDir", "remove it: nothing limits what is written there");
             return Some(pod::empty_dir(name));
         }
 
-        if role == Role::Proxy {
+        if role == Role::Proxy && source == Source::Claim {
             let message = format!("the proxy's volume {} would be a claim, which nothing creates", quoted(name));
             cx.flag(shared::UNSUPPORTED, at.key("name"), message, "set `storageClassName` to `emptyDir` or `hostPath`");
         } else if size.is_none() {
             let message = format!("the volume {} is a claim, and has no `storageSize`", quoted(name));
             cx.flag(shared::MISSING_FIELD, at.key("name"), message, "add one, such as `storageSize: 10Gi`");
         }
-        self.claims
-            .extend(amount.map(|amount| pod::claim_template(name, declared.storage_class_name.clone(), amount.into())));
+        let claim = amount.map(|amount| pod::claim_template(name, declared.storage_class_name.clone(), amount.into()));
+        if source == Source::Ephemeral {
+            let template = PersistentVolumeClaimTemplate { metadata: None, spec: claim?.spec? };
+            let ephemeral = Some(EphemeralVolumeSource { volume_claim_template: Some(template) });
+            return Some(Volume { ephemeral, ..pod::volume(name) });
+        }
+        self.claims.extend(claim);
         // The StatefulSet controller replaces this with the pod's own claim. The operator prints it all the same.
         Some(pod::claim_volume(name, name))
     }
@@ -175,6 +188,45 @@ impl Storage {
             check_mountable(cx, &mount.name, &name, at.index(index).key("name"));
             self.add(volume(&name, mount), &mount.mount_path, sub_path);
         }
+    }
+}
+
+/// What stands behind an entry of `storageVolumes`.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Claim,
+    Ephemeral,
+    EmptyDir,
+    HostPath,
+    Csi,
+}
+
+impl Source {
+    /// Reports the mixtures that the operator refuses.
+    fn of(cx: &mut Context<'_, '_>, declared: &StorageVolume, at: Place<'_>) -> Source {
+        let source = match declared.storage_class_name.as_deref().map(str::to_ascii_lowercase).as_deref() {
+            Some("emptydir") => Source::EmptyDir,
+            Some("hostpath") => Source::HostPath,
+            Some("csi") => Source::Csi,
+            None if declared.host_path.is_some() => Source::HostPath,
+            None if declared.csi.is_some() => Source::Csi,
+            _ if declared.ephemeral == Some(true) => Source::Ephemeral,
+            _ => Source::Claim,
+        };
+        let name = quoted(&declared.name);
+        if source == Source::Csi && declared.csi.is_none() {
+            let message = format!("the volume {name} has the class `csi`, and no `csi`");
+            cx.flag(shared::MISSING_FIELD, at.key("storageClassName"), message, "add `csi: {driver: NAME}`");
+        }
+        if declared.csi.is_some() && (source != Source::Csi || declared.host_path.is_some()) {
+            let message = format!("the volume {name} has `csi` beside a `hostPath` or another `storageClassName`");
+            cx.flag(shared::INVALID_VALUE, at.key("csi"), message, "remove one of them");
+        }
+        if declared.ephemeral == Some(true) && source != Source::Ephemeral {
+            let message = format!("the volume {name} is no claim, so it cannot be `ephemeral`");
+            cx.flag(shared::INVALID_VALUE, at.key("ephemeral"), message, "remove it, or name a StorageClass");
+        }
+        source
     }
 }
 

@@ -5,6 +5,7 @@ mod checks;
 mod codes;
 mod config;
 mod facts;
+mod hardening;
 mod jobs;
 mod mounts;
 mod names;
@@ -51,10 +52,12 @@ pub(super) const SYSTEM: System = System {
             remote(cx, |it| Role::Plain(Component::OffshoreDataGateway, it))
         }),
     ],
+    operator: "ytsaurus-k8s-operator 0.36.0",
     refused: &[],
     images: &[],
     codes: codes::ALL,
     takeover: &takeover::TAKEOVER,
+    hardening: hardening::RULES,
     scripts: procedures::SCRIPTS,
     annotations: &[],
 };

@@ -50,7 +50,7 @@ impl Rules {
         let index = offprint(&["explain"], "");
         let kinds = index.success().lines().skip(1).map_while(|line| line.strip_prefix("  "));
         // kustomize's function config, which is no system's.
-        let kinds = kinds.filter(|kind| *kind != "Render");
+        let kinds = kinds.filter(|kind| !["Render", "Project"].contains(kind));
         let exports = Mentions::of(&[], &std::fs::read_to_string(root().join("src/lib.rs")).unwrap()).paths;
         Rules {
             exports,

@@ -85,14 +85,14 @@ fn moving_a_tree_does_not_rename_its_kustomizations_unasked() {
 }
 
 #[test]
-fn a_kustomization_of_ours_that_was_given_more_to_do_is_refused_as_input() {
+fn a_kustomization_of_ours_that_was_given_more_to_do_is_left_to_kustomize() {
     let tree = Tree::of(&config_map("a", "1"), &[]);
     let step = tree.home.path().join("out/config");
     let read = || offprint(&["render", step.to_str().unwrap()], "");
     assert_eq!(read().objects().len(), 1);
     for more in ["namePrefix: x-\n", "- ../../elsewhere\n"] {
         put(&step, "kustomization.yaml", &(tree.files["config/kustomization.yaml"].clone() + more));
-        assert_eq!(read().codes(), ["kustomization"]);
+        assert!(read().refusal().contains("cannot run `kustomize`"));
     }
 }
 

@@ -26,10 +26,11 @@ fn tokens_have_the_operators_form_and_never_repeat() {
 }
 
 #[test]
-fn render_warns_once_of_each_token_until_it_is_given() {
+fn render_warns_each_resource_of_its_tokens_until_they_are_given() {
     let bare = render(CLUSTER);
-    assert_eq!(bare.codes(), ["missing-secret"; 11], "{}", bare.stderr);
-    assert_eq!(bare.stderr.matches("run `offprint secrets`").count(), 11);
+    assert_eq!(bare.codes(), ["missing-secret"; 3], "{}", bare.stderr);
+    assert_eq!(bare.stderr.matches("run `offprint secrets`").count(), 3);
+    assert!(bare.stderr.contains("needs 9 Secrets"), "{}", bare.stderr);
 
     let whole = format!("{CLUSTER}{}", mint(CLUSTER, &[]).success());
     assert_eq!(render(&whole).stderr, "");

@@ -19,7 +19,7 @@ type Files<'a> = [(&'a str, u64, &'a str)];
 impl Bench {
     /// With `a.yaml`, inode 1, as its last good version.
     fn after(text: &str, requires_end_marker: bool) -> Bench {
-        let mut bench = Bench { follower: Follower::new(Options::default(), requires_end_marker), now: Instant::now() };
+        let mut bench = Bench { follower: Follower::new(requires_end_marker), now: Instant::now() };
         assert!(matches!(bench.settle(&[("a.yaml", 1, text)])[..], [Ok(_)]));
         bench
     }
@@ -32,7 +32,7 @@ impl Bench {
         };
         let versions = (0..times).filter_map(|_| {
             self.now += POLL;
-            self.follower.take(Ok(files.iter().map(file).collect()), self.now)
+            self.follower.take(Ok((files.iter().map(file).collect(), Options::default())), self.now)
         });
         versions.map(|version| version.map(|it| it.items.len()).map_err(|errors| errors[0].code)).collect()
     }

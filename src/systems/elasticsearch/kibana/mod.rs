@@ -19,7 +19,7 @@ pub(super) const PROXY_SECRET: &str = "kibana-proxy";
 /// The Secret that OpenShift makes when the Route cannot be given our CA.
 const SERVING_SECRET: &str = "kibana-serving";
 const TRUSTED_CAS: &str = "kibana-trusted-ca-bundle";
-const PORT_NAME: &str = "oaproxy";
+pub(super) const PORT_NAME: &str = "oaproxy";
 
 pub(super) fn render<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let Some((spec, at)) = cx.spec::<KibanaSpec>() else { return Vec::new() };

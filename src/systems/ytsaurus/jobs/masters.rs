@@ -103,7 +103,9 @@ fn admin(cx: &mut Context<'_, '_>, spec: &YtsaurusSpec, at: Place<'_>) -> Vec<En
         None if cx.input.promised_secrets().any(|promised| promised == (namespace, name)) => {}
         None => {
             let message = format!("the Secret {} of `adminCredentials` is not in the input", quoted(name));
-            cx.flag(shared::MISSING_SECRET, at, message, format!("add it, or create it before the masters, {outcome}"));
+            let hint = format!("add it, or create it before the masters, {outcome}");
+            let warning = crate::diagnostic::Problem::new(shared::MISSING_SECRET, at.span, message, hint);
+            cx.report.add_absent_secret(cx.document, name, crate::model::Remedy::Own, warning);
         }
     }
     let mut env = ADMIN_KEYS.map(|(variable, key)| secret_env(variable, name, key));

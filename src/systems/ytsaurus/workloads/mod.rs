@@ -38,7 +38,8 @@ pub(super) fn of<'a>(
         let names = &server.names;
         let part = || procedures::part_of(cluster, server);
         let mut add = |name: String, files| {
-            objects.push(Object { part: part(), ..configured(cx, overrides, names, &name, files, server.at) });
+            let map = configured(cx, overrides, names, &name, files, server.at);
+            objects.push(Object { part: part(), images: images_of_jobs(cluster, server), ..map });
         };
         add(names.config_map(), config::server(cluster, server));
         if let Some(delivery) = &server.delivery {
@@ -68,6 +69,14 @@ pub(super) fn of<'a>(
         objects.extend(heaters::of(cluster, spec));
     }
     objects
+}
+
+/// The images that an exec node's configs have its container runtime pull.
+fn images_of_jobs(cluster: &Cluster<'_, '_>, server: &Server<'_, '_>) -> Vec<String> {
+    let Role::ExecNode(exec) = server.role else { return Vec::new() };
+    let Some(cri) = Cri::of(exec) else { return Vec::new() };
+    let job = cluster.common.job_image.as_deref().unwrap_or(server.image);
+    [job].into_iter().chain(cri.spec.sandbox_image.as_deref()).filter(|it| !it.is_empty()).map(str::to_owned).collect()
 }
 
 pub(super) fn config_map<'a>(names: &Names<'_>, name: &str, data: Strings, at: Place<'a>) -> Object<'a> {

@@ -1,0 +1,62 @@
+//! Runs `kustomize` and `helm`, with no plugins, and takes what they print as input.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::selection::Chart;
+use crate::api::Refused;
+use crate::diagnostic::{Diagnostic, Location, codes, visible};
+use crate::input::Source;
+
+const KUSTOMIZE: &str = "kustomize build";
+const HELM: &str = "helm template";
+
+#[cfg(feature = "cluster")]
+pub(super) fn has_made(source: &Source) -> bool {
+    [KUSTOMIZE, HELM].iter().any(|title| source.name.ends_with(&format!(" ({title})")))
+}
+
+pub(super) fn kustomize(folder: &Path) -> Result<Source, Refused> {
+    let mut command = Command::new("kustomize");
+    command.arg("build").arg(Path::new(".").join(folder));
+    output_of(command, KUSTOMIZE, folder)
+}
+
+/// Helm would take a path that is not there for a repository's chart, or for a URL.
+pub(super) fn helm(chart: &Chart, namespace: &str, api_versions: &[String]) -> Result<Source, Refused> {
+    if let Some(absent) = [&chart.path].into_iter().chain(&chart.values).find(|path| !path.exists()) {
+        let message = format!("there is no `{}`", absent.display());
+        let hint = "a chart and its values are files of the repository; `helm pull --untar` fetches a chart";
+        return Err(failure(absent, message, hint));
+    }
+    let mut command = Command::new("helm");
+    command.env("HELM_NO_PLUGINS", "1").env("HELM_PLUGINS", "");
+    command.args(["template", "--skip-tests", "--namespace", namespace, &chart.release]);
+    command.arg(Path::new(".").join(&chart.path));
+    // Helm reads each of these as a line of CSV.
+    let field = |path: &Path| Path::new(".").join(path).display().to_string().replace('"', "\"\"");
+    command.args(chart.values.iter().map(|file| format!("--values=\"{}\"", field(file))));
+    command.args(api_versions.iter().filter(|api| !api.trim().is_empty()).map(|api| format!("--api-versions={api}")));
+    output_of(command, HELM, &chart.path)
+}
+
+/// A message about the output names it `PATH (title)`, and counts its lines.
+fn output_of(mut command: Command, title: &str, path: &Path) -> Result<Source, Refused> {
+    let program = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output().map_err(|error| {
+        let message = format!("cannot run `{program}` for `{}`: {error}", path.display());
+        failure(path, message, &format!("install {program}, and put it on PATH"))
+    })?;
+    if !output.status.success() {
+        let said: String =
+            String::from_utf8_lossy(&output.stderr).lines().map(|it| format!("\n{}", visible(it))).collect();
+        let message = format!("`{title}` failed for `{}`:{said}", path.display());
+        return Err(failure(path, message, &format!("mend what {program} names")));
+    }
+    Ok(Source::new(format!("{} ({title})", path.display()), output.stdout))
+}
+
+fn failure(path: &Path, message: String, hint: &str) -> Refused {
+    let place = Location::start_of(path.display().to_string());
+    Refused::new(vec![Diagnostic::new(codes::BUILD, message, hint.to_owned(), Some(place))])
+}

@@ -1,0 +1,96 @@
+//! `diff --base` on a project, and the example repository through a pull request.
+
+use serde_json::Value as Json;
+
+use super::{Repository, project};
+use crate::support::{edited, fixture, root};
+
+const BODY: &str =
+    "defaults: {sources: [{path: specs}]}\nenvironments: {dev: {namespace: dev}, prod: {namespace: prod}}";
+
+/// Each environment with its verdict.
+fn verdicts(repository: &Repository, folder: &str) -> Vec<String> {
+    let run = repository.shell(&format!("cd {folder}; offprint diff --base main --format json"));
+    let report: Json = serde_json::from_str(run.success()).unwrap();
+    let each = report["environments"].as_array().unwrap().iter();
+    each.map(|it| format!("{} {}", it["environment"], it["verdict"]).replace('"', "")).collect()
+}
+
+#[test]
+#[ignore = "needs git"]
+fn each_side_has_its_own_project_file() {
+    let repository = Repository::new(BODY, &fixture("starrocks/minimal"));
+    repository.commit();
+    assert_eq!(verdicts(&repository, "specs"), ["dev same", "prod same"]);
+    repository.put("offprint.yaml", &project(&edited(BODY, "prod: {", "prod: {labels: {a: b}, ")));
+    assert_eq!(verdicts(&repository, "."), ["dev same", "prod restart"]);
+    assert_eq!(repository.shell("offprint diff --base main --env dev --fail-on change").success(), "No change.\n");
+    repository.put("offprint.yaml", &project(&edited(BODY, "prod: {namespace: prod}", "next: {namespace: next}")));
+    assert_eq!(verdicts(&repository, "."), ["dev same", "next change", "prod danger"]);
+    assert_eq!(repository.shell("offprint diff --base main --fail-on danger").status, Some(3));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_change_that_adds_the_project_file_is_judged_too() {
+    let repository = Repository::new(BODY, &fixture("starrocks/minimal"));
+    repository.shell("rm offprint.yaml").success();
+    repository.commit();
+    repository.put("offprint.yaml", &project(BODY));
+    assert_eq!(verdicts(&repository, "."), ["dev same", "prod same"]);
+    repository.put("specs/a.yaml", &edited(&fixture("starrocks/minimal"), "name: be-data", "name: other-data"));
+    assert_eq!(verdicts(&repository, "."), ["dev danger", "prod danger"]);
+}
+
+/// A stand-in for the chart kube-starrocks, which reads the same values.
+const CHART: &str = r#"apiVersion: starrocks.com/v1
+kind: StarRocksCluster
+metadata: {name: {{ .Release.Name }}}
+spec:
+{{- range $key, $it := dict "starRocksFeSpec" .Values.starrocks.starrocksFESpec "starRocksBeSpec" .Values.starrocks.starrocksBeSpec }}
+{{- $folder := eq $it.storageSpec.name "fe" | ternary "meta" "storage" }}
+  {{ $key }}:
+    image: {{ $it.image.repository }}:{{ required "a tag is needed" $it.image.tag }}
+    replicas: {{ $it.replicas }}
+    storageVolumes:
+    - name: {{ $it.storageSpec.name }}-{{ $folder }}
+      mountPath: /opt/starrocks/{{ $it.storageSpec.name }}/{{ $folder }}
+      storageSize: {{ $it.storageSpec.storageSize }}
+{{- end }}
+"#;
+
+#[test]
+#[ignore = "needs git, Helm and kustomize"]
+fn the_example_goes_through_a_pull_request() {
+    let repository = Repository(tempfile::tempdir().unwrap());
+    repository.shell(&format!("cp -r '{}'/* .", root().join("examples").display())).success();
+    let here = |script: &str| repository.shell(&format!("cd platform; {script}"));
+    assert!(here("offprint check").refusal().contains("helm pull"));
+    repository
+        .put("platform/charts/kube-starrocks/Chart.yaml", "{apiVersion: v2, name: kube-starrocks, version: 1.0.0}");
+    repository.put("platform/charts/kube-starrocks/templates/cluster.yaml", CHART);
+    repository.commit();
+    here("offprint check --deny-warnings; offprint render; grep -q 'path: ./platform/clusters/prod/config' clusters/prod/config.yaml").success();
+    repository.commit();
+
+    here("sed -i 's/3.5.7/3.5.8/' dev/values.yaml; sed -i 's/INFO/WARN/' ../starrocks/base/be.conf").success();
+    assert_eq!(verdicts(&repository, "platform"), ["dev restart", "prod restart"]);
+    let comment = here("offprint diff --base main --format markdown");
+    let (dev, prod) = comment.success().split_once("## offprint, `prod`").unwrap();
+    assert!(
+        dev.contains("3.5.7 -> starrocks/fe-ubuntu:3.5.8") && prod.contains("sys_log_level INFO -> WARN"),
+        "{}",
+        comment.stdout
+    );
+    assert!(repository.shell("offprint diff --base main starrocks/overlays/dev").success().contains("INFO -> WARN"));
+    assert!(here("offprint render; git status --short clusters").success().contains("statefulset"));
+
+    here("sed -i 's/name: be-data/name: other-data/' ../starrocks/overlays/prod/size.yaml").success();
+    assert_eq!(verdicts(&repository, "platform"), ["dev restart", "prod danger"]);
+    here("offprint render").refusal();
+    assert!(
+        here("sed -i 's/, tag: 3.5.8//' dev/values.yaml; offprint diff --base main")
+            .refusal()
+            .contains("a tag is needed")
+    );
+}

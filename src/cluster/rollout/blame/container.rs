@@ -2,7 +2,8 @@
 //!
 //! A termination message, and the output of a probe or a hook, are the program's own and may hold
 //! anything. The runtime's errors may quote a command or a variable after Secrets were put in. None
-//! of those is ever shown: only a known phrase is taken from them.
+//! of those is ever shown: only a known phrase is taken from them. The exception is the reason with
+//! which one of our own procedures stops.
 
 use k8s_openapi::api::core::v1::{ContainerStateTerminated, ContainerStateWaiting, ContainerStatus};
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
@@ -11,6 +12,8 @@ use super::evidence::{Evidence, last_seen, message_of, newest};
 use super::{Fault, Severity};
 use crate::cluster::rollout::Pod;
 use crate::diagnostic::{quoted, visible};
+use crate::model::Procedure;
+use crate::model::annotations::PROCEDURE;
 
 /// After a run of this length the kubelet forgets that a container has crashed.
 const HEALTHY_RUN: SignedDuration = SignedDuration::from_mins(10);
@@ -58,6 +61,9 @@ struct Container<'a> {
     status: &'a ContainerStatus,
     evidence: &'a Evidence<'a>,
 }
+
+/// The most lines at the end of a procedure's log that tell why it stopped.
+const REASON_LINES: usize = 3;
 
 impl Container<'_> {
     fn waiting(&self, waiting: &ContainerStateWaiting) -> Option<Fault> {
@@ -145,8 +151,19 @@ impl Container<'_> {
             how = format!("{how}: {phrase}");
         }
         let killer = self.fatal_probe(end).map(|probe| format!(" after it failed its {probe} probe"));
-        let text = format!("{lead}exited with {} ({how}){}", end.exit_code, killer.unwrap_or_default());
+        let why = killer.or_else(|| self.reason_of_procedure(end).filter(|_| !never_ran)).unwrap_or_default();
+        let text = format!("{lead}exited with {} ({how}){why}", end.exit_code);
         Fault { exit_code: Some(end.exit_code), ..Fault::new(severity, reason, text) }
+    }
+
+    /// These scripts end with their reason, and send the database no password to quote.
+    fn reason_of_procedure(&self, end: &ContainerStateTerminated) -> Option<String> {
+        let name = self.pod.metadata.labels.get(PROCEDURE).filter(|name| **name == self.status.name)?;
+        [Procedure::Drain, Procedure::Gate, Procedure::Deregister].iter().find(|it| it.name() == name)?;
+        let lines =
+            end.message.as_deref()?.lines().rev().take(REASON_LINES).take_while(|it| !it.starts_with("waiting"));
+        let reason = lines.fold(String::new(), |later, line| format!("{} {later}", line.trim_start_matches("error: ")));
+        Some(self.evidence.quote("", &reason)).filter(|it| !it.is_empty()).map(|reason| format!(": {reason}"))
     }
 
     /// The probe for which the kubelet ended that run, if it did.

@@ -230,3 +230,15 @@ fn the_worst_pod_of_the_latest_template_is_blamed_and_never_an_evicted_one() {
         ["crashes", "waits", "old", "evicted"]
     );
 }
+
+#[test]
+fn a_drain_tells_its_reason_and_the_password_s_job_does_not() {
+    let told = |name: &str| {
+        let spec = json!({"containers": [{"name": name}], "restartPolicy": "Never"});
+        let end = json!({"exitCode": 1, "reason": "Error", "message": "waiting\nerror: the disks are full\n"});
+        let status = json!({"phase": "Failed", "containerStatuses": [{"name": name, "state": {"terminated": end}}]});
+        why(&pod("db-0", json!({"labels": {"offprint.dev/procedure": name}}), spec, status), &[])
+    };
+    assert!(told("drain").contains("exited with 1 (Error): the disks are full"), "{}", told("drain"));
+    assert!(!told("password").contains("disks"));
+}

@@ -22,6 +22,16 @@ use crate::support::{Run, binary, flags_of, kubectl, put, run};
 /// A namespace of one test's own, with the set `test` in it.
 pub struct Site {
     pub namespace: String,
+    is_own: bool,
+}
+
+/// The stand-in for the kubelet lists every pod five times a second, so those that are left slow each later test.
+impl Drop for Site {
+    fn drop(&mut self) {
+        if self.is_own {
+            self.kubectl(&["delete", "cronjobs,jobs,deployments,statefulsets", "--all", "--wait=false"]);
+        }
+    }
 }
 
 pub fn kubeconfig() -> OsString {
@@ -32,9 +42,14 @@ pub fn kubeconfig() -> OsString {
 impl Site {
     pub fn new(namespace: &str) -> Site {
         kubectl(&["create", "namespace", namespace], "").success();
-        let site = Site { namespace: namespace.to_owned() };
+        let site = Site { namespace: namespace.to_owned(), is_own: true };
         eventually("the namespace has its account", || !site.list("serviceaccounts").is_empty());
         site
+    }
+
+    /// For a namespace that something else makes.
+    pub fn named(namespace: &str) -> Site {
+        Site { namespace: namespace.to_owned(), is_own: false }
     }
 
     /// `offprint VERB`, with no path yet.

@@ -13,8 +13,9 @@ fn sides(namespace: &str, name: &str, before: &str, edits: &str) -> [String; 2] 
     let text =
         fixture(name).replace("namespace: olap", "").replace(", namespace: yt", "").replace("  node_port: 30346\n", "");
     let old = with(&text, before);
-    [&old, &with(&old, edits)]
-        .map(|side| crate::support::offprint(&["render", "-n", namespace, "-"], side).success().to_owned())
+    [&old, &with(&old, edits)].map(|side| {
+        crate::support::offprint(&["render", "--skip=all", "-n", namespace, "-"], side).success().to_owned()
+    })
 }
 
 fn apply(objects: &str) -> Run {

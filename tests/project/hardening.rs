@@ -123,14 +123,14 @@ fn kubernetes_finds_every_pod_restricted_and_takes_every_object() {
     kubectl(&["create", "namespace", "hardened"], "").success();
     kubectl(&["label", "namespace", "hardened", "pod-security.kubernetes.io/warn=restricted"], "").success();
     for system in ["starrocks", "elasticsearch", "dolphinscheduler", "arangodb"] {
+        // Another test's Service may hold the port.
+        let input = starter(system).replace("node_port: 30345", "node_port: 30347");
         let warnings = |harden: &str| {
             let settings = format!(
                 "namespace: hardened\napiVersions: [v1]\nimage: {{offprint: 'offprint:1'}}\nharden: [{harden}]"
             );
-            let run = kubectl(
-                &["apply", "--server-side", "--dry-run=server", "-f", "-"],
-                under(&settings, &starter(system)).success(),
-            );
+            let run =
+                kubectl(&["apply", "--server-side", "--dry-run=server", "-f", "-"], under(&settings, &input).success());
             run.success();
             run.stderr
         };

@@ -165,6 +165,10 @@ impl DesiredObject {
         DesiredObject::new(item)
     }
 
+    pub fn is_procedure_job(&self) -> bool {
+        self.id.is("batch", "Job") && Procedure::of(&self.tree).is_some()
+    }
+
     pub fn is_shared(&self) -> bool {
         self.placement.is_shared()
     }

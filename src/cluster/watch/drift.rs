@@ -67,7 +67,8 @@ impl DriftWatcher {
         let mut add =
             |version: &str, id: Id| kinds.entry((version.into(), id.kind.to_string())).or_default().insert(id);
         for desired in versions {
-            for wanted in &desired.objects {
+            // A pass replaces a procedure's Job itself, to run it again.
+            for wanted in desired.objects.iter().filter(|it| !it.is_procedure_job()) {
                 add(wanted.api_version(), wanted.id.clone());
             }
             for (namespace, name) in desired.secrets.needed() {

@@ -4,10 +4,10 @@ use serde_json::{Value as Json, json};
 
 use crate::cluster::proxy::{Proxy, Verdict};
 use crate::cluster::{Site, eventually};
-use crate::support::{Run, edited, fixture, run};
+use crate::support::{Run, edited, fixture, flags_of, run};
 
 fn status(site: &Site, input: &str, format: &str) -> Run {
-    run(site.command("status").args(["-", "--format", format]), input)
+    run(site.command("status").args(["-", "--format", format]).args(flags_of(input)), input)
 }
 
 fn report(site: &Site, input: &str) -> Json {
@@ -29,7 +29,7 @@ fn detail(report: &Json, object: &str) -> String {
 #[test]
 #[ignore = "needs kubectl and a control plane"]
 fn it_follows_a_cluster_from_missing_through_drift_to_a_stuck_rollout() {
-    let (site, input) = (Site::new("status-states"), fixture("starrocks/minimal"));
+    let (site, input) = (Site::new("status-states"), format!("# flags: --skip all\n{}", fixture("starrocks/minimal")));
     assert!(states(&report(&site, &input)).iter().all(|line| line.ends_with(" missing")));
     site.apply(&input, &[]).success();
     let healthy = report(&site, &input);

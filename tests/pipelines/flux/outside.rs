@@ -87,7 +87,8 @@ fn sops_documents_still_decrypt() {
             assert_eq!(sops(&["decrypt", path.to_str().unwrap()]).objects(), documents(text));
         }
         let built = build(&tree, "out/config");
-        assert_eq!(Vec::from_iter(built.iter().map(|it| &it["metadata"]["namespace"])), ["olap", "other"]);
+        let secrets = built.iter().filter(|it| it["kind"] == "Secret");
+        assert_eq!(Vec::from_iter(secrets.map(|it| &it["metadata"]["namespace"])), ["olap", "other"]);
         let decryption = |folder: &str| &tree.kustomizations[folder]["spec"]["decryption"];
         assert_eq!(*decryption("config"), json!({"provider": "sops", "secretRef": {"name": "keys"}}));
         assert_eq!(*decryption("olap-starrocks-workers"), Json::Null);

@@ -1,6 +1,7 @@
 //! `apply` is killed after each of its writes in turn, and run again from there.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
@@ -11,9 +12,14 @@ use serde_json::Value as Json;
 use super::specs::{self, Variant};
 use super::{apply_through, database, failure, joined, note};
 use crate::cluster::history::History;
-use crate::cluster::proxy::{Proxy, Verdict};
+use crate::cluster::proxy::{Proxy, Request, Verdict};
 use crate::cluster::{Background, Site};
 use crate::support::{edited, flags_of, put, run, title};
+
+/// Each run that restarts a member runs the gate anew, and deletes the last one's Job by its UID.
+fn identity(write: &Request) -> impl Eq + Hash + use<> {
+    (write.method.clone(), write.path.clone(), (!write.path.contains("-gate")).then(|| write.body.clone()))
+}
 
 /// Each run gets one write through that no run has made before, and is killed before it hears the
 /// answer. Returns how many runs were killed before one finished.
@@ -27,10 +33,7 @@ fn through_every_crash(site: &Site, proxy: &Proxy, input: &str) -> usize {
         let (made, mut written) = (made.clone(), Some(written));
         proxy.intercept(move |request| match written.take() {
             None => Verdict::Hang,
-            Some(written)
-                if request.is_real_write()
-                    && made.lock().unwrap().insert((request.path.clone(), request.body.clone())) =>
-            {
+            Some(written) if request.is_real_write() && made.lock().unwrap().insert(identity(request)) => {
                 Verdict::Swallow(Box::new(move || written.send(()).unwrap()))
             }
             unused => {
@@ -155,6 +158,7 @@ fn the_other_systems_are_installed_and_changed_through_every_crash() {
         ("arangodb", specs::arangodb, "graph-agent-"),
     ];
     for (name, spec, delicate) in systems {
+        let spec = |variant| format!("# flags: --skip all\n{}", spec(variant));
         let site = Site::new(&format!("crashes-{name}"));
         let proxy = Proxy::start(&site);
         if name == "elasticsearch" {

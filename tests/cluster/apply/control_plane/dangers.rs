@@ -1,21 +1,16 @@
 //! Dangers that only the cluster can tell of, or rule out.
 
-use super::{BRIEFLY, failure, note, specs};
+use super::{BRIEFLY, failure, note, specs, unguarded};
 use crate::cluster::{Site, eventually};
 use crate::diff::{annotated, with};
 use crate::support::{fixture, kubectl};
 
 const BACKENDS: &str = "be-ubuntu:3.5.7\n    replicas: 3";
 
-/// With no drain, fewer backends are a danger.
-fn undrained() -> String {
-    format!("# flags: --skip all\n{}", fixture("starrocks/minimal"))
-}
-
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_stateful_set_that_was_orphaned_is_still_judged() {
-    let (site, old) = (Site::new("dangers-orphan"), undrained());
+    let (site, old) = (Site::new("dangers-orphan"), unguarded(&fixture("starrocks/minimal")));
     site.apply(&old, &[]).success();
     let pods = site.uids("pods");
     site.kubectl(&["delete", "statefulset/demo-be", "--cascade=orphan"]).success();
@@ -35,10 +30,10 @@ fn a_stateful_set_that_was_orphaned_is_still_judged() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_word_that_is_left_over_accepts_nothing() {
-    let (site, old) = (Site::new("dangers-stale"), undrained());
+    let (site, old) = (Site::new("dangers-stale"), fixture("starrocks/minimal"));
     let backends = |count: u32, word: &str| {
         let text = with(&old, &format!("{BACKENDS} => be-ubuntu:3.5.7\n    replicas: {count}"));
-        site.apply(&annotated(&text, "offprint.dev/allow", word), &[])
+        site.apply(&annotated(&text, "offprint.dev/allow", word), &["--skip=all"])
     };
     backends(3, "").success();
     backends(2, "starrocks-fewer-be").success();
@@ -49,7 +44,7 @@ fn a_word_that_is_left_over_accepts_nothing() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_stateful_set_that_is_made_anew_on_old_claims_has_data_though_it_never_ran() {
-    let (site, old) = (Site::new("dangers-old-claims"), undrained());
+    let (site, old) = (Site::new("dangers-old-claims"), unguarded(&fixture("starrocks/minimal")));
     site.apply(&old, &[]).success();
     site.kubectl(&["delete", "statefulset/demo-be", "--cascade=foreground"]).success();
     // Times are in whole seconds.

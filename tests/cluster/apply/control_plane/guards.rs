@@ -1,7 +1,7 @@
 //! What `apply` refuses, and that a refusal changes nothing.
 
 use super::specs::{self, Variant};
-use super::{apply_through, database, failure, joined, note};
+use super::{apply_through, database, failure, joined, note, unguarded};
 use crate::cluster::Site;
 use crate::cluster::proxy::{Proxy, Verdict};
 use crate::support::{binary, edited, kubectl, run};
@@ -32,7 +32,7 @@ fn a_dry_run_and_a_rejected_object_change_nothing() {
 #[test]
 #[ignore = "needs a control plane whose pods become ready"]
 fn a_namespace_of_the_input_is_made_but_not_before_its_objects_are_checked() {
-    let site = Site { namespace: "guards-own".to_owned() };
+    let site = Site::named("guards-own");
     let own = "{apiVersion: v1, kind: Namespace, metadata: {name: guards-own}}";
     let bad = "{apiVersion: v1, kind: Service, metadata: {name: bad}, spec: {ports: [{port: 70000}]}}";
     assert!(failure(&site.apply(&note("a", "b"), &[]), &["rejected"]).contains("not found"));
@@ -53,7 +53,7 @@ fn a_namespace_of_the_input_is_made_but_not_before_its_objects_are_checked() {
 fn a_danger_is_refused_until_the_flag_or_the_annotation_accepts_it() {
     let site = Site::new("guards-danger");
     let proxy = Proxy::start(&site);
-    let spec = format!("# flags: --skip all\n{}", specs::starrocks(Variant { is_trimmed: true, ..Variant::default() }));
+    let spec = unguarded(&specs::starrocks(Variant { is_trimmed: true, ..Variant::default() }));
     let with_backends = |count: u32| edited(&spec, "replicas: 1", &format!("replicas: {count}"));
     site.apply(&with_backends(3), &[]).success();
 

@@ -69,7 +69,7 @@ fn a_living_run_keeps_others_out_and_frees_the_lease_when_it_is_interrupted() {
 #[ignore = "needs a control plane"]
 fn a_plan_that_another_run_overtakes_is_made_anew() {
     let site = Site::new("locks-overtaken");
-    let (proxy, mut other) = (Proxy::start(&site), Some(Site { namespace: site.namespace.clone() }));
+    let (proxy, mut other) = (Proxy::start(&site), Some(Site::named(&site.namespace)));
     proxy.intercept(move |request| match other.take_if(|_| request.path.contains("dryRun")) {
         Some(site) => Verdict::PassAfter(Box::new(move || _ = site.apply(&note("between", ""), &[]).success())),
         None => Verdict::Pass,

@@ -24,6 +24,11 @@ use crate::support::{Run, flags_of, run};
 /// Long enough for a rollout that cannot finish to get as far as it can, on a busy machine.
 const BRIEFLY: [&str; 2] = ["--timeout", "8s"];
 
+/// For a test of what the procedures would cover, or would meet first.
+fn unguarded(input: &str) -> String {
+    format!("# flags: --skip all\n{input}")
+}
+
 fn apply_through(proxy: &Proxy, site: &Site, input: &str, flags: &[&str]) -> Run {
     run(site.command_through("apply", proxy.kubeconfig()).arg("-").args(flags_of(input)).args(flags), input)
 }

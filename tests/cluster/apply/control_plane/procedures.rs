@@ -102,7 +102,7 @@ fn a_procedure_that_has_failed_runs_again_at_the_next_apply() {
     let input = specs::starrocks(Variant::default());
     site.apply(&input, &[]).success();
     let input = hanging(&input, "Job/demo-drain");
-    failure(&site.apply(&input, &["--timeout", "2s"]), &["not-ready"]);
+    failure(&site.apply(&input, &BRIEFLY), &["not-ready"]);
     let first = site.uids("jobs")["demo-drain"].clone();
     let pod = &pods_with(&site, "never-ready")[0];
     site.kubectl(&["patch", "pod", pod, "--subresource=status", "-p", r#"{"status":{"phase":"Failed"}}"#]).success();

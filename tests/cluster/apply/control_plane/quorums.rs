@@ -2,7 +2,7 @@
 
 use super::rollouts::groups_in;
 use super::specs::{self, Variant};
-use super::{BRIEFLY, database, failure, pods_with};
+use super::{BRIEFLY, database, failure, pods_with, unguarded};
 use crate::cluster::history::History;
 use crate::cluster::{Site, eventually};
 use crate::support::edited;
@@ -29,7 +29,7 @@ fn a_pod_that_recovered_and_fails_again_does_not_follow_a_bad_one() {
 #[ignore = "needs a control plane whose pods become ready"]
 fn members_that_wait_out_min_ready_seconds_are_not_restarted_together() {
     let site = Site::new("quorum-young");
-    let slow = |variant| edited(&specs::arangodb(variant), "minReadySeconds: 0", "minReadySeconds: 500");
+    let slow = |variant| edited(&unguarded(&specs::arangodb(variant)), "minReadySeconds: 0", "minReadySeconds: 500");
     failure(&site.apply(&slow(Variant::default()), &["--timeout", "1s"]), &["not-ready"]);
     eventually("all seven serve", || {
         site.list("deployments").iter().filter(|it| it["status"]["readyReplicas"] == 1).count() == 7

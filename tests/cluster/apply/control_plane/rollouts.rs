@@ -125,7 +125,7 @@ fn a_cluster_that_is_stuck_holds_up_no_other() {
     let bad = specs::starrocks(Variant { is_trimmed: true, is_broken: true, ..Variant::default() });
     let bad = edited(bad.split("---").next().unwrap(), "{name: demo}", "{name: a-stuck-one}");
     // Rendered output has the same steps as its specs.
-    let rendered = offprint(&["render", "-", "-n", &site.namespace], joined(&[&bad, &good]));
+    let rendered = offprint(&["render", "-", "--skip=all", "-n", &site.namespace], joined(&[&bad, &good]));
     let run = site.apply(rendered.success(), &BRIEFLY);
     assert!(failure(&run, &["not-ready"]).contains("StatefulSet/a-stuck-one-fe in roll-apart (step `frontends`)"));
     assert_eq!(Vec::from_iter(site.uids("statefulsets").into_keys()), ["a-stuck-one-fe", "demo-be", "demo-fe"]);
@@ -179,7 +179,7 @@ fn a_job_runs_again_only_if_it_cannot_change_in_place() {
 #[ignore = "needs a control plane whose pods become ready"]
 fn no_member_restarts_while_a_later_one_is_down() {
     let site = Site::new("roll-members");
-    let spec = specs::arangodb(Variant::default());
+    let spec = super::unguarded(&specs::arangodb(Variant::default()));
     site.apply(&spec, &[]).success();
     let last = site.uids("pods").into_keys().rfind(|pod| pod.starts_with("graph-dbserver-")).unwrap();
     site.set_ready(&last, false);

@@ -42,7 +42,7 @@ fn pod_security_warns_or_refuses_before_anything_is_written() {
         site.kubectl(&["label", "namespace", &site.namespace, &format!("pod-security.kubernetes.io/{label}")])
             .success();
     };
-    let input = fixture("starrocks/minimal");
+    let input = super::unguarded(&fixture("starrocks/minimal"));
     label("enforce=restricted");
     for flags in [&["--dry-run"][..], &[]] {
         let run = site.apply(&input, flags);

@@ -166,7 +166,7 @@ fn arangodb() {
         trimmed: "Service/graph-ea",
         drifting: "Deployment/graph-coordinator-00000000",
     });
-    let site = Site { namespace: "life-arangodb".to_owned() };
+    let site = Site::named("life-arangodb");
     super::secrets::assert_signed(
         &site.get("secret/graph-dbserver-00000002-tls-keyfile"),
         &site.get("secret/graph-ca"),

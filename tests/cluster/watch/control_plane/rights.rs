@@ -89,7 +89,11 @@ fn the_shipped_rbac_installs_watches_and_prunes_every_system() {
         let mut watcher = bench.start(&flags);
         sync(&watcher, 0);
         let rendered = offprint(&["render", "-"], &input).objects();
-        assert_eq!(watcher.all("created").len(), rendered.len(), "{system}");
+        // A gate runs only before a restart.
+        let is_gate =
+            |title: &str| title.contains("-gate") && (title.starts_with("Job/") || title.ends_with("-passed"));
+        let expected = rendered.iter().filter(|it| !is_gate(&crate::support::title(it)));
+        assert_eq!(watcher.all("created").len(), expected.count(), "{system}");
 
         // Only claims and Secrets stay behind.
         let passes = watcher.all("synced").len();

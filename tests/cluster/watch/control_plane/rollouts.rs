@@ -87,7 +87,7 @@ fn a_stuck_rollout_gives_way_to_drift_and_to_its_fix() {
 fn a_rollout_that_times_out_is_an_event_that_names_the_pod() {
     let bench = Bench::new("watch-timeout");
     bench.write("a.yaml", &edited(&fixture("starrocks/minimal"), "starrocks/fe-ubuntu", "never-ready/fe-ubuntu"));
-    let mut watcher = bench.start(&["--timeout", "2s"]);
+    let mut watcher = bench.start(&["--timeout", "2s", "--skip=all"]);
     bench.expect_events(&[["RolloutFailed", "offprint-databases", "pod `demo-fe-"]]);
     watcher.terminate();
 }

@@ -31,13 +31,14 @@ class Workflow:
 class Client:
     """Logs in, and makes the tenant and the project if they are not there yet."""
 
-    def __init__(self, address: str, version: str) -> None:
+    def __init__(self, address: str, version: str, user: str = TENANT) -> None:
+        self.tenant = user
         self.url = f"http://{address}/dolphinscheduler"
         self.is_3_1 = version.startswith("3.1.")
         self.session = ""
         self.session = self.post("login", userName=USER, userPassword=PASSWORD)["sessionId"]
-        if not any(tenant["tenantCode"] == TENANT for tenant in self.get("tenants/list")):
-            tenant = self.post("tenants", tenantCode=TENANT, queueId=1)["id"]
+        if not any(tenant["tenantCode"] == self.tenant for tenant in self.get("tenants/list")):
+            tenant = self.post("tenants", tenantCode=self.tenant, queueId=1)["id"]
             account = {"userName": USER, "userPassword": "", "email": "admin@example.com", "state": 1}
             self.post("users/update", id=1, tenantId=tenant, **account)
             self.post("projects", projectName="tests", description="")
@@ -116,7 +117,7 @@ class Client:
         }
         relation = {"name": "", "preTaskCode": 0, "postTaskCode": code, "conditionType": "NONE", "conditionParams": {}}
         graph = {"taskDefinitionJson": json.dumps([task]), "taskRelationJson": json.dumps([relation])}
-        workflow = self.post(f"{self.project}/process-definition", name=name, tenantCode=TENANT, **graph)
+        workflow = self.post(f"{self.project}/process-definition", name=name, tenantCode=self.tenant, **graph)
         self.post(f"{self.project}/process-definition/{workflow['code']}/release", releaseState="ONLINE")
         return Workflow(name, workflow["code"])
 
@@ -142,7 +143,7 @@ class Client:
             scheduleTime="",
             failureStrategy="END",
             processInstancePriority="MEDIUM",
-            tenantCode=TENANT,
+            tenantCode=self.tenant,
             warningType="ALL" if alert_group else "NONE",
             warningGroupId=alert_group,
         )

@@ -13,6 +13,7 @@ import yaml
 
 from bed.checks import Failed, expect, until
 from bed.cluster import Cluster, Json, find
+from bed.hardening import expect_one_eviction, only_allowed_connections, restricted
 from bed.programs import ROOT
 from bed.scenario import Scenario
 from dolphinscheduler import images
@@ -252,9 +253,27 @@ def every_server_restarts(cluster: Cluster) -> None:
     expect_output(client, client.shell(f"cat {name}; echo", [name]), text)
 
 
+def hardened(cluster: Cluster) -> None:
+    """Under `restricted` the servers run a task, as `nobody`. The database and ZooKeeper are in another namespace."""
+    documents = example(cluster)
+    servers = [it for it in documents if it["kind"].startswith("DS") or it["kind"] == "Secret"]
+    cluster.kubectl("delete", "deployments,statefulsets,horizontalpodautoscalers,services", "--all")
+    cluster.new_namespace("stores").apply([it for it in documents if not it["kind"].startswith("DS")])
+    for name in ("postgres", "zookeeper"):
+        alias = {"type": "ExternalName", "externalName": f"{name}.stores.svc.cluster.local"}
+        servers.append({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": alias})
+    site = restricted(cluster, "hardened")
+    with only_allowed_connections(site, closed_port=1234):
+        site.apply(servers, "--env=prod", f"--timeout={2 * START}s")
+        address = f"{node_address(site)}:{find(servers, 'DSApi')['spec']['node_port']}"
+        client = until("the API answers", lambda: Client(address, VERSION, "nobody"), START)
+        expect_output(client, client.shell("echo user-$(id -u)"), "user-65534")
+        expect_one_eviction(site, "ds-master-0", "ds-master-1")
+
+
 SCENARIO = Scenario(
     images=images.images,
     short=[install, shell_workflow, alert, uploaded_file, deleted_worker, autoscaler],
-    full=[own_account, every_server_restarts],
+    full=[own_account, every_server_restarts, hardened],
     metrics=True,
 )

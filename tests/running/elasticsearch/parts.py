@@ -27,5 +27,6 @@ SCENARIO = Scenario(
         scaling.survives_drains_that_stop_halfway,
         scaling.waits_for_a_node_and_is_suspended,
         scaling.shrinks_masters_that_hold_no_data,
+        scaling.works_when_hardened,
     ],
 )

@@ -9,10 +9,11 @@ import yaml
 
 from bed.checks import expect, say, until
 from bed.cluster import Cluster, Json, find
+from bed.hardening import expect_one_eviction, only_allowed_connections, restricted
 from elasticsearch import nodes
 from elasticsearch.client import Client, steady_writes
 from elasticsearch.nodes import PLAIN_KUBERNETES, admin
-from elasticsearch.serving import applied, with_another_log_level
+from elasticsearch.serving import applied, run_cron_jobs, with_another_log_level
 
 POLICIES = ["FullRedundancy", "MultipleRedundancy", "SingleRedundancy", "ZeroRedundancy"]
 EXCLUDED = "cluster.routing.allocation.exclude._name"
@@ -242,3 +243,18 @@ def shrinks_masters_that_hold_no_data(cluster: Cluster) -> None:
     with installed(cluster, "quorum", with_masters(3)) as site, losing_nothing(site):
         site.apply(with_masters(1))
         is_settled(site, 2, quorum=1)
+
+
+def works_when_hardened(cluster: Cluster) -> None:
+    """Under `restricted` it is installed, keeps its writes through an eviction, and loses a node."""
+    nodes.remove_workloads(cluster)
+    site = restricted(cluster, "hardened")
+    with only_allowed_connections(site, closed_port=9200):
+        site.apply(sized(site, 3), "--env=prod")
+        nodes.await_green(site, 3)
+        run_cron_jobs(site)
+        with losing_nothing(site):
+            expect_one_eviction(site, *nodes.names(site)[1:])
+            site.apply(sized(site, 2), "--env=prod")
+            is_settled(site, 2)
+    nodes.remove_workloads(site)

@@ -256,7 +256,7 @@ def every_server_restarts(cluster: Cluster) -> None:
 def hardened(cluster: Cluster) -> None:
     """Under `restricted` the servers run a task, as `nobody`. The database and ZooKeeper are in another namespace."""
     documents = example(cluster)
-    servers = [it for it in documents if it["kind"].startswith("DS") or it["kind"] == "Secret"]
+    servers = [it for it in documents if it["kind"].startswith(("DS", "Secret", "PersistentVolumeClaim"))]
     cluster.kubectl("delete", "deployments,statefulsets,horizontalpodautoscalers,services", "--all")
     cluster.new_namespace("stores").apply([it for it in documents if not it["kind"].startswith("DS")])
     for name in ("postgres", "zookeeper"):

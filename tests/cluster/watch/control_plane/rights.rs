@@ -111,10 +111,10 @@ fn the_shipped_rbac_installs_watches_and_prunes_every_system() {
         Vec::from_iter(threads.into_iter().map(|thread| thread.join().unwrap()))
     });
 
-    // The Role lets it create no kind that no system has printed here.
+    // The Role lets it create no kind that no system has printed here, but for the NetworkPolicies of `harden`.
     let objects = checked.iter().flat_map(|(_, rendered)| rendered);
     let mut needed = BTreeSet::from_iter(objects.map(|it| it["kind"].as_str().unwrap().to_lowercase() + "s"));
-    needed.extend(["events", "leases", "controllerrevisions"].map(String::from));
+    needed.extend(["events", "leases", "controllerrevisions", "networkpolicies"].map(String::from));
     let role = &documents(include_str!("../../../../deploy/watcher/rbac.yaml"))[1];
     let granted = role["rules"].as_array().unwrap().iter().flat_map(|rule| rule["resources"].as_array().unwrap());
     assert_eq!(Vec::from_iter(granted.filter(|it| !needed.contains(it.as_str().unwrap()))), [&Json::Null; 0]);

@@ -39,7 +39,8 @@ fn edits_and_drift_are_acted_on_and_a_danger_is_not() {
     let live = bench.site.get("sts/demo-be");
     assert!(live["spec"]["replicas"] == 4 && live["metadata"]["annotations"]["theirs"] == "kept", "{live}");
     assert_eq!(["drifts_total", "synced", "leader"].map(|name| watcher.metric(name)), [3.0, 1.0, 1.0]);
-    assert_eq!((watcher.metric("rollouts_total"), watcher.passes("failed")), (4.0, 0.0));
+    // Four are of StatefulSets, and five of the procedures' Jobs.
+    assert_eq!((watcher.metric("rollouts_total"), watcher.passes("failed")), (9.0, 0.0));
 
     bench.write("a.yaml", &edited(&grown, "replicas: 3", "replicas: 1"));
     watcher.expect("pass failed", "dangerous-change");

@@ -34,7 +34,7 @@ fn every_command_has_examples() {
 fn the_examples_run() {
     let spec = annotated(&starter("starrocks"), "offprint.dev/allow", "missing-secret");
     let list = json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": documents(&spec)});
-    let stand_ins = "set -eo pipefail; kubectl() { grep -c StatefulSet; }";
+    let stand_ins = "set -eo pipefail; kustomize() { cat cluster.yaml; }; kubectl() { grep -c StatefulSet; }";
     for example in SELF_CONTAINED.iter().flat_map(|command| examples(&[command])).chain(examples(&[])) {
         let home = tempdir().unwrap();
         ["cluster.yaml", "specs/cluster.yaml", "overlays/prod/cluster.yaml"]

@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 use super::selection::Chart;
 use crate::api::Refused;
 use crate::diagnostic::{Diagnostic, Location, codes, visible};
-use crate::input::Source;
+use crate::input::{Input, Source};
+use crate::model::annotations::HELM_HOOK;
 
 const KUSTOMIZE: &str = "kustomize build";
 const HELM: &str = "helm template";
@@ -19,7 +20,7 @@ pub(super) fn has_made(source: &Source) -> bool {
 pub(super) fn kustomize(folder: &Path) -> Result<Source, Refused> {
     let mut command = Command::new("kustomize");
     command.arg("build").arg(Path::new(".").join(folder));
-    output_of(command, KUSTOMIZE, folder)
+    Ok(named(folder, KUSTOMIZE, output_of(command, KUSTOMIZE, folder)?))
 }
 
 /// Helm would take a path that is not there for a repository's chart, or for a URL.
@@ -37,11 +38,30 @@ pub(super) fn helm(chart: &Chart, namespace: &str, api_versions: &[String]) -> R
     let field = |path: &Path| Path::new(".").join(path).display().to_string().replace('"', "\"\"");
     command.args(chart.values.iter().map(|file| format!("--values=\"{}\"", field(file))));
     command.args(api_versions.iter().filter(|api| !api.trim().is_empty()).map(|api| format!("--api-versions={api}")));
-    output_of(command, HELM, &chart.path)
+    let printed = output_of(command, HELM, &chart.path)?;
+    Ok(named(&chart.path, HELM, without_other_hooks(&String::from_utf8_lossy(&printed)).into_bytes()))
+}
+
+/// Helm prints the hooks for a deletion or a rollback too, which would be applied like any object. Their lines stay, empty.
+fn without_other_hooks(printed: &str) -> String {
+    const BETWEEN: &str = "\n---\n";
+    let is_for_another_time = |document: &str| {
+        let (root, _) = Input::default().add_lone_document(Source::new(String::new(), document.as_bytes().to_vec()));
+        let hooks = root["metadata"]["annotations"][HELM_HOOK].text();
+        hooks.is_some_and(|hooks| !hooks.contains("-install") && !hooks.contains("-upgrade"))
+    };
+    let kept = printed.split(BETWEEN).map(|document| {
+        if is_for_another_time(document) { "\n".repeat(document.matches('\n').count()) } else { document.to_owned() }
+    });
+    Vec::from_iter(kept).join(BETWEEN)
 }
 
 /// A message about the output names it `PATH (title)`, and counts its lines.
-fn output_of(mut command: Command, title: &str, path: &Path) -> Result<Source, Refused> {
+fn named(path: &Path, title: &str, output: Vec<u8>) -> Source {
+    Source::new(format!("{} ({title})", path.display()), output)
+}
+
+fn output_of(mut command: Command, title: &str, path: &Path) -> Result<Vec<u8>, Refused> {
     let program = command.get_program().display().to_string();
     let output = command.stdin(Stdio::null()).output().map_err(|error| {
         let message = format!("cannot run `{program}` for `{}`: {error}", path.display());
@@ -53,7 +73,7 @@ fn output_of(mut command: Command, title: &str, path: &Path) -> Result<Source, R
         let message = format!("`{title}` failed for `{}`:{said}", path.display());
         return Err(failure(path, message, &format!("mend what {program} names")));
     }
-    Ok(Source::new(format!("{} ({title})", path.display()), output.stdout))
+    Ok(output.stdout)
 }
 
 fn failure(path: &Path, message: String, hint: &str) -> Refused {

@@ -75,6 +75,16 @@ pub(super) struct WrittenFlags {
     hash_key_file: Option<String>,
 }
 
+impl WrittenFlags {
+    /// Leaves out the lists that `own` replaces, which an empty one does too.
+    pub fn beneath(mut self, own: &WrittenFlags) -> WrittenFlags {
+        self.api_versions.take_if(|_| own.api_versions.is_some());
+        self.pass.take_if(|_| own.pass.is_some());
+        self.skip.take_if(|_| own.skip.is_some());
+        self
+    }
+}
+
 impl From<WrittenFlags> for Flags {
     fn from(spec: WrittenFlags) -> Flags {
         Flags {

@@ -88,6 +88,18 @@ impl Revision {
         self.git.run(&["checkout-index", "--all", "--force", &prefix]).map(drop).map_err(broken)
     }
 
+    /// The real path of the copy's top.
+    pub fn top(&self) -> PathBuf {
+        real(&self.git.copy)
+    }
+
+    /// The copies of the files with this name that the work tree no longer has.
+    pub fn gone(&self, name: &str) -> Result<Vec<PathBuf>, Refused> {
+        let listed = self.git.run(&["ls-files", "-z"]).map_err(broken)?;
+        let named = listed.split('\0').filter(|path| Path::new(path).ends_with(name));
+        Ok(named.filter(|path| !self.git.folder.join(path).exists()).map(|path| self.git.copy.join(path)).collect())
+    }
+
     /// Calls each file of the copy `REVISION:PATH`.
     pub fn renamed(&self, mut read: Result<Vec<Source>, Refused>) -> Result<Vec<Source>, Refused> {
         read.iter_mut().flatten().for_each(|source| self.rename(&mut source.name));

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
 use super::inputs::Inputs;
-use super::project::Project;
+use super::project::{self, Project};
+use super::render::Layout;
 use super::revision::Revision;
 use super::selection::{Origin, Selection};
 use crate::api::Refused;
+use crate::diagnostic::{Diagnostic, codes, quoted};
 use crate::input::Source;
 
 pub(super) struct Side {
@@ -69,7 +71,7 @@ pub(super) fn of_project(base: &str, now: &Project, inputs: &Inputs) -> Result<V
     let revision = Revision::open(base, &folder)?;
     revision.check_out_all()?;
     let old_folder = revision.place_of(&folder.canonicalize().unwrap_or(folder))?;
-    let then = Project::open(&old_folder).map_err(|refused| revision.renamed_refusal(refused))?;
+    let then = old_project(&revision, old_folder).map_err(|refused| revision.renamed_refusal(refused))?;
     let mut names = BTreeSet::from_iter(now.names().chain(then.iter().flat_map(Project::names)));
     if let Some(name) = &inputs.env {
         names = BTreeSet::from([names.take(name.as_str()).ok_or_else(|| now.no_such_environment(name))?]);
@@ -85,6 +87,9 @@ pub(super) fn of_project(base: &str, now: &Project, inputs: &Inputs) -> Result<V
             Some(then) => select(then, name, &old_paths).map_err(|refused| revision.renamed_refusal(refused))?,
             None => new.clone().map(|new| before_the_project(new, &revision)).transpose()?,
         };
+        if let (Some(old), Some(new)) = (&old, &new) {
+            keeps_its_kustomizations(name, old, new)?;
+        }
         // A key is not committed.
         if let Some(old) = &mut old {
             old.flags.hash_key_file = new.as_ref().and_then(|new| new.flags.hash_key_file.clone());
@@ -93,6 +98,31 @@ pub(super) fn of_project(base: &str, now: &Project, inputs: &Inputs) -> Result<V
         Ok(Sides { environment: name.to_owned(), old, new: Side::of(WORK_TREE, new, None) })
     };
     names.into_iter().map(sides).collect()
+}
+
+/// The one in `folder`, or else one that has moved away.
+fn old_project(revision: &Revision, folder: PathBuf) -> Result<Option<Project>, Refused> {
+    let moved = revision.gone(project::FILE)?.into_iter().filter_map(|file| Some(file.parent()?.to_owned()));
+    let found = [folder].into_iter().chain(moved).find_map(|folder| Project::open(&folder).transpose());
+    let mut project = found.transpose()?;
+    project.iter_mut().for_each(|project| project.top = revision.top());
+    Ok(project)
+}
+
+/// The objects would be the same, so nothing else in the review would show it.
+fn keeps_its_kustomizations(environment: &str, old: &Selection, new: &Selection) -> Result<(), Refused> {
+    let (Some(old), Some(new)) = (&old.output, &new.output) else { return Ok(()) };
+    let [old, new] = [old, new].map(|output| {
+        let (flux, _) = output.flux.clone().settle(&output.folder, None);
+        (output.layout == Layout::Flux).then_some((flux.name, flux.namespace))
+    });
+    let Some((name, namespace)) = old.filter(|old| new.as_ref() != Some(old)) else { return Ok(()) };
+    let message = format!(
+        "the Kustomizations of {} would be renamed or dropped, and Flux would delete their workloads",
+        quoted(environment)
+    );
+    let hint = format!("keep them with `layout: flux` and `flux: {{name: {name}, namespace: {namespace}}}`");
+    Err(Refused::new(vec![Diagnostic::new(codes::FLUX_RENAME, message, hint, None)]))
 }
 
 /// In the change that adds the project file, the same sources had its flags from a script, and no policy.

@@ -95,6 +95,8 @@ fn a_mistake_in_the_project_file_is_at_its_line() {
         ("annotations: {offprint.dev/allow: x}", "cannot be set on every object"),
         ("digests: {'a:1': abc}", "64 hexadecimal digits"),
         ("output: {dir: .}", "the project's own folder"),
+        ("output: {dir: ..}", "the project's own folder"),
+        ("sources: [{path: /specs}]", "is an absolute path"),
         ("output: {dir: a, flux: {name: b}}", "add `layout: flux`"),
         ("patches: [{target: Deployment/*, patch: {}}]", "no generated object of this environment matches"),
         ("patches: [{target: Service/*, patch: {spec: {tpye: a}}}]", "did you mean `type`?"),
@@ -104,6 +106,16 @@ fn a_mistake_in_the_project_file_is_at_its_line() {
     }
     let shared = Repository::new("defaults: {output: {dir: out}}\nenvironments: {a: {}, b: {}}", "");
     assert!(shared.shell("offprint check").refusal().contains("the trees of `a` and `b` overlap"));
+}
+
+#[test]
+fn an_empty_list_replaces_the_default_and_an_empty_file_of_apis_is_refused() {
+    let body = "defaults: {sources: [{path: specs}], skip: [all]}
+environments: {dev: {}, prod: {skip: []}, lost: {apiVersionsFile: apis}}";
+    let repository = Repository::new(body, &fixture("starrocks/minimal"));
+    let has_jobs = |name| repository.shell(&format!("offprint render --env {name}")).success().contains("kind: Job");
+    assert_eq!(["dev", "prod"].map(has_jobs), [false, true]);
+    assert!(repository.shell("touch apis; offprint check --env lost").refusal().contains("`apis` names no API"));
 }
 
 #[test]

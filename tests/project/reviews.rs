@@ -42,6 +42,42 @@ fn the_change_that_adds_the_project_file_is_judged_too() {
     assert_eq!(verdicts(&repository, "."), ["dev danger", "prod danger"]);
 }
 
+#[test]
+#[ignore = "needs git"]
+fn a_project_file_that_moves_keeps_its_past_and_its_kustomizations() {
+    let body = "environments: {prod: {sources: [{path: specs}], output: {dir: out, layout: flux}}}";
+    let repository = Repository::new(body, &fixture("starrocks/minimal"));
+    repository.commit();
+    repository.shell("rm offprint.yaml").success();
+    let moved = edited(&edited(body, "specs", "../specs"), "dir: out", "dir: ../out");
+    let put = |from, to| repository.put("sub/offprint.yaml", &project(&edited(&moved, from, to)));
+    put("dir: ../out", "dir: there, flux: {name: out}");
+    assert_eq!(verdicts(&repository, "sub"), ["prod same"]);
+    put("prod: {", "prod: {namespace: other, ");
+    assert_eq!(verdicts(&repository, "sub"), ["prod danger"]);
+    for (from, to) in [("../out", "there"), ("flux}", "flux, flux: {namespace: other}}"), ("flux}", "flat}")] {
+        put(from, to);
+        assert_eq!(repository.shell("cd sub; offprint diff --base main").codes(), ["flux-rename"], "{to}");
+    }
+    put("prod: {", "prod: { ");
+    repository.shell("git add -A; git -c user.name=a -c user.email=a@example.com commit -m moved").success();
+    assert_eq!(verdicts(&repository, "sub"), ["prod same"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_charts_hooks_for_a_deletion_are_left_out() {
+    let repository = Repository::new("environments: {prod: {sources: [{helm: {chart: chart, release: a}}]}}", "");
+    repository.put("chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}");
+    for (name, hooks) in [("a", "pre-delete"), ("b", "post-delete,post-install"), ("c", "pre-rollback")] {
+        let metadata = format!("metadata: {{name: {name}, annotations: {{helm.sh/hook: '{hooks}'}}}}");
+        repository
+            .put(&format!("chart/templates/{name}.yaml"), &format!("apiVersion: v1\nkind: ConfigMap\n{metadata}\n"));
+    }
+    let objects = repository.shell("offprint render --env prod").objects();
+    assert_eq!(Vec::from_iter(objects.iter().map(|it| &it["metadata"]["name"])), ["b"]);
+}
+
 /// A stand-in for the chart kube-starrocks, which reads the same values.
 const CHART: &str = r#"apiVersion: starrocks.com/v1
 kind: StarRocksCluster

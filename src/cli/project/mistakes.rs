@@ -19,9 +19,10 @@ pub(super) fn in_kind(root: &Node) -> Option<Problem> {
     Some(Problem::new(codes::PROJECT, root.place().key(key).span, message, "`offprint init project` prints one"))
 }
 
-pub(super) fn in_settings(spec: &ProjectSpec, root: Place<'_>) -> Vec<Problem> {
+/// `home` is the real path of the project's folder.
+pub(super) fn in_settings(spec: &ProjectSpec, home: &Path, root: Place<'_>) -> Vec<Problem> {
     let mut found = Found(Vec::new());
-    spec.defaults.iter().for_each(|defaults| found.in_scope(defaults, root.key("defaults")));
+    spec.defaults.iter().for_each(|defaults| found.in_scope(defaults, home, root.key("defaults")));
     let all = root.key("environments");
     // The decoder has passed over those that hold nothing.
     for entry in all.node.map_or(&[][..], Node::entries).iter().filter(|entry| entry.node.is_null()) {
@@ -35,11 +36,11 @@ pub(super) fn in_settings(spec: &ProjectSpec, root: Place<'_>) -> Vec<Problem> {
     for (name, own) in &spec.environments {
         let at = all.key(name);
         found.name(name, DNS_SUBDOMAIN, at);
-        found.in_scope(own, at);
+        found.in_scope(own, home, at);
         let Some(output) = own.output.as_ref().or(spec.defaults.as_ref().and_then(|it| it.output.as_ref())) else {
             continue;
         };
-        let folder = files::tidy(Path::new(&output.dir));
+        let folder = files::tidy(&home.join(&output.dir));
         if let Some((_, other)) =
             trees.iter().find(|(taken, _)| taken.starts_with(&folder) || folder.starts_with(taken))
         {
@@ -64,7 +65,14 @@ impl Found {
         }
     }
 
-    fn in_scope(&mut self, scope: &Settings, at: Place<'_>) {
+    /// `diff --base` would read an absolute path's files of today for both sides.
+    fn relative(&mut self, path: &str, at: Place<'_>) {
+        if Path::new(path).has_root() {
+            self.add(at, format!("{} is an absolute path", quoted(path)), "write it relative to the project file");
+        }
+    }
+
+    fn in_scope(&mut self, scope: &Settings, home: &Path, at: Place<'_>) {
         let (all, none) = (Flags::from(scope.flags.clone()), Flags::default);
         for (key, alone) in [
             ("namespace", Flags { namespace: all.namespace, ..none() }),
@@ -90,12 +98,20 @@ impl Found {
                     "write `.` for the project's own folder",
                 );
             }
-            source.helm.iter().for_each(|helm| self.name(&helm.release, DNS_SUBDOMAIN, at.key("helm").key("release")));
+            source.path.iter().for_each(|path| self.relative(path, at.key("path")));
+            let (Some(helm), at) = (&source.helm, at.key("helm")) else { continue };
+            self.name(&helm.release, DNS_SUBDOMAIN, at.key("release"));
+            self.relative(&helm.chart, at.key("chart"));
+            helm.values.iter().flatten().for_each(|file| self.relative(file, at.key("values")));
         }
         let Some(output) = &scope.output else { return };
         let at = at.key("output");
-        if files::tidy(Path::new(&output.dir)).as_os_str().is_empty() {
-            self.add(at.key("dir"), "the tree cannot be the project's own folder".to_owned(), "name a folder for it");
+        if home.starts_with(files::tidy(&home.join(&output.dir))) {
+            self.add(
+                at.key("dir"),
+                "the tree cannot be or hold the project's own folder".to_owned(),
+                "name a folder for it",
+            );
         }
         if output.flux.is_some() && output.layout != Some(Layout::Flux) {
             self.add(at.key("flux"), "`flux` has no effect here".to_owned(), "add `layout: flux`");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 
 use super::files;
-use super::flags::Flags;
+use super::flags::{Flags, WrittenFlags};
 use super::render::Output;
 use super::selection::{Chart, Origin, Selection};
 use crate::api::Refused;
@@ -34,6 +34,8 @@ pub(super) const KIND: Kind = Kind {
 pub(super) struct Project {
     /// What its paths are relative to. It is empty for the working folder.
     pub folder: PathBuf,
+    /// The real path of the repository's top, which may lie above the project.
+    pub top: PathBuf,
     file: Source,
     spec: ProjectSpec,
 }
@@ -65,9 +67,11 @@ impl Project {
             let decoded = decode::<ProjectSpec>(&root, &input::Path::ROOT);
             problems = decoded.problems;
             if let Some(spec) = decoded.value.filter(|_| problems.is_empty()) {
-                problems = mistakes::in_settings(&spec, root.place());
+                let real = real(folder);
+                problems = mistakes::in_settings(&spec, &real, root.place());
                 if problems.is_empty() {
-                    return Ok(Some(Project { folder: folder.to_owned(), file, spec }));
+                    let top = real.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&real).to_owned();
+                    return Ok(Some(Project { folder: folder.to_owned(), top, file, spec }));
                 }
             }
         }
@@ -92,7 +96,10 @@ impl Project {
     pub fn select(&self, name: &str, flags: Flags) -> Result<Selection, Refused> {
         let own = self.spec.environments.get(name).ok_or_else(|| self.no_such_environment(name))?;
         let scopes = || [own].into_iter().chain(&self.spec.defaults);
-        let flags = scopes().try_fold(flags, |flags, scope| self.flags(scope).map(|written| flags.or(written)))?;
+        let mut flags = flags.or(self.flags(own, own.flags.clone())?);
+        if let Some(defaults) = &self.spec.defaults {
+            flags = flags.or(self.flags(defaults, defaults.flags.clone().beneath(&own.flags))?);
+        }
         let sources = scopes().find_map(|scope| scope.sources.as_ref()).into_iter().flatten();
         let output = scopes().find_map(|scope| scope.output.as_ref()).map(|output| Output {
             folder: self.folder.join(&output.dir),
@@ -111,11 +118,15 @@ impl Project {
         })
     }
 
-    fn flags(&self, scope: &Settings) -> Result<Flags, Refused> {
-        let mut flags = Flags::from(scope.flags.clone());
+    fn flags(&self, scope: &Settings, written: WrittenFlags) -> Result<Flags, Refused> {
+        let mut flags = Flags::from(written);
         flags.hash_key_file = flags.hash_key_file.map(|file| self.folder.join(file));
         if let Some(file) = &scope.api_versions_file {
             flags.api_versions.extend(files::read_file(&self.folder.join(file))?.words());
+            if flags.api_versions.is_empty() {
+                let hint = "write the output of `kubectl api-versions` into it".to_owned();
+                return Err(self.refusal(format!("{} names no API", quoted(file)), hint));
+            }
         }
         Ok(flags)
     }
@@ -129,10 +140,13 @@ impl Project {
         chart.map(Origin::Chart).or_else(|| Some(Origin::Path(self.folder.join(source.path.as_ref()?))))
     }
 
-    /// Flux counts a path from the top of the repository, which may lie above the project.
+    /// Flux counts a path from the top of the repository.
     fn in_repository(&self, path: &str) -> PathBuf {
-        let folder = self.folder.join(".").canonicalize().unwrap_or_default();
-        let top = folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&folder);
-        files::tidy(&folder.strip_prefix(top).unwrap_or(&folder).join(path))
+        let folder = real(&self.folder);
+        files::tidy(&folder.strip_prefix(&self.top).unwrap_or(&folder).join(path))
     }
+}
+
+fn real(folder: &Path) -> PathBuf {
+    folder.join(".").canonicalize().unwrap_or_default()
 }

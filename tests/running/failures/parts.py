@@ -65,7 +65,6 @@ def faults(cluster: Cluster) -> None:
     cluster.create(list(yaml.safe_load_all(RULES))[1:])
     site = prepared(cluster, "faults")
     site.create(list(yaml.safe_load_all(RULES))[:1])
-    site.kubectl("label", "namespace", site.namespace, "pod-security.kubernetes.io/enforce=baseline")
     until("the quota is in force", lambda: site.get("resourcequota", "widgets")["status"].get("used"))
 
     # Kubernetes deletes the pod of such a Job when it gives up, and with it the exit code.
@@ -76,6 +75,9 @@ def faults(cluster: Cluster) -> None:
         job_run = pool.submit(job_site.apply, retried, "--timeout=5m", check=False)
         first = site.apply(WORKLOADS, "--timeout=1s", check=False)
         expect(f"Failed: {len(CASES)} created." in first.stderr, "apply creates them all, and fails", first.stderr)
+        # With this label, `apply` would have written nothing.
+        site.kubectl("label", "namespace", site.namespace, "pod-security.kubernetes.io/enforce=baseline")
+        site.kubectl("delete", "pod", "security-0", "--grace-period=1", "--ignore-not-found")
         check_status(site)
         check_apply(site)
         check_without_events(site)

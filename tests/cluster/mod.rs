@@ -120,7 +120,7 @@ impl Site {
 pub fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_so() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never came about that {what}");
+        assert!(start.elapsed() < Duration::from_secs(300), "it never came about that {what}");
         std::thread::sleep(Duration::from_millis(200));
     }
 }

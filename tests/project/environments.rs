@@ -96,7 +96,6 @@ fn a_mistake_in_the_project_file_is_at_its_line() {
         ("digests: {'a:1': abc}", "64 hexadecimal digits"),
         ("output: {dir: .}", "the project's own folder"),
         ("output: {dir: ..}", "the project's own folder"),
-        ("sources: [{path: /specs}]", "is an absolute path"),
         ("output: {dir: a, flux: {name: b}}", "add `layout: flux`"),
         ("patches: [{target: Deployment/*, patch: {}}]", "no generated object of this environment matches"),
         ("patches: [{target: Service/*, patch: {spec: {tpye: a}}}]", "did you mean `type`?"),
@@ -106,6 +105,8 @@ fn a_mistake_in_the_project_file_is_at_its_line() {
     }
     let shared = Repository::new("defaults: {output: {dir: out}}\nenvironments: {a: {}, b: {}}", "");
     assert!(shared.shell("offprint check").refusal().contains("the trees of `a` and `b` overlap"));
+    let absolute = Repository::new("environments: {a: {sources: [{path: /specs}]}}", "");
+    assert!(absolute.shell("offprint check").refusal().contains("`/specs` is an absolute path"));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn edits_and_drift_are_acted_on_and_a_danger_is_not() {
     // Four are of StatefulSets, and five of the procedures' Jobs.
     assert_eq!((watcher.metric("rollouts_total"), watcher.passes("failed")), (9.0, 0.0));
 
-    bench.write("a.yaml", &edited(&grown, "replicas: 3", "replicas: 1"));
+    bench.write("a.yaml", &edited(&edited(&grown, "replicas: 3", "replicas: 1"), "name: be-data", "name: other-data"));
     watcher.expect("pass failed", "dangerous-change");
     assert_eq!((replicas("fe"), watcher.metric("synced")), (3.into(), 0.0));
     let events = bench.expect_events(&[

@@ -77,7 +77,7 @@ spec:
     resources:
       requests: {cpu: 250m, memory: 1Gi}
 ---
-# A bug in 3.2.2 stops workflows' alerts until you run the SQL in docs/dolphinscheduler.md.
+# A bug in 3.2.2 stops workflows' alerts until you run the SQL in docs/systems/dolphinscheduler.md.
 apiVersion: ds.apache.dolphinscheduler.dev/v1alpha1
 kind: DSAlert
 metadata:

@@ -16,25 +16,26 @@ pub(super) const EXPLAINED: &[Annotation] = &[
     Annotation::new(
         FILES_CLAIM,
         "DSWorker, DSApi",
-        "Names the claim for uploaded files, or is `none`. See \"Uploaded files\" in docs/dolphinscheduler.md.",
+        "Names the PersistentVolumeClaim that holds uploaded files. With `none`, no claim is mounted. See \"Uploaded \
+         files\" in docs/systems/dolphinscheduler.md.",
     ),
     Annotation::new(
         PASSWORD_SECRET,
         "DSMaster, DSWorker, DSApi, DSAlert",
-        "Takes `SPRING_DATASOURCE_PASSWORD` from the Secret `NAME[/KEY]`. The key is `password` by default. The CRD \
-         still demands the field, so write `password: \"\"`.",
+        "Names the Secret that holds the database's password, as `NAME` or `NAME/KEY`. The default key is `password`. \
+         The CRD still requires `datasource.password`, so set that to `\"\"`.",
     ),
     Annotation::new(
         READINESS_PROBE,
         "DSMaster, DSWorker, DSApi, DSAlert",
-        "It is `\"true\"` or `\"false\"`, and turns a TCP probe on or off. That is on by default for masters (5679) \
-         and workers (1235). It is off for the API (12345) and alert (50053) servers, as under the operator.",
+        "Turns a TCP readiness probe on (`\"true\"`) or off (`\"false\"`). By default, masters (port 5679) and workers \
+         (1235) have one. The API server (12345) and the alert server (50053) have none, as under the operator.",
     ),
     Annotation::new(
         SCHEMA_REPOSITORY,
         "DSMaster",
-        "Names a repository `REPO`, and adds a Job that runs `tools/bin/upgrade-schema.sh` in `REPO:version`. That \
-         creates or upgrades the tables.",
+        "Adds a Job that runs `tools/bin/upgrade-schema.sh`, which creates or upgrades the database's tables. The \
+         value is the Job's image without a tag, such as `apache/dolphinscheduler-tools`. The tag is `version`.",
     ),
 ];
 

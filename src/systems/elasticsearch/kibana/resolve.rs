@@ -25,15 +25,15 @@ pub(in crate::systems::elasticsearch) const ANNOTATIONS: &[&str] =
     &[ROUTE_HOST, COOKIE_EXPIRE, PROXIES[0].0, PROXIES[1].0, PROXIES[2].0];
 
 pub(in crate::systems::elasticsearch) const EXPLAINED: &[Annotation] = &[
-    Annotation::new(ROUTE_HOST, "Kibana", "Gives the Route's host. The console's links need it."),
+    Annotation::new(ROUTE_HOST, "Kibana", "Sets the host name of Kibana's Route. OpenShift's console links need it."),
     Annotation::new(
         COOKIE_EXPIRE,
         "Kibana",
-        "Says how long a login lasts, which the operator reads from `OAuth/cluster`. The default is `24h0m0s`.",
+        "Sets how long a login lasts. The default is `24h0m0s`. The operator reads this from `OAuth/cluster`.",
     ),
-    Annotation::new(PROXIES[0].0, "Kibana", "Sets `HTTPS_PROXY`, which the operator reads from `Proxy/cluster`."),
-    Annotation::new(PROXIES[1].0, "Kibana", "Sets `HTTP_PROXY`, which the operator reads from `Proxy/cluster`."),
-    Annotation::new(PROXIES[2].0, "Kibana", "Sets `NO_PROXY`, which the operator reads from `Proxy/cluster`."),
+    Annotation::new(PROXIES[0].0, "Kibana", "Sets `HTTPS_PROXY`. The operator reads this from `Proxy/cluster`."),
+    Annotation::new(PROXIES[1].0, "Kibana", "Sets `HTTP_PROXY`. The operator reads this from `Proxy/cluster`."),
+    Annotation::new(PROXIES[2].0, "Kibana", "Sets `NO_PROXY`. The operator reads this from `Proxy/cluster`."),
 ];
 
 const DURATION: Rule = Rule {

@@ -28,7 +28,7 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
             // A hash also moves with a mount or a variable, and that is a cause already.
             if found.is_empty() && own.is_empty() {
                 causes.push(format!(
-                    "a {} that it reads differs outside this comparison, or is hashed in another way",
+                    "the hash of a {} that it reads changed, for a reason outside this comparison",
                     store.kind()
                 ));
             }
@@ -39,7 +39,10 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
     if causes.is_empty() {
         let releases =
             changes.iter().filter(|change| change.is_under("spec.updateStrategy") || change.is_under("spec.paused"));
-        causes.extend(releases.map(|change| format!("{}, for any that an earlier change left behind", short(change))));
+        causes.extend(
+            releases
+                .map(|change| format!("{}, which restarts any pod that still has an older template", short(change))),
+        );
     }
     causes
 }

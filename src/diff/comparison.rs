@@ -71,7 +71,7 @@ impl Comparison {
         let dangers = || self.clusters.iter().flat_map(|cluster| &cluster.dangers).filter(|danger| !danger.accepted);
         let codes = Vec::from_iter(BTreeSet::from_iter(dangers().map(|danger| danger.code.as_str())));
         let words = Vec::from_iter(BTreeSet::from_iter(dangers().filter_map(|danger| danger.allow.as_deref())));
-        let message = format!("the change is dangerous, and nothing accepts {}", choices(codes.iter().copied()));
+        let message = format!("the change is dangerous, and you have not accepted {}", choices(codes.iter().copied()));
         let flag = if takes_flag { format!("`--allow {}` or ", codes.join(",")) } else { String::new() };
         let (first, words) = (codes.first()?, words.join(","));
         let hint = format!("follow `offprint explain {first}`, and then add {flag}the annotation `{ALLOW}: {words}`");

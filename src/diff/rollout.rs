@@ -40,7 +40,7 @@ impl Rollout {
 /// How many pods keep their template when the workload's changes, and why.
 fn held_back(workload: &Object) -> (i64, String) {
     if workload.tree.text_at(&["spec", "updateStrategy", "type"]) == Some("OnDelete") {
-        return (i64::MAX, format!("`OnDelete`: they change when you delete them{}", procedure(workload)));
+        return (i64::MAX, format!("`OnDelete`: each pod is updated when you delete it{}", procedure(workload)));
     }
     if workload.tree.at(&["spec", "paused"]).is_some_and(|paused| paused.value == Value::Bool(true)) {
         return (i64::MAX, "the Deployment is paused".to_owned());

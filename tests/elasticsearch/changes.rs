@@ -194,7 +194,7 @@ fn retention_is_a_bound_and_no_threshold_is_none() {
     };
     assert_eq!(
         falls("minAge: 7d => minAge: 48h\n          diskThresholdPercent: 70"),
-        ["`minAge in seconds` falls from 604800 to 172800", "`diskThresholdPercent` falls from no bound to 70"]
+        ["`minAge in seconds` falls from 604800 to 172800", "`diskThresholdPercent` falls from unlimited to 70"]
     );
     assert_eq!(falls("minAge: 7d => minAge: 168h\n          diskThresholdPercent: 0"), [""; 0]);
 }

@@ -46,7 +46,7 @@ fn a_larger_disk_is_no_danger_where_a_job_grows_it() {
     assert_eq!(dangers(&old, &printed(&new)), "");
     assert_eq!(
         said(&old, &printed(&new), "grow-disks"),
-        ["grows the claims `be-data` to 2Ti, and recreates it around its pods"]
+        ["grows the claims `be-data` to 2Ti, and recreates the StatefulSet while its pods keep running"]
     );
     let also_reclassed = with(&new, "2Ti => 2Ti, storageClassName: fast");
     let resized_later = with(&printed(&new), "storage: 2Ti =>> storage: 3Ti");

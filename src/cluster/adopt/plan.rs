@@ -37,8 +37,11 @@ pub(super) fn text(survey: &Survey<'_>, release: &Release<'_>, goal: Goal) -> St
             all.iter().map(|it| it.id.clone()).filter(|id| installation.objects.contains(id)).collect()
         };
         let resource = survey.found.get(&installation.id);
-        let fate =
-            if resource.is_some() { "will be deleted, and all that it owns stays" } else { "is not in the cluster" };
+        let fate = if resource.is_some() {
+            "will be deleted, and the objects that it owns will stay"
+        } else {
+            "is not in the cluster"
+        };
         page.line(0, &format!("{} {fate}.", installation.id));
         page.list("Freed from the operator:", tally(&own(&freed)));
         page.list("Deleted with it:", tally(installation.middle.iter().filter(|id| survey.found.contains_key(*id))));

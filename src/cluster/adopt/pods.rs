@@ -56,7 +56,7 @@ impl BarePods<'_> {
             let down = members.iter().find(|(workload, pods)| !serves(workload) && !pods.iter().any(is_up));
             let Some((workload, pods)) = down.filter(|_| is_up(pod)) else { return Ok(()) };
             let down = pods.iter().find(|pod| found.contains_key(*pod)).unwrap_or(&workload.id);
-            let why = format!("it gives way only while {} is ready", down.title());
+            let why = format!("it is replaced only while {} is ready", down.title());
             if !deadline.wait(pod, &why).await? {
                 let hint = "if that is a bare pod that cannot recover, delete it and run `adopt` again, which starts its member first";
                 return Err(Error::new(Class::NotReady, codes::NOT_READY, format!("{pod} still runs: {why}"), hint));

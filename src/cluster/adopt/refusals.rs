@@ -20,7 +20,7 @@ pub(super) fn nothing_to_adopt(survey: &Survey<'_>) -> Option<Error> {
     };
     let message = match survey.installations.first() {
         Some(_) if survey.installations.iter().any(is_there) => return None,
-        Some(installation) => format!("the cluster has neither {} nor any workload of it", installation.id),
+        Some(installation) => format!("the cluster has neither {} nor any of its workloads", installation.id),
         None => "the input has no custom resource".to_owned(),
     };
     let hint = "check `--context`, `-n` and the resource's name; to install a new cluster, use `offprint apply`";
@@ -42,7 +42,7 @@ pub(super) fn find(run: Run<'_>, survey: &Survey<'_>) -> Vec<Error> {
 fn unmounted_claims(survey: &Survey<'_>, installation: &Installation<'_>) -> Option<Error> {
     let claims = named(claims::unmounted(survey, installation))?;
     let message = format!("{} uses claims that no pod of the output would mount: {claims}", installation.id);
-    let hint = "make the input's components, counts and volumes those that run; change them afterwards, with `apply`";
+    let hint = "give the input the running cluster's components, counts and volumes; change them later with `apply`";
     Some(Error::refused(codes::CLAIM_UNMOUNTED, message, hint))
 }
 
@@ -53,9 +53,9 @@ fn being_deleted(survey: &Survey<'_>, installation: &Installation<'_>) -> Option
     let going = precious.chain(claims::in_use(survey, installation)).filter(|it| it.is_being_deleted());
     let going: BTreeSet<&Id> = going.map(|it| &it.id).collect();
     let hint = if going.iter().any(|id| id.is("", "PersistentVolumeClaim")) {
-        "a claim goes as soon as its pod restarts: set its volume's reclaim policy to `Retain`, and bind it to a new claim"
+        "a restart deletes the claim: set its volume's reclaim policy to `Retain`, and bind it to a new claim"
     } else {
-        "let the deletion end and the operator create them again, and then stop the operator"
+        "wait until the operator has created them again, and then stop the operator"
     };
     let message = format!("objects of {} are being deleted: {}", installation.id, named(going)?);
     Some(Error::refused(codes::BEING_DELETED, message, hint))
@@ -66,7 +66,7 @@ fn owned_in_the_input(survey: &Survey<'_>) -> Option<Error> {
     let is_operators = |owner: Id| survey.installations.iter().any(|installation| installation.id.group == owner.group);
     let owned = named(survey.desired.objects.iter().filter(|it| it.owners().any(is_operators)).map(|it| &it.id))?;
     let message = format!(
-        "the input has objects that Kubernetes would delete, since it names their operator's resource as owner: {owned}"
+        "Kubernetes would delete these objects, because the input names the custom resource as their owner: {owned}"
     );
     Some(Error::refused(codes::FOREIGN_OBJECT, message, "remove their `ownerReferences` from the input"))
 }
@@ -88,7 +88,7 @@ pub(super) fn lost_with_pods(installation: &Installation<'_>, settings: &Setting
             let cost = match &fact.rule {
                 Rule::RunsTasks => "ends the work in progress".to_owned(),
                 Rule::EphemeralData { path } => format!("loses the data in {}", quoted(path)),
-                Rule::RestartIsOutage => "is an outage".to_owned(),
+                Rule::RestartIsOutage => "causes an outage".to_owned(),
                 _ => continue,
             };
             let code = &fact.code;

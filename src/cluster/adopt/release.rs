@@ -184,8 +184,8 @@ pub(super) async fn gone(run: Run<'_>, deleted: &ApiObject) -> Result<(), Error>
         let held = Some(live.metadata.finalizers)
             .filter(|all| !all.is_empty())
             .map(|all| format!(", held by {}", all.join(", ")));
-        let message = format!("{id} was deleted and is still there{}", held.unwrap_or_default());
-        let hint = "find what holds it, but leave the finalizer `orphan` alone; then run `adopt` again";
+        let message = format!("{id} was deleted but still exists{}", held.unwrap_or_default());
+        let hint = "check its finalizers, but do not remove `orphan`; then run `adopt` again";
         return Err(Error::new(Class::NotReady, codes::NOT_READY, message, hint));
     }
     run.journal.event(Event::Done(id, Action::Deleted));

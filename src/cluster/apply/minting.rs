@@ -40,8 +40,8 @@ pub(super) async fn missing(run: Run<'_>, live: &Live) -> Result<MissingByNamesp
             lost.entry(used).or_insert(&user.id);
         }
     }
-    let hint = "restore it from a backup, as the data may know its value; \
-                if a new one will do, mint it with `offprint secrets` and create it yourself";
+    let hint = "restore it from a backup, because the data may depend on its value; \
+                if a new one will do, generate it with `offprint secrets` and create it yourself";
     Error::unless_none(lost.into_iter().map(|(id, user)| {
         Error::refused(codes::LOST_SECRET, format!("{id} is gone, and {} uses it", user.title()), hint)
     }))?;
@@ -61,7 +61,7 @@ pub(super) async fn create(run: Run<'_>, mut missing: &MissingSecrets, namespace
             MissingSecrets::Minted(secrets) => break secrets,
             MissingSecrets::Deferred { source, .. } => source.clone(),
         };
-        let why = "a controller has yet to make it, and other Secrets are made from it";
+        let why = "its controller has not created it yet, and other Secrets are made from it";
         if !deadline.wait(&source, why).await? {
             return Err(deadline.missed(&source, "config", why).into());
         }
@@ -96,7 +96,7 @@ async fn mint(run: Run<'_>, namespace: &str) -> Result<MissingSecrets, Vec<Error
         Ok(MissingSecrets::Minted(minted.into_iter().map(DesiredObject::new).collect::<Result<_, _>>()?))
     });
     let cut_short =
-        |_| Error::new(Class::Retry, codes::CANNOT_MINT, "minting ended before it was done", "run it again");
+        |_| Error::new(Class::Retry, codes::CANNOT_MINT, "generating the Secrets was interrupted", "run it again");
     minting.await.map_err(cut_short)?
 }
 

@@ -48,7 +48,7 @@ fn is_defined(desired: &Desired, api_version: &str, kind: &str) -> bool {
 
 fn of_input(wanted: &DesiredObject, set: &Set) -> Option<Error> {
     if wanted.id == set.parent() {
-        let message = format!("{} is in the input, and would also hold the set's inventory", wanted.id);
+        let message = format!("{} is in the input, but the set's inventory needs that name", wanted.id);
         return Some(Error::refused(codes::FOREIGN_OBJECT, message, "choose another `--name`"));
     }
     wanted.metadata.labels.get(PART_OF).is_some_and(|id| *id != set.id()).then(|| {
@@ -80,7 +80,7 @@ fn of_live(Run { set, settings, .. }: Run<'_>, wanted: &DesiredObject, live: &Ap
         return being_deleted(live);
     }
     let (_, tool) = TOOLS.iter().find(|(key, _)| live.mark(key).is_some() && wanted.mark(key).is_none())?;
-    let hint = format!("have {tool} let go of it without deleting it, and then add `--force-conflicts`");
+    let hint = format!("make {tool} stop managing it without deleting it, and then add `--force-conflicts`");
     foreign(format!("{id} is managed by {tool}"), &hint).filter(|_| label.is_none() && !settings.force_conflicts)
 }
 
@@ -111,7 +111,7 @@ pub(crate) fn replaced_secret<'a>(
     let [given, stored] = [&wanted.tree, &live.tree].map(|tree| Data::values_in(tree, "", "Secret"));
     let (key, _) = given.iter().find(|(key, value)| stored.get(*key).is_some_and(|stored| stored != *value))?;
     let message =
-        format!("the input would give {id} another {}, and the running cluster knows the old one", quoted(key));
-    let hint = "put the live Secret in the input, or leave it out: it is kept";
+        format!("the input would give {id} another {}, but the running cluster uses the old one", quoted(key));
+    let hint = "copy the live Secret into the input, or leave the Secret out to keep the live one";
     Some(Error::refused(codes::SECRET_REPLACED, message, hint))
 }

@@ -47,7 +47,7 @@ impl Error {
     }
 
     pub fn stopped() -> Error {
-        Error::new(Class::Stopped, codes::STOPPED, "stopped before the end", "run it again, and it goes on from here")
+        Error::new(Class::Stopped, codes::STOPPED, "stopped before the end", "run it again to continue from here")
     }
 
     /// Another writer got in between a read and a write.

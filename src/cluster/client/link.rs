@@ -109,7 +109,7 @@ impl Link {
             }
             Ok(current.clone())
         };
-        timeout(LONGEST_SILENCE, session).await.map_err(|_| Error::unreachable("the login has not ended"))?
+        timeout(LONGEST_SILENCE, session).await.map_err(|_| Error::unreachable("the login has not finished"))?
     }
 }
 

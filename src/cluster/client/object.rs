@@ -243,7 +243,7 @@ fn part<T: DeserializeOwned + Default>(id: &Id, tree: &Node, key: &str, is_read:
 fn typed<T: DeserializeOwned>(id: &Id, node: &Node, key: &str) -> Result<T, Error> {
     serde_path_to_error::deserialize(node).map_err(|error| {
         let path = format!("{key}.{}", error.path());
-        let message = format!("{} of {id} is not as Kubernetes defines it", quoted(path.trim_matches('.')));
+        let message = format!("{} of {id} does not match the Kubernetes schema", quoted(path.trim_matches('.')));
         Error::refused(codes::WRONG_TYPE, message, "check its type and its required fields with `kubectl explain`")
     })
 }

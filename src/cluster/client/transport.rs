@@ -143,5 +143,5 @@ fn text_of(warning: &http::HeaderValue) -> Option<String> {
 
 /// The parser's error is left out, since it may quote a Secret.
 pub(super) fn parse<T: DeserializeOwned>(body: &str) -> Result<T, Error> {
-    serde_json::from_str(body).map_err(|_| Error::unreachable("the answer is not one of Kubernetes'"))
+    serde_json::from_str(body).map_err(|_| Error::unreachable("the answer is not from a Kubernetes API server"))
 }

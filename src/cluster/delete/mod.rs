@@ -28,7 +28,11 @@ pub(crate) async fn delete(
         Error::unless_none(others.into_iter().map(|(namespace, owner)| {
             let message =
                 format!("the set also has {} in {}, which the input lacks", quoted(&owner), visible(&namespace));
-            Error::refused(codes::FOREIGN_OBJECT, message, "give the whole input; to remove a part, apply the rest")
+            Error::refused(
+                codes::FOREIGN_OBJECT,
+                message,
+                "give the whole input; to remove one cluster, take it out of the input and run `apply`",
+            )
         }))?;
         Ok(remove(run, &live).await?)
     };
@@ -100,6 +104,11 @@ fn selector(workload: &ApiObject) -> String {
 
 async fn await_pods(run: Run<'_>, workload: &ApiObject) -> Result<(), Error> {
     let Some(ApiObject { id, .. }) = Deadline::new(run).until_gone(workload).await? else { return Ok(()) };
-    let message = format!("the pods of {id} have not left");
-    Err(Error::new(Class::NotReady, codes::NOT_READY, message, "see what holds them, and run it again"))
+    let message = format!("the pods of {id} have not terminated");
+    Err(Error::new(
+        Class::NotReady,
+        codes::NOT_READY,
+        message,
+        "check their finalizers and their nodes, and run it again",
+    ))
 }

@@ -84,12 +84,12 @@ impl Inventory {
         let annotation = |key| parent.annotation(key).unwrap_or_default();
         let tool = annotation(TOOLING).split('/').next().unwrap_or_default();
         let fault = match parent.metadata.labels.get(ID) {
-            None => Some("is no ApplySet".to_owned()),
+            None => Some("is not an ApplySet".to_owned()),
             Some(id) if *id != set.id() => Some("has the id of another ApplySet".to_owned()),
             Some(_) => (tool != "offprint").then(|| format!("is an ApplySet of {}", quoted(tool))),
         };
         if let Some(fault) = fault {
-            let message = format!("{} would hold the set's inventory, and {fault}", parent.id);
+            let message = format!("{} cannot hold the set's inventory: it {fault}", parent.id);
             return Err(Error::refused(codes::FOREIGN_OBJECT, message, "choose another `--name`"));
         }
         let list = |key| annotation(key).split(',').filter(|word| !word.is_empty());

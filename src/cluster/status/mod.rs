@@ -81,8 +81,8 @@ pub(crate) async fn status(
     let mut components = of_stages(connection, set, desired, live).await;
     for (object, _) in prune::classify_leftovers(set, desired, live).going {
         let (state, detail) = match desired.gates.iter().any(|gate| gate.id == object.id) {
-            true => (State::Blocked, "it holds a restart back, and its log says why"),
-            false => (State::Drifted, "it has left the input, and is still in the set"),
+            true => (State::Blocked, "this health check is blocking a restart, and its log says why"),
+            false => (State::Drifted, "it is no longer in the input, and has not been pruned"),
         };
         components.push(Component::new(&object.id, None, state, detail.to_owned()));
     }
@@ -117,7 +117,7 @@ async fn of_stages(connection: &Connection, set: &Set, desired: &Desired, live: 
             if let Some(workload) = found.filter(|_| state.is_awaited())
                 && let Ok(true) = stands_by(connection, desired, workload, stage).await
             {
-                (state, detail) = (State::Ready, "it stands by, and only the leader's pod is Ready".to_owned());
+                (state, detail) = (State::Ready, "it is on standby, and only the leader's pod is Ready".to_owned());
             }
             let mut component = Component::new(&wanted.id, Some(stage), state, detail);
             if let Some((stage, workload)) = earlier.filter(|_| is_due) {

@@ -62,7 +62,7 @@ pub(super) fn of(wanted: &DesiredObject, live: Option<&ApiObject>, set: &Set) ->
         (_, Readiness::Failed(why)) => (State::Failed, why),
         (SyncState::Rolling, Readiness::Waiting(why)) => (State::Updating, why),
         (SyncState::Rolling, _) => {
-            (State::Updating, "`apply` restarts its pods one at a time, and has not ended".to_owned())
+            (State::Updating, "`apply` restarts its pods one at a time, and has not finished".to_owned())
         }
         (_, Readiness::Waiting(why))
             if (live.is_rolled_out() && live.is_observed()) || scaled_down(wanted, live).is_some() =>

@@ -28,7 +28,7 @@ impl Report {
         self.components.iter().for_each(|it| *counts.entry(it.state).or_default() += 1);
         let parts: Vec<String> =
             counts.iter().map(|(state, count)| format!("{count} {}", <&str>::from(*state))).collect();
-        out + &if parts.is_empty() { "Every object is as in the input.\n".to_owned() } else { parts.join(", ") + ".\n" }
+        out + &if parts.is_empty() { "Every object matches the input.\n".to_owned() } else { parts.join(", ") + ".\n" }
     }
 }
 

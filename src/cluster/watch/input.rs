@@ -125,19 +125,19 @@ impl Follower {
             return None;
         }
         let (message, hint) = if self.requires_end_marker {
-            ("this file does not end with a line `...`", "`--require-end-marker` asks that of every YAML file")
+            ("this file does not end with a line `...`", "`--require-end-marker` requires that of every YAML file")
         } else {
             let (earlier, in_place) = (self.earlier(source)?, self.seen[&source.name].in_place);
             let is_mid_line = earlier.ends_with_newline && !outline.ends_with_newline;
             if is_mid_line && (in_place || outline.stops_short_of(earlier)) {
                 (
                     "this file stops in the middle of a line, so it may be half-written",
-                    "if it is whole, end it with a newline",
+                    "if it is complete, end it with a newline",
                 )
             } else if in_place && outline.stops_short_of(earlier) {
                 (
                     "this file was rewritten in place and has lost its end, so it may be half-written",
-                    "if it is whole, end it with a line `...`, or move a copy of it into its place",
+                    "if it is complete, end it with a line `...`, or move a copy of it into its place",
                 )
             } else {
                 return None;

@@ -95,7 +95,7 @@ impl Passes<'_> {
             fallback =
                 in_force.clone().filter(|it| !Arc::ptr_eq(it, desired) && ended.outcome.errors.iter().all(is_unusable));
             if let Some(earlier) = &fallback {
-                debug!("keeping the version before in force");
+                debug!("keeping the previous input in force");
                 self.drift.follow([&**earlier, &**desired]);
                 let kept = self.pass(earlier, desired, Some(next), &mut backoff).await;
                 if kept.is_interrupted() {

@@ -95,7 +95,10 @@ fn too_many_removed<'a>(pairs: &[Pair<'a>], sides: &Sides<'_>, findings: &mut Fi
         let message = match spare {
             _ if removed.len() as u64 <= spare => continue,
             0 => "it is removed, and nothing moves its data away first".to_owned(),
-            _ => format!("this removes {} of those that hold the data, and only {spare} can be spared", removed.len()),
+            _ => format!(
+                "this removes {} of the members that hold the data, and at most {spare} can go at once",
+                removed.len()
+            ),
         };
         for pair in removed {
             findings.add(pair, code, message.clone());

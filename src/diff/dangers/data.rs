@@ -25,14 +25,20 @@ pub(super) fn check(pair: &Pair<'_>, findings: &mut Findings<'_>) {
         && !image::is_same(&before.image, &after.image)
     {
         let (from, to) = (spanned(&before.image), spanned(&after.image));
-        findings.add(pair, code, format!("the image goes from {from} to {to}, and a tag does not tell the version"));
+        findings.add(
+            pair,
+            code,
+            format!("the image goes from {from} to {to}, and one of the tags is not a version number"),
+        );
     }
     let only_on_one_side = [(before, after), (after, before)]
         .into_iter()
         .find_map(|(one, other)| one.unreadable.iter().find(|it| !other.unreadable.contains(it)));
     if let Some(file) = only_on_one_side {
-        let message =
-            format!("{} may move its data or its ports, and cannot be read on both sides", spanned(&file.name));
+        let message = format!(
+            "{} cannot be read before or after the change, so the data folders or ports may have moved",
+            spanned(&file.name)
+        );
         findings.add(pair, codes::UNREADABLE_CONFIG.name, message);
     }
 
@@ -56,7 +62,7 @@ fn moves<'a>(before: &'a Places, after: &'a Places) -> impl Iterator<Item = Stri
         };
         let mut inner = folder.inner.keys().chain(now.inner.keys());
         let differing = inner.find(|rest| folder.inner.get(*rest) != now.inner.get(*rest))?;
-        Some(format!("{}, inside its data in {path}, goes to another volume", spanned(differing)))
+        Some(format!("{}, which is inside its data in {path}, moves to another volume", spanned(differing)))
     })
 }
 

@@ -57,7 +57,7 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
         }
         Rule::EphemeralData { path } => (pair.is_suspended().then(|| "it is suspended".to_owned()))
             .or_else(|| interruption(pair, sides))
-            .map(|what| format!("{what}, and the data in {} goes with the pods", spanned(path))),
+            .map(|what| format!("{what}, and the data in {} is lost with the pods", spanned(path))),
         Rule::OnClaim { path } if !now().any(|rule| matches!(rule, Rule::OnClaim { .. })) => {
             left_behind(path, path, pair)
         }
@@ -74,7 +74,7 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
                 interruption(pair, sides).or(handed_over.map(|_| "an autoscaler may now remove its pods".to_owned()));
             what.map(|what| format!("{what}, which ends their running work"))
         }
-        Rule::RestartIsOutage => restarts.then(|| "it restarts, and nothing stands in for it meanwhile".to_owned()),
+        Rule::RestartIsOutage => restarts.then(|| "it restarts, and no other pod does its work meanwhile".to_owned()),
         Rule::Quorum if restarts => lost_majority(pair.new?, sides),
         Rule::Fixed { what, value, .. } => now().find_map(|rule| match rule {
             Rule::Fixed { what: same, value: new, to }
@@ -98,20 +98,22 @@ fn broken(code: &str, rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Opti
             _ => None,
         }),
         Rule::Version { value, .. } => now().find_map(|rule| match rule {
-            Rule::Version { value: new, ends, .. } if !is_one_step(minor(value)?, minor(new)?, ends) => {
-                Some(format!("the version goes from {} to {}, past a minor release", spanned(value), spanned(new)))
-            }
+            Rule::Version { value: new, ends, .. } if !is_one_step(minor(value)?, minor(new)?, ends) => Some(format!(
+                "the version goes from {} to {}, which skips a minor release",
+                spanned(value),
+                spanned(new)
+            )),
             _ => None,
         }),
         Rule::NoDowngrade { value } => now().find_map(|rule| match rule {
             Rule::NoDowngrade { value: new } if minor(new)? < minor(value)? => {
-                Some(format!("the version falls from {} to {}", spanned(value), spanned(new)))
+                Some(format!("it is downgraded from {} to {}", spanned(value), spanned(new)))
             }
             _ => None,
         }),
         Rule::DataVersion { value, .. } => now().find_map(|rule| match rule {
             Rule::DataVersion { value: new, upgrades: false } if minor(new)? > minor(value)? => Some(format!(
-                "the version rises from {} to {}, and nothing upgrades the data",
+                "the version goes from {} to {}, and nothing upgrades the data",
                 spanned(value),
                 spanned(new)
             )),
@@ -150,11 +152,12 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
             left_behind(before.unwrap_or(path), path, pair)
         }
         Rule::DeletesClaims if is_new => Some("from now on, deleting it deletes its disks".to_owned()),
-        Rule::Keeps { objects } if is_new => {
-            Some(format!("a restore begins, and {} objects are left out that must not be pruned", objects.len()))
-        }
+        Rule::Keeps { objects } if is_new => Some(format!(
+            "a restore begins, and {} objects are left out of the output but must not be pruned",
+            objects.len()
+        )),
         Rule::CannotFinish if pair.old.is_none_or(|old| old.id != pair.latest.id) => {
-            Some("it is to run now, and cannot finish".to_owned())
+            Some("it would run now, and cannot finish".to_owned())
         }
         Rule::NotFrom { first, last } => {
             let (old, new) = (pair.old?.version()?, pair.new?.version()?);
@@ -165,7 +168,9 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
         Rule::FaultyInitContainer { name } => {
             let containers = pair.old?.template()?.at(&["spec", "initContainers"])?.items();
             let had_it = containers.iter().any(|container| container.text_at(&["name"]) == Some(name));
-            had_it.then(|| format!("it had the faulty init container {}, and what that did stays", spanned(name)))
+            had_it.then(|| {
+                format!("it had the faulty init container {}, and removing it does not undo its effects", spanned(name))
+            })
         }
         Rule::ReplacesPods => {
             let new = pair.added()?;
@@ -174,12 +179,12 @@ fn brought(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<String> 
                 sides.old.objects().iter().filter(|it| it.id.is("", "Pod") && it.id.namespace == new.id.namespace);
             let count =
                 bare.filter(|pod| crate::diff::side::selects(selector, pod.tree.at(&["metadata", "labels"]))).count();
-            (count > 0).then(|| format!("it does not adopt the bare pods that do its work now ({count})"))
+            (count > 0).then(|| format!("it would start beside the bare pods that do its work now ({count})"))
         }
         Rule::PlainCredentials { variables } => {
             let template = pair.old?.template()?;
             let exposed = variables.iter().find(|name| is_referred(template, name));
-            exposed.map(|name| format!("{} came from a reference, and now stands in the clear", spanned(name)))
+            exposed.map(|name| format!("{} came from a reference, and is now in plain text", spanned(name)))
         }
         _ => None,
     }
@@ -202,7 +207,7 @@ fn left_behind(before: &str, after: &str, pair: &Pair<'_>) -> Option<String> {
     let (old, new) = pair.both().filter(|_| pair.rollout.is_some())?;
     let data = spanned(before);
     match claim_at(old, before) {
-        None => Some(format!("its pods restart, and what they have in {data} is on no claim, so it is left behind")),
+        None => Some(format!("its pods restart, and the data in {data} is on no claim, so it is left behind")),
         Some(was) if claim_at(new, after).as_ref() == Some(&was) => None,
         Some((claim, _)) => Some(format!("the data in {data} is left behind on the claim {}", spanned(&claim))),
     }
@@ -244,7 +249,7 @@ fn deletes_more(rule: &Stated, pair: &Pair<'_>, sides: &Sides<'_>) -> Option<Str
 }
 
 fn fall(what: &str, old: Option<u64>, new: u64) -> String {
-    format!("{} falls from {} to {new}", spanned(what), old.map_or("no bound".to_owned(), |old| old.to_string()))
+    format!("{} falls from {} to {new}", spanned(what), old.map_or("unlimited".to_owned(), |old| old.to_string()))
 }
 
 fn is_referred(node: &Node, variable: &str) -> bool {

@@ -25,7 +25,7 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
         return;
     };
     if keeps_rolling_update(old, new) {
-        let message = "the API server will reject `OnDelete` beside the `rollingUpdate` that it filled in by itself";
+        let message = "the API server will reject `OnDelete`, because the live object has a default `rollingUpdate`";
         let patch = r#"'{"spec":{"updateStrategy":{"type":"OnDelete","rollingUpdate":null}}}'"#;
         let command =
             format!("kubectl -n {} patch statefulset {} -p {patch}", word(&old.id.namespace), word(&old.id.name));
@@ -39,7 +39,8 @@ pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<
     let only_grows = refused.len() == grown.len();
     if only_grows && is_grown_for_us(pair, &grown, sides, findings) {
         let sizes = Vec::from_iter(grown.iter().map(|(name, size)| format!("{} to {size}", spanned(name))));
-        let how = format!("grows the claims {}, and recreates it around its pods", sizes.join(", "));
+        let how =
+            format!("grows the claims {}, and recreates the StatefulSet while its pods keep running", sizes.join(", "));
         return findings.add_procedure(pair, Procedure::GrowDisks.name(), how);
     }
     let mut named: Vec<String> =

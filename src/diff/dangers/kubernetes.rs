@@ -97,7 +97,11 @@ fn removal(pair: &Pair<'_>, old: &Object, sides: &Sides<'_>, findings: &mut Find
             "it is removed or renamed, and nothing will use the data in its claims",
         );
     } else if old.id.is("", "Service") && sides.new.objects().iter().any(|it| is_named_by(it, old, sides)) {
-        findings.add(pair, codes::ADDRESS_LOST.name, "it is removed, and pods that stay have their DNS names from it");
+        findings.add(
+            pair,
+            codes::ADDRESS_LOST.name,
+            "it is removed, and the remaining pods lose the DNS names that it gives them",
+        );
     } else if old.id.is("", "PersistentVolumeClaim") {
         let mounts =
             |workload: &&Object| workload.id.namespace == old.id.namespace && workload.mounts_claim(&old.id.name);

@@ -13,7 +13,11 @@ use crate::render::reads::reads;
 
 pub(super) fn check(pair: &Pair<'_>, sides: &Sides<'_>, findings: &mut Findings<'_>) {
     if pair.both().is_some_and(|(old, new)| is_minted_anew(old, new)) {
-        findings.add(pair, codes::SECRET_REPLACED.name, "it was minted anew, and the cluster knows the old value");
+        findings.add(
+            pair,
+            codes::SECRET_REPLACED.name,
+            "it was generated again, but the cluster still uses the old value",
+        );
     }
     if let Some(message) = pair.removed().and_then(|old| removal(old, pair, sides, findings)) {
         findings.add(pair, codes::SECRET_REMOVED.name, message);
@@ -30,14 +34,14 @@ pub(super) fn check_credentials(pair: &Pair<'_>, sides: &Sides<'_>, findings: &m
         if let Some(cover) = after.cover.as_ref().filter(|_| before.cover.is_some()) {
             findings.add_procedure(pair, &cover.procedure, cover.how.replace('`', "'"));
         } else {
-            let message = format!("{} {how}, and the database knows the old one", spanned(&before.what));
+            let message = format!("{} {how}, but the database still has the old one", spanned(&before.what));
             findings.add(pair, &before.code, message);
         }
     }
 }
 
 fn change(before: &Credential, after: &Credential, workload: &Object, sides: &Sides<'_>) -> Option<&'static str> {
-    const UNKNOWN: &str = "may change, which cannot be read";
+    const UNKNOWN: &str = "may change (its value cannot be read)";
     fn plain(content: &Content) -> Option<&[u8]> {
         match content {
             Content::Unset => Some(&[]),
@@ -102,7 +106,7 @@ fn removal(old: &Object, pair: &Pair<'_>, sides: &Sides<'_>, findings: &Findings
     let is_needed = is_read(old, sides.new)
         || (mint_id(&old.tree).is_some() && !is_read(old, sides.old) && findings.acceptances.stays(&pair.cluster));
     if is_needed {
-        return Some("it leaves the input, and a cluster that stays depends on its value");
+        return Some("it is removed from the input, but a running cluster depends on its value");
     }
     (!is_guarded(&old.tree)).then_some("it has no prune guard, and the data that stays behind depends on its value")
 }

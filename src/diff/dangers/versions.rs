@@ -32,10 +32,10 @@ fn out_of_turn((old, new): Versions<'_>, (other_old, other): Versions<'_>) -> Op
     let [was, is, other_was, other_is] = [old?, new, other_old?, other].map(Object::minor_version);
     let (was, is, other_was, other_is, name) = (was?, is?, other_was?, other_is?, spanned(&other.id.name));
     if is > was && is > other_was {
-        return Some(format!("it rises to {}.{} before {name} has", is.0, is.1));
+        return Some(format!("it is upgraded to {}.{}, but {name} must be upgraded first", is.0, is.1));
     }
     (other_is < other_was && other_is < is)
-        .then(|| format!("{name} falls to {}.{} before it has", other_is.0, other_is.1))
+        .then(|| format!("it must be downgraded to {}.{} before {name} is", other_is.0, other_is.1))
 }
 
 /// The other may wait for a person to restart it, so its old image counts too.
@@ -56,6 +56,6 @@ fn newer((old, new): Versions<'_>, (other_old, other): Versions<'_>) -> Option<S
                 .then(|| format!("it runs {}.{} while {name} runs {}.{}", is.0, is.1, theirs.0, theirs.1))
         }
         None => (old.is_some() && !own_stays)
-            .then(|| format!("it gets another image, and the tags do not tell whether {name} is as new")),
+            .then(|| format!("its image changes, and the tags do not show whether it is newer than {name}")),
     })
 }

@@ -168,7 +168,7 @@ fn summary(cluster: &Cluster) -> String {
     for (heading, restarts) in [
         ("Restarts, in order", &cluster.restarts),
         ("Waits for a person", &cluster.waiting),
-        ("Reads what changes, and will not restart", &cluster.stale),
+        ("Reads changed configuration, but will not restart", &cluster.stale),
         ("Runs again", &cluster.jobs),
     ] {
         if !restarts.is_empty() {

@@ -26,7 +26,7 @@ impl Page {
         self.line(0, BOLD, &format!("{}: {}", title(cluster), tally(cluster)));
         self.restarts("Restarts, in order:", &cluster.restarts);
         self.restarts("Waits for a person:", &cluster.waiting);
-        self.restarts("Reads what changes, and will not restart:", &cluster.stale);
+        self.restarts("Reads changed configuration, but will not restart:", &cluster.stale);
         self.restarts("Runs again:", &cluster.jobs);
         for Procedure { name, objects, message } in &cluster.procedures {
             self.line(1, PLAIN, &format!("procedure[{name}]: {}: {message}", objects.join(", ")));

@@ -26,7 +26,7 @@ pub(super) async fn rewrites_status(
     let note = format!("offprint adopt is checking that no operator runs ({version})");
     run.connection.merge(&installation.id, Some("status"), &json!({"status": {field: note}})).await?;
 
-    let why = format!("watching for {} s whether an operator answers", LONGEST_WAIT.as_secs());
+    let why = format!("waiting {} s to see whether an operator answers", LONGEST_WAIT.as_secs());
     run.journal.event(Event::Waiting { workload: &installation.id, why: &why });
     let start = Instant::now();
     while start.elapsed() < LONGEST_WAIT {

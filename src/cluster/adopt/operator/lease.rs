@@ -23,7 +23,7 @@ pub(super) async fn renewed(run: Run<'_>, installation: &Installation<'_>) -> Re
         if SystemTime::now().duration_since(renewal).is_ok_and(|age| age > duration + CLOCK_SKEW) {
             continue;
         }
-        let why = format!("watching for {} s whether the operator renews it", duration.as_secs());
+        let why = format!("waiting {} s to see whether the operator renews it", duration.as_secs());
         run.journal.event(Event::Waiting { workload: &first.id, why: &why });
         let start = Instant::now();
         while start.elapsed() < duration {

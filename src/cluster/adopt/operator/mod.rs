@@ -15,7 +15,7 @@ use crate::cluster::rollout::Run;
 use crate::diagnostic::codes::OPERATOR_RUNNING;
 use crate::k8s::Id;
 
-const STOP_IT: &str = "stop the operator, as by scaling its Deployment to 0, and wait until its pods have gone";
+const STOP_IT: &str = "scale the operator's Deployment to 0, and wait until its pods have gone";
 
 /// A resource that is gone has no operator, whatever runs.
 pub(super) async fn check(run: Run<'_>, survey: &Survey<'_>, may_ask: bool) -> Result<(), Error> {
@@ -56,7 +56,6 @@ fn suspect(resource: &Id, sign: Result<Option<String>, Error>) -> Result<(), Err
         }
         Err(error) => return Err(error),
     };
-    let hint =
-        format!("{STOP_IT}; if you know that none serves this resource, add `--allow {}`", OPERATOR_RUNNING.name);
+    let hint = format!("{STOP_IT}; if no operator manages this resource, add `--allow {}`", OPERATOR_RUNNING.name);
     Err(Error::refused(OPERATOR_RUNNING, message, hint))
 }

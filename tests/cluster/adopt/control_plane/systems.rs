@@ -164,7 +164,7 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
     cluster.input.pop();
     cluster.site.set_ready(last, false);
     let held = cluster.adopt(&[&flags[..], &["--timeout", "1s"]].concat());
-    assert_has(refused(&held, &["not-ready"]), &["gives way only while Pod/legacy-prmr-y1fd6spo-969c2e is ready"]);
+    assert_has(refused(&held, &["not-ready"]), &["is replaced only while Pod/legacy-prmr-y1fd6spo-969c2e is ready"]);
     let now = cluster.site.uids("pods");
     assert!(pods.iter().all(|(name, uid)| now.get(name) == Some(uid)));
     assert!(cluster.site.list("deployments").is_empty());
@@ -199,7 +199,7 @@ fn a_follower_that_is_never_ready_holds_up_no_adoption_and_counts_as_ready() {
 
     let status = || cluster.offprint("status", &[]).success().to_owned();
     site.set_ready(&pods[4], false);
-    eventually("one stands by", || status().contains("it stands by"));
+    eventually("one stands by", || status().contains("it is on standby"));
     assert!(status().ends_with("\n5 ready.\n"), "{}", status());
     site.set_ready(&pods[3], false);
     eventually("none leads", || status().ends_with("\n3 ready, 2 unready.\n"));
@@ -218,6 +218,6 @@ fn a_bare_pod_that_exits_during_the_adoption_is_not_taken_for_up() {
         site.kubectl(&["patch", "pod", last, "--subresource=status", "-p", exited]).success();
         adopting.join().unwrap()
     });
-    assert_has(refused(&held, &["not-ready"]), &[&format!("gives way only while Pod/{last} is ready")]);
+    assert_has(refused(&held, &["not-ready"]), &[&format!("is replaced only while Pod/{last} is ready")]);
     assert!(site.list("deployments").is_empty());
 }

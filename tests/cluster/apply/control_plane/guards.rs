@@ -91,7 +91,7 @@ fn what_belongs_to_another_is_refused() {
     create(&format!("name: owned, ownerReferences: [{owner}]"));
     assert!(failure(&site.apply(&note("owned", "b"), &force), &["foreign-object"]).contains("offprint adopt"));
     create("name: offprint-taken");
-    assert!(failure(&as_set("taken", &note("new", "b"), &force), &["foreign-object"]).contains("no ApplySet"));
+    assert!(failure(&as_set("taken", &note("new", "b"), &force), &["foreign-object"]).contains("not an ApplySet"));
 
     create("name: charted, annotations: {meta.helm.sh/release-name: a}");
     assert!(failure(&site.apply(&note("charted", "b"), &[]), &["foreign-object"]).contains("Helm"));

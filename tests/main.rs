@@ -8,6 +8,7 @@ mod core;
 mod diff;
 mod dolphinscheduler;
 mod elasticsearch;
+mod manual;
 mod minted;
 mod pipelines;
 mod procedures;

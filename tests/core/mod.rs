@@ -8,7 +8,6 @@ mod forms;
 mod found;
 mod layers;
 mod limits;
-mod manual;
 mod minting;
 mod passing;
 mod patches;
@@ -17,7 +16,6 @@ mod restarts;
 mod scalars;
 mod secrecy;
 mod server;
-mod shown;
 mod waves;
 
 use crate::support::throwaway;

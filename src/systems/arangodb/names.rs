@@ -13,22 +13,29 @@ pub(super) const UPGRADE_FROM: &str = "offprint.dev/arangodb-upgrade-from";
 pub(super) const EDITION: &str = "offprint.dev/arangodb-edition";
 
 pub(super) const EXPLAINED: &[Annotation] = &[
-    Annotation::new(MEMBER_IDS, "ArangoDeployment", "Lists the members' IDs, such as `AGNT-t4kq9zmd,PRMR-y1fd6spo`."),
+    Annotation::new(
+        MEMBER_IDS,
+        "ArangoDeployment",
+        "Lists the members' IDs, such as `AGNT-t4kq9zmd,PRMR-y1fd6spo`. Use it to keep the operator's members, or to \
+         choose which members stay when you lower `count`.",
+    ),
     Annotation::new(
         VERSION,
         "ArangoDeployment",
-        "Gives the version, if the tag does not start with `X.Y` or `X.Y.Z`. Without either it is 3.12.0.",
+        "Gives ArangoDB's version, for an image whose tag does not start with `X.Y` or `X.Y.Z`. Without it, offprint \
+         assumes 3.12.0 for such an image.",
     ),
     Annotation::new(
         EDITION,
         "ArangoDeployment",
-        "It is `community` or `enterprise`. Without it, the edition is `enterprise` from 3.12.5 on, or if the last \
-         part of the image's name has that word.",
+        "Gives the image's edition: `community` or `enterprise`. By default an image is `enterprise` if its version is \
+         3.12.5 or later, or if the last part of its name contains that word.",
     ),
     Annotation::new(
         UPGRADE_FROM,
         "ArangoDeployment",
-        "Gives the version that runs, for the time of an upgrade from an early 3.12. See docs/arangodb-upgrades.md.",
+        "Gives the old version during an upgrade from a 3.12 before 3.12.4, so that coordinators restart before \
+         DB-Servers. Remove it afterwards. See docs/systems/arangodb.md.",
     ),
 ];
 

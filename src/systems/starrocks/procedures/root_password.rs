@@ -21,7 +21,8 @@ pub const MINT: &str = "offprint.dev/mint-root-password";
 pub const EXPLAINED: &[Annotation] = &[Annotation::new(
     MINT,
     CLUSTER,
-    "With `\"true\"`, `offprint secrets` and `apply` mint the Secret from which FE takes `MYSQL_PWD`.",
+    "With `\"true\"`, `offprint secrets` and `offprint apply` generate root's password, in the Secret that FE's \
+     variable `MYSQL_PWD` refers to.",
 )];
 
 const FILES: Files = files!("password.sh");

@@ -1,14 +1,12 @@
-//! The example in `docs/dolphinscheduler.md`, as a newcomer would paste it.
+//! The example in `docs/systems/dolphinscheduler.md`, as a newcomer would paste it.
 
-use crate::support::{documents, offprint, root, starter, title, wave};
+use crate::support::{offprint, root, starter, title, wave};
 
-/// The blocks of the page that are whole files.
+/// The page's database and ZooKeeper, and the starter.
 pub(super) fn example() -> String {
-    let page = std::fs::read_to_string(root().join("docs/dolphinscheduler.md")).unwrap();
-    let blocks = page.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
-    let files: Vec<&str> = blocks.filter(|block| block.contains("apiVersion:")).collect();
-    assert_eq!(files.len(), 2);
-    files.join("---\n")
+    let page = std::fs::read_to_string(root().join("docs/systems/dolphinscheduler.md")).unwrap();
+    let dependencies = page.split("```yaml\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    format!("{dependencies}---\n{}", starter("dolphinscheduler"))
 }
 
 #[test]
@@ -31,9 +29,4 @@ fn the_example_renders_with_no_warning_and_starts_in_order() {
         "3 HorizontalPodAutoscaler/ds-worker-hpa",
     ];
     assert_eq!(waves, expected);
-}
-
-#[test]
-fn the_example_ends_with_the_starter() {
-    assert!(documents(&example()).ends_with(&documents(&starter("dolphinscheduler"))));
 }

@@ -1,4 +1,4 @@
-"""The example of docs/dolphinscheduler.md on real servers, used through the HTTP API. Each part needs `install`.
+"""Runs docs/systems/dolphinscheduler.md on real servers, through the HTTP API. Each part needs `install`.
 
 To run another release, set DOLPHINSCHEDULER_VERSION and give its five images with `--image`.
 """
@@ -30,7 +30,7 @@ NEVER_KILLED = "--grace-period=3600"
 
 
 def first_block(language: str) -> str:
-    page = (ROOT / "docs/dolphinscheduler.md").read_text()
+    page = (ROOT / "docs/systems/dolphinscheduler.md").read_text()
     return page.split(f"```{language}\n")[1].split("```")[0]
 
 

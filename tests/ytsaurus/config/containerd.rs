@@ -87,7 +87,7 @@ fn containerd_takes_each_type_that_an_override_can_have() {
 
 #[test]
 fn the_docs_show_the_override_of_the_fixture() {
-    let (fixture, docs) = (fixture("ytsaurus/containerd-mirror"), root().join("docs/ytsaurus-config.md"));
+    let (fixture, docs) = (fixture("ytsaurus/containerd-mirror"), root().join("docs/systems/ytsaurus.md"));
     let config_map = fixture.rsplit("---\n").next().unwrap();
     assert!(std::fs::read_to_string(docs).unwrap().contains(config_map));
 }

@@ -18,7 +18,7 @@ fn the_page_s_patch_lets_the_operator_s_masters_be_taken_over() {
     kubectl(&["create", "-f", "-"], &theirs.to_string()).success();
     assert!(kubectl(&APPLY, &ours.to_string()).refusal().contains("spec.updateStrategy.rollingUpdate"));
 
-    let page = std::fs::read_to_string(root().join("docs/ytsaurus.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("docs/systems/ytsaurus.md")).unwrap();
     let patch = page.split("patch --type merge -p '").nth(1).and_then(|rest| rest.split('\'').next()).unwrap();
     kubectl(&["-n", NAMESPACE, "patch", "--type", "merge", "-p", patch, "statefulset/ms"], "").success();
     kubectl(&APPLY, &ours.to_string()).success();

@@ -170,7 +170,7 @@ def from_3_12_3(cluster: Cluster) -> None:
     graph["spec"]["image"] = "arangodb/arangodb:3.12.4"
     expect_refusal(cluster, graph, "arangodb-index-order", "arangodb-upgrade-order")
 
-    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/arangodb-upgrades.md").read_text(), re.DOTALL)
+    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/systems/arangodb.md").read_text(), re.DOTALL)
     graph["metadata"] = yaml.safe_load(textwrap.dedent(example))["metadata"]
     holds = yaml.safe_load(graph["metadata"]["annotations"]["offprint.dev/patches"])
     annotate(graph, "patches", json.dumps([*holds, SHORT_WAITS]))

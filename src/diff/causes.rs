@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::comparison::Change;
+use super::comparison::{Change, Fate};
 use super::side::Object;
 use super::{Sides, files};
 use crate::diagnostic::visible;
@@ -23,14 +23,15 @@ pub(super) fn of(old: &Object, new: &Object, changes: &[Change], sides: &Sides<'
     let own: Vec<String> = changes.iter().filter(is_cause).map(short).collect();
     let mut causes = Vec::new();
     for (store, hash) in [(Store::ConfigMap, CONFIG_HASH), (Store::Secret, SECRET_HASH)] {
-        if changes.iter().any(|change| change.path.ends_with(hash)) {
+        if let Some(change) = changes.iter().find(|change| change.path.ends_with(hash)) {
             let found = in_holders(store, old, new, sides);
             // A hash also moves with a mount or a variable, and that is a cause already.
             if found.is_empty() && own.is_empty() {
-                causes.push(format!(
-                    "the hash of a {} that it reads changed, for a reason outside this comparison",
-                    store.kind()
-                ));
+                let kind = store.kind();
+                causes.push(match change.fate {
+                    Fate::Added => format!("its pods gain a hash of the {kind}s that they read"),
+                    _ => format!("the hash of a {kind} that it reads changed, for a reason outside this comparison"),
+                });
             }
             causes.extend(found);
         }

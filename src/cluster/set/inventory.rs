@@ -1,5 +1,5 @@
 //! Reads and writes a set's record, which says in which kinds and namespaces its members may be found. It is an
-//! ApplySet as kubectl writes one, and a stored format that `docs/apply.md` describes.
+//! ApplySet as kubectl writes one, and a stored format that `docs/reference/formats.md` describes.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-"""Installs deploy/watcher as docs/watch.md says, and has it look after the StarRocks starter, on stand-ins."""
+"""Installs deploy/watcher as docs/guide/apply.md says, and has it look after the StarRocks starter, on stand-ins."""
 
 import json
 import shutil

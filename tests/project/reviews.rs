@@ -78,23 +78,6 @@ fn a_charts_hooks_for_a_deletion_are_left_out() {
     assert_eq!(Vec::from_iter(objects.iter().map(|it| &it["metadata"]["name"])), ["b"]);
 }
 
-/// A stand-in for the chart kube-starrocks, which reads the same values.
-const CHART: &str = r#"apiVersion: starrocks.com/v1
-kind: StarRocksCluster
-metadata: {name: {{ .Release.Name }}}
-spec:
-{{- range $key, $it := dict "starRocksFeSpec" .Values.starrocks.starrocksFESpec "starRocksBeSpec" .Values.starrocks.starrocksBeSpec }}
-{{- $folder := eq $it.storageSpec.name "fe" | ternary "meta" "storage" }}
-  {{ $key }}:
-    image: {{ $it.image.repository }}:{{ required "a tag is needed" $it.image.tag }}
-    replicas: {{ $it.replicas }}
-    storageVolumes:
-    - name: {{ $it.storageSpec.name }}-{{ $folder }}
-      mountPath: /opt/starrocks/{{ $it.storageSpec.name }}/{{ $folder }}
-      storageSize: {{ $it.storageSpec.storageSize }}
-{{- end }}
-"#;
-
 #[test]
 #[ignore = "needs git, Helm and kustomize"]
 fn the_example_goes_through_a_pull_request() {
@@ -102,9 +85,7 @@ fn the_example_goes_through_a_pull_request() {
     repository.shell(&format!("cp -r '{}'/* .", root().join("examples").display())).success();
     let here = |script: &str| repository.shell(&format!("cd platform; {script}"));
     assert!(here("offprint check").refusal().contains("helm pull"));
-    repository
-        .put("platform/charts/kube-starrocks/Chart.yaml", "{apiVersion: v2, name: kube-starrocks, version: 1.0.0}");
-    repository.put("platform/charts/kube-starrocks/templates/cluster.yaml", CHART);
+    here(&format!("mkdir charts; cp -r '{}' charts", root().join("tests/project/kube-starrocks").display())).success();
     repository.commit();
     here("offprint check --deny-warnings; offprint render; grep -q 'path: ./platform/clusters/prod/config' clusters/prod/config.yaml").success();
     repository.commit();

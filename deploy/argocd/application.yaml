@@ -1,4 +1,5 @@
-# An application whose folder holds specs or a kustomization. For a project, add the parameter `env`.
+# An Application whose `path` holds custom resources or a kustomization. To use an environment of offprint.yaml, add
+# the parameter `env`. See docs/guide/argocd.md.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -12,7 +13,7 @@ spec:
     path: starrocks
     plugin:
       name: offprint
-      # Optional. There is one for each flag.
+      # Optional. docs/reference/gitops.md lists the parameters.
       parameters:
       - name: cluster-domain
         string: cluster.local

@@ -1,4 +1,5 @@
-# Adds both plugins to Argo CD. List this folder under `components` in the kustomization that installs it.
+# Adds the offprint plugin to Argo CD. List this folder under `components` in the kustomization that installs Argo CD.
+# See docs/guide/argocd.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 configMapGenerator:

@@ -1,6 +1,6 @@
-# The plugin, for a folder of specs, a kustomization or a project. Argo CD reads this file in the sidecar;
-# it is not applied to a cluster. There is no `discover`, so that an application meant for a real
-# operator is never captured: name the plugin in `spec.source.plugin.name`.
+# The plugin's configuration. Argo CD reads this file in the sidecar, so do not apply it to a cluster.
+# An Application must name the plugin in `spec.source.plugin.name`. There is no `discover` rule, because one could
+# capture an Application that is meant for a real operator.
 apiVersion: argoproj.io/v1alpha1
 kind: ConfigManagementPlugin
 metadata:
@@ -13,16 +13,16 @@ spec:
     static:
     - name: env
       title: Environment
-      tooltip: The environment of offprint.yaml whose sources, flags and policy to take.
+      tooltip: The environment in offprint.yaml to render.
     - name: namespace
       title: Namespace
-      tooltip: The namespace of documents that name none. By default the destination's.
+      tooltip: The namespace for objects that do not set one. Defaults to the destination's namespace.
     - name: cluster-domain
       title: Cluster domain
-      tooltip: The cluster's DNS domain. By default cluster.local.
+      tooltip: The cluster's DNS domain. Defaults to cluster.local.
     - name: api-versions
       title: API versions
-      tooltip: The APIs that the cluster serves, as GROUP/VERSION. By default what Argo CD has found.
+      tooltip: The APIs that the cluster serves, as GROUP/VERSION. Defaults to those that Argo CD found.
       collectionType: array
     - name: image
       title: Images
@@ -34,12 +34,12 @@ spec:
       collectionType: map
     - name: pass
       title: Kinds to pass through
-      tooltip: Kinds that are left to their operator.
+      tooltip: Kinds to print unchanged, because an operator still manages them.
       collectionType: array
     - name: skip
       title: Procedures to leave out
-      tooltip: Procedures that no resource gets, such as gate.
+      tooltip: Procedures to leave out for every custom resource, such as gate.
       collectionType: array
     - name: hash-key-file
       title: Hash key file
-      tooltip: A file in the sidecar whose contents make the hash of Secrets an HMAC.
+      tooltip: A key file in the sidecar. With it, passwords cannot be guessed from the hash of Secrets.

@@ -1,4 +1,5 @@
-# A sidecar for each plugin. The image is yours to build from the Dockerfile: set it with `images`.
+# Adds a sidecar for each of the plugin's two names. Build the image from offprint's Dockerfile, and set it with
+# `images` in your kustomization.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -7,12 +8,12 @@ spec:
   template:
     spec:
       containers:
-      # Named so that it stays first, where `kubectl logs` and other patches expect it.
+      # Listed here so that it stays the first container, where `kubectl logs` and other patches expect it.
       - name: argocd-repo-server
       - name: offprint
         image: registry.example.com/offprint:0.1.0
         command: [/var/run/argocd/argocd-cmp-server]
-        # The guard's image, as `--image offprint=REF` would give it.
+        # The image for the guard, the Job that refuses dangerous changes.
         env: [{name: OFFPRINT_IMAGE, value: 'registry.example.com/offprint:0.1.0'}]
         securityContext:
           runAsNonRoot: true
@@ -29,7 +30,7 @@ spec:
       - name: offprint-kustomize
         image: registry.example.com/offprint:0.1.0
         command: [/var/run/argocd/argocd-cmp-server]
-        # The guard's image, as `--image offprint=REF` would give it.
+        # The image for the guard, the Job that refuses dangerous changes.
         env: [{name: OFFPRINT_IMAGE, value: 'registry.example.com/offprint:0.1.0'}]
         securityContext:
           runAsNonRoot: true

@@ -1,5 +1,6 @@
-# Values that add both plugins to Argo CD's Helm chart. The image is yours to build from the
-# Dockerfile: replace it twice. Helm replaces lists, so merge by hand any sidecars or volumes that you have.
+# Values that add the offprint plugin to Argo CD's Helm chart. Build the image from offprint's Dockerfile, and replace
+# each registry.example.com/offprint:0.1.0 below with it. Helm replaces lists instead of merging them, so copy in any
+# sidecars or volumes that you already have.
 configs:
   cmp:
     create: true
@@ -12,16 +13,16 @@ configs:
           static:
           - name: env
             title: Environment
-            tooltip: The environment of offprint.yaml whose sources, flags and policy to take.
+            tooltip: The environment in offprint.yaml to render.
           - name: namespace
             title: Namespace
-            tooltip: The namespace of documents that name none. By default the destination's.
+            tooltip: The namespace for objects that do not set one. Defaults to the destination's namespace.
           - name: cluster-domain
             title: Cluster domain
-            tooltip: The cluster's DNS domain. By default cluster.local.
+            tooltip: The cluster's DNS domain. Defaults to cluster.local.
           - name: api-versions
             title: API versions
-            tooltip: The APIs that the cluster serves, as GROUP/VERSION. By default what Argo CD has found.
+            tooltip: The APIs that the cluster serves, as GROUP/VERSION. Defaults to those that Argo CD found.
             collectionType: array
           - name: image
             title: Images
@@ -33,15 +34,15 @@ configs:
             collectionType: map
           - name: pass
             title: Kinds to pass through
-            tooltip: Kinds that are left to their operator.
+            tooltip: Kinds to print unchanged, because an operator still manages them.
             collectionType: array
           - name: skip
             title: Procedures to leave out
-            tooltip: Procedures that no resource gets, such as gate.
+            tooltip: Procedures to leave out for every custom resource, such as gate.
             collectionType: array
           - name: hash-key-file
             title: Hash key file
-            tooltip: A file in the sidecar whose contents make the hash of Secrets an HMAC.
+            tooltip: A key file in the sidecar. With it, passwords cannot be guessed from the hash of Secrets.
       offprint-kustomize:
         generate:
           command: [offprint]
@@ -52,7 +53,7 @@ repoServer:
   - name: offprint
     image: registry.example.com/offprint:0.1.0
     command: [/var/run/argocd/argocd-cmp-server]
-    # The guard's image, as `--image offprint=REF` would give it.
+    # The image for the guard, the Job that refuses dangerous changes.
     env: [{name: OFFPRINT_IMAGE, value: 'registry.example.com/offprint:0.1.0'}]
     securityContext:
       runAsNonRoot: true
@@ -69,7 +70,7 @@ repoServer:
   - name: offprint-kustomize
     image: registry.example.com/offprint:0.1.0
     command: [/var/run/argocd/argocd-cmp-server]
-    # The guard's image, as `--image offprint=REF` would give it.
+    # The image for the guard, the Job that refuses dangerous changes.
     env: [{name: OFFPRINT_IMAGE, value: 'registry.example.com/offprint:0.1.0'}]
     securityContext:
       runAsNonRoot: true

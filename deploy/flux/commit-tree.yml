@@ -1,5 +1,8 @@
-# Renders each environment of offprint.yaml that has an `output`, and commits the trees. Copy this to
-# .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV to the offprint to build.
+# Renders each environment in offprint.yaml that has an `output`, and commits the files. See docs/guide/flux.md.
+#
+# Copy this to .github/workflows/, and set these repository variables:
+#   OFFPRINT_GIT_URL  the URL of offprint's Git repository
+#   OFFPRINT_GIT_REV  the commit of offprint to build
 name: Render for Flux
 on:
   push:
@@ -14,7 +17,7 @@ jobs:
     steps:
     - uses: actions/checkout@v5
       with:
-        # The newest commit, if this run had to wait for another.
+        # Takes the branch's newest commit, in case this run had to wait for another.
         ref: ${{ github.ref }}
     - name: Install offprint
       env:

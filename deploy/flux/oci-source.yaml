@@ -1,4 +1,5 @@
-# The cluster's side of push-artifact.yml. Set `url` to what that pushes, and add a `secretRef` if it is private.
+# Has Flux apply the artifact that push-artifact.yml pushes. Set `url` to that artifact, and add a `secretRef` if it
+# is private.
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: OCIRepository
 metadata:

@@ -1,6 +1,9 @@
 # Renders the environment `prod` of offprint.yaml, and pushes it as an OCI artifact for oci-source.yaml to read.
-# Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and
-# OFFPRINT_GIT_REV to the offprint to build. Set OFFPRINT_IMAGE to your image of it, for the guard.
+#
+# Copy this to .github/workflows/, and set these repository variables:
+#   OFFPRINT_GIT_URL  the URL of offprint's Git repository
+#   OFFPRINT_GIT_REV  the commit of offprint to build
+#   OFFPRINT_IMAGE    your image of offprint, which runs the Job that refuses dangerous changes
 name: Push for Flux
 on:
   push:

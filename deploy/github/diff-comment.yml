@@ -1,7 +1,9 @@
 # Comments on each pull request with what it restarts and endangers, and fails on a danger that is not accepted.
-# It reviews each environment of offprint.yaml, with the kustomize and Helm that the runner has.
-# Copy this to .github/workflows/, and set the repository's variables OFFPRINT_GIT_URL and OFFPRINT_GIT_REV
-# to the offprint to build.
+# It covers every environment in offprint.yaml, and uses the runner's kustomize and Helm. See docs/guide/review.md.
+#
+# Copy this to .github/workflows/, and set these repository variables:
+#   OFFPRINT_GIT_URL  the URL of offprint's Git repository
+#   OFFPRINT_GIT_REV  the commit of offprint to build
 name: Review database changes
 on:
   pull_request:
@@ -28,7 +30,7 @@ jobs:
     - name: Compare
       run: offprint diff --base HEAD^1 --format markdown | tee "$RUNNER_TEMP/comment.md" >>"$GITHUB_STEP_SUMMARY"
       shell: bash
-    # A pull request from a fork may not write; it has the same text in the job's summary.
+    # A pull request from a fork has no right to comment. The job's summary has the same text.
     - name: Comment
       if: github.event.pull_request.head.repo.full_name == github.repository
       env:

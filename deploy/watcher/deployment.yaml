@@ -1,4 +1,4 @@
-# The image is yours to build from the Dockerfile: set it with `images`.
+# Build the image from offprint's Dockerfile, and set it with `images` in your kustomization.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -15,7 +15,7 @@ spec:
       # More than `--shutdown-delay` and `--shutdown-timeout` together.
       terminationGracePeriodSeconds: 30
       securityContext:
-        # The image names its user and group. OpenShift gives it others, and refuses a pod that fixes them.
+        # No user or group is set here: the image has its own, and OpenShift refuses a pod that sets them.
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
@@ -55,7 +55,7 @@ spec:
           readOnlyRootFilesystem: true
           capabilities: {drop: [ALL]}
         volumeMounts:
-        # Not by `subPath`: the kubelet never updates such a mount.
+        # Do not use `subPath`, because the kubelet never updates such a mount.
         - {name: specs, mountPath: /specs, readOnly: true}
       volumes:
       - name: specs

@@ -1,4 +1,4 @@
-# The watcher of one namespace. It applies what the ConfigMap `offprint-specs` holds.
+# Runs `offprint watch` for one namespace, on the specs in the ConfigMap `offprint-specs`. See docs/reference/watch.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: databases

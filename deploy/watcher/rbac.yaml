@@ -24,7 +24,7 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, delete]
-# To tell what a StatefulSet was before it was deleted from around its pods. Without it, the pods must tell.
+# To read the old template of a StatefulSet that was deleted with `--cascade=orphan`. Without this, its pods are read.
 - apiGroups: [apps]
   resources: [controllerrevisions]
   verbs: [get]
@@ -55,7 +55,8 @@ rules:
 - apiGroups: [apps]
   resources: [daemonsets]
   verbs: [get, list, watch, create, patch, delete]
-# DolphinScheduler, Elasticsearch, and YTsaurus with several cells. Without `bind` and `escalate`, it can grant only what it holds.
+# DolphinScheduler, Elasticsearch, and YTsaurus with several cells. The watcher has neither `bind` nor `escalate`, so
+# it can grant only the rights that it holds.
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [get, list, watch, create, patch, delete]

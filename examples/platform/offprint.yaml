@@ -1,11 +1,12 @@
-# A repository with two environments: dev from the values of upstream's chart, and prod from an overlay.
-# Fetch the chart once, and commit it:
+# A repository with two environments: dev comes from values for StarRocks' Helm chart, and prod from a kustomize
+# overlay. docs/guide/helm-chart.md explains the first. Download the chart once, and commit it:
 #
 #   helm pull kube-starrocks --repo https://starrocks.github.io/starrocks-kubernetes-operator --untar --untardir charts
 apiVersion: offprint.dev/v1
 kind: Project
 defaults:
   labels: {team: analytics}
+  # The PriorityClass `databases` and each environment's namespace must already exist in the cluster.
   patches:
   - target: "*/*"
     patch: {spec: {template: {spec: {priorityClassName: databases}}}}

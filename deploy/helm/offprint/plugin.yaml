@@ -1,5 +1,6 @@
-# A post-renderer for Helm 4: `helm plugin install` this folder. It runs the offprint on PATH.
-# Helm 3 needs no plugin, and cannot load its own while this one is in its plugin folder.
+# A post-renderer for Helm 4, which runs the offprint that is on PATH. Install this folder with `helm plugin install`.
+# Helm 3 needs no plugin, and cannot load its own plugins while this one is in its plugin folder.
+# See docs/reference/gitops.md.
 apiVersion: v1
 type: postrenderer/v1
 name: offprint
@@ -8,5 +9,5 @@ runtime: subprocess
 runtimeConfig:
   platformCommand:
   - command: offprint
-    # Helm keeps no order, and cannot replace a Job.
+    # Procedures are left out, because Helm applies everything at once and cannot replace a Job.
     args: [render, "-", --skip=all]

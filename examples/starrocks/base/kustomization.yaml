@@ -6,5 +6,5 @@ configMapGenerator:
 - {name: fe-conf, files: [fe.conf]}
 - {name: be-conf, files: [be.conf]}
 generatorOptions:
-  # offprint restarts the pods that read a changed file, so the names can stay.
+  # offprint restarts the pods that read a changed file, so the names need no hash.
   disableNameSuffixHash: true

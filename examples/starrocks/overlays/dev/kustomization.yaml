@@ -1,4 +1,4 @@
-# One small pod of each kind:  kustomize build overlays/dev | offprint render -
+# One small pod of each kind. Render it with `offprint render overlays/dev`.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: analytics-dev

@@ -1,4 +1,4 @@
-# A quorum of frontends, each on a node of its own:  kustomize build overlays/prod | offprint render -
+# A quorum of frontends, each on a node of its own. Render it with `offprint render overlays/prod`.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: analytics

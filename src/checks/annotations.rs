@@ -5,8 +5,8 @@ use crate::diagnostic::{Class, Problem, choices, closest, codes, instead_of, quo
 use crate::input::{Data, Document, Input, Node};
 use crate::k8s::names::DNS_SUBDOMAIN;
 use crate::model::annotations::{
-    ALLOW, APPLIED, FACTS, IGNORE_KEYS, IMAGES, MINT_ID, OF_RESOURCES, OF_STEP_GRAPH, PREFIX, RESTART, ROLLING, SKIP,
-    SKIP_HARDENING, STEP, SUSPEND, WARNINGS, code_of, words,
+    ALLOW, APPLIED, FACTS, IGNORE_KEYS, IMAGES, MINT_ID, OF_RESOURCES, OF_STEP_GRAPH, PREFIX, RECOUNT, RESTART,
+    ROLLING, SKIP, SKIP_HARDENING, STEP, SUSPEND, WARNINGS, code_of, words,
 };
 use crate::model::{Hardening, Kind, Procedure, Report};
 use crate::systems;
@@ -27,7 +27,8 @@ pub(crate) fn check(document: &Document, rendered_as: Option<&Kind>, input: &Inp
         None => vec![ALLOW, FACTS],
     };
     // Our own output may have these, and so may the copy that Argo CD or `apply` made of any object.
-    let is_printed = |key: &str| [WARNINGS, APPLIED, ROLLING, IMAGES].contains(&key) || OF_STEP_GRAPH.contains(&key);
+    let is_printed =
+        |key: &str| [WARNINGS, APPLIED, ROLLING, RECOUNT, IMAGES].contains(&key) || OF_STEP_GRAPH.contains(&key);
     let is_known = |key: &str| known.contains(&key) || (rendered_as.is_none() && is_printed(key));
     for entry in document.annotations().iter().filter(|entry| is_meant_for_us(&entry.key) && !is_known(&entry.key)) {
         let name = entry.key.split_once('/').map_or("", |(_, name)| name);
@@ -96,9 +97,12 @@ fn check_allowed(document: &Document, list: &Node, input: &Input, report: &mut R
     let listed = words(list.text().unwrap_or_default()).map(|(word, range)| (code_of(word), range));
     for (word, range) in listed.filter(|(word, _)| !allowable().any(|name| name == *word)) {
         let (message, hint) = if systems::all_codes().any(|code| code.name == word) {
-            (format!("`{word}` is an error, and cannot be allowed"), "only warnings and dangers can".to_owned())
+            (
+                format!("`{word}` is an error, and cannot be allowed"),
+                "fix the error: only warnings and dangers can be allowed".to_owned(),
+            )
         } else {
-            let otherwise = || "a code stands in brackets after `warning`".to_owned();
+            let otherwise = || "use the word in brackets after `warning` or `danger`".to_owned();
             let hint = suggestion(word, allowable()).unwrap_or_else(otherwise);
             (format!("no warning or danger has the code {}", quoted(word)), hint)
         };

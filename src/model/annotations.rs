@@ -35,7 +35,7 @@ pub(crate) const MINT_ID: &str = "offprint.dev/mint-id";
 /// A label, on each object that does at run time what an operator would.
 pub(crate) const PROCEDURE: &str = "offprint.dev/procedure";
 
-/// What `offprint explain` and `docs/annotations.md` say of one.
+/// What `offprint explain` and `docs/reference/annotations.md` say of one.
 pub(crate) struct Annotation {
     pub name: &'static str,
     /// Where it stands, such as "a custom resource".
@@ -49,106 +49,112 @@ impl Annotation {
     }
 }
 
-/// Those that belong to no one system.
+/// Those that belong to no one system. The manual lists apart those whose text starts with "offprint writes".
 pub(crate) const SHARED: &[Annotation] = &[
     Annotation::new(
         ALLOW,
         "a custom resource",
-        "Accepts the warnings whose codes it lists, and a danger in the change that adds its code. `CODE@ANYTHING` \
-         accepts one again, and `CODE@always` in every change. See docs/dangers.md.",
+        "Lists the codes of the warnings and dangers that you accept, separated by commas. A warning stays accepted. \
+         A danger is accepted only in the change that adds its code. To accept the same danger again, add a new \
+         suffix, as in `CODE@2`. `CODE@always` accepts it in every change. See docs/reference/dangers.md.",
     ),
-    Annotation::new(PATCHES, "a custom resource", "Changes the generated objects. See docs/patches.md."),
+    Annotation::new(
+        PATCHES,
+        "a custom resource",
+        "Changes the objects that the resource generates. The value is a YAML list. Each item has a `target`, such as \
+         `StatefulSet/*`, and a `patch`, which is a strategic merge patch or a JSON Patch. See \
+         docs/reference/input.md#patches.",
+    ),
     Annotation::new(
         SKIP,
         "a custom resource",
-        "Leaves out the procedures that it lists, or `all`. Their dangers are then back. See docs/procedures.md.",
+        "Lists the procedures to leave out, such as `gate,drain`, or is `all`. Procedures are the Jobs that do an \
+         operator's run-time work. A change that such a Job would make safe is then a danger. See \
+         docs/reference/procedures.md.",
     ),
     Annotation::new(
         SUSPEND,
         "a custom resource",
-        "With `\"true\"`, stops the resource's pods and keeps its data. See docs/procedures.md.",
+        "With `\"true\"`, stops the resource's pods and keeps its disks and Secrets. Remove it to start them again. \
+         See docs/guide/change.md.",
     ),
     Annotation::new(
         SKIP_HARDENING,
         "a custom resource",
-        "Leaves the resource out of the parts of the project file's `harden` that it lists. See docs/policy.md.",
+        "Lists the parts of the project file's `harden` that do not apply to this resource, such as `pod-security`. \
+         See docs/reference/policy.md.",
     ),
     Annotation::new(
         IGNORE_FIELDS,
         "a custom resource",
-        "Drops the unknown fields whose paths it lists, as the operator would. See docs/input.md.",
+        "Lists the paths of unknown fields to drop, as the operator would, instead of failing. The error \
+         `unknown-field` gives the path. See docs/reference/input.md#unknown-fields.",
     ),
     Annotation::new(
         RESTART,
         "a Deployment, StatefulSet or DaemonSet of your own",
-        "With `\"true\"`, its pods restart when a ConfigMap or Secret that they read changes. With `\"false\"`, `diff` \
-         no longer says that they will not. See docs/restarts.md.",
-    ),
-    Annotation::new(
-        IMAGES,
-        "a generated ConfigMap",
-        "offprint writes it, to list the images that the config files name.",
+        "With `\"true\"`, its pods restart when a ConfigMap or Secret that they read changes in the input. With \
+         `\"false\"`, they do not, and `offprint diff` stops pointing that out. See docs/reference/output.md#what-restarts.",
     ),
     Annotation::new(
         IGNORE_KEYS,
         "a ConfigMap or Secret",
-        "Names the keys whose change needs no restart. See docs/restarts.md.",
+        "Lists the keys that can change without a restart, because the program reloads them. `\"*\"` means every key. \
+         Adding the annotation restarts the pods once. See docs/reference/output.md#what-restarts.",
     ),
-    Annotation::new(
-        OWNER,
-        "a generated object",
-        "offprint writes it, to name the custom resource that the object came from. See docs/ordering.md.",
-    ),
+    Annotation::new(OWNER, "a generated object", "offprint writes the custom resource that the object came from."),
     Annotation::new(
         STEP,
         "a generated object",
-        "offprint writes it, to name the step that the object is applied in. See docs/ordering.md.",
+        "offprint writes the step of the rollout in which the object is applied.",
     ),
     Annotation::new(
         AFTER,
         "a generated object",
-        "offprint writes it, to name the other custom resources whose earlier steps the object waits for.",
+        "offprint writes the other custom resources whose earlier steps the object waits for.",
     ),
     Annotation::new(
         GROUP,
         "a generated object",
-        "offprint writes it on the steps of a cluster's members, which restart one at a time.",
+        "offprint writes this on a cluster's members, which must restart one at a time.",
     ),
     Annotation::new(
         TURN,
         "a procedure's Job",
-        "offprint writes it, to order the Job after the rest of its wave. See docs/ordering.md.",
+        "offprint writes when the Job runs, relative to the other objects in its sync wave.",
     ),
     Annotation::new(
         FACTS,
         "a generated workload",
-        "offprint writes it, to say what a change can endanger. See docs/facts.md.",
+        "offprint writes where the workload's data, version and addresses are found, so that it can tell which \
+         changes are dangerous.",
     ),
+    Annotation::new(IMAGES, "a generated ConfigMap", "offprint writes the images that the config files name."),
     Annotation::new(
         WARNINGS,
         "a generated workload",
-        "`argocd generate` writes the warnings here. See docs/argocd.md.",
+        "offprint writes its warnings here under Argo CD, which would otherwise hide them.",
     ),
     Annotation::new(
         CONFIG_HASH,
         "a generated pod template",
-        "offprint writes it, to restart the pods when a ConfigMap changes. See docs/restarts.md.",
+        "offprint writes a hash of the ConfigMaps that the pods read, so that a change restarts them.",
     ),
     Annotation::new(
         SECRET_HASH,
         "a generated pod template",
-        "offprint writes it, to restart the pods when a Secret changes. See docs/restarts.md.",
+        "offprint writes a hash of the Secrets that the pods read, so that a change restarts them.",
     ),
     Annotation::new(
         REMOVALS,
         "a procedure's pod template",
-        "offprint writes it in a Flux tree, to run a drain again whenever a member is removed. See docs/flux.md.",
+        "offprint writes a counter in the output for Flux, so that a drain runs again whenever a member is removed.",
     ),
     Annotation::new(
         MINT_ID,
-        "a minted Secret",
-        "offprint writes it, to give the value a name that stays readable once that is encrypted. See \
-         docs/secrets.md.",
+        "a generated Secret",
+        "offprint writes a random ID for the Secret's value, so that it can tell a new value from one that was only \
+         encrypted again.",
     ),
 ];
 
@@ -156,6 +162,8 @@ pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-config
 /// On live objects only: a digest of what was last applied, and the mark of a rollout under way.
 pub(crate) const APPLIED: &str = "offprint.dev/applied";
 pub(crate) const ROLLING: &str = "offprint.dev/rolling";
+/// On a live StatefulSet for a moment, to wake its controller.
+pub(crate) const RECOUNT: &str = "offprint.dev/recount";
 
 pub(crate) const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub(crate) const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";

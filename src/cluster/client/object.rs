@@ -48,6 +48,7 @@ pub(crate) struct Metadata {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Spec {
     pub replicas: Option<i64>,
+    pub min_ready_seconds: u32,
     pub selector: Selector,
     pub ordinals: Ordinals,
     pub update_strategy: Strategy,

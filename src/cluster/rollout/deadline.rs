@@ -18,11 +18,13 @@ pub(crate) struct Deadline<'a> {
     limit: Duration,
     /// The reason that was last reported.
     told: Option<String>,
+    /// When something is expected to happen, so that no pause should go past it.
+    expected: Option<Instant>,
 }
 
 impl<'a> Deadline<'a> {
     pub fn new(run: Run<'a>) -> Deadline<'a> {
-        Deadline { run, since: Instant::now(), limit: run.settings.timeout, told: None }
+        Deadline { run, since: Instant::now(), limit: run.settings.timeout, told: None, expected: None }
     }
 
     pub(super) fn at_least(self, time: Duration) -> Deadline<'a> {
@@ -33,6 +35,10 @@ impl<'a> Deadline<'a> {
         self.since = Instant::now();
     }
 
+    pub(super) fn expect_in(&mut self, time: Option<Duration>) {
+        self.expected = time.map(|time| Instant::now() + time);
+    }
+
     pub(super) fn has_reported(&self) -> bool {
         self.told.is_some()
     }
@@ -41,7 +47,11 @@ impl<'a> Deadline<'a> {
     pub async fn pause(&self) -> Result<bool, Error> {
         let spent = self.since.elapsed();
         let Some(left) = self.limit.checked_sub(spent) else { return Ok(false) };
-        self.run.connection.pause((spent / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left)).await?;
+        let until_expected = self.expected.map_or(LONGEST_PAUSE, |at| at.saturating_duration_since(Instant::now()));
+        self.run
+            .connection
+            .pause((spent / 20).min(until_expected).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(left))
+            .await?;
         Ok(true)
     }
 

@@ -18,6 +18,7 @@ mod partition;
 mod peers;
 mod pods;
 pub(super) mod readiness;
+mod recount;
 mod run;
 mod turns;
 mod wait;

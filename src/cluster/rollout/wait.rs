@@ -5,6 +5,7 @@ use futures::future::{join, join_all};
 use super::fault_finder::FaultFinder;
 use super::pods::runs_unready;
 use super::readiness::{Readiness, readiness_for};
+use super::recount::Recount;
 use super::turns::{self, Turn};
 use super::{Deadline, Event, Run, Writes, partition};
 use crate::cluster::client::{ApiObject, Class, Connection, Error};
@@ -62,8 +63,9 @@ async fn follow(
     deadline: &mut Deadline<'_>,
 ) -> Result<Readiness, Error> {
     let (id, mut furthest, mut fault_finder) = (&wanted.id, 0, FaultFinder::default());
+    let mut recount = Recount::default();
     loop {
-        let (live, turn) = match look(run, writes, wanted).await {
+        let (live, turn) = match look(run, writes, wanted, &mut recount, deadline).await {
             Ok(Some(seen)) => seen,
             Ok(None) => return Err(Error::raced(format!("{id} was deleted while it was awaited"))),
             // A rollout outlasts an API server's restart.
@@ -108,8 +110,19 @@ async fn follow(
     }
 }
 
-async fn look(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject) -> Result<Option<(ApiObject, Turn)>, Error> {
+async fn look(
+    run: Run<'_>,
+    writes: &Writes<'_>,
+    wanted: &DesiredObject,
+    recount: &mut Recount,
+    deadline: &mut Deadline<'_>,
+) -> Result<Option<(ApiObject, Turn)>, Error> {
+    deadline.expect_in(None);
     let Some(live) = run.connection.get(&wanted.id).await? else { return Ok(None) };
+    // A run that has nothing to write only waits.
+    if writes.get(&wanted.id).is_some() {
+        deadline.expect_in(recount.ask_if_due(run.connection, &live).await?);
+    }
     let turn =
         if live.id.is("apps", "StatefulSet") { turns::next(run, writes, wanted, &live).await? } else { Turn::None };
     Ok(Some((live, turn)))

@@ -1,8 +1,9 @@
 //! How pods are replaced, and what waits for what.
 
 use super::specs::{self, Variant};
-use super::{BRIEFLY, database, failure, joined, note, pods_with};
+use super::{BRIEFLY, apply_through, database, failure, joined, note, pods_with};
 use crate::cluster::history::History;
+use crate::cluster::proxy::Proxy;
 use crate::cluster::{Site, eventually, kubeconfig};
 use crate::support::{edited, offprint, program, put, run};
 
@@ -324,4 +325,20 @@ fn on_a_terminal_a_wait_is_a_spinner() {
     let frames = shown.stdout.matches("s StatefulSet/db in roll-terminal: ").count();
     assert!(frames > 1 && !shown.stdout.contains(": waiting: "), "{shown:?}");
     assert!(shown.stdout.trim_end().ends_with("Failed: 1 created."), "{shown:?}");
+}
+
+#[test]
+#[ignore = "needs a control plane whose pods become ready"]
+fn kubernetes_is_asked_to_count_again_after_min_ready_seconds_and_still_decides() {
+    let site = Site::new("roll-recount");
+    site.apply(&database("db:1", ""), &[]).success();
+    // As from a node whose clock is wrong: this pod is never available.
+    let ready = r#"{"status":{"conditions":[{"type":"Ready","lastTransitionTime":"2999-01-01T00:00:00Z"}]}}"#;
+    site.kubectl(&["patch", "pod/db-0", "--subresource=status", "-p", ready]).success();
+    let (proxy, history) = (Proxy::start(&site), History::start(&site));
+    failure(&apply_through(&proxy, &site, &database("db:2", "minReadySeconds: 1"), &BRIEFLY), &["not-ready"]);
+    let recounts = proxy.requests().iter().filter(|it| it.body.contains("offprint.dev/recount")).count();
+    assert!((2..=20).contains(&recounts), "{recounts}");
+    assert_eq!(history.gone(), [""; 0]);
+    assert!(site.get("statefulset/db")["metadata"]["annotations"]["offprint.dev/recount"].is_null());
 }

@@ -44,6 +44,12 @@ static API_VERSIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
     });
     kubectl(&["apply", "--server-side", "-f", "-"], &list(&definitions)).success();
     kubectl(&["wait", "--for=condition=established", "--timeout=120s", "-f", "-"], &list(&definitions)).success();
+    // The garbage collector learns of a new kind up to 30 seconds late. Until then it completes no orphaning delete.
+    let probes = KINDS.map(|(api_version, kind, ..)| {
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "probe", "namespace": "default"}})
+    });
+    kubectl(&["create", "-f", "-"], &list(&probes)).success();
+    kubectl(&["delete", "--cascade=orphan", "--timeout=120s", "-f", "-"], &list(&probes)).success();
     // Other tests may add OpenShift's kinds at any moment.
     let served = kubectl(&["api-versions"], "");
     let is_built_in = |name: &&str| name.contains(".k8s.io/") || !name.contains('.');

@@ -13,6 +13,9 @@ use crate::input::Source;
 use crate::input::limits::{self, Limit};
 use crate::output::flux::is_scaffold;
 
+/// What diagnostics call the input `-`.
+pub(super) const STDIN: &str = "<stdin>";
+
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// `skipped` are the real paths of files to pass over where they are found in a folder.
@@ -24,7 +27,7 @@ pub(super) fn read(paths: &[PathBuf], skipped: &[PathBuf]) -> Result<Vec<Source>
         if path.as_os_str() != "-" {
             reader.file(path);
         } else if reader.seen.insert(path.clone()) {
-            reader.take(Path::new("<stdin>"), Ok(io::stdin().lock()), false);
+            reader.take(Path::new(STDIN), Ok(io::stdin().lock()), false);
         }
     }
     reader.seen.extend(skipped.iter().cloned());

@@ -20,6 +20,7 @@ mod flags;
 mod flux;
 #[cfg(feature = "cluster")]
 mod guard;
+mod helm;
 mod images;
 mod init;
 mod inputs;

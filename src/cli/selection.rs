@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::flags::Flags;
 use super::render::Output;
-use super::{Exit, builds, files, streams};
+use super::{Exit, builds, files, helm, streams};
 use crate::api::{self, Refused, Rendered};
 use crate::diagnostic::{Diagnostic, Location, codes, quoted};
 use crate::input::Source;
@@ -71,7 +71,11 @@ impl Selection {
 
     /// The outer error is wrong usage, and is already reported.
     pub fn render(&self) -> Result<Result<Rendered, Refused>, Exit> {
-        Ok(self.options()?.and_then(|options| api::render(self.read()?, &options)))
+        Ok(self.options()?.and_then(|options| {
+            let sources = self.read()?;
+            let from_chart = if self.flags.namespace.is_none() { helm::namespace(&sources)? } else { None };
+            api::render(sources, &Options { namespace: from_chart.unwrap_or(options.namespace), ..options })
+        }))
     }
 
     /// The outer error is wrong usage here too.

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
-use super::Exit;
+use super::{Exit, helm};
 use crate::api::{Refused, Rendered};
 use crate::diagnostic::Diagnostic;
 use crate::output;
@@ -22,6 +22,7 @@ pub(super) fn print(data: &str) -> Result<(), Exit> {
 /// If stderr is gone, there is nobody left to tell.
 pub(super) fn tell(text: &str) {
     let _ = io::stderr().lock().write_all(text.as_bytes());
+    helm::copy_to_terminal(text);
 }
 
 pub(super) fn report(diagnostics: &[Diagnostic]) {

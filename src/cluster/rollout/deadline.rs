@@ -69,7 +69,7 @@ impl<'a> Deadline<'a> {
         while let Some(live) =
             self.run.connection.get(&deleted.id).await?.filter(|it| it.metadata.uid == deleted.metadata.uid)
         {
-            if !self.wait(&deleted.id, "it is deleted, and has not gone yet").await? {
+            if !self.wait(&deleted.id, "it is still being deleted").await? {
                 return Ok(Some(live));
             }
         }
@@ -78,7 +78,7 @@ impl<'a> Deadline<'a> {
 
     pub fn missed(&self, id: &Id, step: &str, why: &str) -> Error {
         let message = format!("{id} (step {}) is not ready after {:?}: {why}", quoted(step), self.run.settings.timeout);
-        let hint = "mend or revert the input and apply again; if it is only slow, raise `--timeout`";
+        let hint = "fix the input or undo the change, and apply again; if it is only slow, raise `--timeout`";
         Error::new(Class::NotReady, codes::NOT_READY, message, hint)
     }
 }

@@ -81,7 +81,7 @@ pub(crate) async fn check(connection: &Connection, disks: &[Disk]) -> Result<(),
             disk.resize(&connection.dry_run(), &claim.id).await.map_err(|error| match error.class {
                 Class::Refused => {
                     let hint =
-                        "set `allowVolumeExpansion: true` on its StorageClass if the driver can, or keep the size";
+                        "set `allowVolumeExpansion: true` on its StorageClass if supported, or keep the old size";
                     Error::refused(codes::CANNOT_GROW, error.diagnostic.message, hint)
                 }
                 _ => error,

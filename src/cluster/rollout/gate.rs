@@ -27,7 +27,7 @@ pub(super) async fn pass(run: Run<'_>, workload: &DesiredObject) -> Result<(), E
             let step = workload.placement.step.as_ref().map_or("", |step| step.name());
             return Err(deadline.missed(&workload.id, step, &fault_finder.final_reason(run, &why, &job).await));
         }
-        let gone = || Error::raced(format!("{} was deleted while it was awaited", gate.id));
+        let gone = || Error::raced(format!("{} was deleted while offprint waited for it", gate.id));
         job = run.connection.get(&gate.id).await?.ok_or_else(gone)?;
     }
 }

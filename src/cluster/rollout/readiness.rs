@@ -87,7 +87,7 @@ pub(crate) fn readiness(live: &ApiObject) -> Readiness {
     } else if available < wanted {
         Readiness::Waiting(format!("{} of {wanted} pods are ready", available.max(status.ready_replicas)))
     } else if all > wanted && !spec.paused {
-        Readiness::Waiting(format!("{} of its {all} pods have yet to leave", all - wanted))
+        Readiness::Waiting(format!("{} of its {all} pods have not terminated yet", all - wanted))
     } else if updated < wanted {
         Readiness::ByHand(format!("{by} keeps {} of {wanted} pods on an old template", wanted - updated))
     } else {

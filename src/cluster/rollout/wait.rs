@@ -67,7 +67,7 @@ async fn follow(
     loop {
         let (live, turn) = match look(run, writes, wanted, &mut recount, deadline).await {
             Ok(Some(seen)) => seen,
-            Ok(None) => return Err(Error::raced(format!("{id} was deleted while it was awaited"))),
+            Ok(None) => return Err(Error::raced(format!("{id} was deleted while offprint waited for it"))),
             // A rollout outlasts an API server's restart.
             Err(error) if error.diagnostic.code == codes::UNREACHABLE.name => {
                 if deadline.wait(id, &error.diagnostic.message).await? {

@@ -148,7 +148,7 @@ pub(crate) fn tell_warnings(Run { connection, desired, journal, .. }: Run<'_>) -
     let warnings = connection.take_warnings();
     for (id, text) in &warnings {
         let text = match desired.get(id) {
-            _ if id.is("", "Secret") => "the server's words are withheld, as they may quote the Secret".to_owned(),
+            _ if id.is("", "Secret") => "the server's message is withheld, as it may quote the Secret".to_owned(),
             Some(wanted) => Redactor::new(desired, wanted).hide_likely(text),
             None => Redactor::of(&[]).hide_likely(text),
         };
@@ -159,7 +159,8 @@ pub(crate) fn tell_warnings(Run { connection, desired, journal, .. }: Run<'_>) -
 
 pub(crate) fn being_deleted(live: &ApiObject) -> Option<Error> {
     let (code, hint) = if live.id.is("", "PersistentVolumeClaim") {
-        let hint = "it goes when its pod does: first set its volume's `persistentVolumeReclaimPolicy` to `Retain`";
+        let hint =
+            "it is deleted once its pod stops: first set its volume's `persistentVolumeReclaimPolicy` to `Retain`";
         (codes::BEING_DELETED, hint)
     } else {
         (codes::CONFLICT, "wait until it is gone; if it stays, look at its finalizers")

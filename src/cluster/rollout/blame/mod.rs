@@ -147,7 +147,7 @@ fn missing_pod(workload: &ApiObject, pods: &[Pod]) -> Option<Fault> {
         "Job" => alive == 0,
         _ => false,
     };
-    let text = if pods.is_empty() { "no pod has been created" } else { "a pod has yet to be created" };
+    let text = if pods.is_empty() { "no pod has been created" } else { "a pod has not been created yet" };
     is_lacking.then(|| missing(text.to_owned()))
 }
 

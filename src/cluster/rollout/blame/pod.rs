@@ -78,10 +78,16 @@ fn outside_containers(pod: &Pod, evidence: &Evidence<'_>) -> Fault {
     if statuses.peek().is_some() && statuses.all(|it| it.ready) {
         let mut gates = pod.spec.readiness_gates.iter().flatten().map(|gate| &gate.condition_type);
         return match gates.find(|gate| pod.condition(gate).is_none_or(|it| it.status != "True")) {
-            Some(gate) => {
-                Fault::new(Severity::Unready, "ReadinessGate", format!("its readiness gate {} is shut", quoted(gate)))
-            }
-            None => Fault::new(Severity::Unready, "NotReady", "it is not Ready, though its containers last were"),
+            Some(gate) => Fault::new(
+                Severity::Unready,
+                "ReadinessGate",
+                format!("its readiness gate {} is not `True`", quoted(gate)),
+            ),
+            None => Fault::new(
+                Severity::Unready,
+                "NotReady",
+                "it is not Ready, although its containers were ready when last reported",
+            ),
         };
     }
     // A failure is over once the kubelet has got as far as an image.

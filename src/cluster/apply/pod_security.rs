@@ -34,7 +34,7 @@ pub(super) async fn check(run: Run<'_>, write: &Write<'_>, warning: &str) -> Res
         Some((_, why)) => Err(Error::refused(
             codes::REJECTED,
             format!("Pod Security would refuse the pods of {id}: {}", shortened(why)),
-            "give them that `securityContext` with a patch, or lower the namespace's level",
+            "add `harden: [pod-security]` to the project file, patch the `securityContext`, or relax the namespace",
         )),
         None => Ok(()),
     }

@@ -112,7 +112,7 @@ fn target(check: &mut Checker, target: &MetricTarget, alternatives: &[(&str, boo
                 value.as_ref().and_then(nanos).is_none_or(|it| it > 0),
                 key,
                 "must be above 0",
-                "it is the level to hold the metric at",
+                "give the value that the autoscaler should aim for",
             );
         }
     });

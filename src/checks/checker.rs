@@ -158,7 +158,7 @@ impl Checker {
         let count = fields.iter().filter(|(_, is_set)| *is_set).count();
         if count != 1 {
             let complaint =
-                if count == 0 { "sets none of its alternatives" } else { "sets more than one of its alternatives" };
+                if count == 0 { "needs one of its fields" } else { "has fields that cannot be used together" };
             self.flag(
                 codes::INVALID_VALUE,
                 "",

@@ -46,5 +46,10 @@ fn entries<'a>(check: &mut Checker, all: impl Iterator<Item = (&'static str, &'a
         check.enter(field, |check| check.name(key, key, DATA_KEY));
         total += size;
     }
-    check.that(total <= MOST_DATA, "data", "is more than 1 MiB", "a ConfigMap or Secret holds no more");
+    check.that(
+        total <= MOST_DATA,
+        "data",
+        "is more than 1 MiB",
+        "split it: this is the limit for a ConfigMap or Secret",
+    );
 }

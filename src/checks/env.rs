@@ -60,7 +60,12 @@ fn value_source(check: &mut Checker, source: &EnvVarSource, pod: &PodSpec) {
         check.filled("path", &it.path);
         check.name("path", &it.path, RELATIVE_PATH);
         let is_scratch = items(&pod.volumes).iter().any(|one| one.name == it.volume_name && one.empty_dir.is_some());
-        check.that(is_scratch, "volumeName", "is not an `emptyDir` of the pod", "only such a volume can hold the file");
+        check.that(
+            is_scratch,
+            "volumeName",
+            "is not an `emptyDir` of the pod",
+            "name an `emptyDir` volume that holds the file",
+        );
     });
 }
 

@@ -59,7 +59,12 @@ pub(super) fn report(
             What::NodePort(number, protocol) => {
                 let Some(other) = node_ports.insert((number, protocol), traced.span) else { continue };
                 let related = (other != traced.span).then_some((other, "also used here"));
-                (codes::DUPLICATE, format!("repeats {number}"), "a cluster has each node port once".to_owned(), related)
+                (
+                    codes::DUPLICATE,
+                    format!("repeats {number}"),
+                    "choose another port: two Services cannot share a node port".to_owned(),
+                    related,
+                )
             }
         };
         // One mistake shows in several objects, and must be reported once.

@@ -28,7 +28,7 @@ pub(super) fn of_object(check: &mut Checker, metadata: &ObjectMeta, name_rule: R
         ] {
             check.that(!is_set, key, "is set by the API server", "remove it");
         }
-        let hint = "remove it: an owner is named by its `uid`, which no file can know";
+        let hint = "remove it: it needs the owner's `uid`, which only the cluster knows";
         check.that(items(&metadata.owner_references).is_empty(), "ownerReferences", "cannot be set here", hint);
         // The name is in the labels too, and would be reported again.
         if metadata.name.as_deref().is_some_and(name_rule.accepts) {
@@ -53,7 +53,7 @@ pub(super) fn labels_and_annotations(check: &mut Checker, metadata: &ObjectMeta)
             check.name(key, key, ANNOTATION_KEY);
             if is_meant_for_us(key) && key != IGNORE_KEYS {
                 let hint = "offprint reads its annotations from the custom resource's own `metadata`";
-                check.flag(codes::UNKNOWN_ANNOTATION, key, "is not for you to set", hint);
+                check.flag(codes::UNKNOWN_ANNOTATION, key, "cannot be set here", hint);
             }
         }
         let size: usize = annotations.iter().map(|(key, value)| key.len() + value.len()).sum();

@@ -1,5 +1,5 @@
 //! Finds what the API server would reject, or would accept and never run. The checks look at finished objects, so they
-//! hold for every system and for patches. `docs/checks.md` lists them.
+//! hold for every system and for patches. `docs/reference/input.md` lists them.
 
 pub(crate) mod annotations;
 mod autoscaler;
@@ -110,7 +110,7 @@ fn one_of_each(generated: &[Generated<'_>], passed: &[&Document], report: &mut R
             Entry::Vacant(free) => drop(free.insert((one.object.origin.span, "also made from here"))),
             Entry::Occupied(taken) if !report.has_error_at(one.object.origin.span) => {
                 let message =
-                    format!("{} makes {}, and there is another of that name", one.document.title(), one.title());
+                    format!("{} makes {}, but another object has that name", one.document.title(), one.title());
                 let hint = "rename or remove one; to change a generated object, use `offprint.dev/patches`";
                 let (other, label) = *taken.get();
                 report.add(

@@ -50,7 +50,7 @@ fn check_kind(document: &Document, report: &mut Report) {
     for (key, text, marks) in [("kind", &document.kind, "-"), ("apiVersion", &document.api_version, "-./")] {
         if !text.chars().all(|it| it.is_ascii_alphanumeric() || marks.contains(it)) || text.ends_with(['-', '.', '/']) {
             let message = format!("`{key}` cannot be {}", quoted(text));
-            let hint = "write it in ASCII letters and digits, with no space or stop after it";
+            let hint = "use only ASCII letters and digits, with no space or dot at the end";
             return report
                 .add(document, Problem::new(codes::INVALID_NAME, document.place().key(key).span, message, hint));
         }

@@ -87,11 +87,21 @@ fn name_resolution(check: &mut Checker, spec: &PodSpec) {
         "set `dnsConfig.nameservers`",
     );
     check.enter("dnsConfig", |check| {
-        check.that(servers.len() <= 3, "nameservers", "has more than 3", "a resolver takes no more");
+        check.that(
+            servers.len() <= 3,
+            "nameservers",
+            "has more than 3",
+            "remove some: this is the limit of a DNS resolver",
+        );
         check.each_of("nameservers", servers, |check, server| check.name("", server, IP_ADDRESS));
         let searches = spec.dns_config.as_ref().map_or(&[][..], |config| items(&config.searches));
         let fits = searches.len() <= 32 && searches.join(" ").len() <= 2048;
-        check.that(fits, "searches", "has more than 32 domains or 2048 characters", "a resolver takes no more");
+        check.that(
+            fits,
+            "searches",
+            "has more than 32 domains or 2048 characters",
+            "remove some: this is the limit of a DNS resolver",
+        );
         check.each_of("searches", searches, |check, domain| check.name("", domain, SEARCH_DOMAIN));
         let options = spec.dns_config.as_ref().map_or(&[][..], |config| items(&config.options));
         check.each_of("options", options, |check, it| check.present(given(&it.name).is_some(), "name", "add `name`"));

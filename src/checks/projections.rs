@@ -72,7 +72,11 @@ fn fields(check: &mut Checker, listed: &Option<Vec<DownwardAPIVolumeFile>>, path
             pod_field(check, it, &["metadata.labels", "metadata.annotations"])
         });
         check.within("resourceFieldRef", &item.resource_field_ref, |check, it| {
-            check.present(given(&it.container_name).is_some(), "containerName", "a volume is of no one container");
+            check.present(
+                given(&it.container_name).is_some(),
+                "containerName",
+                "name the container whose resources to read",
+            );
             resource_field(check, it);
         });
     });
@@ -81,7 +85,12 @@ fn fields(check: &mut Checker, listed: &Option<Vec<DownwardAPIVolumeFile>>, path
 fn file(check: &mut Checker, path: &str, own_mode: Option<i32>, paths: &mut Paths) {
     check.present(!path.is_empty(), "path", "add `path`");
     check.name("path", path, RELATIVE_PATH);
-    check.that(!path.starts_with(".."), "path", "starts with `..`", "the kubelet keeps such names for itself");
+    check.that(
+        !path.starts_with(".."),
+        "path",
+        "starts with `..`",
+        "choose another name: the kubelet reserves this one",
+    );
     if let Some(paths) = paths {
         check.first("path", path.to_owned(), paths);
     }

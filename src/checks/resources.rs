@@ -115,5 +115,5 @@ fn covers_containers(check: &mut Checker, name: &str, own: Option<i128>, side: &
     let together: i128 = pod.containers.iter().chain(sidecars).filter_map(request).sum();
     let limits = pod.containers.iter().filter_map(limit).filter(|_| side == "limits");
     let needed = once.into_iter().filter_map(request).chain(limits).fold(together, i128::max);
-    check.that(own.is_none_or(|own| own >= needed), name, "is below what the containers have", "raise it");
+    check.that(own.is_none_or(|own| own >= needed), name, "is less than the pod's containers need", "raise it");
 }

@@ -85,7 +85,7 @@ fn profile(check: &mut Checker, kind: &str, local: &Option<String>) {
     check.that(
         (kind == "Localhost") == local.is_some(),
         "localhostProfile",
-        "must be set exactly when `type` is `Localhost`",
+        "is required if `type` is `Localhost`, and not allowed otherwise",
         "change one of them",
     );
 }

@@ -50,7 +50,7 @@ pub(super) fn volume(check: &mut Checker, volume: &Volume) {
             check.within("metadata", &it.metadata, |check, it| {
                 metadata::labels_and_annotations(check, it);
                 for entry in encode(it).entries().iter().filter(|it| it.key != "labels" && it.key != "annotations") {
-                    check.that(false, &entry.key, "cannot be set here", "keep `labels` and `annotations` alone");
+                    check.that(false, &entry.key, "cannot be set here", "only `labels` and `annotations` are allowed");
                 }
             });
             check.enter("spec", |check| claims::claim(check, &it.spec))

@@ -103,7 +103,12 @@ pub(super) fn daemon_set(check: &mut Checker, spec: &DaemonSetSpec) {
             let unavailable = share(check, "maxUnavailable", &rolling.max_unavailable).unwrap_or(1);
             let surge = share(check, "maxSurge", &rolling.max_surge).unwrap_or(0);
             let hint = "set exactly one of `maxUnavailable` and `maxSurge` above 0";
-            check.that((unavailable == 0) != (surge == 0), "", "cannot replace pods this way", hint);
+            check.that(
+                (unavailable == 0) != (surge == 0),
+                "",
+                "has limits that Kubernetes does not allow together",
+                hint,
+            );
         });
     });
 }

@@ -62,8 +62,14 @@ impl Builder {
             }
             Event::Alias(anchor_id) => {
                 let (node, weight) = self.anchors.get(&anchor_id).cloned().unwrap_or_else(|| {
-                    let hint = "define the anchor earlier in the same document, and not around its own alias";
-                    self.report(Problem::new(codes::SYNTAX, span, "this alias has no finished anchor", hint));
+                    let hint =
+                        "define the anchor earlier in the same document; an alias cannot be inside its own anchor";
+                    self.report(Problem::new(
+                        codes::SYNTAX,
+                        span,
+                        "this alias refers to an anchor that is not defined before it",
+                        hint,
+                    ));
                     (Value::Null.into(), Weight::default())
                 });
                 budget.spend(weight.nodes, weight.bytes)?;
@@ -153,7 +159,7 @@ impl Builder {
                 Some(_) => (None, "a value that starts with `!` is a tag: quote it"),
             };
         value.filter(|value| !matches!(value, Value::Float(float) if !float.is_finite())).unwrap_or_else(|| {
-            self.report(Problem::new(codes::SYNTAX, span, "Kubernetes has no value like this", hint));
+            self.report(Problem::new(codes::SYNTAX, span, "Kubernetes cannot read this value", hint));
             string()
         })
     }
@@ -236,8 +242,7 @@ impl Builder {
                             "kubectl would replace {} with the value from the `<<` after it",
                             quoted(&entry.key)
                         );
-                        let hint =
-                            "offprint keeps this one; write one `<<`, before the other keys, and all readers agree";
+                        let hint = "offprint keeps this value; to make kubectl agree, use one `<<` and put it first";
                         self.report(Problem::new(codes::AMBIGUOUS_MERGE, set_at, message, hint));
                     }
                 }

@@ -41,11 +41,13 @@ impl Limit {
             Limit::Depth => ("the nesting is over the limit of 100 levels", "look for a bracket that is not closed"),
             Limit::Nodes => (
                 "the input is over the limit of 5 million nodes",
-                "render it in parts; an alias counts as all that it stands for",
+                "render it in parts; each alias counts as a full copy of its anchor",
             ),
-            Limit::Anchors => ("the document is over the limit of 100,000 anchors", "remove those with no alias"),
+            Limit::Anchors => {
+                ("the document is over the limit of 100,000 anchors", "remove the anchors that no alias uses")
+            }
             Limit::Members => {
-                ("the cluster is over the limit of 1,000 members", "each is an object of its own: check the counts")
+                ("the cluster is over the limit of 1,000 members", "check the counts: each member is a separate object")
             }
             Limit::MemberBytes => (
                 "with a copy for each member, the spec is over the limit of 64 MiB",

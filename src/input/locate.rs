@@ -27,7 +27,7 @@ impl Input {
             problems.sort_by(by_place);
             self.secrecy().censor(&mut rest[0]);
             let message = format!("{} more diagnostics are not shown, starting with: {}", rest.len(), rest[0].message);
-            problems.push(Problem::new(rest[0].code, Span::NOWHERE, message, "mend the others first"));
+            problems.push(Problem::new(rest[0].code, Span::NOWHERE, message, "fix the others first"));
         }
         let spans = problems.iter().flat_map(|problem| [Some(problem.span), problem.related.map(|(span, _)| span)]);
         let locations = self.locations(spans.flatten().collect());
@@ -59,7 +59,7 @@ impl Input {
         let start = if code == codes::SYNTAX { line(own.start.saturating_sub(2)).start } else { own.start };
         let near = &file.text[start..own.end];
         if near.contains(['\u{a0}', '\u{200b}', '\u{202f}', '\u{3000}']) {
-            Some("there is a no-break or zero-width space here, as pasting leaves: type it afresh")
+            Some("there is an invisible no-break or zero-width space here: type this line again")
         } else if [": “", ": ‘", ": „", "- “", "- ‘", "[“"].iter().any(|opening| near.contains(opening)) {
             Some("these are curly quotes, which YAML takes for part of the value: type straight ones")
         } else if self.is_at_variable(span, code) {

@@ -77,7 +77,7 @@ impl<'a> Decoder<'a> {
             Value::Int(value) if (least..=most).contains(&value) => return value,
             Value::Int(_) => beyond(),
             Value::Float(value) if value.fract() == 0.0 => beyond(),
-            _ => self.mismatch("a whole number", "write digits alone, with no quotes"),
+            _ => self.mismatch("a whole number", "write only digits, with no quotes"),
         }
         1
     }

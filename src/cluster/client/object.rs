@@ -258,6 +258,6 @@ mod tests {
     fn a_field_of_the_wrong_type_is_named_and_not_quoted() {
         let set = "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a}, spec: {replicas: hunter2}}";
         let message = ApiObject::parse(parse_text(set).unwrap()).err().unwrap().diagnostic.message;
-        assert_eq!(message, "`spec.replicas` of StatefulSet/a is not as Kubernetes defines it");
+        assert_eq!(message, "`spec.replicas` of StatefulSet/a does not match the Kubernetes schema");
     }
 }

@@ -30,4 +30,4 @@ for template in $FE_CLAIMS; do
     k delete "$claim"
   done
 done
-echo "Restored. Now set disasterRecovery.enabled to false, and sync: left on, FE restores again at each start."
+echo "Restored. Now set disasterRecovery.enabled to false, and sync to bring back the other servers."

@@ -120,8 +120,8 @@ impl<'a> Conf<'a> {
         match cx.input.data(store, &names.namespace, name) {
             Some(Data { document, .. }) if conf.is_unknown => {
                 let message =
-                    format!("{} is encrypted, so every port of {file} is taken to have its default", document.title());
-                cx.flag(missing, key_at, message, "keep the conf file in the clear, and what is secret in a Secret");
+                    format!("{} is encrypted, so offprint assumes the default ports for {file}", document.title());
+                cx.flag(missing, key_at, message, "keep the conf file in plain text, and move its secrets to a Secret");
             }
             Some(Data { document, values }) if conf.holder.is_none() => {
                 let hint = suggestion(key, values.keys().copied()).unwrap_or_else(|| "add it under `data`".to_owned());
@@ -133,7 +133,7 @@ impl<'a> Conf<'a> {
                 let (kind, name) = (store.kind(), quoted(name));
                 let message = format!("the {kind} {name} is not in the input, so every port has its default");
                 let hint = format!(
-                    "give it too, in the namespace {}: if it sets a port, the probes and Services will miss it",
+                    "add it to the input, in the namespace {}, so that probes and Services use its ports",
                     quoted(&names.namespace)
                 );
                 cx.flag(missing, name_at, message, hint);
@@ -153,6 +153,16 @@ impl<'a> Conf<'a> {
 
     pub fn is_shared_data(&self) -> bool {
         self.properties.find("run_mode").is_some_and(|property| self.properties.value(property).contains("shared_data"))
+    }
+
+    /// FE's `meta_dir`, as the value of a container's variable. FE fills in each `${NAME}` from its environment, to
+    /// which its start script adds `STARROCKS_HOME` and this file's variables. The kubelet fills in the rest.
+    pub fn meta_dir(&self, root: &str) -> String {
+        let written = self.properties.written();
+        let folder = written.get("meta_dir").map_or("${STARROCKS_HOME}/meta", |value| value.trim());
+        let folder =
+            written.iter().fold(folder.to_owned(), |it, (key, value)| it.replace(&format!("${{{key}}}"), value.trim()));
+        folder.replace("${STARROCKS_HOME}", &format!("{root}/fe")).replace("${", "$(").replace('}', ")")
     }
 
     fn setting(&self, port: Port) -> Option<(&Property, i32)> {

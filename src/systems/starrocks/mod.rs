@@ -74,7 +74,7 @@ fn cluster<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
         be.iter().chain(&cn).flat_map(|worker| server::objects(worker, &cluster, &document.name)).collect();
     let mut objects = server::objects(&fe, &cluster, &document.name);
     objects[0].facts.extend(facts::of_cluster(&fe, be.iter().chain(&cn), [Role::Be, Role::Cn, Role::Proxy].map(names)));
-    restore.apply(&mut objects[0], &mut workers, &cluster, &fe.storage.data_claims());
+    restore.apply(&mut objects[0], &mut workers, &cluster, &fe);
     objects.append(&mut workers);
     procedures::state_secret(cx, &fe);
     // A restore replaces the catalog, with its members and its password.
@@ -120,7 +120,7 @@ fn cluster_of(cx: &mut Context<'_, '_>, name: &str, at: crate::input::Place<'_>)
     if !cluster.is_shared_data {
         let message =
             format!("a warehouse needs a cluster with `run_mode = shared_data`, and {} has not set it", quoted(name));
-        let hint = "set it in the cluster's fe.conf, and give that ConfigMap too";
+        let hint = "set it in the cluster's fe.conf, and add that ConfigMap to the input";
         cx.flag(if conf.is_unknown { shared::MISSING_REFERENCE } else { codes::NOT_SHARED_DATA }, at, message, hint);
     }
     cluster

@@ -1,18 +1,20 @@
 //! Applies `disasterRecovery`. While a restore runs there is one FE with the restore variables, and the operator leaves
-//! BE and CN alone.
+//! BE and CN alone. The operator notes in `status` that a generation is done. Here FE notes that in its meta folder.
 
-use k8s_openapi::api::core::v1::Probe;
+use k8s_openapi::api::core::v1::{ExecAction, Probe};
 
 use super::codes;
-use super::resolve::Cluster;
+use super::resolve::{Cluster, Server};
 use super::spec::{ClusterSpec, Mount};
 use crate::diagnostic::codes as shared;
 use crate::input::{Node, Place, Value};
-use crate::k8s::pod::{env, tcp_probe};
-use crate::k8s::{given, items, strings};
+use crate::k8s::pod::env;
+use crate::k8s::{given, items, strings, words};
 use crate::model::{Context, Fact, Object, Rule};
 
 pub(super) const SCRIPT: (&str, &str) = ("starrocks-restore", include_str!("../../../templates/starrocks/restore.sh"));
+const START: &str = include_str!("../../../templates/starrocks/restore-start.sh");
+const READY: &str = include_str!("../../../templates/starrocks/restore-ready.sh");
 
 pub(super) enum Restore {
     /// The spec does not mention one.
@@ -72,7 +74,13 @@ impl Restore {
 
     /// Argo CD and Flux read a prune guard from the live object, so BE and CN must have theirs
     /// before the commit that leaves them out.
-    pub fn apply(&self, fe: &mut Object<'_>, workers: &mut Vec<Object<'_>>, cluster: &Cluster, fe_claims: &str) {
+    pub fn apply(
+        &self,
+        fe: &mut Object<'_>,
+        workers: &mut Vec<Object<'_>>,
+        cluster: &Cluster,
+        server: &Server<'_, '_>,
+    ) {
         match *self {
             Restore::Never => {}
             Restore::Possible => workers.iter_mut().for_each(|object| object.guarded = true),
@@ -83,12 +91,12 @@ impl Restore {
                 fe.facts.push(Fact::new(codes::RESTORING, Rule::Keeps { objects: fe.left_out.clone() }));
                 let variables = strings([
                     ("FE", &cluster.fe.workload()),
-                    ("FE_CLAIMS", fe_claims),
+                    ("FE_CLAIMS", &server.storage.data_claims()),
                     ("GENERATION", &generation.to_string()),
                     ("KEPT", &fe.left_out.join(" ")),
                 ]);
                 fe.facts.push(Fact::new(codes::RESTORING, Rule::Script { name: SCRIPT.0, variables }));
-                restore_with(fe, generation, cluster.query_port);
+                restore_with(fe, generation, cluster.query_port, &server.conf.meta_dir(server.root));
             }
         }
     }
@@ -110,15 +118,27 @@ fn may_hold_snapshot(mount: &Mount) -> bool {
 }
 
 /// A restore can take any time, so nothing may kill it. FE opens its query port when it is through.
-fn restore_with(fe: &mut Object<'_>, generation: i64, query_port: i32) {
+fn restore_with(fe: &mut Object<'_>, generation: i64, query_port: i32, meta_dir: &str) {
     if let Some(replicas) = fe.resource.replicas_mut() {
         *replicas = Some(1);
     }
     let Some(container) = fe.resource.pod_mut().and_then(|pod| pod.containers.first_mut()) else { return };
     container.startup_probe = None;
     container.liveness_probe = None;
-    container.readiness_probe = Some(Probe { initial_delay_seconds: Some(5), ..tcp_probe(query_port) });
-    let variables =
-        [env("RESTORE_CLUSTER_GENERATION", &generation.to_string()), env("RESTORE_CLUSTER_SNAPSHOT", "true")];
+    // Neither script has a `$$` or a `$(NAME)`, which the kubelet would expand.
+    let ready = words(["/bin/bash", "-c", READY, "restore-ready", &query_port.to_string()]);
+    container.readiness_probe = Some(Probe {
+        exec: Some(ExecAction { command: ready }),
+        initial_delay_seconds: Some(5),
+        timeout_seconds: Some(30),
+        ..Probe::default()
+    });
+    let start = ["/bin/bash", "-c", START, "restore-start"].map(str::to_owned);
+    container.command.get_or_insert_default().splice(..0, start);
+    let variables = [
+        env("RESTORE_CLUSTER_GENERATION", &generation.to_string()),
+        env("RESTORE_CLUSTER_SNAPSHOT", "true"),
+        env("RESTORE_META_DIR", meta_dir),
+    ];
     container.env.get_or_insert_default().extend(variables);
 }

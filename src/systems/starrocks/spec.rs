@@ -328,6 +328,6 @@ pub(super) struct AutoscalerPolicy {
 pub(super) struct DisasterRecovery {
     /// Runs one frontend that restores, and leaves out BE and CN. Set it back to `false` once that frontend is ready.
     pub enabled: Option<bool>,
-    /// Raise it for each new restore.
+    /// Raise it for each new restore. Each generation is restored once.
     pub generation: Option<i64>,
 }

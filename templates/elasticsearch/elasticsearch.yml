@@ -13,6 +13,9 @@ node:
 path:
   data: /elasticsearch/persistent/${CLUSTER_NAME}/data
   logs: /elasticsearch/persistent/${CLUSTER_NAME}/logs
+{% if snapshots %}
+  repo: {{ snapshots }}
+{% endif %}
 bootstrap:
   system_call_filter: true
 

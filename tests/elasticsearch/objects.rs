@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{CLUSTER, KIBANA, secret, variables};
-use crate::support::{Run, edited, offprint, render, title};
+use crate::support::{Run, documents, edited, offprint, render, title};
 
 fn two_clusters(first: &str, second: &str) -> Run {
     let patched = |patch: &str| match patch {
@@ -198,4 +198,34 @@ fn each_image_can_be_replaced() {
     let images = run.success().lines().filter_map(|line| line.trim().strip_prefix("image: "));
     let images: std::collections::BTreeSet<String> = images.map(|it| it.trim_matches('"').to_owned()).collect();
     assert_eq!(images, names.map(|name| format!("example.com/{name}:1")).into());
+}
+
+#[test]
+fn every_node_gets_the_snapshot_claim_as_a_repository_path() {
+    let cluster = edited(
+        CLUSTER,
+        "  - {roles: [client, data, master],",
+        "  - {roles: [master], nodeCount: 1, genUUID: b}\n  - {roles: [client, data],",
+    );
+    let with = |claim: &str| {
+        render(edited(
+            &cluster,
+            "  annotations:\n",
+            &format!("  annotations:\n    offprint.dev/snapshot-claim: {claim}\n"),
+        ))
+    };
+    let paths = |run: &Run| {
+        documents(run.object("ConfigMap/logs")["data"]["elasticsearch.yml"].as_str().unwrap())[0]["path"].clone()
+    };
+    let run = with("backups");
+    assert_eq!(paths(&run)["repo"], "/elasticsearch/snapshots");
+    assert_eq!(paths(&render(&cluster)).get("repo"), None);
+    for workload in ["StatefulSet/logs-m-b", "Deployment/logs-cd-a-3"] {
+        let pod = &run.object(workload)["spec"]["template"]["spec"];
+        let volume = pod["volumes"].as_array().unwrap().last().unwrap();
+        assert_eq!(volume["persistentVolumeClaim"]["claimName"], "backups");
+        let mount = json!({"name": volume["name"], "mountPath": "/elasticsearch/snapshots"});
+        assert!(pod["containers"][0]["volumeMounts"].as_array().unwrap().contains(&mount));
+    }
+    assert!(with("Not_A_Name").refusal().contains("error[invalid-value]"));
 }

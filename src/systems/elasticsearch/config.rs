@@ -3,6 +3,7 @@
 use minijinja::context;
 
 use super::resolve::Cluster;
+use super::snapshots;
 use crate::formats::template::Template;
 use crate::k8s::{config_map, metadata, strings};
 use crate::model::{Object, Step};
@@ -12,7 +13,7 @@ const INDEX_SETTINGS: &str = "index_settings";
 pub(super) const READY: &str = "ready.sh";
 
 /// The first two vary only by counts that the setup Job gives the running cluster, and scaling must
-/// restart nothing. The kubelet reads the probe anew each time.
+/// restart nothing. `path.repo` comes with a mount, which restarts the nodes. The kubelet reads the probe anew each time.
 pub(super) const UNHASHED: [&str; 3] = [SETTINGS, INDEX_SETTINGS, READY];
 
 static ELASTICSEARCH_YML: Template = Template::new(include_str!("../../../templates/elasticsearch/elasticsearch.yml"));
@@ -26,6 +27,7 @@ pub(super) fn objects<'a>(cluster: &Cluster<'a>) -> [Object<'a>; 1] {
         is_on_openshift => cluster.is_on_openshift,
         quorum => cluster.quorum(),
         data_nodes => cluster.data_nodes,
+        snapshots => cluster.snapshot_claim.map(|_| snapshots::PATH),
     });
     let log4j2 = LOG4J2.fill(context! {
         level => logging.level.as_str(),

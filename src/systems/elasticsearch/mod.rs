@@ -22,6 +22,7 @@ mod resolve;
 mod resources;
 mod services;
 mod setup;
+mod snapshots;
 mod spec;
 mod takeover;
 mod time;
@@ -39,7 +40,7 @@ pub(super) const SYSTEM: System = System {
     starter: include_str!("../../../templates/elasticsearch/starter.yaml"),
     annotations: kibana::EXPLAINED,
     kinds: &[
-        Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster),
+        Kind { annotations: &[snapshots::CLAIM], ..Kind::of::<ClusterSpec>(GROUP, &["v1"], CLUSTER, cluster) },
         Kind { annotations: kibana::ANNOTATIONS, ..Kind::of::<KibanaSpec>(GROUP, &["v1"], KIBANA, kibana::render) },
     ],
     operator: "OpenShift's elasticsearch-operator 81cd6e70",

@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::{Container, ContainerPort, Lifecycle, Persistent
 use super::groups::Group;
 use super::names::{self, METRICS_PORT, PROXY_PORT, REST_PORT, TRANSPORT_PORT};
 use super::resolve::Cluster;
-use super::{config, facts, pod, procedures};
+use super::{config, facts, pod, procedures, snapshots};
 use crate::k8s::pod::{
     claim_template, claim_volume, config_map_volume, empty_dir, env, exec_hook, field_env, mount, read_only,
     secret_volume, tcp_port, template,
@@ -113,6 +113,10 @@ fn pod_spec(cluster: &Cluster<'_>, group: &Group<'_>, name: &str) -> PodSpec {
         ]),
         ..pod::spec(names.cluster, Some(group.node_selector.clone()), tolerations)
     };
+    if let Some(claim) = cluster.snapshot_claim {
+        spec.volumes.get_or_insert_default().push(claim_volume(snapshots::VOLUME, claim));
+        spec.containers[0].volume_mounts.get_or_insert_default().push(mount(snapshots::VOLUME, snapshots::PATH, ""));
+    }
     spec.security_context.get_or_insert_default().fs_group = cluster.fixed_user();
     spec
 }

@@ -7,11 +7,12 @@ use super::groups::{self, Group};
 use super::logging::Logging;
 use super::names::{CA_KEY, Names, Roles};
 use super::policies::{self, Series};
+use super::snapshots;
 use super::spec::{ClusterSpec, ManagementState, NodeSettings, Redundancy};
 use crate::diagnostic::{codes as shared, quoted};
 use crate::input::{Document, Input, Place, Store};
 use crate::k8s::custom::openshift::SecurityContextConstraints;
-use crate::k8s::names::SERVICE_NAME;
+use crate::k8s::names::{Rule, SERVICE_NAME};
 use crate::k8s::{Strings, items};
 use crate::model::{Context, Options};
 
@@ -40,6 +41,7 @@ pub(super) struct Cluster<'a> {
     pub series: Option<Vec<Series<'a>>>,
     /// The CA's certificate, if the input has it in the clear.
     pub ca: Option<String>,
+    pub snapshot_claim: Option<&'a str>,
 }
 
 impl<'a> Cluster<'a> {
@@ -84,6 +86,7 @@ impl<'a> Cluster<'a> {
             tolerations: common.tolerations.clone(),
             series,
             ca: certificate_in(cx.input, names.namespace, names.cluster, CA_KEY),
+            snapshot_claim: snapshots::claim(cx),
             groups,
         };
         cluster.check_counts(cx, spec.redundancy_policy);
@@ -140,8 +143,8 @@ pub(super) fn refuse_unmanaged(cx: &mut Context<'_, '_>, state: ManagementState,
         cx.flag(
             codes::UNMANAGED,
             spec.key("managementState"),
-            "`managementState: Unmanaged` cannot be rendered: printing nothing would have the objects pruned",
-            "set `Managed`, and move the edits made by hand into `offprint.dev/patches`; or pause the sync",
+            "`managementState: Unmanaged` is not supported, because empty output would get the objects deleted",
+            "set `Managed` and move manual edits into `offprint.dev/patches`, or pause the sync instead",
         );
     }
 }
@@ -157,6 +160,15 @@ pub(super) fn certificate_in(input: &Input, namespace: &str, secret: &str, key: 
 pub(super) fn annotation<'a>(document: &'a Document, key: &str) -> Option<(&'a str, Place<'a>)> {
     let at = document.place().key("metadata").key("annotations").key(key);
     Some((at.node?.text().filter(|text| !text.trim().is_empty())?, at))
+}
+
+pub(super) fn checked<'a>(cx: &mut Context<'a, '_>, key: &str, rule: Rule) -> Option<&'a str> {
+    let (value, at) = annotation(cx.document, key)?;
+    if !(rule.accepts)(value) {
+        cx.flag(shared::INVALID_VALUE, at, format!("`{key}` cannot be {}", quoted(value)), rule.hint);
+        return None;
+    }
+    Some(value)
 }
 
 fn labels_of(document: &Document) -> Strings {

@@ -9,9 +9,9 @@ use crate::k8s::names::{DNS_SUBDOMAIN, Rule};
 use crate::model::annotations::Annotation;
 use crate::model::{Context, Options};
 use crate::systems::elasticsearch::names::Names;
-use crate::systems::elasticsearch::resolve::{annotation, certificate_in, is_openshift, refuse_unmanaged};
+use crate::systems::elasticsearch::resolve::{annotation, certificate_in, checked, is_openshift, refuse_unmanaged};
 use crate::systems::elasticsearch::spec::KibanaSpec;
-use crate::systems::elasticsearch::{CLUSTER, GROUP, certificates, codes};
+use crate::systems::elasticsearch::{CLUSTER, GROUP, certificates, codes, snapshots};
 
 const ROUTE_HOST: &str = "offprint.dev/route-host";
 const COOKIE_EXPIRE: &str = "offprint.dev/cookie-expire";
@@ -24,7 +24,9 @@ const PROXIES: [(&str, &str); 3] = [
 pub(in crate::systems::elasticsearch) const ANNOTATIONS: &[&str] =
     &[ROUTE_HOST, COOKIE_EXPIRE, PROXIES[0].0, PROXIES[1].0, PROXIES[2].0];
 
+/// All of the system's, the cluster's one included.
 pub(in crate::systems::elasticsearch) const EXPLAINED: &[Annotation] = &[
+    snapshots::EXPLAINED,
     Annotation::new(ROUTE_HOST, "Kibana", "Sets the host name of Kibana's Route. OpenShift's console links need it."),
     Annotation::new(
         COOKIE_EXPIRE,
@@ -109,15 +111,6 @@ impl<'a> Kibana<'a> {
     }
 }
 
-fn checked<'a>(cx: &mut Context<'a, '_>, key: &str, rule: Rule) -> Option<&'a str> {
-    let (value, at) = annotation(cx.document, key)?;
-    if !(rule.accepts)(value) {
-        cx.flag(shared::INVALID_VALUE, at, format!("`{key}` cannot be {}", quoted(value)), rule.hint);
-        return None;
-    }
-    Some(value)
-}
-
 fn cluster_of<'a>(cx: &mut Context<'a, '_>) -> Option<&'a Document> {
     let (mut clusters, namespace) =
         (cx.input.in_namespace(GROUP, CLUSTER, &cx.document.namespace).iter(), quoted(&cx.document.namespace));
@@ -125,13 +118,13 @@ fn cluster_of<'a>(cx: &mut Context<'a, '_>) -> Option<&'a Document> {
     let problem = match (clusters.next(), clusters.next()) {
         (Some(only), None) => return Some(only),
         (_, Some(second)) => {
-            let message = format!("Kibana shows the one {CLUSTER} of its namespace, and {namespace} has several");
+            let message = format!("Kibana needs exactly one {CLUSTER} in its namespace, but {namespace} has several");
             Problem::new(shared::DUPLICATE, at, message, "give each a namespace of its own")
                 .also(second.name_span(), "the second")
         }
         (None, None) => {
-            let message = format!("Kibana shows the {CLUSTER} of its namespace, and the input has none in {namespace}");
-            Problem::new(shared::MISSING_REFERENCE, at, message, "give it too, in the same namespace")
+            let message = format!("Kibana needs an {CLUSTER} in its namespace, but the input has none in {namespace}");
+            Problem::new(shared::MISSING_REFERENCE, at, message, "add it to the input, in the same namespace")
         }
     };
     cx.add(problem);

@@ -14,20 +14,22 @@ Examples:
   offprint adopt specs/ --name prod -n olap
   offprint adopt specs/ --name prod -n olap --release";
 
-/// Takes a running cluster from its operator, with its data
+/// Takes over a running database from its operator, and keeps its data
 ///
-/// Stop the operator first. It prints the plan, what will restart and the identities to commit, and
-/// refuses while an operator runs or if a live claim would go unmounted. It then frees the objects,
-/// deletes the custom resources from above them, and goes on as `apply` does.
+/// Stop the operator first, and do not delete the custom resource yourself. offprint prints a plan, and
+/// refuses if the operator still runs or if a disk would be left unused. It then removes the operator's
+/// owner references, deletes the custom resources without their objects, and continues as `apply` does.
+/// The pods restart once.
+///
 /// If it is interrupted, run it again.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Adopt {
-    /// Prints the plan, and has the server check each step, but changes nothing
+    /// Prints the plan, and fails if a real run would be refused, but changes nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Stops once the objects are free, for Argo CD or Flux to take
+    /// Detaches the objects from the operator and then stops, so that Argo CD or Flux can take them
     #[arg(long)]
     release: bool,
 

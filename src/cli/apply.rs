@@ -16,16 +16,18 @@ Examples:
   offprint apply --env prod
   offprint apply specs/ --name prod -n olap --allow data-removed --timeout 30m";
 
-/// Puts the objects in a cluster, step by step, and prunes those that have left the input
+/// Applies the objects to a cluster in order, and deletes those that have left the input
 ///
-/// It compares the input with the live objects, prints that, and refuses a danger. After a dry run
-/// on the server it records the inventory, creates missing Secrets, applies each step and waits for
-/// it, and restarts pods that hold data one at a time. It prunes last, and never a claim.
-/// If it is interrupted, run it again.
+/// It first prints what will change, refuses a dangerous change, and has the API server check each
+/// object. Then it creates missing Secrets, applies each step and waits until it is ready, and restarts
+/// pods that hold data one at a time. It deletes last, and never deletes a PersistentVolumeClaim.
+///
+/// Give it the whole input every time. It exits with 0 once every workload is ready or is waiting for a
+/// manual restart. If it is interrupted, run it again.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Apply {
-    /// Compares, and has the server check each object, but changes nothing
+    /// Shows what would change, and fails if a real run would be refused, but changes nothing
     #[arg(long)]
     dry_run: bool,
 

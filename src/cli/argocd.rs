@@ -17,7 +17,7 @@ use crate::systems;
 
 const EXAMPLES: &str = r#"Examples:
   ARGOCD_APP_NAMESPACE=olap offprint argocd generate specs/ --image offprint=example.com/offprint:0.1.0
-  ARGOCD_APP_PARAMETERS='[{"name":"image","map":{"offprint":"example.com/offprint:0.1.0"}}]' offprint argocd generate specs/"#;
+  ARGOCD_APP_PARAMETERS='[{"name":"image","map":{"offprint":"example.com/offprint:1"}}]' offprint argocd generate specs"#;
 
 /// One for each shared flag, by the same name.
 const PARAMETERS: [&str; 9] =
@@ -36,20 +36,22 @@ enum Command {
     Generate(Generate),
 }
 
-/// Prints the objects of an Application
+/// Prints an application's objects, as an Argo CD config management plugin
 ///
-/// Renders as `render` does, with the settings that Argo CD gives: the destination's namespace in
-/// ARGOCD_APP_NAMESPACE, its APIs in KUBE_API_VERSIONS, and a parameter for each flag in
-/// ARGOCD_APP_PARAMETERS. A parameter wins over a flag, a flag over the project file, and that over
-/// the destination. With no PATH it reads the sources of `env`, or else the working folder.
+/// It works like `render`, and also reads what Argo CD sets: the destination's namespace from
+/// `ARGOCD_APP_NAMESPACE`, its APIs from `KUBE_API_VERSIONS`, and the plugin's parameters from
+/// `ARGOCD_APP_PARAMETERS`. `--env` and each rendering flag have a parameter of the same name.
 ///
-/// With offprint's image in OFFPRINT_IMAGE or `--image offprint=REF`, it adds the Job that refuses a
-/// dangerous change.
+/// Parameters take precedence, then flags, then the project file, and then the destination. With no
+/// PATH, it reads the environment's sources, or else the current folder.
 ///
-/// It fails if there is nothing to render, or a file is empty or encrypted. Warnings also go into the
-/// annotation `offprint.dev/warnings`, since Argo CD shows stderr only on failure.
+/// If `OFFPRINT_IMAGE` or `--image offprint=REF` names offprint's own image, it adds the guard, a Job
+/// that stops a dangerous change.
+///
+/// It fails if the input has no custom resource, or has an empty or encrypted file. It copies warnings
+/// into the annotation `offprint.dev/warnings`, because Argo CD shows stderr only after a failure.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 struct Generate {
     #[command(flatten)]
     inputs: Inputs,

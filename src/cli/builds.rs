@@ -27,7 +27,7 @@ pub(super) fn kustomize(folder: &Path) -> Result<Source, Refused> {
 pub(super) fn helm(chart: &Chart, namespace: &str, api_versions: &[String]) -> Result<Source, Refused> {
     if let Some(absent) = [&chart.path].into_iter().chain(&chart.values).find(|path| !path.exists()) {
         let message = format!("there is no `{}`", absent.display());
-        let hint = "a chart and its values are files of the repository; `helm pull --untar` fetches a chart";
+        let hint = "the chart and its values must be local files; download a chart with `helm pull --untar`";
         return Err(failure(absent, message, hint));
     }
     let mut command = Command::new("helm");
@@ -51,7 +51,11 @@ fn without_other_hooks(printed: &str) -> String {
         hooks.is_some_and(|hooks| !hooks.contains("-install") && !hooks.contains("-upgrade"))
     };
     let kept = printed.split(BETWEEN).map(|document| {
-        if is_for_another_time(document) { "\n".repeat(document.matches('\n').count()) } else { document.to_owned() }
+        if document.contains(HELM_HOOK) && is_for_another_time(document) {
+            "\n".repeat(document.matches('\n').count())
+        } else {
+            document.to_owned()
+        }
     });
     Vec::from_iter(kept).join(BETWEEN)
 }
@@ -71,7 +75,7 @@ fn output_of(mut command: Command, title: &str, path: &Path) -> Result<Vec<u8>, 
         let said: String =
             String::from_utf8_lossy(&output.stderr).lines().map(|it| format!("\n{}", visible(it))).collect();
         let message = format!("`{title}` failed for `{}`:{said}", path.display());
-        return Err(failure(path, message, &format!("mend what {program} names")));
+        return Err(failure(path, message, &format!("fix the error that {program} reports")));
     }
     Ok(output.stdout)
 }

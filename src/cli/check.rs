@@ -12,18 +12,18 @@ Examples:
   offprint check specs/
   offprint check --deny-warnings --format github specs/";
 
-/// Reports what is wrong with the input, and prints no objects
+/// Checks the input, and reports every error and warning
 ///
-/// Does all that `render` does, so input that passes here renders. With no PATH and no `--env`, it
-/// checks every environment of the project file.
+/// It does all the work of `render` but prints no objects, so input that passes will render. With no
+/// PATH and no `--env`, it checks every environment of the project file.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Check {
-    /// How to print the diagnostics
+    /// The format of the report
     #[arg(long, default_value = "text")]
     format: Format,
 
-    /// Fails on a warning too
+    /// Exits with 1 if there is a warning, too
     #[arg(long)]
     deny_warnings: bool,
 
@@ -33,9 +33,9 @@ pub(super) struct Check {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// For a person, on stderr
+    /// Readable text, on stderr
     Text,
-    /// For a program, on stdout
+    /// One JSON object, on stdout
     Json,
     /// Annotations for GitHub Actions, on stdout
     Github,

@@ -13,15 +13,17 @@ Examples:
   offprint delete specs/ --name prod -n olap --dry-run
   offprint delete specs/ --name prod -n olap";
 
-/// Removes a set from a cluster, and keeps its data
+/// Deletes what `apply` created, but keeps the data
 ///
-/// It deletes the steps in reverse order, each once the pods of the later ones have gone. Claims,
-/// minted Secrets, encryption keys and all else that `apply` never prunes stay, and are listed.
-/// If it is interrupted, run it again.
+/// It deletes the steps in reverse order, and waits for each step's pods to go. It keeps and lists the
+/// PersistentVolumeClaims, generated Secrets, encryption keys and Namespaces, so applying the same
+/// input again brings the databases back.
+///
+/// Give it the whole input. If it is interrupted, run it again.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Delete {
-    /// Lists what would go and what would stay, but changes nothing
+    /// Lists what would be deleted and what would be kept, but changes nothing
     #[arg(long)]
     dry_run: bool,
 

@@ -21,24 +21,30 @@ Examples:
   offprint diff --base origin/main
   offprint diff rendered/ specs/
 
-Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 `--fail-on` matched.";
+Exit status: 0 success, 1 bad input or failure, 2 wrong command line, 3 `--fail-on` matched.";
 
-/// Tells what a change restarts, and what it endangers
+/// Shows what a change does: which objects change, which pods restart, and what is dangerous
 ///
-/// Each side is specs, rendered output, or a mix of the two, and is rendered with the same flags.
-/// With `--base` and no PATH, it compares each environment of the project file with its own past.
+/// OLD and NEW may each be custom resources, rendered output or both, and are rendered with the same
+/// flags. It needs no cluster. To compare with a live cluster, use `offprint apply --dry-run`.
+///
+/// With `--base` and no PATH, it compares every environment of the project file.
 #[derive(Args)]
 #[command(after_help = EXAMPLES, override_usage = "offprint diff [OPTIONS] OLD NEW\n       offprint diff [OPTIONS] --base REV [PATH]...")]
+#[command(verbatim_doc_comment)]
 pub(super) struct Diff {
-    /// Takes the old side from this git revision, and the new one from the work tree
-    #[arg(long, value_name = "REV")]
+    /// Compares the files as they are now with the same paths at this Git revision
+    ///
+    /// Give a folder rather than a file. A renamed file would look new, which hides its dangers. Your
+    /// working tree and index are not touched.
+    #[arg(long, value_name = "REV", verbatim_doc_comment)]
     base: Option<String>,
 
-    /// How to print the comparison
+    /// The format of the report
     #[arg(long, default_value = "text")]
     format: Format,
 
-    /// Exits with 3 if there is this, or something graver
+    /// Exits with 3 if it finds this level of change, or a more serious one
     #[arg(long, value_name = "LEVEL")]
     fail_on: Option<Level>,
 
@@ -48,11 +54,11 @@ pub(super) struct Diff {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// For a terminal
+    /// Text for a terminal, in colour unless NO_COLOR is set
     Text,
-    /// For a comment on a pull request
+    /// Markdown for a comment on a pull request
     Markdown,
-    /// For a program
+    /// One JSON object
     Json,
 }
 
@@ -60,9 +66,9 @@ enum Format {
 enum Level {
     /// Any object differs
     Change,
-    /// Pods restart, or wait for a person to restart them
+    /// Pods restart, or need to be restarted by hand
     Restart,
-    /// There is a danger that is not accepted
+    /// The change has a danger that is not accepted
     Danger,
 }
 
@@ -111,7 +117,7 @@ impl Diff {
             (Some(base), paths) => sides::of_paths(base, paths, &inputs.flags).map(|sides| vec![sides]),
             (None, [old, new]) if is_stdin(old) && is_stdin(new) => return usage("only one side can be `-`"),
             (None, [old, new]) => sides::of_two(inputs, [old, new]).map(|sides| vec![sides]),
-            (None, _) => return usage("give two paths, OLD and NEW, or `--base REV` and any number"),
+            (None, _) => return usage("give two paths, OLD and NEW, or give `--base REV`"),
         })
     }
 

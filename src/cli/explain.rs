@@ -17,11 +17,14 @@ Examples:
   offprint explain offprint.dev/patches
   offprint explain missing-secret";
 
-/// Describes a kind, one of its fields, an annotation, or the code of a diagnostic
+/// Describes a kind, a field or an annotation, or gives the steps for an error, warning or danger
+///
+/// You may leave `spec` out of a field's path. For the fields inside Kubernetes' own types, such as a
+/// container, use `kubectl explain`.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Explain {
-    /// What to describe [default: lists every kind, annotation and code]
+    /// What to describe. Leave it out to list every kind, annotation and code
     #[arg(value_name = "KIND[.FIELD]|ANNOTATION|CODE")]
     topic: Option<String>,
 }

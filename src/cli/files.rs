@@ -101,11 +101,11 @@ impl Reader {
         let names = || entries.iter().map(|(name, _)| name);
         let is_kustomization = |name: &&OsString| KUSTOMIZATIONS.iter().any(|known| name == known);
         if let Some(name) = names().filter(is_kustomization).find(|name| !is_ours(&folder.join(name))) {
-            let hint = "give the folder of the kustomization that you deploy as a path of its own".to_owned();
+            let hint = "give the folder of the overlay that you deploy as the path, and offprint builds it".to_owned();
             return self.fail(
                 codes::KUSTOMIZATION,
                 &folder.join(name),
-                "a folder that is read holds a kustomization, which may be a base of others".to_owned(),
+                "the input has a kustomization in a subfolder, and offprint cannot tell whether to build it".to_owned(),
                 hint,
             );
         }

@@ -20,36 +20,58 @@ use crate::systems;
 
 #[derive(Args, Clone, Default)]
 pub(super) struct Flags {
-    /// The namespace of documents that name none [default: default]
-    #[arg(short, long, help_heading = "Rendering")]
+    /// The namespace for objects that have none [default: default]
+    ///
+    /// offprint never uses the namespace of the kubeconfig's context.
+    #[arg(short, long, help_heading = "Rendering", verbatim_doc_comment)]
     pub namespace: Option<String>,
 
-    /// The cluster's DNS domain [default: cluster.local]
+    /// The cluster's DNS domain, used in config files and certificates [default: cluster.local]
     #[arg(long, value_name = "DOMAIN", help_heading = "Rendering")]
     pub cluster_domain: Option<String>,
 
-    /// The APIs that the cluster serves, separated by commas [default: all]
-    #[arg(long, value_name = "GROUP/VERSION", value_delimiter = ',', help_heading = "Rendering")]
+    /// The APIs that the cluster serves, separated by commas
+    ///
+    /// offprint leaves out optional objects, such as Routes and ServiceMonitors, whose API is not in
+    /// the list. An item may also be GROUP/VERSION/KIND. Without this flag, `apply`, `status` and
+    /// `adopt` ask the cluster, and `render`, `diff` and `watch` assume that it serves every API.
+    #[arg(long, value_name = "GROUP/VERSION", value_delimiter = ',', help_heading = "Rendering", verbatim_doc_comment)]
     pub api_versions: Vec<String>,
 
-    /// Sets an image that the operator would choose itself, or with `offprint=REF` adds the guard
-    #[arg(long, value_name = "NAME=REF", value_parser = pair, help_heading = "Rendering")]
+    /// Sets an image that the operator would choose itself
+    ///
+    /// Each system's page in the manual lists the names. `offprint=REF` names offprint's own image, and
+    /// adds the Jobs that run it for Argo CD and Flux: `guard`, `grow-disks` and `unstick`. You can
+    /// repeat the flag.
+    #[arg(long, value_name = "NAME=REF", value_parser = pair, help_heading = "Rendering", verbatim_doc_comment)]
     pub image: Vec<(String, String)>,
 
-    /// Pulls the images whose names start with FROM from TO instead
-    #[arg(long, value_name = "FROM=TO", value_parser = pair, help_heading = "Rendering")]
+    /// Pulls from a mirror, by replacing FROM with TO at the start of image names
+    ///
+    /// It applies to every generated pod, with its sidecars and patches, and to YTsaurus's `jobImage`
+    /// and `sandboxImage`. It does not apply to your own objects. Names are matched in full, so `nginx`
+    /// is `docker.io/library/nginx`. You can repeat the flag, and the longest FROM that matches whole
+    /// parts of a name wins.
+    #[arg(long, value_name = "FROM=TO", value_parser = pair, help_heading = "Rendering", verbatim_doc_comment)]
     pub registry: Vec<(String, String)>,
 
-    /// Passes a kind through, and leaves it to its operator
+    /// Prints custom resources of these kinds unchanged, for an operator to handle
     #[arg(long, value_name = "KIND", value_delimiter = ',', help_heading = "Rendering")]
     pub pass: Vec<String>,
 
-    /// Leaves procedures out, such as `gate`, or `all` for a tool that keeps no order
-    #[arg(long, value_name = "PROCEDURE", value_delimiter = ',', help_heading = "Rendering")]
+    /// Leaves out these procedures, which are the Jobs that do an operator's run-time work
+    ///
+    /// Separate the names with commas: `gate`, `drain`, `deregister`, `password`, `grow-disks`,
+    /// `unstick`, or `all`. A change that such a Job would make safe is then a danger. Use `all` with
+    /// `kubectl apply` or Helm, which cannot run the Jobs at the right time.
+    #[arg(long, value_name = "PROCEDURE", value_delimiter = ',', help_heading = "Rendering", verbatim_doc_comment)]
     pub skip: Vec<String>,
 
-    /// Makes the hash of Secrets an HMAC, keyed with this file's contents
-    #[arg(long, value_name = "FILE", help_heading = "Rendering")]
+    /// Uses this file's contents as an HMAC key for the hash of Secrets in pod templates
+    ///
+    /// People who can read pods then cannot use that hash to guess a password. Setting or changing the
+    /// key restarts every pod that uses a Secret.
+    #[arg(long, value_name = "FILE", help_heading = "Rendering", verbatim_doc_comment)]
     pub hash_key_file: Option<PathBuf>,
 }
 
@@ -57,21 +79,21 @@ pub(super) struct Flags {
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct WrittenFlags {
-    /// The namespace of documents that name none.
+    /// The namespace for objects that have none, like `--namespace`.
     namespace: Option<String>,
-    /// The cluster's DNS domain.
+    /// The cluster's DNS domain, like `--cluster-domain`.
     cluster_domain: Option<String>,
-    /// The APIs that the cluster serves. Optional objects of other APIs are left out.
+    /// The APIs that the cluster serves, like `--api-versions`. Optional objects that need another API are left out.
     api_versions: Option<Vec<String>>,
-    /// Images that an operator takes from its own settings, by name.
+    /// Sets images that the operator would choose itself, like `--image`. Each key is a name, such as `offprint`.
     image: Option<BTreeMap<String, String>>,
-    /// Prefixes of image names to replace, and what to put in their place.
+    /// Pulls from a mirror, like `--registry`. Each key is a prefix of image names, and its value replaces it.
     registry: Option<BTreeMap<String, String>>,
-    /// Kinds of the operators' API groups to pass through and not render.
+    /// The kinds to print unchanged for an operator to handle, like `--pass`.
     pass: Option<Vec<String>>,
-    /// Procedures to leave out, or `all`.
+    /// The procedures to leave out, or `all`, like `--skip`.
     skip: Option<Vec<String>>,
-    /// A file whose contents make the hash of Secrets an HMAC.
+    /// A file with an HMAC key for the hash of Secrets in pod templates, like `--hash-key-file`.
     hash_key_file: Option<String>,
 }
 
@@ -102,8 +124,10 @@ impl From<WrittenFlags> for Flags {
 
 #[derive(Args)]
 pub(super) struct Accepting {
-    /// Accepts every danger with this code, for this run
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = danger)]
+    /// Accepts the dangers with these codes, for every resource, in this run only
+    ///
+    /// Separate the codes with commas. Follow the steps of `offprint explain CODE` first.
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = danger, verbatim_doc_comment)]
     pub allow: Vec<String>,
 }
 

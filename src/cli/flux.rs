@@ -17,41 +17,48 @@ const DEFAULT: &str = "flux-system";
 
 #[derive(Args, Clone, Default)]
 pub(super) struct FluxFlags {
-    /// The source that holds the tree [default: GitRepository/flux-system]
+    /// The Flux source that holds the output folder [default: GitRepository/flux-system]
     #[arg(long, value_name = "[KIND/]NAME", value_parser = source, help_heading = "Flux")]
     flux_source: Option<SourceRef>,
 
-    /// Where the tree is in the source [default: the folder, as given]
+    /// The output folder's path in that source [default: the value of `--output-dir`]
     #[arg(long, value_name = "PATH", help_heading = "Flux")]
     flux_path: Option<String>,
 
-    /// What the Kustomizations' names start with [default: the path, with `-` for `/`]
+    /// The prefix of the Kustomizations' names [default: the path, with `-` in place of `/`]
+    ///
+    /// Each output folder in a cluster needs its own prefix. For the path `.`, the default is the
+    /// source's name. If you change the prefix, Flux deletes the old Kustomizations' workloads.
     #[arg(long, value_name = "NAME", value_parser = following(DNS_SUBDOMAIN), help_heading = "Flux")]
+    #[arg(verbatim_doc_comment)]
     flux_name: Option<String>,
 
     /// The namespace of the Kustomizations and of the source [default: flux-system]
+    ///
+    /// If you change it, Flux deletes the old Kustomizations' workloads.
     #[arg(long, value_name = "NAMESPACE", value_parser = following(DNS_LABEL), help_heading = "Flux")]
+    #[arg(verbatim_doc_comment)]
     flux_namespace: Option<String>,
 
-    /// The Secret with the keys for SOPS documents [default: the controller's own keys]
+    /// The Secret with the keys that decrypt SOPS files [default: the Flux controller's own keys]
     #[arg(long, value_name = "NAME", value_parser = following(DNS_SUBDOMAIN), help_heading = "Flux")]
     flux_decryption_secret: Option<String>,
 }
 
-/// What the `--flux-` flags set.
+/// The settings of the Flux Kustomizations. Each key matches a `--flux-` flag of `offprint render`.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Flux")]
 pub(super) struct WrittenFlux {
-    /// The source that holds the tree, as `[KIND/]NAME`. `GitRepository/flux-system` by default.
+    /// The Flux source that holds the output folder, as `[KIND/]NAME`. The default is `GitRepository/flux-system`.
     source: Option<String>,
-    /// Where the tree is in the source. By default, where it is in the repository.
+    /// The output folder's path in that source. The default is its path in the Git repository.
     path: Option<String>,
-    /// What the Kustomizations' names start with. By default the path, with `-` for `/`.
+    /// The prefix of the Kustomizations' names. The default is the path, with `-` in place of `/`.
     name: Option<String>,
-    /// The namespace of the Kustomizations and of the source. `flux-system` by default.
+    /// The namespace of the Kustomizations and of the source. The default is `flux-system`.
     namespace: Option<String>,
-    /// The Secret with the keys for SOPS documents.
+    /// The Secret with the keys that decrypt SOPS files. By default, the Flux controller uses its own keys.
     decryption_secret: Option<String>,
 }
 
@@ -117,8 +124,9 @@ impl FluxFlags {
             (words.iter().fold(".".to_owned(), |path, word| format!("{path}/{word}")), &words[..])
         } else {
             let path = given.to_string_lossy().trim_end_matches('/').to_owned();
-            let message = format!("Flux looks for {} from the root of its source, where it may not be", quoted(&path));
-            let hint = "render from the root of the repository, or say where the tree is in it with `--flux-path`";
+            let message =
+                format!("Flux may not find {}, because it looks from the root of the repository", quoted(&path));
+            let hint = "render from the root of the repository, or give the folder's path in it with `--flux-path`";
             diagnostics.push(Diagnostic::new(codes::FLUX_PATH, message, hint.to_owned(), None));
             (path, &words[words.len() - 1..])
         };
@@ -130,11 +138,11 @@ impl FluxFlags {
             && *old != derived
         {
             let message = format!(
-                "the tree's Kustomizations would be renamed from {} to {}, and Flux would delete the workloads of the old ones",
+                "the Kustomizations would be renamed from {} to {}, and Flux would delete their workloads",
                 quoted(old),
                 quoted(&derived)
             );
-            let hint = format!("keep them with `--flux-name {old:.253}`; for a copy of a tree, give a new name");
+            let hint = format!("keep them with `--flux-name {old:.253}`; if this folder is a copy, give a new name");
             diagnostics.push(Diagnostic::new(codes::FLUX_RENAME, message, hint, None));
         }
         if let Some(old) = old.and_then(|old| old.flux_namespace.as_ref())
@@ -142,7 +150,7 @@ impl FluxFlags {
             && old != DEFAULT
         {
             let message =
-                format!("the tree's Kustomizations would leave {}, and Flux would delete their workloads", quoted(old));
+                format!("the Kustomizations would move out of {}, and Flux would delete their workloads", quoted(old));
             diagnostics.push(Diagnostic::new(
                 codes::FLUX_RENAME,
                 message,

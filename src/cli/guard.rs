@@ -14,16 +14,17 @@ use crate::render::guard::is_compared;
 const EXAMPLES: &str = "\
 Examples:
   offprint guard specs/ -n olap --context prod
-  offprint render specs/ --image offprint=registry.example.com/offprint:0.1.0    prints the Job that runs it";
+  offprint render specs/ --image offprint=registry.example.com/offprint:0.1.0";
 
-/// Fails if applying the input to the cluster would be dangerous, and changes nothing
+/// Fails if applying the input to the cluster would be dangerous
 ///
-/// Argo CD and Flux run it as a Job before they sync. It compares the input with the live objects as
-/// `diff` does, and fails on a danger that `offprint.dev/allow` does not accept. It reads no Secret.
+/// Argo CD and Flux run it as a Job before they sync. To add that Job to the output, render with
+/// `--image offprint=REF`. It compares the input with the live objects, and fails on a danger that is
+/// not accepted. It changes nothing, and reads no Secrets.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Guard {
-    /// The Job's own ConfigMap, whose labels and annotations tell which application is syncing
+    /// The Job's own ConfigMap, which says which application is syncing. The printed Job sets this
     #[arg(long, value_name = "NAME")]
     hook: Option<String>,
 

@@ -11,12 +11,13 @@ Examples:
   offprint images specs/
   offprint images --registry docker.io=mirror.example.com/hub specs/";
 
-/// Lists the images that the rendered pods pull, for mirroring or scanning
+/// Lists the container images that the output uses, for mirroring or scanning
 ///
-/// One to a line, sorted, each once. It includes the images that an operator would choose itself,
-/// those that configs name, and those of workloads that are passed through.
+/// It prints each image once, in sorted order. The list includes the operators' default images, images
+/// that config files name, and the images of your own workloads. With `--registry`, it prints their
+/// names on the mirror.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Images {
     #[command(flatten)]
     inputs: Inputs,

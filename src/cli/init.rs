@@ -12,11 +12,11 @@ Examples:
   offprint init starrocks | offprint render -
   offprint init project > offprint.yaml";
 
-/// Prints a commented spec, or a project file, to start from
+/// Prints an example custom resource, or a project file, to start from
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Init {
-    /// The system to run, or `project`
+    /// The database system, or `project` for a project file
     #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(starters().map(|(name, _)| name)))]
     system: String,
 }

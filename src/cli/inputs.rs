@@ -13,12 +13,18 @@ use crate::diagnostic::{Diagnostic, choices, codes};
 
 #[derive(Args, Clone, Default)]
 pub(super) struct Inputs {
-    /// A file, a folder (read recursively), a kustomization's folder, or `-` for stdin [default: the environment's sources]
-    #[arg(value_name = "PATH")]
+    /// The input: a file, a folder, a kustomization's folder, or `-` for stdin
+    ///
+    /// You can give several. A folder is read with all its subfolders. With `--env`, the paths replace
+    /// the environment's `sources`, and its `output` folder is not written.
+    #[arg(value_name = "PATH", verbatim_doc_comment)]
     pub paths: Vec<PathBuf>,
 
-    /// Takes the sources, flags and policy of this environment from offprint.yaml
-    #[arg(long, value_name = "NAME")]
+    /// Uses the sources, flags and policy of this environment in the project file, offprint.yaml
+    ///
+    /// A flag on the command line takes precedence over the file. With a PATH and no `--env`, the
+    /// project file is not read.
+    #[arg(long, value_name = "NAME", verbatim_doc_comment)]
     pub env: Option<String>,
 
     #[command(flatten)]
@@ -63,7 +69,8 @@ impl Inputs {
 
 fn no_project() -> Diagnostic {
     let message = format!("there is no `{}` in this folder or above it", project::FILE);
-    let hint = format!("give a PATH and no `--env`, or start one with `offprint init project > {}`", project::FILE);
+    let hint =
+        format!("give a PATH without `--env`, or create the file with `offprint init project > {}`", project::FILE);
     Diagnostic::new(codes::PROJECT, message, hint, None)
 }
 

@@ -12,14 +12,15 @@ use crate::k8s::Id;
 use crate::k8s::names::{DNS_LABEL, DNS_SUBDOMAIN};
 use crate::k8s::quantity::nanos;
 
-/// Grows a StatefulSet's claims, and makes it again around its pods
+/// Resizes a StatefulSet's disks without restarting its pods
 ///
-/// Argo CD and Flux run it as a Job before any workload changes. If one of the claims cannot grow, it
-/// changes nothing. A claim that is named by itself is only tried, since the sync grows that.
+/// Argo CD and Flux run it as a Job before any workload changes. It resizes each PersistentVolumeClaim,
+/// and then recreates the StatefulSet while its pods keep running. If one claim cannot grow, it changes
+/// nothing. For `CLAIM=SIZE` it only checks that the claim can grow, because the sync resizes it.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  offprint grow-disks -n olap demo-be/be-data=200Gi")]
+#[command(after_help = "Examples:\n  offprint grow-disks -n olap demo-be/be-data=200Gi", verbatim_doc_comment)]
 pub(super) struct GrowDisks {
-    /// A claim template or a claim, and the size that it should have at least
+    /// A claim template or a claim, and its new minimum size
     #[arg(value_name = "STATEFULSET/TEMPLATE=SIZE | CLAIM=SIZE", required = true, value_parser = sized)]
     disks: Vec<(String, Quantity)>,
 
@@ -27,14 +28,14 @@ pub(super) struct GrowDisks {
     place: Place,
 }
 
-/// Deletes the pods that are down on a template which their StatefulSet no longer has
+/// Deletes the pods that are stuck on a StatefulSet's old, broken template
 ///
-/// After a revert, Kubernetes waits for such a pod for ever. Argo CD and Flux run this as a Job beside
-/// the StatefulSet.
+/// After you revert a bad change, Kubernetes waits for ever for such a pod to become ready. Argo CD and
+/// Flux run this command as a Job when they sync the StatefulSet.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  offprint unstick -n olap demo-fe")]
+#[command(after_help = "Examples:\n  offprint unstick -n olap demo-fe", verbatim_doc_comment)]
 pub(super) struct Unstick {
-    /// The StatefulSets to look at
+    /// The StatefulSets to check
     #[arg(value_name = "STATEFULSET", required = true, value_parser = following(DNS_SUBDOMAIN))]
     sets: Vec<String>,
 
@@ -44,7 +45,7 @@ pub(super) struct Unstick {
 
 #[derive(Args)]
 struct Place {
-    /// The namespace to work in
+    /// The namespace of the StatefulSets
     #[arg(short, long, value_parser = following(DNS_LABEL))]
     namespace: String,
 
@@ -55,7 +56,7 @@ struct Place {
 fn sized(text: &str) -> Result<(String, Quantity), &'static str> {
     let (name, size) = pair(text)?;
     let size = Quantity(size);
-    nanos(&size).map(|_| (name, size)).ok_or("the size is no quantity, such as `200Gi`")
+    nanos(&size).map(|_| (name, size)).ok_or("write the size as a quantity, such as `200Gi`")
 }
 
 impl GrowDisks {

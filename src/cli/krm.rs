@@ -27,9 +27,9 @@ const KIND: &str = "Render";
 
 /// Runs as a kustomize transformer
 ///
-/// Reads a ResourceList on stdin and prints one, with each custom resource replaced by its objects.
-/// List a file like this under `transformers`. Its optional `spec` takes the flags below in
-/// camelCase, and wins over them.
+/// It reads a ResourceList on stdin, replaces each custom resource with its objects, and prints the
+/// result. To use it, list a file like this one under `transformers`. The file may have a `spec` with
+/// the rendering flags in camelCase, which take precedence over the command line.
 ///
 ///   apiVersion: offprint.dev/v1
 ///   kind: Render
@@ -55,7 +55,7 @@ pub(super) const RENDER: Kind = Kind {
     schema: Render::json_schema,
 };
 
-/// Has kustomize run `offprint krm`, when it is listed under `transformers`.
+/// Makes kustomize run `offprint krm`. List this file under `transformers`.
 #[derive(Deserialize, JsonSchema)]
 struct Render {
     #[serde(rename = "apiVersion")]
@@ -66,7 +66,7 @@ struct Render {
     _kind: IgnoredAny,
     #[serde(rename = "metadata")]
     _metadata: Option<ObjectMeta>,
-    /// The flags that every command that renders takes. They win over those on the command line.
+    /// The rendering flags, in camelCase. They take precedence over the command line.
     spec: Option<WrittenFlags>,
 }
 
@@ -92,7 +92,7 @@ fn settings(sources: Vec<Source>) -> Result<Flags, Refused> {
         return Err(refused(unread.into_iter().filter(Problem::is_error).chain([problem]).collect()));
     };
     if !input.is_partial && input.documents().iter().all(|document| document.is(GROUP, KIND)) {
-        let hint = "list the `Render` under `transformers`, and the specs under `resources`: a generator is given none";
+        let hint = "list the `Render` under `transformers`, and the specs under `resources`; a generator gets no input";
         return Err(refused(vec![Problem::new(codes::NO_OBJECTS, Span::NOWHERE, "kustomize gave no resource", hint)]));
     }
     let config = list.get("functionConfig").filter(|config| !config.is_blank());

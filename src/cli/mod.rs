@@ -18,6 +18,8 @@ mod explain;
 mod files;
 mod flags;
 mod flux;
+#[cfg(all(test, feature = "cluster"))]
+mod generated_pages;
 #[cfg(feature = "cluster")]
 mod guard;
 mod helm;
@@ -55,7 +57,7 @@ Examples:
   offprint check cluster.yaml
   offprint render cluster.yaml
 
-Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 `diff --fail-on` matched.";
+Exit status: 0 success, 1 bad input or failure, 2 wrong command line, 3 `diff --fail-on` matched.";
 
 /// More gain little, and each takes time to start and address space for its stack.
 const MOST_THREADS: usize = 8;

@@ -22,28 +22,34 @@ Examples:
   offprint render specs/ --output-dir rendered
   offprint render specs/ --output-dir clusters/prod/olap --layout flux";
 
-/// Prints the objects that the operators would create
+/// Prints the Kubernetes objects that the operators would create
 ///
-/// Renders each custom resource, passes every other object through, and prints them all in the
-/// order to apply them in. If anything is wrong, it prints nothing and changes no file.
+/// It replaces each custom resource with plain objects, passes your other objects through, and prints
+/// them all in the order to apply them in. It needs no cluster. If the input has an error, it prints no
+/// objects and changes no file.
 ///
-/// An environment that has an `output` is written there. With no PATH and no `--env`, each such one is.
+/// With `--env`, it writes to that environment's `output` folder, if it has one. With no PATH and no
+/// `--env`, it writes every environment that has an `output`. An error or a danger in one of them
+/// leaves all the folders unchanged.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Render {
-    /// How to print the objects [default: yaml]
+    /// The output format [default: yaml]
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Format>,
 
-    /// Writes a file for each object, unless the change from the tree that is there is dangerous
-    #[arg(long, value_name = "DIR")]
+    /// Writes each object to a file in this folder, instead of printing it
+    ///
+    /// It removes the files of objects that are gone, and leaves files that it did not write alone. It
+    /// compares the new objects with the files that are there, and refuses a dangerous change.
+    #[arg(long, value_name = "DIR", verbatim_doc_comment)]
     output_dir: Option<PathBuf>,
 
-    /// How to arrange the files [default: flat]
+    /// How to arrange the files in `--output-dir` [default: flat]
     #[arg(long)]
     layout: Option<Layout>,
 
-    /// Prints the objects of an environment that has an `output`, and writes no file
+    /// Prints the objects even if the environment has an `output` folder
     #[arg(long, conflicts_with = "output_dir")]
     stdout: bool,
 
@@ -61,9 +67,9 @@ pub(super) struct Render {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Format {
     #[default]
-    #[value(help = "A document for each object")]
+    #[value(help = "One YAML document for each object")]
     Yaml,
-    #[value(help = "One `List`")]
+    #[value(help = "One `List` that holds all the objects")]
     Json,
 }
 
@@ -71,9 +77,9 @@ pub(super) enum Format {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Layout {
     #[default]
-    #[value(help = "All in one folder")]
+    #[value(help = "All the files are in one folder")]
     Flat,
-    #[value(help = "A folder and a Flux Kustomization for each step")]
+    #[value(help = "Each step of the rollout gets a folder and a Flux Kustomization")]
     Flux,
 }
 
@@ -106,7 +112,7 @@ impl Render {
             let (name, output) = (selection.environment().map(str::to_owned), self.output_of(&selection)?);
             Prepared::new(selection, output.unwrap_or_default(), &self.accepting.allow).inspect_err(|_| {
                 let name = name.unwrap_or_default();
-                streams::tell(&format!("error: the environment `{name}` is refused, so no tree is written\n"));
+                streams::tell(&format!("error: the environment `{name}` is refused, so no file is written\n"));
             })
         }));
         trees.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Prepared::write)
@@ -130,7 +136,7 @@ impl Render {
 
     fn print(&self, selection: &Selection) -> Result<(), Exit> {
         if !self.accepting.allow.is_empty() {
-            return Err(usage("`--allow` has no effect here", "only `--output-dir` has a tree to compare with"));
+            return Err(usage("`--allow` has no effect here", "dangers are checked only with `--output-dir`"));
         }
         let rendered = streams::accepted(selection.render()?)?;
         let printed = streams::print(&match self.output.unwrap_or_default() {

@@ -44,7 +44,7 @@ impl Revision {
             .run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
             .map_err(|_| {
                 failure(
-                    format!("git knows no revision {}", quoted(name)),
+                    format!("git cannot find the revision {}", quoted(name)),
                     "check its name; a shallow clone may need `git fetch` first",
                 )
             })?;
@@ -61,13 +61,13 @@ impl Revision {
         let written = std::path::absolute(path).unwrap_or_default();
         let is_ours = |link: &&Path| link.is_symlink() && real(link).starts_with(&self.git.folder);
         if let Some(link) = written.ancestors().skip(1).find(is_ours) {
-            let message = format!("`{}` is a link, and may have led elsewhere at that revision", link.display());
+            let message = format!("`{}` is a link, whose target may differ at that revision", link.display());
             return Err(failure(message, "name the link itself, or a folder that holds it"));
         }
         real(path).strip_prefix(&self.git.folder).map(Path::to_owned).map_err(|_| {
             failure(
                 format!("`{}` is not in the git repository", path.display()),
-                "`--base` compares one repository with its own past",
+                "with `--base`, all paths must be in one git repository",
             )
         })
     }
@@ -180,8 +180,8 @@ impl Git {
             exists |= !entries.is_empty();
             if let Some((_, name)) = entries.iter().find(|(mode, _)| mode.starts_with("160000")) {
                 return Err(failure(
-                    format!("{} is a submodule, whose past this repository does not hold", quoted(name)),
-                    "compare it from inside",
+                    format!("{} is a submodule, so its history is not in this repository", quoted(name)),
+                    "run `offprint diff` inside the submodule",
                 ));
             }
             let prefix = format!("--prefix={}/", self.copy.display());

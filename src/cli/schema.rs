@@ -13,11 +13,11 @@ Examples:
   offprint schema StarRocksCluster > starrockscluster.schema.json
   offprint schema > offprint.schema.json";
 
-/// Prints the JSON Schema of a kind, for editors and validators
+/// Prints the JSON Schema (draft 7) of a kind, for editors and validators
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Schema {
-    /// A kind that offprint renders, or `Project` [default: one schema for them all]
+    /// A kind that offprint renders, or `Project` [default: one schema for all kinds]
     kind: Option<String>,
 }
 

@@ -18,23 +18,33 @@ Examples:
   offprint secrets cluster.yaml | kubeseal --format yaml
   sops --decrypt ca.yaml | offprint secrets --renew kibana --decrypted - specs/";
 
-/// Mints the Secrets that an operator would generate and that the input lacks
+/// Generates the passwords, keys and certificates that the operators would create
 ///
-/// Each run makes new values, so run it once, encrypt the result, and add that to the input.
-/// A cluster that already runs must keep the Secrets that it has.
+/// It generates only the Secrets that the input lacks, with new random values at each run. They are not
+/// encrypted: encrypt them, and add them to the input. Do not generate Secrets for a cluster that
+/// already runs, which must keep the ones that it has.
+///
+/// Give it the same `-n` and `--cluster-domain` as `render`, because certificates contain both.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Secrets {
-    /// Writes a file for each Secret, and prints their paths. It replaces only that of a renewed one
-    #[arg(long, value_name = "DIR")]
+    /// Writes each Secret to a file in this folder, and prints the paths
+    ///
+    /// It never overwrites a file, except that of a Secret which you renew.
+    #[arg(long, value_name = "DIR", verbatim_doc_comment)]
     output_dir: Option<PathBuf>,
 
-    /// Also reissues this certificate's Secret, under the same CA
-    #[arg(long, value_name = "[NAMESPACE/]NAME")]
+    /// Also reissues the certificate in this Secret, signed by the same CA
+    ///
+    /// You can repeat the flag. A CA, a key or a token cannot be renewed.
+    #[arg(long, value_name = "[NAMESPACE/]NAME", verbatim_doc_comment)]
     renew: Vec<String>,
 
-    /// Decrypted copies of the input's encrypted Secrets, or of those that only the cluster has
-    #[arg(long, value_name = "PATH")]
+    /// Reads plain-text copies of Secrets that are encrypted in the input, or exist only in the cluster
+    ///
+    /// offprint needs a CA in plain text to sign a certificate with it. It never generates a Secret
+    /// that it finds here. Use `-` for stdin. You can repeat the flag.
+    #[arg(long, value_name = "PATH", verbatim_doc_comment)]
     decrypted: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -62,8 +72,8 @@ impl Secrets {
             return Ok(());
         }
         for secret in minted.iter().filter(|secret| secrets.may_be_in_use(&secret.id)) {
-            let message = format!("{} is new, and its resource accepts `missing-secret`", secret.title());
-            let hint = "if the cluster has it, discard this one, and give the cluster's Secrets with `--decrypted`";
+            let message = format!("{} was generated, but its resource accepts `missing-secret`", secret.title());
+            let hint = "if the cluster already has it, discard this one and pass the live Secrets with `--decrypted`";
             streams::report(&[Diagnostic::new(codes::MISSING_SECRET, message, hint.to_owned(), None)]);
         }
         let Some(folder) = self.output_dir else { return streams::print(&output::yaml::stream(&minted)) };

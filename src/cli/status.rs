@@ -14,14 +14,16 @@ Examples:
   offprint status specs/ --name prod -n olap
   offprint status specs/ --name prod -n olap --format json | jq -e .ready";
 
-/// Tells how each component of a set stands against the input, and changes nothing
+/// Shows whether each workload in the cluster is ready and matches the input
 ///
-/// A component is ready, updating, unready, failed, blocked on a step, waiting for a manual restart,
-/// drifted or missing. Certificates that expire within 30 days are listed too.
+/// The state is `ready`, `updating`, `unready`, `failed`, `blocked`, `manual-restart`, `drifted` or
+/// `missing`. It also lists the certificates that expire within 30 days.
+///
+/// It only reads from the cluster, and exits with 0 whatever the states are.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Status {
-    /// How to print it
+    /// The format of the report
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
 

@@ -22,16 +22,19 @@ use crate::cluster::watch::Watcher;
 const EXAMPLES: &str = "\
 Examples:
   offprint watch specs/ --name databases -n olap
-  offprint watch /git/current/specs --name databases --leader-elect --listen 0.0.0.0:8080
+  offprint watch /git/current/specs --name databases --leader-elect --listen 0.0.0.0:8080";
 
-Exit status: 0 stopped by a signal, 1 cannot start or has lost its Lease, 2 wrong usage.";
-
-/// Applies the input, and again whenever it changes or the cluster drifts from it
+/// Keeps a cluster in line with the input, by applying it whenever either of them changes
 ///
-/// Each pass is an `apply` that takes back the fields that others have changed. Input that is broken,
-/// emptied or half-written is passed over, and the last good version stays in force.
+/// Each pass is an `apply` that also reverts other people's changes to the fields that offprint sets.
+/// If the input is invalid, empty or half-written, it goes on applying the last good version.
+///
+/// It does not ask the cluster which APIs it serves, so give it `--api-versions`. An `--allow` would
+/// hold for every later change, so use the annotation `offprint.dev/allow` instead.
+///
+/// It exits with 0 on SIGTERM or SIGINT, and with 1 if it cannot start or loses its Lease.
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, verbatim_doc_comment)]
 pub(super) struct Watch {
     #[command(flatten)]
     target: Target,
@@ -39,40 +42,48 @@ pub(super) struct Watch {
     #[command(flatten)]
     applying: Applying,
 
-    /// Holds the Lease `offprint-SET` between passes too, and exits if it loses that
-    #[arg(long, help_heading = "Watching")]
+    /// Elects a leader, so that you can run several watchers
+    ///
+    /// The leader holds the Lease `offprint-SET` all the time, which also locks out `offprint apply`.
+    /// Without this flag, run only one watcher for each `--name`.
+    #[arg(long, help_heading = "Watching", verbatim_doc_comment)]
     leader_elect: bool,
 
-    /// How long the others wait for a leader that has gone silent
+    /// How long the other watchers wait before they replace a leader that has stopped answering
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = a_second_to_a_day)]
     #[arg(requires = "leader_elect", help_heading = "Watching")]
     lease_duration: Duration,
 
-    /// Where to serve /healthz, /readyz and /metrics
+    /// The address on which to serve /healthz, /readyz and /metrics
+    ///
+    /// There is no authentication. With port 0, it picks a free port and logs it.
     #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:8080", help_heading = "Watching")]
+    #[arg(verbatim_doc_comment)]
     listen: SocketAddr,
 
-    /// Passes over the input unless each YAML file ends with a line `...`
-    #[arg(long, help_heading = "Watching")]
+    /// Ignores a new version of the input unless every YAML file ends with the line `...`
+    ///
+    /// This protects against a file that was cut off but is still valid YAML.
+    #[arg(long, help_heading = "Watching", verbatim_doc_comment)]
     require_end_marker: bool,
 
-    /// The longest time between two passes
+    /// How often to apply when nothing seems to have changed
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = a_second_to_a_day, help_heading = "Watching")]
     resync: Duration,
 
-    /// How long to work on after SIGTERM, with /readyz failing
+    /// How long to keep working after SIGTERM, while /readyz fails
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration, help_heading = "Watching")]
     shutdown_delay: Duration,
 
-    /// How long to wait after that for a request to end
+    /// How long to wait for a request to finish, once the shutdown delay is over
     #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = duration, help_heading = "Watching")]
     shutdown_timeout: Duration,
 
-    /// How to write the log, which goes to stderr
+    /// The format of the log, which goes to stderr
     #[arg(long, default_value = "json", help_heading = "Watching")]
     log_format: Format,
 
-    /// The least that is logged: error, warn, info or debug
+    /// The lowest level to log: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info", help_heading = "Watching")]
     log_level: Level,
 
@@ -82,9 +93,9 @@ pub(super) struct Watch {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// An object on each line
+    /// One JSON object on each line
     Json,
-    /// For a person
+    /// Readable text
     Text,
 }
 

@@ -34,8 +34,8 @@ impl Watched {
         let selection = self.inputs.named()?;
         let place = |it: &Selection| (it.namespace(), it.set.clone(), it.context.clone());
         if let Some(file) = selection.policy.as_ref().filter(|_| place(&selection) != place(&self.first)) {
-            let message = "the environment's `namespace`, `name` or `context` has changed, which makes it another set";
-            return Err(refusal(codes::PROJECT, &file.name, message, "take that back, or start the watcher again"));
+            let message = "the environment's `namespace`, `name` or `context` cannot change while the watcher runs";
+            return Err(refusal(codes::PROJECT, &file.name, message, "undo the change, or restart the watcher"));
         }
         let options =
             if selection.policy.is_some() { selection.flags.clone().options()?? } else { self.options.clone() };
@@ -55,7 +55,8 @@ impl Watched {
             !files.any(|file| Path::new(&file.source.name).starts_with(path) || file.identity.0.starts_with(&real))
         };
         if let Some(path) = selection.origins.iter().filter(|it| !it.is_built()).map(Origin::path).find(is_emptied) {
-            let (message, hint) = ("this folder has no manifest", "fill it, or leave it out of the input");
+            let (message, hint) =
+                ("this folder has no manifest", "add a manifest, or remove the folder from the input");
             return Err(refusal(codes::NO_OBJECTS, &path.display().to_string(), message, hint));
         }
         Ok((files, Options { mints_secrets: true, ..options }))

@@ -94,7 +94,8 @@ pub(crate) const SHARED: &[Annotation] = &[
         RESTART,
         "a Deployment, StatefulSet or DaemonSet of your own",
         "With `\"true\"`, its pods restart when a ConfigMap or Secret that they read changes in the input. With \
-         `\"false\"`, they do not, and `offprint diff` stops pointing that out. See docs/reference/output.md#what-restarts.",
+         `\"false\"`, they do not, and `offprint diff` stops pointing that out. See \
+         docs/reference/output.md#what-restarts.",
     ),
     Annotation::new(
         IGNORE_KEYS,
@@ -102,16 +103,16 @@ pub(crate) const SHARED: &[Annotation] = &[
         "Lists the keys that can change without a restart, because the program reloads them. `\"*\"` means every key. \
          Adding the annotation restarts the pods once. See docs/reference/output.md#what-restarts.",
     ),
-    Annotation::new(OWNER, "a generated object", "offprint writes the custom resource that the object came from."),
+    Annotation::new(OWNER, "a generated object", "offprint writes the name of the custom resource that the object came from."),
     Annotation::new(
         STEP,
         "a generated object",
-        "offprint writes the step of the rollout in which the object is applied.",
+        "offprint writes the name of the step of the rollout in which the object is applied.",
     ),
     Annotation::new(
         AFTER,
         "a generated object",
-        "offprint writes the other custom resources whose earlier steps the object waits for.",
+        "offprint writes the names of the other custom resources whose earlier steps the object waits for.",
     ),
     Annotation::new(
         GROUP,

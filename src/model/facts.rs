@@ -1,5 +1,5 @@
 //! Holds what a system knows about a workload, as data. It is printed on the workload, so that specs, rendered files
-//! and live objects can all be compared by code that knows no system. `docs/facts.md` describes the format.
+//! and live objects can all be compared by code that knows no system. `docs/reference/formats.md` describes the format.
 
 use serde::{Deserialize, Serialize};
 

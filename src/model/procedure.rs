@@ -1,5 +1,5 @@
 //! Lets a system declare what an operator does at run time, as Jobs. `render/procedures/` finishes them, and
-//! `docs/procedures.md` describes what their scripts are given.
+//! `docs/reference/procedures.md` describes what their scripts are given.
 
 use k8s_openapi::api::batch::v1::{
     CronJob, CronJobSpec, Job, JobSpec, JobTemplateSpec, PodFailurePolicy, PodFailurePolicyOnPodConditionsPattern,

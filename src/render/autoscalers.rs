@@ -65,7 +65,7 @@ pub(super) fn hand_over_replicas(
         let kind = text("kind").unwrap_or(default_kind);
         scaled.extend(workloads.get(&(kind, document.namespace.as_str(), text("name").unwrap_or_default())));
         if systems::kinds().any(|known| known.name == kind) && !options.pass.contains(kind) {
-            let message = format!("{} scales a {kind}, and the cluster will have none", document.title());
+            let message = format!("{} scales a {kind}, which will not exist in the cluster", document.title());
             let hint = "aim it at the StatefulSet or Deployment that offprint prints";
             report.add(document, Problem::new(codes::AUTOSCALER_TARGET, target.key("kind").span, message, hint));
         }

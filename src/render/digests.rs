@@ -1,6 +1,6 @@
 //! Digests a Secret's values for what is printed of them, so that testing a guess at one is slow.
 //!
-//! `docs/restarts.md` describes the format.
+//! `docs/reference/formats.md` describes the format.
 
 use std::collections::{BTreeSet, HashMap};
 

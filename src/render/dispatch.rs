@@ -44,7 +44,8 @@ pub(super) fn route(document: &Document, options: &Options) -> Result<Route, Pro
         }
         if document.is_encrypted() {
             let message = format!("{} is encrypted, and cannot be rendered", document.title());
-            let hint = "move what is secret into a Secret and encrypt that, or run `sops -d FILE | offprint render -`";
+            let hint =
+                "move the secret values into a Secret and encrypt that, or run `sops -d FILE | offprint render -`";
             return Err(Problem::new(codes::ENCRYPTED, at.key("sops").span, message, hint));
         }
         return Limit::of_resource(document)

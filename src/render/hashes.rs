@@ -1,6 +1,6 @@
 //! Puts hashes on a pod template, so that its pods restart when what they read changes.
 //!
-//! The encoding is a format: a change to it restarts every pod of every user. `docs/restarts.md`
+//! The encoding is a format: a change to it restarts every pod of every user. `docs/reference/formats.md`
 //! describes it, and a test computes it from that description.
 
 use hmac::{Hmac, KeyInit, Mac};

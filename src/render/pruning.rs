@@ -59,7 +59,7 @@ pub(super) fn guard_secrets(
         }
         guard(item);
         if !is_guarded(&item.tree) && item.is_encrypted() {
-            let message = format!("{} is encrypted and has no prune guard, and a cluster depends on it", item.title());
+            let message = format!("a cluster depends on {}, which is encrypted and has no prune guard", item.title());
             let hint = format!(
                 "add the annotations `{FLUX_PRUNE}: disabled`, `{HELM_RESOURCE_POLICY}: keep` and \
                  `{ARGO_SYNC_OPTIONS}: Prune=false,Delete=false`"

@@ -135,7 +135,7 @@ fn report_absent(one: &Generated<'_>, read: &Read<'_>, input: &Input, report: &m
     let (kind, namespace) = (read.store.kind(), one.object.resource.namespace());
     let (code, consequence) = match read.store {
         Store::ConfigMap => {
-            (codes::MISSING_CONFIG_MAP, "nothing in it is taken into account, and editing it restarts nothing")
+            (codes::MISSING_CONFIG_MAP, "offprint cannot read its settings, and editing it restarts nothing")
         }
         Store::Secret => (codes::MISSING_SECRET, "editing it restarts nothing"),
     };

@@ -17,8 +17,8 @@ impl Secrets {
             self.involved().map(|(namespace, name)| (namespace.into(), name.into())).collect();
         let clear = |key: &Identity| decrypted.data(Store::Secret, &key.0, &key.1).filter(Data::is_readable);
         if !involved.iter().any(|key| clear(key).is_some()) {
-            let hint = "check that it is decrypted, and its name and namespace";
-            return Err(refused("has no Secret in the clear that this input needs".to_owned(), hint));
+            let hint = "check that the Secret is decrypted and has the right name and namespace";
+            return Err(refused("has no plain-text Secret that this input needs".to_owned(), hint));
         }
         for key in involved {
             let Some(data) = clear(&key) else { continue };
@@ -27,8 +27,8 @@ impl Secrets {
                 Some(Provided::Encrypted { mint_id: Some(id) })
                     if Some(id.as_str()) != mint_id(&data.document.root) =>
                 {
-                    let message = format!("has another {} than the input: their `{MINT_ID}` differs", quoted(&key.1));
-                    return Err(refused(message, "give this cluster's own"));
+                    let message = format!("and the input have different `{MINT_ID}` values for {}", quoted(&key.1));
+                    return Err(refused(message, "pass the Secret that belongs to this cluster"));
                 }
                 _ => drop(self.provided.insert(key, Provided::given(data))),
             }

@@ -39,7 +39,7 @@ impl Secrets {
                 Some(data) => (secret.recipe)(random, now, &data),
                 None => Err("it is made from itself".to_owned()),
             };
-            let hint = "mend the Secret that it is made from, or give this one too";
+            let hint = "fix the Secret that it is made from, or add this one to the input";
             minted.insert(key, made.map_err(|reason| vec![self.error(key, &reason, hint)])?);
             wanted.remove(key);
         }
@@ -67,13 +67,13 @@ impl Secrets {
             [(key, secret)] if secret.renewable && self.provided.contains_key(key) => Ok(key),
             [((namespace, _), secret)] if secret.renewable => Err((
                 format!("the input has no {} in the namespace {} to renew", quoted(typed), quoted(namespace)),
-                "give the cluster's Secrets too, and the `-n` that they were minted with".to_owned(),
+                "add the cluster's Secrets to the input, with the `-n` that they were made for".to_owned(),
             )),
             [_] => {
                 Err((format!("{} cannot be renewed: a running cluster depends on its value", quoted(typed)), others()))
             }
             [] => Err((
-                format!("the input calls for no Secret {} to be minted", quoted(typed)),
+                format!("offprint generates no Secret {} for this input", quoted(typed)),
                 suggestion(typed, names()).unwrap_or_else(others),
             )),
             [((namespace, name), _), ..] => Err((
@@ -89,9 +89,9 @@ impl Secrets {
                 Some(Provided::Readable(_)) => return None,
                 None if self.needed.contains_key(&source) => return None,
                 None => ("is not in the input", "add it to the input"),
-                Some(Provided::Encrypted { .. }) => ("is encrypted", "give it in the clear with `--decrypted`"),
+                Some(Provided::Encrypted { .. }) => ("is encrypted", "pass a decrypted copy with `--decrypted`"),
                 Some(Provided::Promised) => {
-                    ("a controller has yet to make", "give it as the cluster has it with `--decrypted`")
+                    ("a controller creates in the cluster", "pass the cluster's copy with `--decrypted`")
                 }
             };
             let reason = format!("it is made from {}, which {state}", quoted(&source.1));
@@ -108,8 +108,8 @@ impl Secrets {
                 && !(is_renewed && wanted.contains(other))
                 && sources(secret).any(|source| source == *key)
         })?;
-        let reason = format!("{}, which is given, was made from it and would not match a new one", quoted(made.name()));
-        let hint = "give the Secret that it was made from, or leave both out to mint them anew";
+        let reason = format!("{} was made from the old one, and would not match a new one", quoted(made.name()));
+        let hint = "add the old Secret to the input, or leave both out to generate both again";
         Some(self.error(key, &reason, hint))
     }
 

@@ -96,8 +96,8 @@ fn a_source_that_cannot_be_read_or_used_is_an_error_at_the_resource() {
 
 #[test]
 fn a_new_source_never_strands_what_was_made_from_the_old_one() {
-    assert_refused(mint(&[LEAF], &[]), "`a-leaf`, which is given, was made from it");
-    assert_refused(mint(&[LEAF], &["a-leaf"]), "`a-leaf`, which is given, was made from it");
+    assert_refused(mint(&[LEAF], &[]), "`a-leaf` was made from the old one");
+    assert_refused(mint(&[LEAF], &["a-leaf"]), "`a-leaf` was made from the old one");
 }
 
 #[test]
@@ -106,5 +106,5 @@ fn renewing_keeps_the_source_and_takes_only_renewable_names() {
     assert_eq!(mint(&[CA, LEAF], &["db/a-leaf", "a-leaf"]).unwrap(), "a-leaf=C1");
     assert_refused(mint(&[CA, LEAF], &["ca"]), "`ca` cannot be renewed");
     assert_refused(mint(&[CA], &["a-laef"]), "did you mean `a-leaf`?");
-    assert_refused(mint(&[CA], &["web/a-leaf"]), "calls for no Secret `web/a-leaf`");
+    assert_refused(mint(&[CA], &["web/a-leaf"]), "generates no Secret `web/a-leaf`");
 }

@@ -45,7 +45,7 @@ pub(crate) fn images() -> impl Iterator<Item = &'static str> + Clone {
 
 /// Every code: the shared ones, then each system's.
 pub(crate) fn all_codes() -> impl Iterator<Item = Code> + Clone {
-    codes::ALL.iter().chain(SYSTEMS.iter().flat_map(|system| system.codes)).copied()
+    codes::shared().chain(SYSTEMS.iter().flat_map(|system| system.codes)).copied()
 }
 
 /// Every annotation: the shared ones, then each system's.

@@ -60,17 +60,16 @@ fn each_kind_describes_every_field_of_its_spec() {
 }
 
 #[test]
-fn each_code_is_explained_in_the_words_of_the_docs() {
-    let pages = std::fs::read_dir(crate::support::root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let docs: String = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
-    let squeezed = |text: &str| text.replace("\\|", "|").split_whitespace().collect::<String>();
-    let (docs, [.., codes]) = (squeezed(&docs), index());
+fn each_code_is_explained_with_steps_and_has_a_heading_in_the_manual() {
+    let page = std::fs::read_to_string(crate::support::root().join("docs/reference/codes.md")).unwrap();
+    let [.., codes] = index();
     assert!(codes.len() > 40);
     for code in codes {
         let text = explain(&code);
-        let (heading, body) = text.split_once("\n\n").unwrap();
+        let [heading, _meaning, steps] = Vec::from_iter(text.split("\n\n"))[..] else { panic!("{text}") };
         let class = heading.strip_prefix(&format!("{code}: ")).unwrap();
-        assert!(docs.contains(&format!("|`{code}`|{class}|{}|", squeezed(body))), "{text}");
+        assert!(steps.starts_with("  1. "), "{text}");
+        assert!(page.contains(&format!("\n### {code}\n\nClass: {class}.")), "{code}");
     }
 }
 
@@ -82,8 +81,8 @@ fn each_annotation_is_explained() {
         let text = explain(&name);
         assert!(text.split_once("\n\n").unwrap().1.len() > 20, "{text}");
     }
-    let patches = "offprint.dev/patches: annotation on a custom resource\n\n  Changes the generated objects. See docs/patches.md.\n";
-    assert_eq!(explain("offprint.dev/patches"), patches);
+    let patches = "offprint.dev/patches: annotation on a custom resource\n\n  Changes the objects that";
+    assert!(explain("offprint.dev/patches").starts_with(patches));
     let text = explain("offprint.dev/schema-repository");
     assert!(text.contains("annotation on DSMaster\n") && text.contains("upgrade-schema.sh"), "{text}");
 }

@@ -31,6 +31,15 @@ fn every_command_has_examples() {
 }
 
 #[test]
+fn no_line_of_help_is_wider_than_120_columns() {
+    for command in commands().into_iter().chain(["argocd generate".to_owned(), String::new()]) {
+        let help = offprint(&Vec::from_iter(command.split_whitespace().chain(["--help"])), "");
+        let wide = Vec::from_iter(help.success().lines().filter(|line| line.chars().count() > 120));
+        assert!(wide.is_empty(), "{command}: {wide:#?}");
+    }
+}
+
+#[test]
 fn the_examples_run() {
     let spec = annotated(&starter("starrocks"), "offprint.dev/allow", "missing-secret");
     let list = json!({"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": documents(&spec)});

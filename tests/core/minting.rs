@@ -65,7 +65,7 @@ fn a_folder_that_was_left_out_of_the_input_is_not_minted_over() {
     fs::remove_file(home.path().join("specs/secrets").join(KEYFILE)).unwrap();
     let before = files(home.path());
     let run = mint(home.path(), &["specs/graph.yaml"], "");
-    assert!(run.refusal().contains("give it as input too"), "{}", run.stderr);
+    assert!(run.refusal().contains("add it to the input"), "{}", run.stderr);
     assert_eq!(files(home.path()), before);
 }
 
@@ -78,7 +78,7 @@ fn a_renewal_replaces_its_own_file_unless_that_holds_more() {
 
     for (place, added) in [("\ndata:\n", "  mine: eA==\n"), ("  annotations:\n", "    mine: x\n")] {
         put(home, &format!("specs/secrets/{KEYFILE}"), &edited(&before[KEYFILE], place, &format!("{place}{added}")));
-        assert!(mint(home, &["specs", "--renew", MEMBER], "").refusal().contains("it has more"));
+        assert!(mint(home, &["specs", "--renew", MEMBER], "").refusal().contains("holds other objects too"));
     }
     fs::remove_file(home.join("specs/secrets").join(CA)).unwrap();
     put(home, &format!("specs/secrets/{KEYFILE}"), &(before[KEYFILE].clone() + &before[CA]));
@@ -97,9 +97,9 @@ fn an_encrypted_ca_signs_when_it_is_also_given_in_the_clear() {
     let renew = ["specs", "--renew", MEMBER, "--decrypted", "-"];
     assert!(mint(home, &renew[..3], "").refusal().contains("with `--decrypted`"));
     for useless in [encrypted, ""] {
-        assert!(mint(home, &renew, useless).refusal().contains("no Secret in the clear"));
+        assert!(mint(home, &renew, useless).refusal().contains("no plain-text Secret"));
     }
-    assert!(mint(home, &renew, &files(minted().path())[CA]).refusal().contains("has another `graph-ca`"));
+    assert!(mint(home, &renew, &files(minted().path())[CA]).refusal().contains("values for `graph-ca`"));
     assert_eq!(mint(home, &renew, "data: [").codes(), ["syntax"]);
     mint(home, &renew, &clear).success();
     assert_eq!(changed(&before, home), [KEYFILE]);

@@ -94,8 +94,8 @@ fn a_mistake_in_the_project_file_is_at_its_line() {
         ("labels: {cost: 7}", "put it in quotes"),
         ("annotations: {offprint.dev/allow: x}", "cannot be set on every object"),
         ("digests: {'a:1': abc}", "64 hexadecimal digits"),
-        ("output: {dir: .}", "the project's own folder"),
-        ("output: {dir: ..}", "the project's own folder"),
+        ("output: {dir: .}", "cannot contain the project file"),
+        ("output: {dir: ..}", "cannot contain the project file"),
         ("output: {dir: a, flux: {name: b}}", "add `layout: flux`"),
         ("patches: [{target: Deployment/*, patch: {}}]", "no generated object of this environment matches"),
         ("patches: [{target: Service/*, patch: {spec: {tpye: a}}}]", "did you mean `type`?"),
@@ -104,7 +104,7 @@ fn a_mistake_in_the_project_file_is_at_its_line() {
         assert!(run.refusal().contains("offprint.yaml:6:") && run.stderr.contains(words), "{setting}: {}", run.stderr);
     }
     let shared = Repository::new("defaults: {output: {dir: out}}\nenvironments: {a: {}, b: {}}", "");
-    assert!(shared.shell("offprint check").refusal().contains("the trees of `a` and `b` overlap"));
+    assert!(shared.shell("offprint check").refusal().contains("the output folders of `a` and `b` overlap"));
     let absolute = Repository::new("environments: {a: {sources: [{path: /specs}]}}", "");
     assert!(absolute.shell("offprint check").refusal().contains("`/specs` is an absolute path"));
 }

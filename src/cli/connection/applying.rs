@@ -11,8 +11,11 @@ use crate::formats::duration;
 
 #[derive(Args)]
 pub(in crate::cli) struct Waiting {
-    /// How long to wait for any one pod or Job
+    /// How long to wait for one pod or Job, such as `90s` or `1h30m`
+    ///
+    /// The time starts again whenever a rollout makes progress.
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration, help_heading = "Cluster")]
+    #[arg(verbatim_doc_comment)]
     timeout: Duration,
 }
 
@@ -21,8 +24,10 @@ pub(in crate::cli) struct Applying {
     #[command(flatten)]
     waiting: Waiting,
 
-    /// Takes over fields that someone else has set to another value
-    #[arg(long, help_heading = "Cluster")]
+    /// Overwrites fields that someone else has changed, for example with `kubectl edit`
+    ///
+    /// It also takes over objects that Argo CD, Flux or Helm has marked as its own.
+    #[arg(long, help_heading = "Cluster", verbatim_doc_comment)]
     force_conflicts: bool,
 
     #[command(flatten)]

@@ -23,7 +23,7 @@ pub(super) fn load(file: Option<&Path>, context: Option<&str>) -> Result<Config,
         (None, None) => Vec::from_iter(default),
     };
     if files.is_empty() {
-        return Err("no file of `KUBECONFIG` exists or, without that, no `~/.kube/config`".to_owned());
+        return Err("no file was found in `KUBECONFIG` or, if that is unset, at `~/.kube/config`".to_owned());
     }
     let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| {
         let mut one = Kubeconfig::read_from(file)?;

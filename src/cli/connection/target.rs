@@ -15,8 +15,12 @@ use crate::k8s::names::DNS_LABEL;
 
 #[derive(Args)]
 pub(in crate::cli) struct Target {
-    /// The set of objects, whose inventory is the ConfigMap `offprint-SET` in the namespace of `-n`
+    /// The name of the set, which is the group of objects that are applied and pruned together
+    ///
+    /// This name and `-n` identify the set. offprint keeps its record of the set in the ConfigMap
+    /// `offprint-SET`. The flag is required, unless the environment has a `name`.
     #[arg(long, value_name = "SET", value_parser = following(DNS_LABEL), help_heading = "Cluster")]
+    #[arg(verbatim_doc_comment)]
     #[arg(required_unless_present = "env")]
     name: Option<String>,
 
@@ -26,11 +30,11 @@ pub(in crate::cli) struct Target {
 
 #[derive(Args)]
 pub(in crate::cli) struct Access {
-    /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, or the pod's own account]
+    /// The kubeconfig file [default: $KUBECONFIG, then ~/.kube/config, then the pod's service account]
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     kubeconfig: Option<PathBuf>,
 
-    /// The kubeconfig's context [default: the environment's, or the current one]
+    /// The kubeconfig context [default: the environment's `context`, or else the current context]
     #[arg(long, value_name = "NAME", help_heading = "Cluster")]
     context: Option<String>,
 }
@@ -42,7 +46,7 @@ impl Target {
         // The environment's own name would not do: two projects could then prune each other's objects.
         let name = self.name.clone().or(selection.set.clone());
         let name =
-            name.ok_or_else(|| usage("the set has no name", "add `--name SET`, or `name` to the environment"))?;
+            name.ok_or_else(|| usage("the set has no name", "add `--name SET`, or set `name` in the environment"))?;
         Ok(Set { name, namespace: selection.namespace() })
     }
 

@@ -27,7 +27,11 @@ pub(super) fn in_settings(spec: &ProjectSpec, home: &Path, root: Place<'_>) -> V
     // The decoder has passed over those that hold nothing.
     for entry in all.node.map_or(&[][..], Node::entries).iter().filter(|entry| entry.node.is_null()) {
         let at = Place { node: None, span: entry.key_span };
-        found.add(at, format!("the environment {} is empty", quoted(&entry.key)), "write `{}` for the defaults alone");
+        found.add(
+            at,
+            format!("the environment {} is empty", quoted(&entry.key)),
+            "write `{}` to use only the defaults",
+        );
     }
     if all.node.is_some_and(|node| node.entries().is_empty()) {
         found.add(all, "the project has no environment".to_owned(), "`offprint init project` prints an example");
@@ -44,7 +48,7 @@ pub(super) fn in_settings(spec: &ProjectSpec, home: &Path, root: Place<'_>) -> V
         if let Some((_, other)) =
             trees.iter().find(|(taken, _)| taken.starts_with(&folder) || folder.starts_with(taken))
         {
-            let message = format!("the trees of {} and {} overlap", quoted(other), quoted(name));
+            let message = format!("the output folders of {} and {} overlap", quoted(other), quoted(name));
             found.add(at.key("output").key("dir"), message, "give each environment a folder of its own");
         }
         trees.push((folder, name));
@@ -89,12 +93,12 @@ impl Found {
         for (index, source) in scope.sources.iter().flatten().enumerate() {
             let at = at.key("sources").index(index);
             if source.path.is_some() == source.helm.is_some() {
-                self.add(at, "a source has either a `path` or a `helm`".to_owned(), "start each with its own `- `");
+                self.add(at, "a source needs either `path` or `helm`".to_owned(), "start each with its own `- `");
             }
             if matches!(source.path.as_deref(), Some("" | "-")) {
                 self.add(
                     at.key("path"),
-                    "this is no file or folder".to_owned(),
+                    "this is not a file or a folder".to_owned(),
                     "write `.` for the project's own folder",
                 );
             }
@@ -109,8 +113,8 @@ impl Found {
         if home.starts_with(files::tidy(&home.join(&output.dir))) {
             self.add(
                 at.key("dir"),
-                "the tree cannot be or hold the project's own folder".to_owned(),
-                "name a folder for it",
+                "the output folder cannot contain the project file".to_owned(),
+                "choose a subfolder",
             );
         }
         if output.flux.is_some() && output.layout != Some(Layout::Flux) {

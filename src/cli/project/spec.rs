@@ -15,7 +15,9 @@ use crate::render::WrittenPatch;
 /// Null takes back what the defaults have set.
 type Overridable = Option<BTreeMap<String, Option<String>>>;
 
-/// `offprint.yaml`, which says once what flags would say each time. Its paths are relative to it.
+/// The project file, `offprint.yaml`, lists your environments with their input, flags and policy. offprint looks for it
+/// in the current folder, and then in each parent folder. Paths in it are relative to the file. A flag on the command
+/// line takes precedence over it.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ProjectSpec {
     #[serde(rename = "apiVersion")]
@@ -24,13 +26,15 @@ pub(super) struct ProjectSpec {
     #[serde(rename = "kind")]
     #[schemars(with = "String")]
     _kind: IgnoredAny,
-    /// What an environment has unless it says otherwise. Maps are merged by key, and patches add up.
+    /// Settings for every environment. An environment's own value takes precedence. Maps are merged by key, and both
+    /// lists of `patches` apply. Any other list in an environment replaces the default, even if it is empty. To remove
+    /// a default label, annotation or digest, set it to `null`.
     pub defaults: Option<Settings>,
-    /// Each under the name that `--env` takes.
+    /// The environments. Each key is a name that you can give to `--env`.
     pub environments: BTreeMap<String, Settings>,
 }
 
-/// What to render, how, and where it goes.
+/// An environment says what to render, with which flags and policy, and where the output goes.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Environment")]
@@ -38,66 +42,70 @@ pub(super) struct Settings {
     #[serde(rename = "...flags")]
     #[schemars(flatten)]
     pub flags: WrittenFlags,
-    /// A file with the output of `kubectl api-versions`, in place of `apiVersions`.
+    /// A file that holds the output of `kubectl api-versions`. Use it instead of `apiVersions`.
     pub api_versions_file: Option<String>,
-    /// The input. All of it is rendered together.
+    /// The input. All the sources are rendered together.
     pub sources: Option<Vec<SourceSpec>>,
-    /// The tree that `render` writes.
+    /// The folder that `offprint render` writes to. Without it, `offprint render --env NAME` prints the objects.
     pub output: Option<OutputSpec>,
-    /// The set that `apply` and `watch` make, as `--name` gives it.
+    /// The name of the set of objects that `apply` and the other cluster commands manage, like `--name`.
     pub name: Option<String>,
-    /// The kubeconfig's context that the commands which talk to a cluster use.
+    /// The kubeconfig context, like `--context`. Set it, so that `--env prod` cannot go to whichever cluster happens to
+    /// be current.
     pub context: Option<String>,
     // `render/policy.rs` reads the rest from the file, which knows their lines.
-    /// Labels for every object and every pod. A change restarts the pods.
+    /// Labels to add to every object and every pod. Changing them restarts the pods.
     #[serde(rename = "labels")]
     _labels: Overridable,
-    /// Annotations for every object, and not for pods.
+    /// Annotations to add to every object. Pods do not get them.
     #[serde(rename = "annotations")]
     _annotations: Overridable,
-    /// Changes to the objects of every resource, after the resource's own patches.
+    /// Patches for the generated objects of every custom resource. They apply after each resource's own patches. A
+    /// patch that matches nothing in the environment is an error.
     #[serde(rename = "patches")]
     _patches: Option<Vec<WrittenPatch>>,
-    /// The digest to pull, as `sha256:...`, under each image's name and tag.
+    /// Pins images to digests. Each key is an image with its tag, and its value is `sha256:...`.
     #[serde(rename = "digests")]
     _digests: Overridable,
-    /// What to print that no operator does.
+    /// Adds security settings, PodDisruptionBudgets, NetworkPolicies or ServiceMonitors that the operators do not. See
+    /// docs/reference/policy.md.
     #[serde(rename = "harden")]
     _harden: Option<Vec<Hardening>>,
 }
 
-/// One part of the input: a `path` or a `helm`.
+/// A source is one part of the input. It has either `path` or `helm`.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Source")]
 pub(super) struct SourceSpec {
-    /// A file, a folder, or a folder with a kustomization.
+    /// A file or a folder. If the folder has a kustomization, offprint runs `kustomize build` on it.
     pub path: Option<String>,
-    /// A chart, which `helm template` turns into the input.
+    /// A Helm chart. offprint runs `helm template` on it, in the environment's namespace.
     pub helm: Option<HelmSpec>,
 }
 
-/// A chart in the repository, with its values.
+/// A Helm source names a chart in your repository, and the values to render it with.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Helm")]
 pub(super) struct HelmSpec {
-    /// The chart's folder or archive. Fetch it with `helm pull`, and commit it.
+    /// The chart's folder or archive. Download it with `helm pull`, and commit it.
     pub chart: String,
     /// The name of the release.
     pub release: String,
-    /// Files of values. A later one wins.
+    /// The values files. A later file takes precedence over an earlier one.
     pub values: Option<Vec<String>>,
 }
 
-/// A tree of files.
+/// An output is a folder in which `offprint render` writes a file for each object.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Output")]
 pub(super) struct OutputSpec {
-    /// Its folder. No two environments may share one.
+    /// The folder, like `--output-dir`. Each environment needs its own. If you change it, move the existing files too,
+    /// because offprint compares with them to find dangers.
     pub dir: String,
-    /// How to arrange the files. `flat` by default.
+    /// How to arrange the files, like `--layout`. The default is `flat`.
     pub layout: Option<Layout>,
-    /// `yaml` by default.
+    /// The format of the files. The default is `yaml`.
     pub format: Option<Format>,
-    /// The settings of the Kustomizations, for the layout `flux`.
+    /// The settings of the Flux Kustomizations. It needs `layout: flux`.
     pub flux: Option<WrittenFlux>,
 }

@@ -23,10 +23,10 @@ pub(super) fn refuse(
         Err(_) if allow.iter().any(|code| code == codes::UNREADABLE_TREE.name) => return Ok(()),
         Err(mut diagnostics) => {
             let message = format!(
-                "the tree in `{}` cannot be read, so nothing tells whether the change is safe",
+                "the files in `{}` cannot be read, so offprint cannot check whether the change is safe",
                 folder.display()
             );
-            let hint = format!("restore it, or write over it with `--allow {}`", codes::UNREADABLE_TREE.name);
+            let hint = format!("restore them, or overwrite them with `--allow {}`", codes::UNREADABLE_TREE.name);
             diagnostics.push(Diagnostic::new(codes::DANGEROUS_CHANGE, message, hint, None));
             streams::report(&diagnostics);
             return Err(Exit::Failure);

@@ -1,5 +1,5 @@
-//! Reads and writes the list of the files that we wrote into a folder. It is a stored format, which `docs/flux.md`
-//! describes.
+//! Reads and writes the list of the files that we wrote into a folder. It is a stored format, which
+//! `docs/reference/formats.md` describes.
 
 use std::collections::BTreeSet;
 use std::fs;

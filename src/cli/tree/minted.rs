@@ -19,7 +19,7 @@ pub(in crate::cli) fn write(
     is_renewed: impl Fn(&Item) -> bool,
 ) -> Result<Vec<PathBuf>, Failure> {
     if folder.join(LIST_NAME).exists() {
-        return Err(in_the_way(folder, "holds the output of `render`, whose next run would remove or undo them"));
+        return Err(in_the_way(folder, "holds the output of `render`, which would remove or overwrite the Secrets"));
     }
     fs::create_dir_all(folder).map_err(unwritable(folder))?;
     let mut staged = Vec::new();
@@ -30,8 +30,8 @@ pub(in crate::cli) fn write(
             if is_taken && !(is_renewed(item) && holds_only(&path, item)) {
                 let message = format!("`{}` exists, and may be the only copy of what it holds", path.display());
                 let hint = match is_renewed(item) {
-                    true => "it has more than the new Secret: renew without `--output-dir`, and merge the two",
-                    false => "if it is this Secret, give it as input too; if not, move it",
+                    true => "the file holds other objects too: renew without `--output-dir`, and merge by hand",
+                    false => "if the file holds this Secret, add it to the input; if not, move it",
                 };
                 return Err(Box::new(Diagnostic::new(codes::FOREIGN_FILE, message, hint.to_owned(), None)));
             }

@@ -39,7 +39,7 @@ impl Prepared {
         let rendered = streams::accepted(selection.render()?)?;
         if !rendered.items.iter().any(Item::has_facts) && old.as_ref().is_some_and(|old| old.has_workloads(folder)) {
             let message =
-                "the input has no custom resource, and every workload of the tree would be removed".to_owned();
+                "the input has no custom resource, and every workload in the folder would be removed".to_owned();
             let hint = "check the paths; to remove them all, empty the folder first".to_owned();
             return Err(failed(Diagnostic::new(codes::NO_RESOURCES, message, hint, None)));
         }
@@ -53,7 +53,7 @@ impl Prepared {
         if output.layout == Layout::Flat {
             if old.is_some_and(|old| old.flux_name.is_some()) {
                 let message = "this replaces a Flux tree with flat files, and Flux would delete the workloads of its Kustomizations";
-                let hint = "if that is not meant, render again with `--layout flux` before you commit";
+                let hint = "if you did not mean that, render again with `--layout flux` before you commit";
                 streams::report(&[Diagnostic::new(codes::FLUX_DROPPED, message.to_owned(), hint.to_owned(), None)]);
             }
             return Ok(Prepared { files: flat(&rendered.items, syntax), folder: output.folder, flux: None, inputs });
@@ -65,8 +65,7 @@ impl Prepared {
             Diagnostic::new(codes::MISSING_FIELD, message, "give it a `name`".to_owned(), None)
         }));
         if let Some(item) = rendered.items.iter().find(|item| !names_apis && item.needs_an_add_on()) {
-            let message =
-                format!("the tree holds {}, and Flux stops at it unless the cluster has its API", item.title());
+            let message = format!("the output has {}, and Flux will fail if the cluster lacks its API", item.title());
             let hint = "say what the cluster serves: `--api-versions \"$(kubectl api-versions | paste -sd, -)\"`";
             diagnostics.push(Diagnostic::new(codes::FLUX_APIS, message, hint.to_owned(), None));
         }

@@ -7,6 +7,7 @@ use std::fmt::Write as _;
 use super::{counted, headline, idle_allow, renumbering, requests, shortened, sign, tally};
 use crate::diagnostic::visible;
 use crate::diff::comparison::{Cluster, Comparison, Danger, Procedure, Restart};
+use crate::output::explain;
 use crate::systems;
 
 /// GitHub takes 65,536 characters. We count bytes, of which there are never fewer.
@@ -124,7 +125,7 @@ fn dangers(comparison: &Comparison, room: usize, for_summaries: usize) -> String
                 }
             }
             let known = systems::all_codes().find(|code| code.name == key.1);
-            out.extend(known.map(|code| format!("\n{}\n", code.text)));
+            out.extend(known.map(|code| format!("\n{}", explain::markdown(code, usize::MAX, str::to_owned))));
         }
         out
     };

@@ -8,6 +8,7 @@ use std::fmt::Write as _;
 use serde_json::Value as Json;
 
 use super::schema;
+use crate::diagnostic::codes::Part;
 use crate::diagnostic::{Code, choices, quoted, suggestion};
 use crate::model::Kind;
 use crate::model::annotations::Annotation;
@@ -21,7 +22,39 @@ pub(crate) struct NoField {
 }
 
 pub(crate) fn code(code: Code) -> String {
-    format!("{}: {}\n\n{}", code.name, code.class.name(), wrapped(code.text, 2))
+    let found = code.explanation();
+    let text = |lead: &str, text: &str| hanging(&format!("  {lead}"), text, WIDTH);
+    let steps = numbered(&found.steps, text, |indent, command| format!("    {indent}{command}\n"));
+    format!("{}: {}\n\n{}\n{steps}", code.name, code.class.name(), text("", &found.meaning))
+}
+
+/// A code's meaning and steps. `edit` may change their text, as by adding links, before it is wrapped at `width`.
+pub(crate) fn markdown(code: Code, width: usize, edit: impl Fn(&str) -> String) -> String {
+    let found = code.explanation();
+    let text = |lead: &str, text: &str| hanging(lead, &edit(text), width);
+    let steps = numbered(&found.steps, text, |pad, command| format!("{pad}```text\n{pad}{command}\n{pad}```\n"));
+    // Commands that follow each other share a block.
+    format!("{}\n{}", text("", &found.meaning), steps.replace("   ```\n   ```text\n", ""))
+}
+
+/// Each formatter is given what stands before the part: its step's number, or as many spaces.
+fn numbered(
+    steps: &[Vec<Part>],
+    text: impl Fn(&str, &str) -> String,
+    command: impl Fn(&str, &str) -> String,
+) -> String {
+    let mut out = String::new();
+    for (number, step) in (1..).zip(steps) {
+        let mut lead = format!("{number}. ");
+        for part in step {
+            out += &match part {
+                Part::Text(words) => text(&lead, words),
+                Part::Command(line) => command(&lead, line),
+            };
+            lead = " ".repeat(lead.len());
+        }
+    }
+    out
 }
 
 pub(crate) fn annotation(Annotation { name, on, text }: &Annotation) -> String {
@@ -31,7 +64,7 @@ pub(crate) fn annotation(Annotation { name, on, text }: &Annotation) -> String {
 /// The field at `path` of a kind, and the fields under it. `spec` may be left off the path.
 pub(crate) fn field(kind: &Kind, path: &[&str]) -> Result<String, NoField> {
     let root = schema::of(&[kind]);
-    let mut field = Field { root: &root, schema: &root, is_required: false };
+    let mut field = Field::of(&root);
     let mut title = kind.name.to_owned();
     let is_slip = |first: &str| field.children().any(|(name, _)| strsim::osa_distance(name, first) <= 1);
     let lacks_spec = path.first().is_some_and(|first| !is_slip(first));
@@ -78,14 +111,19 @@ pub(crate) fn field(kind: &Kind, path: &[&str]) -> Result<String, NoField> {
     Ok(out)
 }
 
+/// A place in a JSON Schema.
 #[derive(Clone, Copy)]
-struct Field<'a> {
+pub(crate) struct Field<'a> {
     root: &'a Json,
     schema: &'a Json,
     is_required: bool,
 }
 
 impl<'a> Field<'a> {
+    pub fn of(root: &'a Json) -> Field<'a> {
+        Field { root, schema: root, is_required: false }
+    }
+
     fn with(self, schema: &'a Json) -> Field<'a> {
         Field { schema, ..self }
     }
@@ -119,7 +157,7 @@ impl<'a> Field<'a> {
         self.element().map_or(self, |(_, element)| element.innermost())
     }
 
-    fn children(self) -> impl Iterator<Item = (&'a str, Field<'a>)> {
+    pub fn children(self) -> impl Iterator<Item = (&'a str, Field<'a>)> {
         let schema = self.innermost().resolved();
         schema["properties"].as_object().into_iter().flatten().map(move |(name, child)| {
             let is_required = schema["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name));
@@ -127,7 +165,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    fn values(self) -> Vec<&'a str> {
+    pub fn values(self) -> Vec<&'a str> {
         let schema = self.innermost().resolved();
         let branches = std::iter::once(schema).chain(schema["oneOf"].as_array().into_iter().flatten());
         let values = branches.flat_map(|it| it["enum"].as_array().into_iter().flatten().chain(it.get("const")));
@@ -148,13 +186,23 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn heading(self, name: &str) -> String {
+    pub fn heading(self, name: &str) -> String {
         format!("{name}: {}{}", self.type_name(), if self.is_required { ", required" } else { "" })
     }
 
+    pub fn description(self) -> Option<&'a str> {
+        self.layers().chain(self.innermost().layers()).find_map(|it| it["description"].as_str())
+    }
+
+    /// The name and the schema of the definition that it, or each of its items, refers to.
+    #[cfg(all(test, feature = "cluster"))]
+    pub fn definition(self) -> Option<(&'a str, Field<'a>)> {
+        let reference = self.innermost().layers().find_map(|it| it["$ref"].as_str())?;
+        Some((reference.rsplit('/').next()?, self.with(self.innermost().resolved())))
+    }
+
     fn about(self, indent: usize) -> String {
-        let description = self.layers().chain(self.innermost().layers()).find_map(|it| it["description"].as_str());
-        let mut out = wrapped(description.unwrap_or_default(), indent);
+        let mut out = wrapped(self.description().unwrap_or_default(), indent);
         if !self.values().is_empty() {
             out += &wrapped(&format!("Values: {}", self.values().join(", ")), indent);
         }
@@ -162,17 +210,24 @@ impl<'a> Field<'a> {
     }
 }
 
-/// Lines never break between backticks, so that a command can be copied.
 fn wrapped(text: &str, indent: usize) -> String {
+    hanging(&" ".repeat(indent), text, WIDTH)
+}
+
+/// Wraps `text`, with `lead` before its first line and as many spaces before the others. Lines never break between
+/// backticks, so that a command can be copied.
+pub(crate) fn hanging(lead: &str, text: &str, width: usize) -> String {
     let (mut out, mut column, mut in_code) = (String::new(), 0, false);
     let words = text.split(|c: char| {
         in_code ^= c == '`';
         c.is_whitespace() && !in_code
     });
     for word in words.filter(|word| !word.is_empty()) {
-        let length = word.chars().count();
-        if column == 0 || column + 1 + length > WIDTH {
-            let _ = write!(out, "{}{:indent$}{word}", if column == 0 { "" } else { "\n" }, "");
+        let (length, indent) = (word.chars().count(), lead.len());
+        if out.is_empty() {
+            (out, column) = (format!("{lead}{word}"), indent + length);
+        } else if column + 1 + length > width {
+            let _ = write!(out, "\n{:indent$}{word}", "");
             column = indent + length;
         } else {
             let _ = write!(out, " {word}");

@@ -62,7 +62,7 @@ impl Guards<'_, '_, '_> {
     pub fn add_network_policy(&mut self, peers: Vec<LabelSelector>) {
         if self.workload.pod.host_network == Some(true) {
             let message =
-                format!("{} is on the host's network, which no NetworkPolicy knows", quoted(self.workload.name));
+                format!("{} is on the host's network, where NetworkPolicies do not apply", quoted(self.workload.name));
             let hint = format!("annotate the resource with `{SKIP_HARDENING}: network-policies`");
             return self.cx.flag(codes::CANNOT_HARDEN, self.at, message, hint);
         }

@@ -22,14 +22,14 @@ use crate::model::Report;
 use crate::model::annotations::PATCHES;
 
 // It is here to be checked. The patch itself is taken from the tree, which knows its lines.
-/// A change to generated objects.
+/// A patch changes generated objects.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Patch")]
 pub(crate) struct Written {
-    /// `KIND/NAME`. In the name, `*` stands for any text, and as the kind it stands for any kind.
+    /// The objects to change, as `KIND/NAME`. In the name, `*` matches any text. The kind `*` matches every kind.
     #[serde(rename = "target")]
     _target: String,
-    /// A map is a strategic merge patch, in which a container's name may hold `*`. A list is a JSON Patch.
+    /// The change. A list is a JSON Patch. A map is a strategic merge patch, where a container's name may contain `*`.
     #[serde(rename = "patch")]
     #[schemars(with = "serde_json::Value")]
     _patch: IgnoredAny,

@@ -40,7 +40,7 @@ pub(super) fn apply(object: &Node, operations: &Node, title: &str) -> Result<Nod
                 refuse(format!("the test of {path} fails for {title}"), "compare it with the object as rendered")
             }
             _ => refuse(
-                format!("this operation on {path} finds no such place in {title}"),
+                format!("the path {path} does not exist in {title}"),
                 "its parent must exist; write `/` in a key as `~1`",
             ),
         })?;

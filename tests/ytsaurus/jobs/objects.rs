@@ -54,7 +54,7 @@ fn only_the_tokens_that_the_input_lacks_are_minted() {
 #[test]
 fn nothing_is_minted_for_bad_input_or_a_token_to_renew() {
     assert!(mint(&edited(CLUSTER, "schedulers:", "shedulers:"), &[]).refusal().contains("error[unknown-field]"));
-    for (name, words) in [("yt-ui-secret", "cannot be renewed"), ("other", "calls for no Secret")] {
+    for (name, words) in [("yt-ui-secret", "cannot be renewed"), ("other", "generates no Secret")] {
         assert!(offprint(&["secrets", "--renew", name, "-"], CLUSTER).refusal().contains(words));
     }
 }

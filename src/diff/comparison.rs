@@ -126,6 +126,14 @@ impl Cluster {
         });
     }
 
+    /// One script restarts all the workloads that wait, and a danger may already show it.
+    pub fn drop_repeated_scripts(&mut self) {
+        let mut shown = BTreeSet::from_iter(self.dangers.iter().filter_map(|danger| danger.script.clone()));
+        for restart in &mut self.waiting {
+            restart.script.take_if(|script| !shown.insert(script.clone()));
+        }
+    }
+
     /// The same one in several workloads is listed once, for them all.
     pub fn add_procedure(&mut self, new: Procedure) {
         match self.procedures.iter_mut().find(|known| (&known.name, &known.message) == (&new.name, &new.message)) {
@@ -241,6 +249,9 @@ pub(super) struct Restart {
     /// Why it waits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    /// A bash script that restarts the pods which wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
 }
 
 /// A number of pods, which an autoscaler leaves open between two bounds. A DaemonSet has neither.

@@ -156,6 +156,7 @@ pub(crate) fn compare_observed(observed: &Observed, old: Vec<Node>, new: Vec<Nod
         summaries.entry(id.clone()).or_insert_with(|| id.summary()).dangers.push(danger);
     }
     summaries.values_mut().for_each(Cluster::drop_dangerous_procedures);
+    summaries.values_mut().for_each(Cluster::drop_repeated_scripts);
     requests::total(&sides, &clusters, &mut summaries);
     let clusters = summaries.into_values().filter(|cluster| !cluster.is_empty()).collect();
     Comparison { clusters, renumbered, idle_allows }
@@ -236,12 +237,15 @@ fn summarise(pair: &Pair<'_>, sides: &Sides<'_>, cluster: &mut Cluster) {
         pods,
         causes: causes::of(old, new, &pair.changes, sides),
         why,
+        script: None,
     };
     if old.id != new.id {
         cluster.jobs.push(restart(None, None));
     }
     if let Some(rollout) = &pair.rollout {
         cluster.restarts.extend(rollout.replaced.map(|pods| restart(Some(pods), None)));
-        cluster.waiting.extend(rollout.waiting.clone().map(|(pods, why)| restart(Some(pods), Some(why))));
+        if let Some((pods, why)) = rollout.waiting.clone() {
+            cluster.waiting.push(Restart { script: dangers::restart_script(new), ..restart(Some(pods), Some(why)) });
+        }
     }
 }

@@ -13,6 +13,7 @@ pub(super) fn find<'a>(sides: &Sides<'a>) -> impl Iterator<Item = (&'a Object, R
         let old = sides.old.get(&new.id).filter(|old| old.template() == new.template())?;
         let causes = [Store::ConfigMap, Store::Secret].map(|store| causes::in_holders(store, old, new, sides)).concat();
         let (pods, why) = (Some(sides.new.pods(new)), Some(format!("annotate it with `{RESTART}: \"true\"`")));
-        (!causes.is_empty()).then(|| (new, Restart { workload: new.id.title(), wave: new.wave(), pods, causes, why }))
+        let (workload, wave) = (new.id.title(), new.wave());
+        (!causes.is_empty()).then_some((new, Restart { workload, wave, pods, causes, why, script: None }))
     })
 }

@@ -14,6 +14,7 @@ mod versions;
 
 #[cfg(feature = "cluster")]
 pub(crate) use immutable::is_recreated;
+pub(super) use scripts::restart_script;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::diff::Sides;
 use crate::diff::clusters::ClusterId;
 use crate::diff::comparison::Danger;
+use crate::diff::side::Object;
 use crate::formats::shell::word;
 use crate::k8s::Strings;
 use crate::model::Rule;
@@ -26,6 +27,17 @@ pub(super) fn attach(dangers: &mut [(ClusterId, Danger)], sides: &Sides<'_>) {
             }
         }
     }
+}
+
+/// The script for a workload that a person must restart, whether or not the change is a danger.
+pub(in crate::diff) fn restart_script(workload: &Object) -> Option<String> {
+    let (by_hand, _) = workload.rules().find(|(_, rule)| **rule == Rule::RestartByHand)?;
+    workload.rules().find_map(|(code, rule)| match rule {
+        Rule::Script { name, variables } if code == by_hand => {
+            Some(script(systems::script(name)?, &workload.id.namespace, variables))
+        }
+        _ => None,
+    })
 }
 
 /// Facts may come from a file that anyone wrote, so a name counts only if it is a plain one.

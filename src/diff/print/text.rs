@@ -35,6 +35,10 @@ impl Page {
             self.line(1, PLAIN, &format!("Requests: {requests}"));
         }
         cluster.dangers.iter().for_each(|danger| self.danger(danger));
+        for script in cluster.waiting.iter().filter_map(|restart| restart.script.as_ref()) {
+            self.line(1, PLAIN, "After you apply the change, run this script to restart the pods that wait:");
+            script.lines().for_each(|line| self.line(0, PLAIN, line));
+        }
         self.out.push('\n');
     }
 

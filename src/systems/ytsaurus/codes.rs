@@ -77,8 +77,9 @@ crate::diagnostic::codes::codes! {
     /// read-only snapshots. The cluster accepts no writes during that restart.
     ///
     /// 1. Save the restart script that `offprint diff` prints for this change. It needs bash, kubectl and jq.
-    /// 2. Add `ytsaurus-master-update` to the annotation `offprint.dev/allow`, and apply the change.
-    /// 3. Run the script. If it is interrupted, run it again.
+    /// 2. Apply the change. You need not accept this code.
+    /// 3. Run the script straight away, because a master that is evicted would restart alone. If the script is
+    ///    interrupted, run it again.
     /// 4. If `clusterMaintenance` is set, there is no script. Follow "Changing cells" in docs/systems/ytsaurus.md
     ///    instead.
     MASTER_UPDATE: Danger = "ytsaurus-master-update";
@@ -87,7 +88,7 @@ crate::diagnostic::codes::codes! {
     ///
     /// 1. Set the new `image` only in `primaryMasters` and in each of `secondaryMasters`. Leave `coreImage` as it is.
     /// 2. Save the restart script that `offprint diff` prints for this change. It needs bash, kubectl and jq.
-    /// 3. Add `ytsaurus-master-image` and `ytsaurus-master-update` to the annotation `offprint.dev/allow`, and apply.
+    /// 3. Add `ytsaurus-master-image` to the annotation `offprint.dev/allow`, and apply.
     /// 4. Run the script at once, even if the sync is still waiting. It removes the tablet cells, restarts the masters
     ///    from read-only snapshots, and creates the cells again. Users cannot write meanwhile.
     /// 5. In a second change, set `coreImage` to the new image and remove the masters' own `image`.

@@ -6,12 +6,26 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{BAD_REPLIES, CLUSTER, Site, assert_ends};
-use crate::diff::{all, report};
+use crate::diff::{all, diff, report};
 use crate::support::{edited, run};
 
 fn script() -> String {
     let report = report(CLUSTER, &edited(CLUSTER, "tabletNodes: [{", "tabletNodes: [{tags: [new], "));
     all(&report, "dangers")[0]["script"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn diff_prints_it_once_whenever_the_masters_wait() {
+    let harmless = edited(CLUSTER, "cellTag: 1", "cellTag: 1\n    podAnnotations: {a: b}");
+    let found = report(CLUSTER, &harmless);
+    assert!(all(&found, "dangers").is_empty());
+    assert_eq!(all(&found, "waiting")[0]["script"], script());
+
+    let fewer_copies = edited(CLUSTER, "instanceCount: 3", "instanceCount: 2");
+    let with_tablet_nodes = edited(&fewer_copies, "tabletNodes: [{", "tabletNodes: [{tags: [new], ");
+    for new in [&harmless, &fewer_copies, &with_tablet_nodes] {
+        assert_eq!(diff(CLUSTER, new, &[]).stdout.matches("#!/usr/bin/env bash").count(), 1);
+    }
 }
 
 #[test]

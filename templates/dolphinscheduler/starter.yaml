@@ -3,7 +3,7 @@
 #   - PostgreSQL at postgres:5432, with an empty database `dolphinscheduler` that its user owns
 #   - ZooKeeper at zookeeper:2181
 #   - the Secret `dolphinscheduler-database`, with that user's password under the key `password`
-# A namespace holds one resource of each kind. Keep `version`, `url` and ZooKeeper the same in all.
+# A namespace holds one resource of each kind. Give them all the same `version`, `url` and ZooKeeper.
 #
 #   offprint check FILE               finds mistakes
 #   offprint render FILE              prints the objects
@@ -25,7 +25,7 @@ spec:
     url: jdbc:postgresql://postgres:5432/dolphinscheduler
     username: dolphinscheduler
     password: ""
-  # This scales the workers. The running tasks of a worker that it removes start again on another.
+  # This scales the workers, not the masters. When a worker is removed, its tasks start again on another.
   hpa:
     min_replicas: 2
     max_replicas: 6
@@ -66,7 +66,7 @@ spec:
   replicas: 1
   version: 3.2.2
   zookeeper_connect: zookeeper:2181
-  # This opens the API on every node: change admin's password at once. Without it, the API stays inside.
+  # This opens the API on every node, so change admin's password at once. Remove it to keep the API internal.
   node_port: 30345
   datasource:
     drive_name: org.postgresql.Driver
@@ -97,9 +97,9 @@ spec:
     resources:
       requests: {cpu: 250m, memory: 1Gi}
 ---
-# Uploaded files, which the API server and the workers share. Any storage class offers ReadWriteOnce,
-# but those pods then all run on one node. To spread them, choose ReadWriteMany and a class that
-# offers it, before the first apply.
+# The API server and the workers share this claim for uploaded files. With ReadWriteOnce, they all run
+# on one node. To spread them over several, choose ReadWriteMany and a storage class that offers it,
+# before the first apply.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -1,16 +1,16 @@
 # An Elasticsearch cluster for logs: three nodes that keep two copies of everything for a week.
 #
-#   offprint secrets FILE                  mints its certificates, once: encrypt them and keep them beside this
-#   offprint render FILE                   prints the objects for OpenShift
+#   offprint secrets FILE                    generates its certificates: run it once, encrypt them and keep them
+#   offprint render FILE                     prints the objects for OpenShift
 #   offprint render FILE --api-versions v1   prints them for plain Kubernetes
-#   offprint explain Elasticsearch.spec    describes every field
+#   offprint explain Elasticsearch.spec      describes every field
 apiVersion: logging.openshift.io/v1
 kind: Elasticsearch
 metadata:
-  # Every object is named after this. Another name later means another, empty cluster.
+  # Every object is named after this. If you change it later, you get a new, empty cluster.
   name: elasticsearch
   annotations:
-    # Lets `offprint secrets` mint a CA and the nodes' certificates.
+    # Lets `offprint secrets` generate a CA and the nodes' certificates.
     logging.openshift.io/elasticsearch-cert-management: "true"
     # A client certificate for the collector, in the Secret `fluentd`.
     logging.openshift.io/elasticsearch-cert.fluentd: system.logging.fluentd
@@ -27,7 +27,7 @@ spec:
   # At most three nodes may be masters. To grow, add a group with the roles client and data.
   - roles: [client, data, master]
     nodeCount: 3
-    # Part of each node's and claim's name, as the roles are. Never change either.
+    # Nodes and claims are named after `genUUID` and `roles`, so never change either.
     genUUID: set1
     # Add `storageClassName` to choose a class.
     storage: {size: 200Gi}

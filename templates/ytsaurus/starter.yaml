@@ -1,5 +1,5 @@
 # A YTsaurus cluster that stores tables and runs jobs in containers. `offprint explain Ytsaurus`
-# describes every field. Before the first apply, mint its tokens with `offprint secrets`.
+# describes every field. Before the first apply, generate its tokens with `offprint secrets`.
 apiVersion: cluster.ytsaurus.tech/v1
 kind: Ytsaurus
 metadata:
@@ -9,15 +9,15 @@ spec:
   coreImage: ghcr.io/ytsaurus/ytsaurus:stable-25.2.2
   uiImage: ghcr.io/ytsaurus/ui:stable
 
-  # For someone to log in, name a Secret with the keys `login`, `password` and `token` before the first apply.
+  # To be able to log in, set this before the first apply. The Secret needs `login`, `password` and `token`.
   # adminCredentials: {name: yt-admin}
 
   discovery: {instanceCount: 1}
 
-  # Masters restart only when a person deletes their pods: `offprint explain ytsaurus-master-image`.
+  # Masters do not restart by themselves. See `offprint explain ytsaurus-master-update`.
   primaryMasters:
     instanceCount: 3
-    # Unique among the clusters that talk to each other. It must never change.
+    # Clusters that talk to each other need different tags. Never change it.
     cellTag: 1
     # Masters share a Kubernetes node only if they must. For data that matters, make this rule `required`.
     affinity:
@@ -72,7 +72,7 @@ spec:
   schedulers: {instanceCount: 1}
   controllerAgents: {instanceCount: 1}
 
-  # For dynamic tables, and the archive of operations.
+  # Dynamic tables and the operations archive need tablet nodes.
   tabletNodes:
   - instanceCount: 1
     resources:

@@ -69,7 +69,7 @@ fn has_target(cx: &mut Context<'_, '_>, at: Place<'_>) -> bool {
             let elsewhere = cx.input.of_kind(GROUP, kind).first();
             Problem {
                 related: elsewhere.map(|worker| (worker.name_span(), "this one is in another namespace")),
-                ..problem(message, "give the DSWorker too, in this namespace, or remove `hpa`")
+                ..problem(message, "add a DSWorker in this namespace, or remove `hpa`")
             }
         }
     };

@@ -122,7 +122,8 @@ crate::diagnostic::codes::codes! {
     /// 1. Take the schedules offline, and wait for the running workflows to end.
     /// 2. Back up the database. Restoring that backup is the only way back.
     /// 3. In one change, set the new `version` in all four resources, and add `dolphinscheduler-upgrade` to the
-    ///    annotation `offprint.dev/allow` of each.
+    ///    annotation `offprint.dev/allow` of each. The workers restart, so also accept the codes that `offprint diff`
+    ///    lists for them.
     /// 4. If the DSMaster has `offprint.dev/schema-repository`, a Job upgrades the schema. If not, run the new
     ///    version's `tools/bin/upgrade-schema.sh` now.
     /// 5. Apply, and put the schedules online again.

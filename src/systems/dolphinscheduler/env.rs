@@ -90,7 +90,7 @@ fn check_replacement(
     let reference = format!("$({name})");
     if let Some(user) = own.iter().position(|it| given(&it.value).is_some_and(|value| value.contains(&reference))) {
         let message = format!("`{reference}` needs the built-in value of `{name}`, which `envs` replaces");
-        let hint = "only one variable of a name can be kept: write the value out, or refer to it after its entry";
+        let hint = "write the value out, or move the reference below that entry: a name can be set only once";
         let problem = Problem::new(shared::DUPLICATE, own_at.index(user).key("value").span, message, hint);
         cx.add(problem.also(replaced_at, "replaced here"));
     } else if let Some(at) =

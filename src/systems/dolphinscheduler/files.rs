@@ -41,7 +41,7 @@ pub(super) fn resolve<'a>(cx: &mut Context<'a, '_>, role: Role) -> Option<Files<
         Role::Master | Role::Alert => None,
     }?;
     if let Some(span) = storage::replaced_mounts(cx.document, cx.input) {
-        let message = "this replaces a whole list, and drops the claim for uploaded files from it";
+        let message = "this patch replaces a whole list, which removes the claim for uploaded files";
         cx.add(Problem::new(codes::FILES_UNSHARED, span, message, "add one item at a time, with `/-` after the path"));
     }
     if let Some(claim) = files.given.filter(|claim| has_mode(claim, "ReadWriteOncePod")) {
@@ -88,9 +88,9 @@ fn check_annotation(cx: &mut Context<'_, '_>, backend: Backend) -> bool {
 fn of_api<'a>(cx: &mut Context<'a, '_>) -> Option<Files<'a>> {
     let backend = storage::of(cx.document, Role::Api, cx.input).backend;
     if let (false, Backend::Unknown(span)) = (check_annotation(cx, backend), backend) {
-        let message = "this may choose where uploaded files are kept, so they get no claim";
+        let message = "this may change where uploaded files are stored, so offprint mounts no claim for them";
         let hint = format!(
-            "if it chooses a storage such as S3, add the annotation `{FILES_CLAIM}: {NO_CLAIM}`; if not, a restart loses the files, so name a claim there"
+            "name a claim in the annotation `{FILES_CLAIM}`, or a restart may lose the files; with a storage such as S3, write `{NO_CLAIM}` there"
         );
         cx.add(Problem::new(codes::FILES_UNSHARED, span, message, hint));
     }
@@ -114,15 +114,13 @@ fn of_worker<'a>(cx: &mut Context<'a, '_>) -> Option<Files<'a>> {
     let is_elsewhere = |api| matches!(storage::of(api, Role::Api, cx.input).backend, Backend::Chosen(_));
     let hint = match api {
         Some(_) if claim_of_api.is_some() && claim_of_api != files.as_ref().map(|files| files.claim) => {
-            "the DSApi keeps them on a claim that the workers do not mount: give both kinds the same storage".to_owned()
+            "give the DSWorker the same storage as the DSApi, whose claim the workers do not mount".to_owned()
         }
         Some(api) if has_nothing && is_elsewhere(api) => {
-            "the DSApi has a storage or a volume of its own for them: give the DSWorker the same".to_owned()
+            "give the DSWorker the same storage or volume for files that the DSApi has".to_owned()
         }
         None if has_nothing && !cx.input.is_partial => {
-            format!(
-                "give the DSApi too, or name its claim in the annotation `{FILES_CLAIM}`, or write `{NO_CLAIM}` there"
-            )
+            format!("add the DSApi to the input, or set the annotation `{FILES_CLAIM}` to its claim or to `{NO_CLAIM}`")
         }
         _ => return files,
     };
@@ -176,10 +174,10 @@ pub(super) fn claim<'a>(cx: &mut Context<'a, '_>, api: &Server<'a, '_>) -> Optio
     let patches = cx.document.annotation(PATCHES).and_then(Node::text).unwrap_or_default();
     if !(patches.contains("PersistentVolumeClaim/") && patches.contains("storageClassName")) {
         let message = format!(
-            "uploaded files go on the claim `{NAME}`, and the API server and the workers stay Pending unless the default storage class offers {MANY_NODES}"
+            "the claim `{NAME}` for uploaded files needs a default storage class that offers {MANY_NODES}, or the API server and the workers stay Pending"
         );
         let hint = format!(
-            "if it does, allow this code; if not, add a claim to the input and name it in `{FILES_CLAIM}`, or write `{NO_CLAIM}` there if nothing is uploaded"
+            "if the class offers it, allow this code; otherwise set the annotation `{FILES_CLAIM}` to a claim in the input, or to `{NO_CLAIM}` if nothing is uploaded"
         );
         cx.flag(codes::FILES_CLASS, api.at.key("version"), message, hint);
     }

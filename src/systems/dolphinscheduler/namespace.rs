@@ -17,7 +17,7 @@ pub(super) fn admit<'a>(cx: &mut Context<'a, '_>, role: Role, objects: Vec<Objec
     if find(cx, Role::Master).is_none() && !cx.input.is_partial {
         let message = format!("the namespace {namespace} has no DSMaster in the input");
         let hint = format!(
-            "give it too, or apply it first: it brings the account `{ACCOUNT}`, which every pod needs, and the Service `{HEADLESS_SERVICE}`"
+            "add it to the input, or apply it first: the pods need its ServiceAccount `{ACCOUNT}` and its Service `{HEADLESS_SERVICE}`"
         );
         cx.add(Problem::new(codes::NO_MASTER, document.name_span(), message, hint));
     }
@@ -29,7 +29,7 @@ pub(super) fn admit<'a>(cx: &mut Context<'a, '_>, role: Role, objects: Vec<Objec
     both.sort_by_key(|it| it.name_span());
     let [first, second] = both;
     let message = format!("{} and {} are both in the namespace {namespace}", first.title(), second.title());
-    let hint = "their objects have fixed names, so a namespace holds one of each kind: remove one, or move it to a cluster in another namespace";
+    let hint = "remove one, or move it to another namespace: their objects would have the same names";
     cx.add(
         Problem::new(codes::SECOND_OF_KIND, second.name_span(), message, hint)
             .also(first.name_span(), "the other is here"),

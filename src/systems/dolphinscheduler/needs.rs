@@ -31,8 +31,7 @@ fn registry(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
     let mut others = [Role::Master, Role::Worker, Role::Api].into_iter();
     let servers = others.find_map(|role| zookeeper_of(namespace::find(cx, role)?, role)).unwrap_or("HOST:2181");
     if server.role == Role::Alert {
-        let message =
-            "from 3.2 the alert server needs ZooKeeper, and no other server of the input has an address to copy";
+        let message = "from 3.2 the alert server needs ZooKeeper, but no other resource in the input gives its address";
         let hint = format!("add to `spec.deployment.envs`: `- {{name: {REGISTRY}, value: \"{servers}\"}}`");
         cx.flag(codes::NO_REGISTRY, server.at.key("version"), message, hint);
     } else {
@@ -77,7 +76,7 @@ fn password(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
         let message = format!("{} has no password for the database", server.document.title());
         let hint = format!("each kind needs its own `{PASSWORD_SECRET}`");
         let problem = Problem::new(codes::NO_PASSWORD, server.at.key("datasource").key("password").span, message, hint);
-        cx.add(problem.also(other.span, "another server has one from here"));
+        cx.add(problem.also(other.span, "another resource names a Secret here"));
     }
 }
 
@@ -103,7 +102,7 @@ fn database(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) {
     let variable = implied::profile_variable(server);
     let may_say_mysql = |value: &str| value.contains("$(") || value.split(',').any(|word| word.trim() == "mysql");
     if !env::is_set(&server.env, variable) || !env::literal(&server.env, variable).is_none_or(may_say_mysql) {
-        let message = format!("the database is MySQL, and `{variable}` in `envs` does not say so");
+        let message = format!("the database is MySQL, but `{variable}` in `envs` does not select it");
         let hint = format!("put `mysql` in `{variable}`, or remove that entry: offprint then sets it");
         cx.flag(codes::MYSQL_PROFILE, url_at, message, hint);
     }

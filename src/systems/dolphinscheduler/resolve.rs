@@ -80,7 +80,7 @@ impl<'a, 's> Server<'a, 's> {
     fn check(&self, cx: &mut Context<'_, '_>) {
         if !(1..=7).contains(&self.replicas) {
             let more = if self.role == Role::Worker { "; for more workers, set `hpa` in the DSMaster" } else { "" };
-            let hint = format!("use a number from 1 to 7, as the CRD demands{more}");
+            let hint = format!("use a number from 1 to 7, as the CRD requires{more}");
             let message = format!("`replicas` cannot be {}", self.replicas);
             cx.flag(codes::INVALID_VALUE, self.at.key("replicas"), message, hint);
         }
@@ -89,20 +89,22 @@ impl<'a, 's> Server<'a, 's> {
             let hint = "write a tag such as `3.2.2`; the image's name goes in `repository`";
             cx.flag(codes::INVALID_VALUE, version_at, "`version` is not the tag of an image", hint);
         } else if self.role.is_member() && !(LABEL_VALUE.accepts)(self.version) {
-            let message = "`version` is also the pods' label `ds-version`, and is not valid as one";
+            let message = "`version` becomes the pod label `ds-version`, but is not a valid label value";
             let hint = format!("{}; to pin a digest, set the image in `offprint.dev/patches`", LABEL_VALUE.hint);
             cx.flag(codes::INVALID_VALUE, version_at, message, hint);
         }
         if self.role.is_member() && !(DNS_LABEL.accepts)(&self.document.name) {
-            let message =
-                format!("the name of {} is also its container's, and is not valid as one", self.document.title());
+            let message = format!(
+                "the name of {} is used for its container, but is not a valid container name",
+                self.document.title()
+            );
             cx.flag(codes::INVALID_NAME, self.document.place().key("metadata").key("name"), message, DNS_LABEL.hint);
         }
     }
 
     fn warn_of_idle_fields(&self, cx: &mut Context<'_, '_>) {
         if self.spec.paused == Some(true) {
-            let hint = "remove it, and suspend the sync in Argo CD or Flux: printing nothing would have them prune";
+            let hint = "remove it; to pause changes, suspend the sync in Argo CD or Flux";
             cx.no_effect(self.at, "paused", "without an operator: the objects are printed as usual", hint);
         }
         if given(&self.spec.service_account) != Some(ACCOUNT) {

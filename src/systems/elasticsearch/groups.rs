@@ -109,7 +109,7 @@ fn stand_in_uuid(cx: &mut Context<'_, '_>, position: usize, count: u32, at: Plac
     let uuid = format!("set{position}");
     if count > 0 {
         let message = format!("this group has no `genUUID`, so its nodes and claims are named with `{uuid}`");
-        let hint = format!("a running cluster needs its live value here; for a new one, write `genUUID: {uuid}`");
+        let hint = format!("for a running cluster, copy the live value; for a new one, write `genUUID: {uuid}`");
         cx.flag(codes::NO_UUID, at, message, hint);
     }
     uuid

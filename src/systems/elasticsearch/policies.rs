@@ -154,7 +154,12 @@ fn policy(cx: &mut Context<'_, '_>, spec: &spec::Policy, is_used: bool, at: Plac
         let message = format!("the policy {} has no effect: no mapping refers to it", quoted(&spec.name));
         cx.flag(shared::NO_EFFECT, at.key("name"), message, "name it in a mapping's `policyRef`, or remove it");
     } else if !has_phases {
-        cx.no_effect(at, "pollInterval", "with no phase: the index grows for ever", "add a `hot` and a `delete` phase");
+        cx.no_effect(
+            at,
+            "pollInterval",
+            "without a phase, so the index grows forever",
+            "add a `hot` and a `delete` phase",
+        );
     }
     let schedule = interval.filter(|_| is_used && has_phases)?.schedule(cx, at, "pollInterval")?;
     Some(Policy { schedule, rollover, delete })
@@ -204,7 +209,7 @@ fn pruned_ages(
     for (index, it) in listed.iter().enumerate().rev() {
         let (at, prefix) = (at.index(index), it.namespace.as_str());
         let age = given(&it.min_age).and_then(|text| Time::read(cx, text, at, "minAge"));
-        let hint = "write the start of a namespace's name, with no `*`: `ci-` takes in all that start so";
+        let hint = "write a prefix with no `*`: `ci-` matches every namespace that starts with `ci-`";
         let mut flag = |code, message: String, hint| cx.flag(code, at.key("namespace"), message, hint);
         if prefix.is_empty() {
             flag(shared::INVALID_VALUE, "an empty `namespace` would prune every namespace".to_owned(), hint);
@@ -255,7 +260,7 @@ fn check_aliases(cx: &mut Context<'_, '_>, mapping: &Mapping, at: Place<'_>) {
         let hint = match alias {
             _ if !(ALIAS.accepts)(alias) => ALIAS.hint,
             _ if alias.ends_with("-write") => {
-                "an alias that ends in `-write` is taken for a series to roll over and delete"
+                "use another ending: the CronJobs roll over and delete the indices of `-write` aliases"
             }
             _ => continue,
         };
@@ -278,9 +283,9 @@ fn warn_of_overlaps(cx: &mut Context<'_, '_>, all: &[Series<'_>]) {
                 quoted(&wider.name),
                 quoted(&series.name)
             );
-            let hint = "the shorter life would win: choose names of which neither is the start of the other";
+            let hint = "the shorter retention would win: rename one, so that neither name starts with the other";
             let problem = Problem::new(codes::OVERLAPPING_MAPPINGS, series.at.key("name").span, message, hint);
-            cx.add(problem.also(wider.at.key("name").span, "takes in every name that starts so"));
+            cx.add(problem.also(wider.at.key("name").span, "matches every name with this prefix"));
         }
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Pair<'a> {
         }
         if !cx.report.has_error_at(request.at.span) {
             let message = format!("a group requests {} of {name}, above its limit of {}", request.amount, limit.amount);
-            let hint = "a group's numbers override those of `nodeSpec` one by one: set both in the group";
+            let hint = "set both the request and the limit in the group: each overrides `nodeSpec` separately";
             cx.add(
                 Problem::new(shared::INVALID_VALUE, request.at.span, message, hint).also(limit.at.span, "the limit"),
             );

@@ -52,7 +52,7 @@ impl Time {
             let hint = "use `1m` to `59m`, `1h` to `24h`, or `1d`";
             cx.flag(shared::INVALID_VALUE, at, format!("`{key}` cannot be {text}: cron has no such interval"), hint);
         } else if self.text.ends_with('m') && self.millis >= HOUR {
-            let message = format!("`{key}` is {text}, and any number of minutes above 59 runs hourly");
+            let message = format!("`{key}` is {text}, but an interval of over 59 minutes runs every hour");
             cx.flag(codes::HOURLY, at, message, "write it in hours, such as `1h` or `2h`");
         }
         schedule

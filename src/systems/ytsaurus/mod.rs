@@ -105,7 +105,7 @@ fn engine<'a>(
     at: Place<'a>,
     jobs: impl FnOnce(&mut Context<'a, '_>, &Cluster<'a, '_>) -> Vec<Object<'a>>,
 ) -> Vec<Object<'a>> {
-    cx.no_effect(at, "imagePullSecrets", "here: the Jobs pull with the cluster's", "add them to the Ytsaurus");
+    cx.no_effect(at, "imagePullSecrets", "here: the Jobs use those of the Ytsaurus", "add them to the Ytsaurus");
     let Some(document) = referred(cx, CLUSTER, name, at.key("ytsaurus").key("name")) else { return Vec::new() };
     let Some(spec) = cx.spec_of::<YtsaurusSpec>(document) else { return Vec::new() };
     let cluster = Cluster::local(naming(cx, name, &spec.common), &spec, document.place().key("spec"));

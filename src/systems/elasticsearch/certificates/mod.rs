@@ -47,7 +47,8 @@ pub(super) fn of_cluster(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     let Some((value, at)) = annotation(document, MANAGEMENT) else { return };
     if !are_managed(document) {
         if !FALSE.contains(&value) {
-            let message = format!("{} is read as false, so `offprint secrets` mints no certificates", quoted(value));
+            let message =
+                format!("{} is read as false, so `offprint secrets` generates no certificates", quoted(value));
             cx.flag(codes::NO_EFFECT, at, message, r#"write `"true"` or `"false"`"#);
         }
         return;
@@ -114,7 +115,7 @@ fn clients<'a>(cx: &mut Context<'a, '_>, names: Names<'_>) -> BTreeMap<&'a str, 
             document.place().key("metadata").key("annotations").key(&entry.key),
         );
         if !are_managed(document) {
-            let message = format!("no certificate is minted for {}: the cluster's are not managed", quoted(secret));
+            let message = format!("no certificate is generated for {}: certificate management is off", quoted(secret));
             cx.flag(codes::NO_EFFECT, at, message, format!(r#"set the annotation `{MANAGEMENT}: "true"`"#));
         } else if !(DNS_SUBDOMAIN.accepts)(secret) {
             cx.flag(
@@ -124,8 +125,8 @@ fn clients<'a>(cx: &mut Context<'a, '_>, names: Names<'_>) -> BTreeMap<&'a str, 
                 DNS_SUBDOMAIN.hint,
             );
         } else if is_taken(secret) {
-            let message = format!("the Secret {} is one that the cluster has itself", quoted(secret));
-            cx.flag(codes::DUPLICATE, at, message, "end the annotation's name with another");
+            let message = format!("the Secret {} is already one of the cluster's own", quoted(secret));
+            cx.flag(codes::DUPLICATE, at, message, "put another Secret's name at the end of the annotation's key");
         } else if name.trim().is_empty() || name.contains(char::is_control) {
             let message = format!("a certificate cannot have the common name {}", quoted(name));
             cx.flag(codes::INVALID_VALUE, at, message, "name the client, such as `system.logging.fluentd`");

@@ -38,11 +38,16 @@ fn idle(cx: &mut Context<'_, '_>, parent: Place<'_>, keys: &[&str], because: &st
 pub(super) fn of_cluster(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) {
     let at = cluster.at;
     if !spec.is_managed {
-        let message = "`isManaged: false` pauses only an operator, and the cluster is rendered all the same";
-        cx.flag(codes::OPERATOR_ONLY, at.key("isManaged"), message, "to hold changes back, pause what applies them");
+        let message = "`isManaged: false` only pauses an operator, so offprint still renders the cluster";
+        cx.flag(
+            codes::OPERATOR_ONLY,
+            at.key("isManaged"),
+            message,
+            "to hold changes back, pause the tool that applies them",
+        );
     }
     if !spec.pod.set_hostname_as_fqdn && cluster.servers.iter().any(|it| !is_written(it.at.key("setHostnameAsFqdn"))) {
-        let because = "on servers: each component's own is `true` by default";
+        let because = "on servers, because each component defaults to `true`";
         cx.no_effect(at, "setHostnameAsFqdn", because, "set it on each component");
     }
     if spec.tablet_nodes.is_empty() {
@@ -142,7 +147,7 @@ fn of_server(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
         }
         Role::KafkaProxy(spec) if spec.service_type.as_ref().is_some_and(|kind| kind != "ClusterIP") => {
             let hint = "change the Service's type with `offprint.dev/patches`";
-            cx.no_effect(at, "serviceType", "on a Kafka proxy but to add a ClusterIP Service", hint);
+            cx.no_effect(at, "serviceType", "on a Kafka proxy, whose Service is always a ClusterIP", hint);
         }
         Role::ExecNode(spec) => exec_node(cx, spec, at),
         _ => {}
@@ -176,7 +181,8 @@ fn location(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, location: &Locati
     if location.kind == Unknown {
         let written = at.key("locationType").node.and_then(|node| node.text()).unwrap_or_default();
         let hint = instead_of(written, LocationType::NAMED.map(|(name, _)| name));
-        let message = format!("{} is no `locationType`, so the folder is created and not used", quoted(written));
+        let message =
+            format!("{} is not a known `locationType`, so the folder is created but not used", quoted(written));
         cx.flag(shared::NO_EFFECT, at.key("locationType"), message, hint);
     }
     let unread: &[&str] = match (server.names.component, location.kind) {
@@ -186,7 +192,7 @@ fn location(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, location: &Locati
         _ => &["medium", "quota", "lowWatermark", "maxTrashMilliseconds"],
     };
     for key in unread.iter().filter(|key| **key != "medium" || location.medium != "default") {
-        cx.no_effect(at, key, "on this server's location of this type", "remove it");
+        cx.no_effect(at, key, "on this type of location for this server", "remove it");
     }
 }
 

@@ -44,7 +44,7 @@ fn unique_hosts<'s>(cx: &mut Context<'_, '_>, seen: &mut Unique<&'s str>, hosts:
 fn few_enough(cx: &mut Context<'_, '_>, secondaries: usize, at: Place<'_>) {
     if secondaries > 48 {
         let message = "`secondaryMasters` is over the limit of 48 cells";
-        cx.flag(shared::LIMIT, at.key("secondaryMasters"), message, "YTsaurus takes no more");
+        cx.flag(shared::LIMIT, at.key("secondaryMasters"), message, "remove some: YTsaurus supports no more");
     }
 }
 
@@ -88,7 +88,7 @@ fn members(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<
         refuse("minReadyInstanceCount", "`minReadyInstanceCount` is not a majority of the masters", &hint);
     }
     if count > 1 && spec.instance.affinity.as_ref().is_none_or(|affinity| affinity.pod_anti_affinity.is_none()) {
-        let message = "these masters have no `affinity.podAntiAffinity`, so one node's failure could take them all";
+        let message = "these masters have no `affinity.podAntiAffinity`, so one failing node could stop them all";
         refuse(
             "instanceCount",
             message,

@@ -35,7 +35,7 @@ const TYPES: [&str; 21] = [
 ];
 
 const ALL_ROLLS_OUT: &str =
-    "every change that is applied rolls out, but to masters and tablet nodes; review with `offprint diff`";
+    "every applied change rolls out, except to masters and tablet nodes; review it with `offprint diff`";
 
 pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, spec: &YtsaurusSpec) {
     let at = cluster.at.key("updatePlan");
@@ -109,7 +109,12 @@ fn warn(
         cx.flag(codes::OPERATOR_ONLY, at, message, ALL_ROLLS_OUT);
     } else if !cluster.servers.iter().any(|server| entry.selects(&server.names)) {
         let hint = "name a type and a group that the cluster has; the default group has no name";
-        cx.flag(shared::NO_EFFECT, at.key("component"), "`onDelete` has no effect: this selects no StatefulSet", hint);
+        cx.flag(
+            shared::NO_EFFECT,
+            at.key("component"),
+            "`onDelete` has no effect: this entry matches no StatefulSet",
+            hint,
+        );
     } else {
         let pacing = [(at, "concurrency"), (at.key("strategy"), "runPreChecks")];
         for (parent, key) in pacing.into_iter().filter(|(parent, key)| is_written(parent.key(key))) {

@@ -86,7 +86,7 @@ fn host_name(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Serve
     let longest = server.names.pod_host(count - 1);
     if longest.len() > 64 {
         let message =
-            format!("the host name {} has {} characters, and a pod's may have 64", quoted(&longest), longest.len());
+            format!("the host name {} has {} characters, but the limit is 64", quoted(&longest), longest.len());
         let hint = "set `setHostnameAsFqdn: false` here, or shorten the group's name or the namespace";
         let at = group_key(server).map_or(server.at, |key| server.at.key(key));
         cx.flag(codes::LONG_HOST_NAME, at, message, hint);
@@ -118,8 +118,8 @@ fn storage(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, code: Code) {
         } else if location.path.ends_with('/') {
             cx.flag(code, at.key("path"), "a location's path must not end with `/`", "remove the `/`");
         } else if mounts::holder(&trimmed, &location.path).is_none() {
-            let message = format!("{} in `locations` lies in no volume mount", quoted(&location.path));
-            cx.flag(code, at.key("path"), message, "mount a volume at or above it, or its files go with the container");
+            let message = format!("{} in `locations` is not inside any volume mount", quoted(&location.path));
+            cx.flag(code, at.key("path"), message, "mount a volume at or above it, or a restart deletes its files");
         }
     }
     let needed: &[LocationType] = match server.role {
@@ -164,7 +164,12 @@ fn logs(cx: &mut Context<'_, '_>, cluster: &Cluster<'_, '_>, server: &Server<'_,
             Some((None, Some(category))) => format!("a structured log's filter on {} needs `type`", quoted(category)),
             _ => continue,
         };
-        cx.flag(codes::REFUSED, at.key("categoriesFilter"), message, "as it is, the log would take every category");
+        cx.flag(
+            codes::REFUSED,
+            at.key("categoriesFilter"),
+            message,
+            "complete the filter, or the log gets every category",
+        );
     }
     if cluster.spec.is_some() {
         delivery(cx, cluster, server);

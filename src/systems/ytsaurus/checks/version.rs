@@ -21,9 +21,10 @@ pub(super) fn check(cx: &mut Context<'_, '_>, range: &str, at: Place<'_>) {
     }
     let (complaint, hint) = match allows(range) {
         Some(true) => return,
-        Some(false) => {
-            ("leaves out 0.36.0, the operator that offprint stands in for", "widen it, once the spec suits 0.36.0")
-        }
+        Some(false) => (
+            "does not include 0.36.0, the operator version that offprint follows",
+            "check that the spec suits 0.36.0, and widen the range",
+        ),
         None => ("is not a range of versions", "write it like `~0.36.0` or `>= 0.30, < 1`"),
     };
     cx.flag(codes::OPERATOR_VERSION, at, format!("`requiresOperatorVersion` {} {complaint}", quoted(range)), hint);

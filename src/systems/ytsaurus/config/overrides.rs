@@ -49,7 +49,7 @@ impl<'a> Overrides<'a> {
         };
         if document.is_encrypted() {
             let message = format!("{} is encrypted, so its overrides cannot be merged", document.title());
-            cx.flag(shared::ENCRYPTED, at, message, "keep it in the clear: the configs that it goes into are");
+            cx.flag(shared::ENCRYPTED, at, message, "keep it unencrypted: the generated configs are plain text anyway");
             return Overrides::default();
         }
         let entries = document.root.entries_at(&["data"]).iter().map(|entry| (entry.key.as_str(), entry)).collect();
@@ -111,9 +111,8 @@ impl<'a> Overrides<'a> {
                 continue;
             }
             let alike = self.offered.iter().filter(|other| other.contains("--") == key.contains("--"));
-            let hint = suggestion(key, alike.map(String::as_str)).unwrap_or_else(|| {
-                "a key is the name of a generated file, alone or after its ConfigMap's name and `--`".to_owned()
-            });
+            let hint = suggestion(key, alike.map(String::as_str))
+                .unwrap_or_else(|| "use the name of a generated file, as `FILE` or `CONFIGMAP--FILE`".to_owned());
             let message = format!("the override {} matches no generated file", quoted(key));
             cx.add(Problem::new(codes::UNMATCHED_OVERRIDE, entry.key_span, message, hint));
         }
@@ -159,7 +158,7 @@ impl Override<'_> {
             return None;
         }
         if self.text().len() > MOST_BYTES {
-            let message = format!("the override {} passes the limit of {MOST_BYTES} bytes", quoted(&self.0.key));
+            let message = format!("the override {} is over the limit of {MOST_BYTES} bytes", quoted(&self.0.key));
             cx.add(Problem::new(shared::LIMIT, self.0.key_span, message, "no ConfigMap can hold more"));
             return None;
         }
@@ -213,7 +212,7 @@ impl Override<'_> {
                     cx,
                     codes::DOUBTFUL_OVERRIDE,
                     path,
-                    "has a word that is a string in YSON, not a boolean",
+                    "has a bare `true` or `false`, which YSON reads as a string",
                     hint,
                 );
             }

@@ -32,8 +32,8 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) -> bool
     let masters = || cluster.servers_of(Component::Master).filter(|cell| cell.instance.instance_count > 0);
     if let Some(cell) = masters().find(|cell| facts::master_forgets(cell)) {
         let message =
-            "new masters must restart once their cells have roles, and these would lose their data with their pods";
-        let hint = "keep the changelogs and snapshots in `volumeClaimTemplates`, and a Job restarts them";
+            "new masters must restart after their cells get roles, but a restart would erase these masters' data";
+        let hint = "put the changelogs and snapshots in `volumeClaimTemplates`; a Job then restarts the masters";
         cx.flag(codes::RESTART_MASTERS, cell.at.key("locations"), message, hint);
         return false;
     }

@@ -18,8 +18,7 @@ pub(super) fn add(cx: &mut Context<'_, '_>, jobs: &mut Jobs<'_, '_, '_>) {
     let names = cluster.names(Component::Timbertruck);
     let secret = tokens::need(cx, &names, TIMBERTRUCK_SECRET.to_owned(), at);
     if jobs.spec.tablet_nodes.is_empty() {
-        let message =
-            "no log is delivered: its queue and timbertruck's user are made only in a cluster with `tabletNodes`";
+        let message = "no log is delivered, because log delivery needs a cluster with `tabletNodes`";
         return cx.flag(codes::NO_EFFECT, at, message, "add tablet nodes, or turn delivery off");
     }
 

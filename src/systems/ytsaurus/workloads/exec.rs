@@ -129,7 +129,7 @@ fn limits_alone(cx: &mut Context<'_, '_>, server: &Server<'_, '_>) -> ResourceRe
             return (name.clone(), Quantity("0".to_owned()));
         }
         let message = format!("the `{JOBS}` sidecar would get this limit of {} with a request of 0", quoted(name));
-        let hint = "Kubernetes wants the two equal: set `jobResources`, which the sidecar then gets";
+        let hint = "Kubernetes requires the two to be equal: set `jobResources`, which sizes the sidecar";
         cx.flag(codes::INVALID_VALUE, server.at.key("resources").key("limits").key(name), message, hint);
         (name.clone(), limit.clone())
     };
@@ -150,7 +150,7 @@ fn with_jobs(cx: &mut Context<'_, '_>, server: &Server<'_, '_>, jobs: &ResourceR
         let message =
             format!("with `jobResources` added, the node requests {request} of {name}, over its limit of {limit}");
         let hint =
-            "jobs that have no sidecar run in the node's container: give both `resources` and `jobResources` a limit";
+            "without a sidecar, jobs run in the node's container: set a limit in both `resources` and `jobResources`";
         cx.flag(codes::INVALID_VALUE, server.at.key("jobResources"), message, hint);
         return node.clone();
     }

@@ -1,28 +1,28 @@
 # An ArangoDB cluster of nine members, with TLS and a password for root.
 #
-#   offprint secrets FILE                    mints its keys and the password, once: encrypt them and keep them beside this
+#   offprint secrets FILE                    generates its keys and root's password: encrypt them and keep them
 #   offprint render FILE                     prints the objects
 #   offprint explain ArangoDeployment.spec   describes every field
 apiVersion: database.arangodb.com/v1
 kind: ArangoDeployment
 metadata:
-  # Every object is named after this. Another name later means another, empty cluster.
+  # Every object is named after this. If you rename it later, you get a new, empty cluster.
   name: graph
 spec:
-  # Or Single, for one server. It cannot change later.
+  # Use Single for one server. The mode cannot change later.
   mode: Cluster
-  # Members share a node if they must. For data that matters, use Production: each member of a group then
-  # needs a node of its own, and disruption budgets keep a drain from stopping two.
+  # Development lets members share a node. For data that matters, use Production. Each member of a group then
+  # needs a node of its own, and disruption budgets let a node drain stop only one of them at a time.
   environment: Development
   # The tag decides the server's options. A new minor version needs `upgrade: {autoUpgrade: true}`.
   image: arangodb/arangodb:3.12.4
   bootstrap:
-    # In the Secret NAME-root-password. When that changes, a Job sets it in the database.
+    # Root's password is in the Secret NAME-root-password. If you change it, a Job updates the database.
     passwordSecretNames: {root: Auto}
-  # Clients inside Kubernetes use the Service NAME. LoadBalancer or NodePort adds one for the others.
+  # Clients inside Kubernetes use the Service NAME. Use LoadBalancer or NodePort for clients outside.
   externalAccess: {type: None}
   agents:
-    # It cannot change later.
+    # The number of agents cannot change later.
     count: 3
     resources:
       requests: {cpu: 250m, memory: 1Gi, storage: 8Gi}

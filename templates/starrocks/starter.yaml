@@ -1,30 +1,30 @@
 # A shared-nothing StarRocks cluster: three frontends (FE) and three backends (BE).
 #
 #   offprint check FILE                       finds mistakes
-#   offprint secrets FILE                     mints root's password
+#   offprint secrets FILE                     generates root's password
 #   offprint render FILE                      prints the objects
 #   offprint explain StarRocksCluster.spec    describes every field
 apiVersion: starrocks.com/v1
 kind: StarRocksCluster
 metadata:
-  # Every object is named after this. Another name later means another, empty cluster.
+  # Every object is named after this. If you rename it later, you get a new, empty cluster.
   name: starrocks
   annotations:
     offprint.dev/mint-root-password: "true"
 spec:
   starRocksFeSpec:
     image: starrocks/fe-ubuntu:3.5.7
-    # Frontends vote, so keep the number odd.
+    # Frontends elect a leader, so keep the number odd.
     replicas: 3
     requests: {cpu: "4", memory: 12Gi}
     limits: {memory: 12Gi}
-    # A Job makes this root's password. Every component needs it to join.
+    # A Job sets root's password to this value. Every component needs it to join the cluster.
     feEnvVars:
     - name: MYSQL_PWD
       valueFrom: {secretKeyRef: {name: starrocks-root, key: password}}
     # Ports are read from this file, and editing it restarts the frontends.
     configMapInfo: {configMapName: starrocks-fe-conf, resolveKey: fe.conf}
-    # Kubernetes does not let these change later. Add `storageClassName` to choose a class.
+    # Add `storageClassName` to choose a class. Later you can only raise the size.
     storageVolumes:
     - {name: fe-meta, mountPath: /opt/starrocks/fe/meta, storageSize: 20Gi}
 
@@ -46,7 +46,7 @@ kind: ConfigMap
 metadata:
   name: starrocks-fe-conf
 data:
-  # This takes the place of the image's file. Keep the heap below the memory limit.
+  # This replaces the image's fe.conf. Keep the heap below the memory limit.
   fe.conf: |
     LOG_DIR = ${STARROCKS_HOME}/log
     JAVA_OPTS = "-Xmx8192m -XX:+UseG1GC -Dlog4j2.formatMsgNoLookups=true"

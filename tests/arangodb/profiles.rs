@@ -108,7 +108,7 @@ fn required_node_terms_of_profiles_are_paired_and_replace_the_workloads() {
     assert_eq!(nodes["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"], json!(pairs));
 
     let many = vec![format!("pod: {{{}}}", required_nodes(0..10)); 9];
-    assert!(merge(&spec, &many).refusal().contains("past the limit of 1000"));
+    assert!(merge(&spec, &many).refusal().contains("more than the limit of 1000"));
 }
 
 #[test]

@@ -221,5 +221,5 @@ fn an_arangodb_count_of_0_is_said_to_be_the_default() {
     let three = with(&fixture("arangodb/cluster"), "count: 2 => count: 3");
     let run = diff(&three, &with(&three, "count: 3 => count: 0"), &[]);
     assert_eq!((run.success(), run.codes()), ("No change.\n", vec!["no-effect"]));
-    assert!(run.stderr.contains("stands for the default, 3"), "{}", run.stderr);
+    assert!(run.stderr.contains("means the default of 3"), "{}", run.stderr);
 }

@@ -45,8 +45,7 @@ impl Access {
             ("authentication is off", cluster.at.key("auth").key("jwtSecretName"), "remove `auth.jwtSecretName: None`")
         } else if is_empty(cx.input, cluster) {
             let at = cluster.at.key("bootstrap").key("passwordSecretNames").key("root");
-            let remedy =
-                "set `bootstrap: {passwordSecretNames: {root: Auto}}` before the first start, and mint the Secret";
+            let remedy = "set `bootstrap: {passwordSecretNames: {root: Auto}}` and run `offprint secrets`";
             ("root's password is empty", at, remedy)
         } else {
             return Access { service_type, facts };
@@ -61,11 +60,11 @@ impl Access {
             let message = format!(
                 "ANYONE CAN LOG IN to {name} as root: {how}, and the {kind} Service {service} opens it to the outside"
             );
-            let hint = format!("{remedy}; or keep it inside, with `externalAccess: {{type: None}}`");
+            let hint = format!("{remedy}; or keep the database private with `externalAccess: {{type: None}}`");
             cx.flag(codes::OPEN_DATABASE, at, message, hint);
         } else if is_withheld {
             let message =
-                format!("{how}, so any pod that reaches the database can log in, and it gets no load balancer");
+                format!("{how}, so any pod that reaches the database can log in; the load balancer is left out");
             cx.flag(codes::EMPTY_PASSWORD, at, message, remedy);
         } else if cluster.jwt.is_some() {
             let message = format!("{how}, so any pod that reaches the database can log in");

@@ -20,7 +20,7 @@ pub(super) fn of(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>, group: &Group<
         SIZES.iter().chain(&["storageClassName"]).for_each(|path| inert::warn(cx, group.at, path, because, hint));
     };
     if !group.role.has_data() {
-        let because = "as coordinators have no claim";
+        let because = "because coordinators have no claim";
         ignored(cx, because, "remove it");
         inert::warn(cx, group.at, "volumeClaimTemplate", because, "remove it");
         return None;
@@ -28,14 +28,14 @@ pub(super) fn of(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>, group: &Group<
     let (resources, class) = (&group.spec.resources, given(&group.spec.storage_class_name).map(str::to_owned));
     let usual = |class| claim_template("", class, Quantity("8Gi".to_owned())).spec.unwrap_or_default();
     let spec = if let Some(template) = &group.spec.volume_claim_template {
-        ignored(cx, "beside `volumeClaimTemplate`", "move it into the template, which is the whole claim");
+        ignored(cx, "beside `volumeClaimTemplate`", "move it into the template, which defines the whole claim");
         from_template(cx, group, template.spec.clone().unwrap_or_default())
     } else if resources.requests.as_ref().is_some_and(|requests| requests.contains_key("storage")) {
         let (limits, requests) = (only(&resources.limits, &OF_CLAIMS), only(&resources.requests, &OF_CLAIMS));
         PersistentVolumeClaimSpec { resources: Some(VolumeResourceRequirements { limits, requests }), ..usual(class) }
     } else {
         // `SetDefaults` fills in a template here, and a template's class wins even if it has none.
-        let hint = "as under the operator, the claim is 8Gi of the default class: set a size too";
+        let hint = "set that too; without it the claim is 8Gi of the default class, as under the operator";
         ignored(cx, "without `resources.requests.storage`", hint);
         usual(None)
     };
@@ -51,14 +51,14 @@ fn from_template(
     group: &Group<'_>,
     spec: PersistentVolumeClaimSpec,
 ) -> PersistentVolumeClaimSpec {
-    let hint = "a claim is named for its member, and gets the group's `labels` and `annotations`";
-    inert::warn(cx, group.at, "volumeClaimTemplate.metadata", "as only the template's `spec` is used", hint);
+    let hint = "a claim is named after its member, and gets the group's `labels` and `annotations`";
+    inert::warn(cx, group.at, "volumeClaimTemplate.metadata", "because only the template's `spec` is used", hint);
     let size = spec.resources.as_ref().and_then(|resources| resources.requests.as_ref()?.get("storage"));
     let needs = [("accessModes", items(&spec.access_modes).is_empty()), ("resources.requests.storage", size.is_none())];
     let lacks: Vec<String> = needs.iter().filter(|(_, lacks)| *lacks).map(|(path, _)| format!("`{path}`")).collect();
     if !lacks.is_empty() {
         let message = format!("the `spec` of `volumeClaimTemplate` lacks {}", lacks.join(" and "));
-        let hint = "a template replaces the default claim whole, so it needs a size and `accessModes: [ReadWriteOnce]`";
+        let hint = "the template replaces the default claim, so it needs a size and `accessModes: [ReadWriteOnce]`";
         cx.flag(codes::MISSING_FIELD, group.at.key("volumeClaimTemplate").key("spec"), message, hint);
     }
     spec

@@ -14,8 +14,8 @@ pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     for (_, at) in
         groups.chain([(&cluster.spec.marks, cluster.at)]).filter(|(it, _)| it.annotations.contains_key(ARGO_WAVE))
     {
-        let message = "this wave reaches the claims and not their Deployments, so each may wait for the other";
-        cx.flag(WILL_NOT_RUN, at.key("annotations").key(ARGO_WAVE), message, "set waves by `offprint.dev/patches`");
+        let message = "this wave is set on the claims but not on their Deployments, which can block the sync";
+        cx.flag(WILL_NOT_RUN, at.key("annotations").key(ARGO_WAVE), message, "set waves with `offprint.dev/patches`");
     }
     for group in &cluster.groups {
         ports(cx, cluster, group);
@@ -61,6 +61,6 @@ fn claim(cx: &mut Context<'_, '_>, group: &Group<'_>) {
     }
     if given(&spec.volume_name).is_some() && group.members.len() > 1 {
         let message = format!("{} claims ask for this one volume, and only one can get it", group.members.len());
-        cx.flag(WILL_NOT_RUN, at.key("volumeName"), message, "use `selector`, or name each by `offprint.dev/patches`");
+        cx.flag(WILL_NOT_RUN, at.key("volumeName"), message, "use `selector`, or set each claim's volume with a patch");
     }
 }

@@ -13,7 +13,7 @@ pub(super) fn read(cx: &mut Context<'_, '_>, text: &Option<String>, parent: Plac
     let text = given(text)?;
     let duration = duration::parse(text).filter(|it| !it.is_zero());
     if duration.is_none() {
-        let hint = "write hours, minutes and seconds that add up to more than 0, such as `8760h` or `1h30m`";
+        let hint = "write a duration above 0 in hours, minutes and seconds, such as `8760h` or `1h30m`";
         cx.flag(codes::INVALID_VALUE, parent.key(key), format!("`{key}` cannot be {}", quoted(text)), hint);
     }
     duration

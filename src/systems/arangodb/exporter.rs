@@ -80,7 +80,7 @@ pub(super) fn monitor<'a>(cx: &mut Context<'_, '_>, cluster: &Cluster<'a>) -> Op
     let is_removed = marks::removed_by(&cluster.spec.marks);
     labels.retain(|key, _| !is_removed(key));
     for key in own.labels.keys().filter(|key| is_removed(key)) {
-        let message = format!("as under the operator, `spec.labels` take the place of {}", quoted(key));
+        let message = format!("`spec.labels` remove the label {}, as under the operator", quoted(key));
         let hint = "set `labelsMode: append`, or list the key in `labelsIgnoreList`";
         cx.flag(codes::NO_EFFECT, at.key("serviceMonitor").key("labels").key(key), message, hint);
     }

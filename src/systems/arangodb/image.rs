@@ -38,7 +38,7 @@ impl Image {
                 cx.flag(codes::DEFAULT_IMAGE, at.key("image"), message, hint);
             }
         } else if known.is_none() {
-            let message = format!("the tag of {} is no version, so it is taken for {ASSUMED}", quoted(reference));
+            let message = format!("the tag of {} is not a version, so offprint assumes {ASSUMED}", quoted(reference));
             let hint = format!("the server's options depend on it: set the annotation `{}`", names::VERSION);
             cx.flag(codes::UNKNOWN_VERSION, at.key("image"), message, hint);
         }

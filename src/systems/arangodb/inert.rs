@@ -12,8 +12,8 @@ use crate::model::Context;
 type Idle = (&'static str, &'static str, &'static str);
 
 const BY_WAVES: &str = "members restart one at a time, by wave: agents, DB-Servers, coordinators";
-const NOT_BY_DEFAULT: &str = "the operator too ignores it by default; use `volumes` and `volumeMounts`";
-const NO_GATEWAY: &str = "remove it: it serves the operator's gateway and platform";
+const NOT_BY_DEFAULT: &str = "the operator also ignores it by default; use `volumes` and `volumeMounts`";
+const NO_GATEWAY: &str = "remove it: only the operator's gateway and platform use it";
 const NO_SERVICE: &str = "remove it: it is for the operator's calls to the licence service";
 const BY_HAND: &str = "to replace an agent, keep its ID and delete its claim and pod; a DB-Server gets a new ID in `offprint.dev/member-ids`";
 const IN_PLACE: &str = "each member is upgraded in place, if `upgrade.autoUpgrade` is set";
@@ -40,10 +40,10 @@ const OF_THE_DEPLOYMENT: &[Idle] = &[
     ("restoreEncryptionSecret", "", "restore with `arangobackup` or `arangorestore`"),
     ("rotate.order", "standard", BY_WAVES),
     ("sidecar", "", NO_GATEWAY),
-    ("timeouts", "", "remove it: they bound the operator's own actions"),
+    ("timeouts", "", "remove it: these are timeouts for the operator's own actions"),
     ("timezone", "", NOT_BY_DEFAULT),
     ("tls.mode", "recreate", "renew a certificate with `offprint secrets --renew`, and restart its member"),
-    ("upgrade.order", "standard", "where an upgrade needs the other order, set `offprint.dev/arangodb-upgrade-from`"),
+    ("upgrade.order", "standard", "to upgrade the coordinators first, set `offprint.dev/arangodb-upgrade-from`"),
 ];
 
 const OF_A_GROUP: &[Idle] = &[
@@ -67,7 +67,7 @@ pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     without_the_operator(cx, cluster.at, OF_THE_DEPLOYMENT);
     let rebalancer = cluster.at.key("rebalancer");
     if rebalancer.node.is_some_and(|node| node.get("enabled").is_none_or(acts)) {
-        let hint = "call `/_admin/cluster/rebalance` yourself, as after adding a DB-Server";
+        let hint = "call `/_admin/cluster/rebalance` yourself, for example after adding a DB-Server";
         cx.flag(shared::NO_EFFECT, rebalancer, "`rebalancer` has no effect without the operator", hint);
     }
     unused_groups(cx, cluster);
@@ -116,10 +116,10 @@ fn unused_groups(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
         warn(cx, cluster.at, key, &because, "remove it, or check `mode`");
     }
     for key in ["gateways", "syncmasters", "syncworkers"] {
-        warn(cx, cluster.at, key, "as there are no such members", "remove it");
+        warn(cx, cluster.at, key, "because offprint generates no such members", "remove it");
         let running = cx.document.place().key("status").key("members").key(key);
         if running.node.is_some_and(|members| !members.items().is_empty()) {
-            let message = format!("`status` lists `{key}`, and nothing is printed in their place");
+            let message = format!("`status` lists `{key}`, and offprint generates nothing for them");
             cx.flag(shared::NO_EFFECT, running, message, "have the operator remove them before you take over");
         }
     }
@@ -144,24 +144,24 @@ fn switched_off(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     unless(cx, spec.mode == Mode::Single, at, &["externalAccess.advertisedEndpoint"], "in the mode `Single`");
     let has_no_service = matches!(spec.external_access.type_, Exposure::None | Exposure::Managed);
     let of_the_service = ["externalAccess.nodePort", "externalAccess.loadBalancerSourceRanges"];
-    unless(cx, has_no_service, at, &of_the_service, "as there is no Service for it");
+    unless(cx, has_no_service, at, &of_the_service, "because no external Service is generated");
     let is_short = spec.communication_method == Some(Addressing::ShortDns);
-    unless(cx, is_short && cluster.ca.is_none(), at, &["ClusterDomain"], "on short names");
+    unless(cx, is_short && cluster.ca.is_none(), at, &["ClusterDomain"], "with `short-dns` and no TLS");
     if spec.external_access.type_ == Exposure::Managed {
         let hint = "write the Service yourself, with the selector of the Service `NAME`";
-        let message = "`Managed` makes no Service, and nothing sets the selector of yours";
+        let message = "`Managed` generates no Service, and without the operator nothing sets your Service's selector";
         cx.flag(shared::NO_EFFECT, under(at, "externalAccess.type"), message, hint);
     }
 
     let of_the_exporter = ["metrics.port", "metrics.resources", "metrics.extensions", "metrics.serviceMonitor.labels"];
     unless(cx, !cluster.has_exporter(), at, &of_the_exporter, "without an exporter");
-    warn(cx, at, "metrics.image", "as the exporter runs in the server's image", "remove it");
+    warn(cx, at, "metrics.image", "because the exporter runs in the server's image", "remove it");
     match spec.metrics.mode {
         Some(MetricsMode::Sidecar) => {
-            warn(cx, at, "metrics.mode", "as `sidecar` is the same as `exporter`", "remove it")
+            warn(cx, at, "metrics.mode", "because `sidecar` is the same as `exporter`", "remove it")
         }
         Some(MetricsMode::Internal) if spec.metrics.enabled => {
-            let message = "with `internal` there is no ServiceMonitor, and the exporter's Service leads nowhere";
+            let message = "with `internal` there is no ServiceMonitor, and nothing answers on the exporter's Service";
             let hint = "remove `mode` to get an exporter, or scrape `/_admin/metrics/v2` on each member's Service";
             cx.flag(codes::INTERNAL_METRICS, under(at, "metrics.mode"), message, hint);
         }
@@ -176,5 +176,5 @@ fn switched_off_in(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>, group: &Grou
     unless(cx, !cluster.spec.metrics.enabled, at, &["exporterPort"], "without an exporter");
     let tells_memory = spec.override_detected_total_memory != Some(false)
         && spec.resources.limits.as_ref().is_some_and(|limits| limits.contains_key("memory"));
-    unless(cx, !tells_memory, at, &["memoryReservation"], "unless the server is told a memory limit");
+    unless(cx, !tells_memory, at, &["memoryReservation"], "without a memory limit and `overrideDetectedTotalMemory`");
 }

@@ -29,7 +29,7 @@ pub(super) fn job<'a>(cx: &mut Context<'_, '_>, cluster: &Cluster<'a>) -> Option
         return None;
     }
     if !cluster.image.is_enterprise {
-        let hint = "use an enterprise image, or say that it is one in `offprint.dev/arangodb-edition`";
+        let hint = "use an enterprise image; if this is one, set `offprint.dev/arangodb-edition: enterprise`";
         inert::warn(cx, cluster.at, "license.secretName", "in the community edition", hint);
         return None;
     }
@@ -68,7 +68,7 @@ fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>, secret: &str) {
     let is_installed = cluster.image.is_enterprise && cluster.image.is_from(3, 9);
     let hint = "put a licence key in the Secret, under `license-v2`";
     if spec.mode == Some(LicenseMode::Api) || (has_client && spec.mode != Some(LicenseMode::Key)) {
-        let message = "a licence by client ID needs the operator, which fetches a new one before each runs out";
+        let message = "a licence by client ID needs the operator, which renews it before it expires";
         let at = at.key(if has_client { "secretName" } else { "mode" });
         cx.flag(codes::UNSUPPORTED, at, message, format!("{hint}, and set `mode: key`"));
     } else if is_installed && !keys.is_empty() && !keys.contains_key("license-v2") && !keys.contains_key("token-v2") {

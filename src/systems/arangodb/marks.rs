@@ -17,7 +17,7 @@ const RESERVED: [&str; 5] = [APP_LABEL, ROLE_LABEL, DEPLOYMENT_LABEL, EXPORTER_L
 pub(super) fn check(cx: &mut Context<'_, '_>, marks: &Marks, at: Place<'_>) {
     for key in marks.labels.keys() {
         if [APP_LABEL, ROLE_LABEL, MEMBER_LABEL, ACTIVE_LABEL].contains(&key.as_str()) || key.starts_with("arango_") {
-            let message = format!("the label {} is built in: Services find the members by such labels", quoted(key));
+            let message = format!("the label {} is reserved: Services use it to select the members", quoted(key));
             cx.flag(codes::INVALID_NAME, at.key("labels").key(key), message, "use another key");
         }
     }
@@ -77,7 +77,7 @@ pub(super) fn of_pod(
         for (key, value) in marks.labels.iter().filter(|_| !is_on(own.labels_mode.or(all.labels_mode))) {
             if looks_reserved(key) {
                 let message = format!("under `labelsMode: disabled`, {} reaches no pod", quoted(key));
-                let hint = "the operator drops a key with `app` or `role` inside: use `labelsMode: append`";
+                let hint = "use `labelsMode: append`; this mode drops any key that contains `app` or `role`";
                 cx.flag(codes::NO_EFFECT, at.key("labels").key(key), message, hint);
             } else {
                 metadata.labels.get_or_insert_default().entry(key.clone()).or_insert_with(|| value.clone());

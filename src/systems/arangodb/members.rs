@@ -72,15 +72,20 @@ impl<'a> Stated<'a> {
             .and_then(|(prefix, _)| Role::ALL.into_iter().find(|role| role.prefix() == prefix));
         let Some(role) = role else {
             let hint = "write `AGNT-`, `PRMR-`, `CRDN-` or `SNGL-`, then lower-case letters and digits";
-            return cx.add(Problem::new(codes::MEMBER_IDS, span, format!("{} is no member's ID", quoted(id)), hint));
+            return cx.add(Problem::new(
+                codes::MEMBER_IDS,
+                span,
+                format!("{} is not a valid member ID", quoted(id)),
+                hint,
+            ));
         };
         if !Role::of(mode).contains(&role) {
             let message =
-                format!("{} is an ID for `{}`, which the mode `{}` lacks", quoted(id), role.key(), mode.name());
+                format!("{} is an ID for `{}`, which the mode `{}` does not have", quoted(id), role.key(), mode.name());
             cx.add(Problem::new(codes::MEMBER_IDS, span, message, "check `mode`, or remove the ID"));
         } else if self.ids.insert(id, (role, span)).is_some() {
             let message = format!("the ID {} is given twice", quoted(id));
-            cx.add(Problem::new(shared::DUPLICATE, span, message, "each member has an ID of its own"));
+            cx.add(Problem::new(shared::DUPLICATE, span, message, "give each member an ID of its own"));
         }
     }
 

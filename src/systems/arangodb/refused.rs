@@ -5,14 +5,14 @@ use crate::model::Refusal;
 const PLATFORM: &str = "it is part of the ArangoDB Platform, which needs the gateway and a running operator";
 const PERMISSIONS: &str = "a running operator hands it to the gateway's authorization service";
 const USERS: &str =
-    "create users and grant them access in ArangoDB itself, as with arangosh in an ArangoSchedulerBatchJob";
+    "create users and grant them access in ArangoDB itself, for example with arangosh in an ArangoSchedulerBatchJob";
 const REMOVED: &str = "the operator has removed it, as of 1.4.4";
 
 pub(super) const ALL: &[Refusal] = &[
     Refusal {
         group: "backup.arangodb.com",
         kinds: &["ArangoBackup", "ArangoBackupPolicy"],
-        reason: "a running operator takes, uploads and expires hot backups, and a CronJob could not keep those promises",
+        reason: "only a running operator can take, upload and expire hot backups",
         instead: "run `arangodump` from an ArangoSchedulerCronJob or a plain CronJob",
     },
     Refusal {
@@ -30,7 +30,7 @@ pub(super) const ALL: &[Refusal] = &[
     Refusal {
         group: "database.arangodb.com",
         kinds: &["ArangoTask"],
-        reason: "it is an order to a running operator",
+        reason: "it is a command for a running operator",
         instead: "do the work with arangosh, by hand or in an ArangoSchedulerBatchJob",
     },
     Refusal {
@@ -55,7 +55,7 @@ pub(super) const ALL: &[Refusal] = &[
         group: "platform.arangodb.com",
         kinds: &["ArangoPlatformStorage"],
         reason: PLATFORM,
-        instead: "give the bucket's address and credentials to the workloads, as through an ArangoProfile",
+        instead: "give the bucket's address and credentials to the workloads, for example in an ArangoProfile",
     },
     Refusal {
         group: "permission.arangodb.com",
@@ -84,7 +84,7 @@ pub(super) const ALL: &[Refusal] = &[
         group: "replication.database.arangodb.com",
         kinds: &["ArangoDeploymentReplication"],
         reason: REMOVED,
-        instead: "copy the data with `arangodump` and `arangorestore`, as from an ArangoSchedulerCronJob",
+        instead: "copy the data with `arangodump` and `arangorestore`, for example in an ArangoSchedulerCronJob",
     },
     Refusal {
         group: "ml.arangodb.com",

@@ -176,7 +176,7 @@ fn count(cx: &mut Context<'_, '_>, spec: &DatabaseSpec, role: Role, group: &Grou
     };
     let count = group.count.filter(|count| *count != 0).unwrap_or(usual);
     if group.count == Some(0) {
-        let message = format!("`{}.count` is 0, which stands for the default, {usual}, and stops nothing", role.key());
+        let message = format!("`{}.count` is 0, which means the default of {usual} members", role.key());
         cx.flag(shared::NO_EFFECT, at.key("count"), message, "write the number that you want, or remove it");
     }
     let (min, max) = (group.min_count.unwrap_or(1), group.max_count.unwrap_or(i32::MAX));
@@ -192,7 +192,7 @@ fn count(cx: &mut Context<'_, '_>, spec: &DatabaseSpec, role: Role, group: &Grou
     };
     if let Some((key, reason)) = fault {
         let message = format!("`{}.count` cannot be {count}: {reason}", role.key());
-        cx.flag(shared::INVALID_VALUE, at.key(key), message, "change `count`, or what bounds it");
+        cx.flag(shared::INVALID_VALUE, at.key(key), message, "change `count`, or the setting that limits it");
     }
     usize::try_from(count).unwrap_or(1)
 }
@@ -203,17 +203,17 @@ fn too_many(cx: &Context<'_, '_>, role: Role, count: usize, total: usize, span: 
     }
     (role == Role::Agent && count > MOST_AGENTS).then(|| {
         let message = format!("the agency is over the limit of {MOST_AGENTS} members");
-        Problem::new(shared::LIMIT, span, message, "3 or 5 agents serve a cluster of any size")
+        Problem::new(shared::LIMIT, span, message, "3 or 5 agents are enough for a cluster of any size")
     })
 }
 
 fn warn_of_takeover(cx: &mut Context<'_, '_>, stated: &Stated<'_>, span: Span, has_tls: bool) {
-    let message = "the members' IDs come from `status`, and without it each would start empty under a new one";
+    let message = "the members' IDs come from `status`; if that is removed, they get new IDs and empty disks";
     let hint = format!("keep them in the annotation `{}: {:.4096}`", names::MEMBER_IDS, stated.listed());
     cx.add(Problem::new(codes::IDS_FROM_STATUS, span, message, hint));
     if has_tls {
         let message = "the operator's certificates last 109 days by default, and nothing renews them now";
-        let hint = "reissue each member's with `offprint secrets --renew MEMBER-tls-keyfile`";
+        let hint = "renew each certificate with `offprint secrets --renew MEMBER-tls-keyfile`";
         cx.add(Problem::new(codes::SHORT_CERTIFICATES, span, message, hint));
     }
 }

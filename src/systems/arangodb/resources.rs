@@ -28,7 +28,7 @@ pub(super) fn of_container(
     parent: Place<'_>,
     elsewhere: &[&str],
 ) -> Option<ResourceRequirements> {
-    let hint = "as under the operator, only cpu, memory and ephemeral-storage do; add others by `offprint.dev/patches`";
+    let hint = "only cpu, memory and ephemeral-storage are passed on; add others with `offprint.dev/patches`";
     for (key, amounts) in [("limits", &given.limits), ("requests", &given.requests)] {
         let names = amounts.iter().flatten().map(|(name, _)| name.as_str());
         for name in names.filter(|name| !OF_CONTAINERS.contains(name) && !elsewhere.contains(name)) {
@@ -36,7 +36,7 @@ pub(super) fn of_container(
             cx.flag(codes::NO_EFFECT, at, format!("{} does not reach the container", quoted(name)), hint);
         }
     }
-    inert::warn(cx, parent, "resources.claims", "as it does not reach the container", hint);
+    inert::warn(cx, parent, "resources.claims", "because it does not reach the container", hint);
     let (limits, requests) = (only(&given.limits, &OF_CONTAINERS), only(&given.requests, &OF_CONTAINERS));
     (limits.is_some() || requests.is_some()).then_some(ResourceRequirements { limits, requests, claims: None })
 }

@@ -20,7 +20,7 @@ pub(super) const TAKEOVER: Takeover = Takeover {
     pods_give_way_in_turn: true,
     advice: &[
         "Make sure that every member is `GOOD` and that the shards of every database are in sync.",
-        "Plan to renew the members' certificates: the operator's last 109 days, and nothing renews them from here on.",
+        "Plan to renew the members' certificates: they last 109 days, and nothing renews them from now on.",
     ],
 };
 

@@ -54,7 +54,7 @@ pub(super) fn coordinators_go_first(cx: &mut Context<'_, '_>, mode: Mode, image:
         let message = "coordinators come before DB-Servers, and Argo CD or Flux cannot start a new cluster that way";
         cx.flag(codes::COORDINATORS_FIRST, node.place(), message, "remove the annotation once the upgrade is done");
     } else {
-        let message = format!("`{UPGRADE_FROM}` has no effect, as this upgrade takes the usual order");
+        let message = format!("`{UPGRADE_FROM}` has no effect, because this upgrade uses the usual order");
         let hint = "remove it: a cluster needs it only to go from a 3.12 before 3.12.4 to a later release";
         cx.flag(shared::NO_EFFECT, node.place(), message, hint);
     }

@@ -69,13 +69,13 @@ pub(super) fn check(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
     for (index, name) in
         spec.tls.alt_names.iter().enumerate().filter(|(_, it)| cluster.ca.is_some() && !is_alt_name(it))
     {
-        let (at, hint) = (at.key("tls").key("altNames").index(index), "the operator takes no wildcard: list each name");
-        let message = format!("{} is no host name, IP address or e-mail address", quoted(name));
+        let (at, hint) = (at.key("tls").key("altNames").index(index), "list each name: wildcards are not accepted");
+        let message = format!("{} is not a host name, an IP address or an e-mail address", quoted(name));
         cx.flag(shared::INVALID_VALUE, at, message, hint);
     }
     // It is in the certificates even if there is no load balancer.
     if let Some(address) = given(&spec.external_access.load_balancer_ip).filter(|it| !(IP_ADDRESS.accepts)(it)) {
-        let message = format!("{} is no IP address", quoted(address));
+        let message = format!("{} is not an IP address", quoted(address));
         cx.flag(shared::INVALID_VALUE, at.key("externalAccess").key("loadBalancerIP"), message, IP_ADDRESS.hint);
     }
     port(cx, spec.metrics.port.filter(|_| cluster.has_exporter()), at.key("metrics"), "port");
@@ -164,7 +164,7 @@ fn server_names(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
             );
         }
         for (index, host) in hosts.iter().enumerate().filter(|(_, it)| !is_host(it.strip_prefix("*.").unwrap_or(it))) {
-            let message = format!("{} is no host name", quoted(host));
+            let message = format!("{} is not a host name", quoted(host));
             cx.flag(shared::INVALID_VALUE, at.index(index), message, "write it as clients do, like `db.example.com`");
         }
     }
@@ -189,7 +189,12 @@ fn own_secrets(cx: &mut Context<'_, '_>, cluster: &Cluster<'_>) {
             Some(value) if key == "key" && data.is_readable() && value.len() != ENCRYPTION_KEY_BYTES => {
                 let message =
                     format!("the encryption key in Secret {} has {} bytes, not 32", quoted(name), value.len());
-                cx.flag(shared::INVALID_VALUE, at, message, "look for a line end; `openssl rand 32` makes a new key");
+                cx.flag(
+                    shared::INVALID_VALUE,
+                    at,
+                    message,
+                    "check for a trailing newline; `openssl rand 32` makes a new key",
+                );
             }
             Some(_) => {}
         }
@@ -213,7 +218,7 @@ fn server(cx: &mut Context<'_, '_>, group: &Group<'_>) {
     port(cx, group.spec.exporter_port, group.at, "exporterPort");
     for name in group.spec.security_context.sysctls.keys().filter(|name| !(SYSCTL_NAME.accepts)(name)) {
         let at = group.at.key("securityContext").key("sysctls").key(name);
-        cx.flag(shared::INVALID_NAME, at, format!("{} is no kernel setting", quoted(name)), SYSCTL_NAME.hint);
+        cx.flag(shared::INVALID_NAME, at, format!("{} is not a kernel setting", quoted(name)), SYSCTL_NAME.hint);
     }
     if group.spec.numactl.enabled && group.spec.numactl.path.as_deref() == Some("") {
         cx.flag(shared::INVALID_VALUE, group.at.key("numactl").key("path"), "`path` is empty", "remove it");
@@ -236,7 +241,7 @@ fn containers(cx: &mut Context<'_, '_>, group: &Group<'_>) {
     for (index, sidecar) in spec.sidecars.iter().enumerate() {
         for (position, _) in items(&sidecar.ports).iter().enumerate().filter(|(_, port)| given(&port.name).is_none()) {
             let at = at.key("sidecars").index(index).key("ports").index(position);
-            let hint = "add `name`: the member's Service leads to each port by its name";
+            let hint = "add `name`: the member's Service refers to each port by its name";
             cx.flag(shared::MISSING_FIELD, at, format!("this port of {} has no name", quoted(&sidecar.name)), hint);
         }
     }
@@ -275,7 +280,7 @@ fn mounts(cx: &mut Context<'_, '_>, group: &Group<'_>, mounts: &[VolumeMount], p
             && !group.spec.volumes.iter().any(|volume| volume.name == name)
         {
             let (at, hint) = (parent.key("volumeMounts").index(index).key("name"), "add a volume under another name");
-            let message = format!("of the built-in volumes only `{}` can be mounted here, not `{name}`", volumes::DATA);
+            let message = format!("the built-in volume `{name}` cannot be mounted here; only `{}` can", volumes::DATA);
             cx.flag(shared::INVALID_VALUE, at, message, hint);
         }
     }

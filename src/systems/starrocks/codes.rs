@@ -30,7 +30,7 @@ crate::diagnostic::codes::codes! {
     ///
     /// 1. Do not let a sync prune BE or CN. They are protected if the last synced commit had a `disasterRecovery`
     ///    block.
-    /// 2. When FE is ready, set `enabled: false` and sync. Otherwise FE restores again each time that it starts.
+    /// 2. When FE is ready, set `enabled: false` and sync. That brings back the other frontends, BE and CN.
     RESTORE: Warning = "starrocks-restore";
     /// Your Job that sets root's password must run in the same sync wave as FE, and its annotation names another wave.
     /// In an earlier wave it finds no FE. In a later wave it never starts, because the servers cannot join without it.
@@ -135,7 +135,8 @@ crate::diagnostic::codes::codes! {
     /// 2. Give FE, BE, CN and each warehouse the variable `MYSQL_PWD`, from a `secretKeyRef`.
     /// 3. Add that Secret to the input. To have it generated, set the annotation
     ///    `offprint.dev/mint-root-password: "true"` and run `offprint secrets`.
-    /// 4. Sync. A Job makes the value root's password, and you can then expose the Service.
+    /// 4. If the cluster already runs, add `starrocks-root-password` to the annotation `offprint.dev/allow`.
+    /// 5. Sync. A Job sets root's password to that value, and you can then expose the Service.
     OPEN_DATABASE: Danger = "starrocks-open-database";
     /// `MYSQL_PWD` changes, and offprint cannot be sure that the database will get the new password. A server that
     /// restarts with the wrong password cannot join the cluster.

@@ -56,7 +56,7 @@ fn warn(given: &mut GivenJob<'_, '_>, needed: &NeededJob<'_>) {
     match job.annotation(ARGO_WAVE) {
         Some(own) if annotations::wave(own.text()) != needed.wave => {
             let message = format!(
-                "{} sets root's password, and a new cluster {} cannot form unless it runs in FE's wave, {}",
+                "{} sets root's password, so the cluster {} can only start if the Job is in FE's wave, {}",
                 job.title(),
                 quoted(&needed.owner.name),
                 needed.wave
@@ -66,7 +66,7 @@ fn warn(given: &mut GivenJob<'_, '_>, needed: &NeededJob<'_>) {
         None if needed.runs_once => {
             let message =
                 format!("{} would fail once root has a password, and Argo CD runs it at each sync", job.title());
-            let hint = "let it exit with 0 on error 1045, or take it out after the first install";
+            let hint = "make it exit with 0 when its login is refused (error 1045), or remove it after the install";
             given.report.add(job, Problem::new(codes::PASSWORD_RERUN, job.name_span(), message, hint));
         }
         _ => {}

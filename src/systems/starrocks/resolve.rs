@@ -85,7 +85,7 @@ impl<'a, 's> Server<'a, 's> {
                 codes::INVALID_VALUE,
                 at,
                 message,
-                "the entrypoint and the mounts are placed under it, so `valueFrom` cannot work",
+                "write the path itself: offprint needs it for the mounts, so `valueFrom` cannot work",
             );
         }
         check_workload(cx, &spec.workload, at);

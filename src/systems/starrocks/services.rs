@@ -57,7 +57,7 @@ pub(super) fn overridden(
         cx.flag(
             codes::NO_EFFECT,
             at.index(index),
-            "this entry has no effect: it matches no port, or an earlier one took it",
+            "this entry has no effect: it matches no port, or an earlier entry matches the same port",
             hint,
         );
     }

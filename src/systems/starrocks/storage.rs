@@ -136,14 +136,14 @@ impl Storage {
             }
             return Some(Volume { host_path: declared.host_path.clone(), ..pod::volume(name) });
         }
-        cx.no_effect(at, "hostPath", "beside another `storageClassName`", "remove one of them");
+        cx.no_effect(at, "hostPath", "unless `storageClassName` is `hostPath`", "remove one of them");
         if source == Source::EmptyDir {
             cx.no_effect(at, "storageSize", "on an emptyDir", "remove it: nothing limits what is written there");
             return Some(pod::empty_dir(name));
         }
 
         if role == Role::Proxy && source == Source::Claim {
-            let message = format!("the proxy's volume {} would be a claim, which nothing creates", quoted(name));
+            let message = format!("the proxy's volume {} is a claim, and the proxy cannot have claims", quoted(name));
             cx.flag(shared::UNSUPPORTED, at.key("name"), message, "set `storageClassName` to `emptyDir` or `hostPath`");
         } else if size.is_none() {
             let message = format!("the volume {} is a claim, and has no `storageSize`", quoted(name));
@@ -223,7 +223,7 @@ impl Source {
             cx.flag(shared::INVALID_VALUE, at.key("csi"), message, "remove one of them");
         }
         if declared.ephemeral == Some(true) && source != Source::Ephemeral {
-            let message = format!("the volume {name} is no claim, so it cannot be `ephemeral`");
+            let message = format!("the volume {name} is not a claim, so it cannot be `ephemeral`");
             cx.flag(shared::INVALID_VALUE, at.key("ephemeral"), message, "remove it, or name a StorageClass");
         }
         source

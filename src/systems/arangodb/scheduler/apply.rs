@@ -165,7 +165,7 @@ fn check_ports(cx: &mut Context<'_, '_>, added: &[ContainerPort], pod: &PodSpec,
     });
     if let Some((name, container, at)) = taken {
         let message = format!(
-            "a profile adds the port {}, and the container {} has one already",
+            "a profile adds the port {}, and the container {} already has a port of that name",
             quoted(name),
             quoted(container)
         );

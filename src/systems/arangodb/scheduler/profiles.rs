@@ -22,8 +22,8 @@ pub(super) fn check<'a>(cx: &mut Context<'a, '_>) -> Vec<Object<'a>> {
     let documents = cx.input.documents();
     let is_first = documents.first().is_some_and(|first| std::ptr::eq(first, cx.document));
     if is_first && cx.input.of_kind(GROUP, PROFILE).len() == documents.len() {
-        let (at, message) = (cx.document.place().key("kind"), "the input has only profiles, which make no object");
-        cx.flag(codes::NO_EFFECT, at, message, "give the workloads too: a GitOps tool prunes what is not printed");
+        let (at, message) = (cx.document.place().key("kind"), "the input has only profiles, which generate no objects");
+        cx.flag(codes::NO_EFFECT, at, message, "add the workloads to the input, or a GitOps tool will prune them");
     }
     let selector = spec.selectors.and_then(|it| it.label).unwrap_or_default();
     for (index, it) in items(&selector.match_expressions).iter().enumerate() {
@@ -115,7 +115,9 @@ pub(super) fn stacked<'a>(
     let mut stack = Stack::default();
     for (template, at) in templates {
         if stack.add(template).is_none() {
-            let message = format!("the profiles' required node terms multiply past the limit of {MOST_NODE_TERMS}");
+            let message = format!(
+                "the profiles' required node affinity terms combine to more than the limit of {MOST_NODE_TERMS}"
+            );
             cx.flag(codes::LIMIT, at.key("pod").key("affinity"), message, "list several values in one term");
             return None;
         }
@@ -138,13 +140,13 @@ fn is_selecting(profile: &Document, labels: &Strings) -> bool {
 fn find<'a>(cx: &mut Context<'a, '_>, all: &'a [Document], name: &str, at: Place<'_>) -> Option<&'a Document> {
     let (fault, hint) = match cx.input.find(GROUP, PROFILE, &cx.document.namespace, name) {
         Some(profile) if has_template(profile) => return Some(profile),
-        Some(_) => ("has no `template`", "give it one, or do not name it".to_owned()),
+        Some(_) => ("has no `template`", "give it a `template`, or remove it from `profiles`".to_owned()),
         None => {
             let elsewhere = cx.input.of_kind(GROUP, PROFILE).iter().take(1000).find(|it| it.name == name);
             let hint = if let Some(other) = elsewhere {
-                format!("the one given is in the namespace {}", quoted(&other.namespace))
+                format!("the profile of that name is in the namespace {}", quoted(&other.namespace))
             } else if name.ends_with("-int") || name.contains("-int-") {
-                "the operator makes it, for a sidecar that needs the operator: leave it out".to_owned()
+                "remove it: the operator creates this profile, and its sidecar needs the operator".to_owned()
             } else {
                 let similar = suggestion(name, all.iter().take(1000).map(|it| it.name.as_str()));
                 similar.unwrap_or_else(|| "add it to the input".to_owned())

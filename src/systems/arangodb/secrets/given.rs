@@ -19,7 +19,11 @@ pub(super) fn check(cx: &mut Context<'_, '_>, wanted: &Wanted<'_>, all: &[Stated
     if let Some((auth, jwt)) = wanted.auth.as_ref().and_then(|auth| Some((auth, readable(&auth.jwt.name, TOKEN)?))) {
         let source = quoted(&auth.jwt.name);
         if readable(&auth.folder, TOKEN).is_some_and(|copy| copy.trim_ascii() != jwt.trim_ascii()) {
-            problems.push(stale(&auth.folder, auth.jwt.origin, &format!("holds another JWT secret than {source}")));
+            problems.push(stale(
+                &auth.folder,
+                auth.jwt.origin,
+                &format!("does not hold the JWT secret that is in {source}"),
+            ));
         }
         if let Some(token) = &auth.exporter_token
             && readable(&token.name, TOKEN).is_some_and(|token| tokens::is_signed_by_another(&token, &jwt))
@@ -54,6 +58,6 @@ fn lacks_key(cx: &Context<'_, '_>, Stated { role, key, secret: needed }: &Stated
 }
 
 fn stale(name: &str, at: Span, fault: &str) -> Problem {
-    let hint = format!("put in its place what `offprint secrets --renew {name}` prints");
+    let hint = format!("replace it with the output of `offprint secrets --renew {name}`");
     Problem::new(STALE_SECRET, at, format!("the Secret {} {fault}", quoted(name)), hint)
 }

@@ -87,7 +87,12 @@ pub fn state_secret(cx: &mut Context<'_, '_>, fe: &Server<'_, '_>) {
         }
         (Some("true"), None) => {
             let hint = format!("give each component `{PASSWORD}` with a `secretKeyRef`");
-            cx.flag(shared::MISSING_FIELD, at, format!("`{MINT}` finds no Secret in the variables of FE"), hint);
+            cx.flag(
+                shared::MISSING_FIELD,
+                at,
+                format!("`{MINT}` is set, but FE does not take `{PASSWORD}` from a Secret"),
+                hint,
+            );
         }
         _ => cx.flag(shared::INVALID_VALUE, at, format!("`{MINT}` is neither `true` nor `false`"), "write `\"true\"`"),
     }

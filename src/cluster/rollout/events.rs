@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
+use super::fault_finder::Allowance;
 use crate::cluster::client::{Class, Error};
 use crate::diff::Comparison;
 use crate::k8s::Id;
@@ -100,11 +101,18 @@ pub(crate) struct Journal<'a> {
     observer: &'a dyn Observer,
     outcome: RefCell<Outcome>,
     warnings: RefCell<HashSet<(Id, String)>>,
+    /// Limits the requests that only serve to explain a wait.
+    pub(super) fault_looks: Allowance,
 }
 
 impl<'a> Journal<'a> {
     pub fn new(observer: &'a dyn Observer) -> Journal<'a> {
-        Journal { observer, outcome: RefCell::default(), warnings: RefCell::default() }
+        Journal {
+            observer,
+            outcome: RefCell::default(),
+            warnings: RefCell::default(),
+            fault_looks: Allowance::default(),
+        }
     }
 
     pub fn event(&self, event: Event<'_>) {

@@ -1,5 +1,6 @@
 //! Looks for the fault during one wait. It looks seldom, so that a fleet that waits makes few requests.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -12,6 +13,24 @@ use crate::cluster::client::ApiObject;
 /// The bounds of the time between two looks, each of which lists pods and events.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
+
+/// The looks that all waits of a run share: a minute's worth at once, and then one each second.
+#[derive(Default)]
+pub(super) struct Allowance {
+    /// When the looks so far would have ended, had they been a second apart.
+    spent_until: Cell<Option<Instant>>,
+}
+
+impl Allowance {
+    fn take(&self, now: Instant) -> bool {
+        let from = self.spent_until.get().map_or(now, |until| until.max(now));
+        let is_left = from < now + Duration::from_secs(60);
+        if is_left {
+            self.spent_until.set(Some(from + Duration::from_secs(1)));
+        }
+        is_left
+    }
+}
 
 #[derive(Default)]
 pub(super) struct FaultFinder {
@@ -31,7 +50,7 @@ impl FaultFinder {
             self.next_look = SHORTEST_PAUSE;
         }
         let spent = self.began.as_ref().map_or(Duration::ZERO, |(_, since)| since.elapsed());
-        if spent >= self.next_look {
+        if spent >= self.next_look && run.journal.fault_looks.take(Instant::now()) {
             self.next_look = spent + (spent / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
             let found = fault_of(run.connection, run.desired, suspect).await;
             self.found = found.filter(|it| it.severity > Severity::Starting);
@@ -58,5 +77,17 @@ fn explained(run: Run<'_>, why: &str, suspect: &ApiObject, fault: Option<&Fault>
     match scaled.filter(|it| it != why).or(fault.map(Fault::to_string)) {
         Some(cause) => format!("{why}; {cause}"),
         None => why.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fleet_that_waits_looks_for_faults_once_a_second() {
+        let (allowance, start) = (Allowance::default(), Instant::now());
+        let granted = |at| (0..1000).filter(|_| allowance.take(start + Duration::from_secs(at))).count();
+        assert_eq!([0, 0, 5, 3600].map(granted), [60, 0, 5, 60]);
     }
 }

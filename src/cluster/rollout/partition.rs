@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pods::{Pod, pods_of};
+use super::pods::{Pod, has_pods, pods_of};
 use super::{Run, Write};
 use crate::cluster::client::{ApiObject, ApplyOptions, Error, MANAGER};
 use crate::cluster::set::drift::{SyncState, rolling_mark, sync_state};
@@ -80,11 +80,11 @@ pub(super) async fn hold(run: Run<'_>, write: &Write<'_>, live: Option<&ApiObjec
         }
     }
     // One that is missing may have been deleted from around its pods, to grow their disks.
-    let workload = live.unwrap_or(wanted);
-    let pods = pods_of(run.connection, workload).await?;
-    if live.is_none() && pods.is_empty() {
+    if live.is_none() && !has_pods(run.connection, wanted).await? {
         return write.send(run, None).await;
     }
+    let workload = live.unwrap_or(wanted);
+    let pods = pods_of(run.connection, workload).await?;
     let index = |pod: &Pod| Some(pod.ordinal_in(&wanted.id)? - workload.spec.ordinals.start);
     let count = live.map_or_else(|| pods.iter().filter_map(index).max().unwrap_or(0) + 1, ApiObject::replicas);
     // Pods that this change adds start on the new template.

@@ -2,9 +2,12 @@
 
 use k8s_openapi::api::core::v1::{PodCondition, PodSpec, PodStatus};
 use k8s_openapi::jiff::Timestamp;
+use kube::api::ListParams;
 
 use crate::cluster::client::{ApiObject, Connection, Error, Metadata};
 use crate::k8s::Id;
+
+const MOST_BY_NAME: i64 = 10;
 
 pub(crate) struct Pod {
     pub id: Id,
@@ -76,6 +79,22 @@ pub(super) async fn pods_of(connection: &Connection, workload: &ApiObject) -> Re
         }
     };
     Ok(pods.into_iter().map(Pod::of).filter(is_its).collect())
+}
+
+/// Whether any pod of this StatefulSet exists. It asks by name if it can, since for a list by label the server may read
+/// every pod of the namespace. It lists even so, which spares the account the right to `get` pods.
+pub(super) async fn has_pods(connection: &Connection, stateful_set: &ApiObject) -> Result<bool, Error> {
+    let (id, first) = (&stateful_set.id, stateful_set.spec.ordinals.start);
+    let Some(count) = stateful_set.spec.replicas.filter(|count| *count <= MOST_BY_NAME) else {
+        return Ok(!pods_of(connection, stateful_set).await?.is_empty());
+    };
+    for ordinal in first..first + count {
+        let named = ListParams::default().fields(&format!("metadata.name={}-{ordinal}", id.name));
+        if !connection.select("", "Pod", &id.namespace, named, &|_| true).await?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// A ReplicaSet is named for its Deployment and the hash of its template.

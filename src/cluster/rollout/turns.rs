@@ -58,6 +58,10 @@ async fn take(run: Run<'_>, writes: &Writes<'_>, wanted: &DesiredObject, live: &
     partition::check_not_stopped_by_hand(run, wanted, live)?;
     let (current, until) = (live.partition().unwrap_or(0), partition::set_by_hand(wanted, live));
     let floor = if ours.is_some() { wanted.partition().unwrap_or(until) } else { current };
+    // No pod can be stuck on another template. Listing pods is dear: the server may read all of the namespace's.
+    if ours.is_none() && live.status.updated_replicas >= live.status.replicas {
+        return Ok(Turn::None);
+    }
     let pods = pods_of(run.connection, live).await?;
     let name = |index: i64| format!("{}-{}", id.name, live.spec.ordinals.start + index);
     let is_up = |index: i64| pods.iter().any(|pod| pod.id.name == name(index) && pod.is_ready());

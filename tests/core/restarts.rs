@@ -115,7 +115,7 @@ fn a_secret_that_is_not_given_has_no_hash_and_a_warning_unless_something_provide
     assert_eq!(with_secret(&object("Secret", "s", "stringData: {b: c}")).codes(), ["missing-reference"]);
 }
 
-/// The hashes are a stored format. This follows `docs/restarts.md`, and the literals were computed
+/// The hashes are a stored format. This follows `docs/reference/formats.md`, and the literals were computed
 /// from that page with Python's hashlib, hmac and argon2-cffi.
 #[test]
 fn the_encoding_is_as_documented() {

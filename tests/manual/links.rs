@@ -60,7 +60,8 @@ fn every_page_that_the_source_names_exists() {
             let words = line.split(|c: char| !c.is_alphanumeric() && !"/.-_#".contains(c));
             for word in words.map(|word| word.trim_end_matches('.')).filter(|word| word.starts_with("docs/")) {
                 let (file, anchor) = word.split_once('#').unwrap_or((word, ""));
-                if file.ends_with(".md") && !exists(&root().join(file), anchor) {
+                let is_placeholder = file.contains(char::is_uppercase);
+                if file.ends_with(".md") && !is_placeholder && !exists(&root().join(file), anchor) {
                     faults.push(format!("{}:{number}: there is no {word}", relative(&path)));
                 }
             }

@@ -78,6 +78,7 @@ pub(crate) fn render(
     passed_items.iter_mut().for_each(|item| policy.finish_passed(item));
     let secrets = Secrets::settle(needed_secrets, input, options, &mut report);
     pruning::guard_secrets(&mut passed_items, &passed, &generated, &secrets, &mut report);
+    pruning::guard_namespaces(&mut passed_items, &generated);
     let count = generated.len();
     generated.extend(own_workloads::asking(&passed));
     let consumed = references::resolve(&generated, input, &secrets, &mut report);

@@ -40,6 +40,12 @@ pub(crate) fn is_guarded(object: &Node) -> bool {
         || mark(HELM_RESOURCE_POLICY) == Some("keep")
 }
 
+/// Guards the given Namespaces that a cluster is in, since deleting one deletes all its claims.
+pub(super) fn guard_namespaces(items: &mut [Item], generated: &[Generated<'_>]) {
+    let used: HashSet<&str> = generated.iter().map(|it| it.object.resource.namespace()).collect();
+    items.iter_mut().filter(|it| it.id.is("", "Namespace") && used.contains(it.id.name.as_str())).for_each(guard);
+}
+
 /// Guards the given Secrets that are minted, or are encryption keys. `items` are made of `documents`, one of each.
 pub(super) fn guard_secrets(
     items: &mut [Item],

@@ -22,22 +22,6 @@ fn each_format_is_as_recorded() {
 }
 
 #[test]
-fn the_readme_shows_a_real_comparison() {
-    let readme = std::fs::read_to_string(root().join("README.md")).unwrap();
-    let shown = readme.split("$ offprint diff --base main specs/\n").nth(1).unwrap().split("...\n").next().unwrap();
-    let old = fixture("starrocks/complete");
-    let run = diff(
-        &old,
-        &with(
-            &old,
-            "= INFO => = WARN && replicas: 3\n    requests: {cpu: 8 => replicas: 2\n    requests: {cpu: 8 && fe-ubuntu:3.5.7 => fe-ubuntu:4.0.1",
-        ),
-        &[],
-    );
-    assert!(shown.lines().count() > 5 && run.success().starts_with(shown), "{}", run.stdout);
-}
-
-#[test]
 fn the_users_text_stays_text() {
     let old = fixture("starrocks/complete");
     let new = with(

@@ -114,3 +114,16 @@ fn a_claim_that_is_in_use_may_leave_the_input_only_with_a_prune_guard() {
     });
     assert_eq!(dangers(&stream(&all), &new), "data-removed");
 }
+
+#[test]
+fn a_namespace_with_a_cluster_in_it_has_every_prune_guard() {
+    let namespace = |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+    let run = render(fixture("starrocks/minimal") + &stream(&[namespace("default"), namespace("other")]));
+    let guards = json!({
+        "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+        "helm.sh/resource-policy": "keep",
+        "kustomize.toolkit.fluxcd.io/prune": "disabled",
+    });
+    assert_eq!(run.object("Namespace/default")["metadata"]["annotations"], guards);
+    assert!(run.object("Namespace/other")["metadata"]["annotations"].is_null());
+}

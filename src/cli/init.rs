@@ -16,7 +16,9 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Init {
-    /// The database system, or `project` for a project file
+    /// The database system to print an example for
+    ///
+    /// With `project`, it prints a project file.
     #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(starters().map(|(name, _)| name)))]
     system: String,
 }

@@ -125,7 +125,7 @@ fn secrets_that_stay_in_the_cluster_are_not_minted_again_when_they_are_shown() {
     let spec = edited(&spec, "\nmetadata:\n", "\nmetadata:\n  annotations: {offprint.dev/allow: missing-secret}\n");
     put(home.path(), "specs/graph.yaml", &spec);
     let blind = run(binary().current_dir(&home).args(["secrets", "specs"]), "");
-    assert!(blind.stderr.contains("Secret `graph-jwt` is new"), "{}", blind.stderr);
+    assert!(blind.stderr.contains("Secret `graph-jwt` was generated"), "{}", blind.stderr);
     let shown = mint(home.path(), &["specs", "--decrypted", "-"], &live);
     assert_eq!((shown.success().matches("-tls-keyfile.yaml").count(), shown.stderr.as_str()), (2, ""));
     assert_eq!(files(home.path()).len(), 2);

@@ -14,6 +14,7 @@ import yaml
 from bed.checks import Failed, expect, until
 from bed.cluster import Cluster, Json, find
 from bed.hardening import expect_one_eviction, only_allowed_connections, restricted
+from bed.manual import blocks, function_in, paste
 from bed.programs import ROOT
 from bed.scenario import Scenario
 from dolphinscheduler import images
@@ -253,6 +254,32 @@ def every_server_restarts(cluster: Cluster) -> None:
     expect_output(client, client.shell(f"cat {name}; echo", [name]), text)
 
 
+def restored_backup(cluster: Cluster) -> None:
+    """The manual's commands bring back a workflow and its uploaded file, after the tables and files were deleted."""
+    back_up, restore_files, restore_database = blocks("guide/backup", "dolphinscheduler/parts")
+    client, name, text = connect(cluster), f"{unique('file')}.txt", unique("text")
+    client.upload(name, text)
+    workflow = client.shell(f"cat {name}; echo", [name])
+    paste(cluster, back_up)
+
+    api = "kubectl exec deploy/ds-api-deployment --"
+    expect(name in paste(cluster, f"{api} find /dolphinscheduler -mindepth 1 -print -delete"), "the file is deleted")
+    paste(cluster, function_in(back_up), "pg psql -c 'DROP SCHEMA public CASCADE' dolphinscheduler")
+
+    paste(cluster, restore_files)
+    suspended = example(cluster)
+    for kind in ("DSMaster", "DSWorker", "DSApi", "DSAlert"):
+        find(suspended, kind)["metadata"]["annotations"]["offprint.dev/suspend"] = "true"
+    cluster.apply(suspended, "--allow=dolphinscheduler-task-logs")
+    until("the servers have stopped", lambda: not cluster.all("pods", SERVERS), 180)
+    paste(cluster, function_in(back_up), restore_database)
+    cluster.apply(example(cluster), f"--timeout={2 * START}s")
+
+    client = connect(cluster)
+    wait_for_workers(cluster, client)
+    expect_output(client, workflow, text)
+
+
 def hardened(cluster: Cluster) -> None:
     """Under `restricted` the servers run a task, as `nobody`. The database and ZooKeeper are in another namespace."""
     documents = example(cluster)
@@ -274,6 +301,6 @@ def hardened(cluster: Cluster) -> None:
 SCENARIO = Scenario(
     images=images.images,
     short=[install, shell_workflow, alert, uploaded_file, deleted_worker, autoscaler],
-    full=[own_account, every_server_restarts, hardened],
+    full=[own_account, every_server_restarts, restored_backup, hardened],
     metrics=True,
 )

@@ -1,7 +1,7 @@
 """The parts of the scenario, in order."""
 
 from bed.scenario import Scenario
-from elasticsearch import forming, scaling, serving
+from elasticsearch import forming, recovery, scaling, serving
 from elasticsearch.images import images
 
 SCENARIO = Scenario(
@@ -27,6 +27,8 @@ SCENARIO = Scenario(
         scaling.survives_drains_that_stop_halfway,
         scaling.waits_for_a_node_and_is_suspended,
         scaling.shrinks_masters_that_hold_no_data,
+        recovery.restores_a_snapshot,
+        recovery.replaces_a_lost_disk,
         scaling.works_when_hardened,
     ],
 )

@@ -45,7 +45,7 @@ impl Revision {
             .map_err(|_| {
                 failure(
                     format!("git cannot find the revision {}", quoted(name)),
-                    "check its name; a shallow clone may need `git fetch` first",
+                    "check its name; in CI, fetch the branch and name it as in `origin/main`",
                 )
             })?;
         git.run(&["read-tree", commit.trim()]).map_err(broken)?;

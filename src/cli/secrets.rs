@@ -7,8 +7,11 @@ use clap::Args;
 
 use super::inputs::Inputs;
 use super::{Exit, files, streams, tree};
-use crate::diagnostic::{Diagnostic, Problem, Severity, codes};
+use crate::api::Rendered;
+use crate::diagnostic::{Diagnostic, Problem, Severity, codes, quoted, visible};
 use crate::input::Input;
+use crate::k8s::Id;
+use crate::model::annotations::mint_id;
 use crate::output;
 use crate::render::Item;
 
@@ -55,7 +58,11 @@ impl Secrets {
     pub fn run(self) -> Result<(), Exit> {
         let selection = self.inputs.one()?;
         let namespace = selection.namespace();
-        let mut secrets = selection.render()?.map_err(|refused| fail(refused.diagnostics()))?.secrets;
+        let rendered = selection.render()?.map_err(|refused| fail(refused.diagnostics()))?;
+        if selection.flags.namespace.is_none() {
+            made_for_another_namespace(&rendered, &namespace).map_or(Ok(()), |error| Err(fail(&[error])))?;
+        }
+        let mut secrets = rendered.secrets;
         if !self.decrypted.is_empty() {
             secrets.reveal(&load(&self.decrypted, &namespace)?).map_err(|error| fail(&[*error]))?;
         }
@@ -81,6 +88,20 @@ impl Secrets {
         let paths = tree::minted::write(&folder, &minted, is_renewed).map_err(|failure| fail(&[*failure]))?;
         streams::print(&paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>())
     }
+}
+
+/// With `-n` forgotten, it would generate a second set of Secrets, with another CA.
+fn made_for_another_namespace(Rendered { items, secrets, .. }: &Rendered, assumed: &str) -> Option<Diagnostic> {
+    let stray = items.iter().filter(|item| mint_id(&item.tree).is_some()).map(|item| &item.id).find(|id| {
+        secrets.is_needed(assumed, &id.name)
+            && !secrets.is_given(&Id::new("", "Secret", assumed, &id.name))
+            && !secrets.is_needed(&id.namespace, &id.name)
+    })?;
+    let (name, namespace) = (quoted(&stray.name), visible(&stray.namespace));
+    let message =
+        format!("the input's Secret {name} was generated for the namespace `{namespace}`, and no `-n` is given");
+    let hint = format!("add `-n {namespace}`; to generate a second set of Secrets, add `-n {assumed}`");
+    Some(Diagnostic::new(codes::CANNOT_MINT, message, hint, None))
 }
 
 fn load(paths: &[PathBuf], namespace: &str) -> Result<Input, Exit> {

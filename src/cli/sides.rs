@@ -85,7 +85,7 @@ pub(super) fn of_project(base: &str, now: &Project, inputs: &Inputs) -> Result<V
         let new: Option<Selection> = select(now, name, &new_paths)?;
         let mut old = match &then {
             Some(then) => select(then, name, &old_paths).map_err(|refused| revision.renamed_refusal(refused))?,
-            None => new.clone().map(|new| before_the_project(new, &revision)).transpose()?,
+            None => new.clone().map(|new| before_the_project(new, &inputs.flags, &revision)).transpose()?,
         };
         if let (Some(old), Some(new)) = (&old, &new) {
             keeps_its_kustomizations(name, old, new)?;
@@ -125,8 +125,9 @@ fn keeps_its_kustomizations(environment: &str, old: &Selection, new: &Selection)
     Err(Refused::new(vec![Diagnostic::new(codes::FLUX_RENAME, message, hint, None)]))
 }
 
-/// In the change that adds the project file, the same sources had its flags from a script, and no policy.
-fn before_the_project(now: Selection, revision: &Revision) -> Result<Selection, Refused> {
+/// In the change that adds the project file, the same sources had its flags from a script, and no policy. Whether that
+/// script had a mirror cannot be known. To assume so would hide restarts, so only one that is `typed` counts.
+fn before_the_project(now: Selection, typed: &Flags, revision: &Revision) -> Result<Selection, Refused> {
     let mut origins = Vec::new();
     for mut origin in now.origins {
         let paths = match &mut origin {
@@ -140,5 +141,6 @@ fn before_the_project(now: Selection, revision: &Revision) -> Result<Selection, 
         }
         origins.extend(existed.then_some(origin));
     }
-    Ok(Selection { origins, policy: None, ..now })
+    let flags = Flags { registry: typed.registry.clone(), ..now.flags };
+    Ok(Selection { origins, flags, policy: None, ..now })
 }

@@ -18,6 +18,11 @@ fn split(image: &str) -> (&str, Option<&str>, Option<&str>) {
     }
 }
 
+/// The full name, with no tag or digest.
+pub(crate) fn repository(image: &str) -> Cow<'_, str> {
+    qualified(split(image).0)
+}
+
 pub(crate) fn tag(image: &str) -> Option<&str> {
     split(image).1
 }

@@ -78,6 +78,7 @@ fn one<'a>(
                 policy.finish(&mut one.object.resource);
                 policy.pulls.rewrite_configs(&mut one.object);
             }
+            policy.pulls.warn_of_unpinned(&built.generated, document, report);
             secrets.iter_mut().for_each(|secret| policy.mark(&mut secret.metadata));
             facts::state_needs(&mut built.generated, &secrets);
             built.needed_secrets.extend(secrets.into_iter().map(|secret| (document, secret)));

@@ -1,10 +1,11 @@
 //! Rewrites images for `--registry FROM=TO`, and for the project file's `digests`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::input::Node;
+use crate::diagnostic::{Problem, codes, quoted};
+use crate::input::{Document, Node};
 use crate::k8s::{Resource, Strings, image, pod};
-use crate::model::Object;
+use crate::model::{Generated, Object, Report};
 
 /// Where images are pulled from.
 pub(super) struct Pulls<'a> {
@@ -40,6 +41,19 @@ impl Pulls<'_> {
             .flatten()
             .filter_map(|volume| volume.image.as_mut()?.reference.as_mut())
             .for_each(rename);
+    }
+
+    /// Warns of rewritten images that have a digest only for another tag, as after an upgrade that forgot `digests`.
+    pub fn warn_of_unpinned(&self, generated: &[Generated<'_>], document: &Document, report: &mut Report) {
+        let listed = self.digests.keys().flat_map(|name| [Some(name.clone()), mirrored(name, self.registries)]);
+        let pinned: BTreeSet<String> = listed.flatten().map(|name| image::repository(&name).into_owned()).collect();
+        let containers = generated.iter().filter_map(|one| one.object.resource.pod()).flat_map(pod::containers);
+        let is_unpinned = |name: &&str| image::digest(name).is_none() && pinned.contains(&*image::repository(name));
+        for name in BTreeSet::from_iter(containers.filter_map(|it| it.image.as_deref()).filter(is_unpinned)) {
+            let message = format!("{} is not pinned: `digests` has only other tags of it", quoted(name));
+            let hint = "add this tag to `digests` in the project file";
+            report.add(document, Problem::new(codes::UNPINNED_IMAGE, document.name_span(), message, hint));
+        }
     }
 
     /// Rewrites the images that a ConfigMap's files name. It forgets those that an override or a patch has replaced.

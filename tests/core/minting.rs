@@ -164,3 +164,15 @@ fn render_and_secrets_do_not_share_a_folder() {
     let renew = ["secrets", "specs", "--renew", MEMBER, "--output-dir", "out"];
     assert!(run(binary().current_dir(home).args(renew), "").refusal().contains("the output of `render`"));
 }
+
+#[test]
+fn a_forgotten_namespace_makes_no_second_set() {
+    let home = tempdir().unwrap();
+    put(home.path(), "specs/olap.yaml", &starter("starrocks"));
+    mint(home.path(), &["specs", "-n", "db"], "").success();
+    let refused = mint(home.path(), &["specs"], "");
+    assert!(refused.status == Some(1) && refused.stderr.contains("add `-n db`"), "{refused:?}");
+    assert_eq!(files(home.path()).len(), 1);
+    mint(home.path(), &["specs", "-n", "default"], "").success();
+    assert_eq!(files(home.path()).len(), 2);
+}

@@ -85,6 +85,19 @@ fn a_digest_is_added_after_the_mirror_and_in_workloads_of_your_own() {
 }
 
 #[test]
+fn an_image_whose_digest_is_for_another_tag_is_a_warning() {
+    for (listed, codes) in [
+        ("starrocks/fe-ubuntu:3.5.8", &["unpinned-image"][..]),
+        ("m.example.com/starrocks/fe-ubuntu:3.5.8", &["unpinned-image"]),
+        ("starrocks/fe-ubuntu:3.5.7", &[]),
+        ("nginx:1", &[]),
+    ] {
+        let settings = format!("registry: {{docker.io: m.example.com}}\ndigests: {{'{listed}': 'sha256:{:064}'}}", 0);
+        assert_eq!(under(&settings, &fixture("starrocks/minimal")).codes(), codes, "{listed}");
+    }
+}
+
+#[test]
 fn a_mirror_reaches_the_images_that_configs_name() {
     let spec = fixture("ytsaurus/containerd-mirror")
         .replace("  instanceCount: 1\n", "  instanceCount: 1\n  jobImage: example.com/jobs:1\n");

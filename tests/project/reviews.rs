@@ -38,6 +38,8 @@ fn the_change_that_adds_the_project_file_is_judged_too() {
     repository.commit();
     repository.put("offprint.yaml", &project(BODY));
     assert_eq!(verdicts(&repository, "."), ["dev same", "prod same"]);
+    repository.put("offprint.yaml", &project(&edited(BODY, "prod}", "prod, registry: {docker.io: m.test}}")));
+    assert_eq!(verdicts(&repository, "."), ["dev same", "prod restart"]);
     repository.put("specs/a.yaml", &edited(&fixture("starrocks/minimal"), "name: be-data", "name: other-data"));
     assert_eq!(verdicts(&repository, "."), ["dev danger", "prod danger"]);
 }

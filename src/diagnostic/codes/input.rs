@@ -172,6 +172,7 @@ super::codes! {
     ///    `sops --decrypt FILE | offprint secrets specs/ --decrypted -`
     /// 3. If only the cluster has it, pass the cluster's Secrets:
     ///    `kubectl -n NAMESPACE get secrets -o yaml | offprint secrets specs/ -n NAMESPACE --decrypted -`
+    /// 4. If the message names a namespace that the input's Secrets were generated for, pass it with `-n`.
     CANNOT_MINT: Error = "cannot-mint";
     /// `--renew` does not name exactly one certificate that offprint generates. A CA, a key or a token cannot be
     /// renewed, because the running cluster depends on its value.

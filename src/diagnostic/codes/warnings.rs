@@ -19,6 +19,12 @@ super::codes! {
     /// 1. If you need the effect, use the alternative in the hint.
     /// 2. Remove the field. To keep it, annotate the custom resource with `offprint.dev/allow: no-effect`.
     NO_EFFECT: Warning = "no-effect";
+    /// The project file's `digests` pins other tags of this image, but not the tag that the pods use. So they pull it by
+    /// its tag.
+    ///
+    /// 1. Look up the digest of the tag, for example with `crane digest IMAGE:TAG`.
+    /// 2. Add the image with that tag to `digests`.
+    UNPINNED_IMAGE: Warning = "unpinned-image";
     /// A container sets an environment variable twice, with different values. offprint prints only the last, because
     /// server-side apply rejects duplicates.
     ///

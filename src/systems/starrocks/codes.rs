@@ -119,9 +119,14 @@ crate::diagnostic::codes::codes! {
     /// This change turns on `runAsNonRoot`. The server then runs as user 1000, and cannot write to the files that it
     /// created as root.
     ///
-    /// 1. Add an init container that runs as root, mounts the server's volumes, and runs `chown -R 1000:1000` on them.
-    /// 2. In the same change, add `starrocks-file-owner` to the annotation `offprint.dev/allow`.
-    /// 3. Once every pod has restarted, you can remove the init container. That restarts the pods again.
+    /// 1. If you came here by turning on `pod-security`, turn it off again for now. It refuses the next step.
+    /// 2. Set `runAsNonRoot: true` on each component. Give each an entry in `initContainers` that runs as root and
+    ///    changes the owner of its volumes. For the starter's FE, that is:
+    ///    `{name: chown, image: busybox, command: [chown, -R, "1000:1000", /v],`
+    ///    ` securityContext: {runAsUser: 0, runAsNonRoot: false}, volumeMounts: [{name: fe-meta, mountPath: /v}]}`
+    /// 3. In the same change, add `starrocks-file-owner` to the annotation `offprint.dev/allow`.
+    /// 4. Once every pod has restarted, remove the init containers, and turn on `pod-security` if you want it. That
+    ///    restarts the pods again.
     FILE_OWNER: Danger = "starrocks-file-owner";
     /// `run_mode` changes in `fe.conf`. A cluster cannot switch between shared-nothing and shared-data.
     ///

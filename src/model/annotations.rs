@@ -103,7 +103,11 @@ pub(crate) const SHARED: &[Annotation] = &[
         "Lists the keys that can change without a restart, because the program reloads them. `\"*\"` means every key. \
          Adding the annotation restarts the pods once. See docs/reference/output.md#what-restarts.",
     ),
-    Annotation::new(OWNER, "a generated object", "offprint writes the name of the custom resource that the object came from."),
+    Annotation::new(
+        OWNER,
+        "a generated object",
+        "offprint writes the name of the custom resource that the object came from.",
+    ),
     Annotation::new(
         STEP,
         "a generated object",

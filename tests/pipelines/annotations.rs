@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{cases, starters};
-use crate::support::{annotation, documents, edited, fixture, render, title};
+use crate::support::{annotation, documents, edited, fixture, offprint, render, title};
 
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
@@ -27,7 +27,7 @@ fn bookkeeping_stays_on_what_passes_through_and_reaches_nothing_else() {
         let plain = render(&case.text).objects().into_iter();
         let expected: Vec<Json> = plain.map(|object| if is_given(&object) { marked(object) } else { object }).collect();
         let input: String = given.iter().map(|object| marked(object.clone()).to_string()).collect();
-        assert_eq!(render(input).objects(), expected, "{}", case.name);
+        assert_eq!(offprint(&["render", "-", "-n", "default"], input).objects(), expected, "{}", case.name);
     }
 }
 

@@ -9,6 +9,7 @@ use crate::cli::render::{Format, Layout, Output};
 use crate::cli::selection::Selection;
 use crate::cli::{Exit, streams};
 use crate::diagnostic::{Diagnostic, Severity, codes};
+use crate::model::annotations::mint_id;
 use crate::output::flux::Flux;
 use crate::output::tree::{Syntax, Tree, flat};
 use crate::render::Item;
@@ -68,6 +69,13 @@ impl Prepared {
             let message = format!("the output has {}, and Flux will fail if the cluster lacks its API", item.title());
             let hint = "say what the cluster serves: `--api-versions \"$(kubectl api-versions | paste -sd, -)\"`";
             diagnostics.push(Diagnostic::new(codes::FLUX_APIS, message, hint.to_owned(), None));
+        }
+        let is_plain = |item: &&Item| item.id.is("", "Secret") && mint_id(&item.tree).is_some() && !item.is_encrypted();
+        if let Some(item) = rendered.items.iter().find(is_plain).filter(|_| flux.decryption_secret.is_some()) {
+            let message =
+                format!("the generated {} is not encrypted, and would be written in plain text", item.title());
+            let hint = "encrypt its file with `sops`, and render again";
+            diagnostics.push(Diagnostic::new(codes::PLAIN_SECRET, message, hint.to_owned(), None));
         }
         streams::report(&diagnostics);
         if diagnostics.iter().any(|it| it.severity == Severity::Error) {

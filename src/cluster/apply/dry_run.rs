@@ -1,5 +1,7 @@
 //! Has the server check each write before any is made, so that one bad object changes nothing.
 
+use std::collections::HashSet;
+
 use futures::{StreamExt as _, stream};
 use kube::core::Status;
 
@@ -41,7 +43,10 @@ pub(super) async fn check(run: Run<'_>, writes: &Writes<'_>, missing: &MissingBy
         }
     }
     // A kind that is not served has its CRD in the input, or the plan would have been refused.
-    Error::unless_none(outcomes.into_iter().filter_map(Result::err).filter(|error| error.class != Class::Unserved))
+    let errors = outcomes.into_iter().filter_map(Result::err).filter(|error| error.class != Class::Unserved);
+    // A namespace that is missing is one mistake, however many objects it has.
+    let mut told = HashSet::new();
+    Error::unless_none(errors.filter(|error| told.insert(error.to_string())))
 }
 
 async fn try_write(run: Run<'_>, writes: &Writes<'_>, write: &Write<'_>) -> Result<(), Error> {

@@ -6,6 +6,7 @@ use super::wait::failed;
 use super::{Deadline, Run, begin, refused};
 use crate::cluster::client::{ApplyOptions, Error};
 use crate::cluster::set::DesiredObject;
+use crate::formats::shell::word;
 
 /// Returns once `workload` may give up a pod. A Job that does not pass stays, for its log.
 pub(super) async fn pass(run: Run<'_>, workload: &DesiredObject) -> Result<(), Error> {
@@ -15,7 +16,8 @@ pub(super) async fn pass(run: Run<'_>, workload: &DesiredObject) -> Result<(), E
     }
     let answer = run.connection.apply(&gate.id, &gate.marked(run.set), ApplyOptions::PLAIN).await?;
     let mut job = answer.map_err(|status| refused(run.desired, gate, &status))?;
-    let why = format!("it restarts only once {} has found the others healthy", gate.id.title());
+    let log = format!("kubectl -n {} logs job/{}", word(&gate.id.namespace), word(&gate.id.name));
+    let why = format!("it restarts only once {} has found the others healthy; see `{log}`", gate.id.title());
     let (mut deadline, mut fault_finder) = (Deadline::new(run), FaultFinder::default());
     loop {
         match readiness(&job) {

@@ -44,7 +44,7 @@ impl<'a> Lock<'a> {
             };
             let Some(holder) = holder else { break };
             let why = format!("{} holds it", quoted(&holder));
-            if !deadline.wait(&id, &why).await? {
+            if !deadline.wait(&id, &format!("{why}; if that is a watcher, it keeps it until it stops")).await? {
                 let hint = "wait for that run; if it is a watcher, change its input instead, or stop it";
                 return Err(Error::new(Class::Retry, codes::LOCKED, format!("{id} is not free: {why}"), hint));
             }

@@ -11,7 +11,7 @@ use crate::cluster::client::refusal::{message_for, shortened};
 use crate::cluster::client::{ApiObject, ApplyOptions, Class, Error};
 use crate::cluster::set::drift::keep_subjects;
 use crate::cluster::set::{Desired, DesiredObject, Live, Redactor};
-use crate::diagnostic::codes;
+use crate::diagnostic::{codes, quoted};
 use crate::input::{Node, Value};
 use crate::k8s::Id;
 
@@ -139,6 +139,14 @@ impl Write<'_> {
 
 /// Turns the server's refusal of `wanted` into an error that quotes no credential.
 pub(crate) fn refused(desired: &Desired, wanted: &DesiredObject, status: &Status) -> Error {
+    let details = status.details.as_ref();
+    let is_terminating = details.is_some_and(|it| it.causes.iter().any(|cause| cause.reason == "NamespaceTerminating"));
+    if is_terminating || (status.code == 404 && details.is_some_and(|it| it.kind == "namespaces")) {
+        let how = if is_terminating { "is being deleted" } else { "was not found" };
+        let message = format!("the input has objects in the namespace {}, which {how}", quoted(&wanted.id.namespace));
+        let hint = "create the namespace, or check `-n` and the `metadata.namespace` of your files";
+        return Error::refused(codes::REJECTED, message, hint);
+    }
     let why = Redactor::new(desired, wanted).hide_known(&message_for(&wanted.id, status));
     Error::answered(&format!("apply {}", wanted.id), status, &why)
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::cluster::client::ApiObject;
 use crate::cluster::rollout::readiness::{Readiness, readiness_for, scaled_down};
 use crate::cluster::set::drift::{SyncState, as_input, sync_state};
-use crate::cluster::set::{DesiredObject, Set};
+use crate::cluster::set::{DesiredObject, PART_OF, Set};
 use crate::input::{Entry, Node, Value};
 
 /// A detail names this many fields.
@@ -53,6 +53,9 @@ pub(super) fn of(wanted: &DesiredObject, live: Option<&ApiObject>, set: &Set) ->
     if live.is_being_deleted() {
         return (State::Drifted, "it is being deleted".to_owned(), false);
     }
+    if !wanted.is_shared() && live.metadata.labels.contains_key(PART_OF) && !set.has(live) {
+        return (State::Drifted, "it belongs to another set, so check `--name` and `-n`".to_owned(), false);
+    }
     let (state, detail) = match (sync_state(wanted, live, set), readiness_for(wanted, live)) {
         (SyncState::Changed, _) if !wanted.is_shared() && !set.has(live) => {
             (State::Drifted, "this set has never applied it".to_owned())
@@ -71,6 +74,7 @@ pub(super) fn of(wanted: &DesiredObject, live: Option<&ApiObject>, set: &Set) ->
         }
         (_, Readiness::Waiting(why)) => (State::Updating, why),
         (_, Readiness::ByHand(why)) => (State::ManualRestart, why),
+        (_, Readiness::Ready) if live.is_suspended() => (State::Ready, "it is suspended, and has no pods".to_owned()),
         (_, Readiness::Ready) => (State::Ready, String::new()),
     };
     (state, detail, false)

@@ -81,7 +81,7 @@ impl Passes<'_> {
             self.drift.follow(fallback.iter().chain([desired]).map(Arc::as_ref));
             self.drift.forget(News::Drift);
             if in_force.as_ref().is_none_or(|it| !Arc::ptr_eq(it, desired)) {
-                self.health.synced.set(0);
+                self.reporter.has_new_input();
             }
             let begun = Instant::now();
             let ended = self.pass(desired, desired, None, &mut backoff).await;

@@ -28,12 +28,14 @@ pub(super) struct Reporter<'a> {
     /// The hash of the last comparison.
     compared: Cell<u64>,
     failures: RefCell<BTreeSet<String>>,
+    /// The input in force has been applied whole, so whatever is missing has been deleted.
+    was_synced: Cell<bool>,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(health: &'a Health, notices: mpsc::Sender<Notice>, parent: Id) -> Reporter<'a> {
         let (rolling, by_hand, compared, failures) = Default::default();
-        Reporter { health, notices, parent, rolling, by_hand, compared, failures }
+        Reporter { health, notices, parent, rolling, by_hand, compared, failures, was_synced: Cell::new(false) }
     }
 
     fn notice(&self, regarding: &Id, reason: &'static str, is_warning: bool, note: String) {
@@ -62,7 +64,13 @@ impl<'a> Reporter<'a> {
         self.failures.replace(errors.map(Error::to_string).collect());
     }
 
+    pub fn has_new_input(&self) {
+        self.health.synced.set(0);
+        self.was_synced.set(false);
+    }
+
     pub fn synced(&self, desired: &Desired) {
+        self.was_synced.set(true);
         self.compared.set(0);
         self.rolling.borrow_mut().clear();
         let note = format!("{} objects are applied and ready", desired.objects.len());
@@ -143,6 +151,9 @@ impl Observer for Pass<'_> {
                     }
                     Action::Repaired => {
                         reporter.notice(&reporter.parent, "Repaired", false, format!("{id} had drifted"))
+                    }
+                    Action::Created if reporter.was_synced.get() => {
+                        reporter.notice(&reporter.parent, "Repaired", false, format!("{id} had been deleted"))
                     }
                     _ => {}
                 }

@@ -34,6 +34,13 @@ super::codes! {
     ///    set `output.flux.name` or `output.flux.namespace`, and keep `layout: flux`.
     /// 2. If the folder is a copy that is meant to run beside the original, give it a new `--flux-name` instead.
     FLUX_RENAME: Error = "flux-rename";
+    /// A Flux tree is set up to decrypt SOPS files, but a Secret that `offprint secrets` generated is still in plain
+    /// text. It would be copied into the tree, and from there into Git. No file was changed.
+    ///
+    /// 1. Encrypt the Secret's file in your input:
+    ///    `sops --encrypt --age RECIPIENT --encrypted-regex '^(data|stringData)$' --in-place FILE`
+    /// 2. Render again.
+    PLAIN_SECRET: Error = "plain-secret";
     /// A file looks half-written to `offprint watch`, which goes on applying the last good input.
     ///
     /// 1. Check that the file is complete.

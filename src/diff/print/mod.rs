@@ -96,7 +96,7 @@ fn idle_allow(IdleAllow { resource, namespace, word, is_left_over }: &IdleAllow)
     let (word, resource, namespace) = (spanned(word), spanned(resource), spanned(namespace));
     let what = match is_left_over {
         true => "is left over from an earlier change, and accepts nothing now. Remove it",
-        false => "accepts nothing in this change. Later, it counts only for a change that removes the resource",
+        false => "is not needed for this change. Keep it only if your next change removes the resource",
     };
     format!("{word} in `offprint.dev/allow` of {resource} in {namespace} {what}.")
 }

@@ -99,12 +99,16 @@ impl Rules {
             _ => [&TERMINAL[..], &IMPURE].concat(),
         };
         // A method may be named like a macro that prints, so those count only before a `!`.
+        let is_meant = |name: &&str| !name.contains("print") || source.contains(&format!("{name}!("));
+        let barred: Vec<String> = barred.into_iter().filter(is_meant).map(|name| format!("::{name}::")).collect();
         let is_barred = |path: &[String]| {
             let path = format!("::{}::", path.join("::"));
-            let is_meant = |name: &&&str| !name.contains("print") || source.contains(&format!("{name}!("));
-            barred.iter().filter(is_meant).any(|name| path.contains(&format!("::{name}::")))
+            barred.iter().any(|name| path.contains(name))
         };
-        let names_a_system = |word: &String| self.names.iter().any(|name| word.to_lowercase().contains(name));
+        let names_a_system = |word: &String| {
+            let word = word.to_lowercase();
+            self.names.iter().any(|name| word.contains(name))
+        };
 
         let paths = paths.iter().filter(|path| is_against_the_flow(path) || is_barred(path));
         let words = words.into_iter().filter(|word| !["systems", "cli"].contains(&layer) && names_a_system(word));

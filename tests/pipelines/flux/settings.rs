@@ -107,3 +107,12 @@ fn a_tree_with_kinds_that_kubernetes_lacks_asks_what_the_cluster_serves() {
     assert!(warns(&[]) && warns(&["--api-versions", ""]));
     assert!(!warns(&["--api-versions", "v1"]) && !warns(&["--api-versions", "v1,monitoring.coreos.com/v1"]));
 }
+
+#[test]
+fn a_tree_that_decrypts_takes_no_generated_secret_in_plain_text() {
+    let spec = crate::support::starter("starrocks");
+    let input = format!("{spec}\n---\n{}", crate::support::offprint(&["secrets", "-"], &spec).success());
+    let refused = Tree::try_of(&input, &["--flux-decryption-secret", "keys"]).err().unwrap();
+    assert_eq!(refused.codes(), ["plain-secret"]);
+    assert!(Tree::try_of(&input, &[]).is_ok());
+}

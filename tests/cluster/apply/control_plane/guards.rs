@@ -35,7 +35,9 @@ fn a_namespace_of_the_input_is_made_but_not_before_its_objects_are_checked() {
     let site = Site::named("guards-own");
     let own = "{apiVersion: v1, kind: Namespace, metadata: {name: guards-own}}";
     let bad = "{apiVersion: v1, kind: Service, metadata: {name: bad}, spec: {ports: [{port: 70000}]}}";
-    assert!(failure(&site.apply(&note("a", "b"), &[]), &["rejected"]).contains("not found"));
+    assert!(
+        failure(&site.apply(&joined(&[&note("a", "b"), &note("c", "d")]), &[]), &["rejected"]).contains("not found")
+    );
     failure(&site.apply(&joined(&[own, bad]), &[]), &["rejected"]);
     site.apply(&joined(&[own, &note("a", "b")]), &["--dry-run"]).success();
     assert!(site.kubectl(&["get", "namespace", "guards-own"]).stderr.contains("NotFound"));

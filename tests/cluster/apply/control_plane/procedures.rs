@@ -9,6 +9,7 @@ use crate::cluster::proxy::Proxy;
 use crate::cluster::{Site, eventually};
 use crate::diff::{patched, with};
 use crate::procedures::suspension::suspended;
+use crate::support::{flags_of, run};
 
 /// The writes that are no dry run, each as its method and the end of its path.
 fn writes(proxy: &Proxy) -> Vec<String> {
@@ -126,6 +127,8 @@ fn a_suspended_cluster_has_no_pod_and_comes_back_on_its_claims() {
         let stopping = site.apply(&suspended(&input, "true"), &[]);
         assert!(stopping.success().contains("procedure[suspend]"));
         eventually("no pod runs", || servers() == 0);
+        let status = run(site.command("status").arg("-").args(flags_of(&input)), suspended(&input, "true"));
+        assert!(status.success().contains("it is suspended"), "{status:?}");
         site.apply(&input, &[]).success();
         assert_eq!((servers(), site.uids("persistentvolumeclaims,secrets")), (count, precious), "{name}");
     }

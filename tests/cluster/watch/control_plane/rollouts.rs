@@ -49,6 +49,7 @@ fn edits_and_drift_are_acted_on_and_a_danger_is_not() {
         ["RolloutStarted", "demo-be", "changed"],
         ["RolloutFinished", "demo-be", ""],
         ["Repaired", "offprint-databases", "Service/demo-fe-service"],
+        ["Repaired", "offprint-databases", "Service/demo-be-service"],
         ["Refused", "offprint-databases", "dangerous-change"],
     ]);
     assert!(events.iter().any(|it| it["involvedObject"]["uid"] == live["metadata"]["uid"]));

@@ -24,5 +24,7 @@ spec:
     automated:
       prune: true
       selfHeal: true
+    # With Argo CD 3.2 or later, this makes a retry take the newest commit, so a fix need not wait:
+    # retry: {limit: 5, refresh: true}
     syncOptions:
     - CreateNamespace=true

@@ -48,8 +48,8 @@ spec:
           httpGet: {path: /readyz, port: http}
           timeoutSeconds: 5
         resources:
-          requests: {cpu: 20m, memory: 96Mi}
-          limits: {memory: 256Mi}
+          requests: {cpu: 20m, memory: 128Mi}
+          limits: {memory: 512Mi}
         securityContext:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true

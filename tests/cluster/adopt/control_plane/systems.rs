@@ -179,7 +179,7 @@ fn arangodb_s_pods_give_way_one_at_a_time_under_the_ids_that_it_prints() {
     assert!(history.fewest_ready(&["legacy-"]) >= 7);
     // No Deployment is made before the pod of the one before has gone.
     let is_turn = |line: &&str| {
-        line.starts_with("Pod/") && line.ends_with("deleted")
+        line.starts_with("Pod/") && line.ends_with(": deleted")
             || line.starts_with("Deployment/") && line.ends_with("created")
     };
     let turns: String = adopted.stderr.lines().filter(is_turn).map(|line| &line[..1]).collect();

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs FE's own command. FE replaces its catalog at every start that has RESTORE_CLUSTER_SNAPSHOT, so that is taken away
-# once the readiness probe has recorded this generation, or a later one.
+# once the startup probe has recorded this generation, or a later one.
 set -eu
 record=$RESTORE_META_DIR/offprint-restored
 if [[ -e $record ]]; then

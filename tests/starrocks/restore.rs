@@ -81,7 +81,7 @@ impl Frontend {
 
     fn probe(&self, generation: i64, port: u16, sleep: &str) -> bool {
         let container = self.container(generation, port);
-        self.exec(&container, &[&container["readinessProbe"]["exec"]["command"]], sleep).status == Some(0)
+        self.exec(&container, &[&container["startupProbe"]["exec"]["command"]], sleep).status == Some(0)
     }
 
     fn gets_ready(&self, generation: i64) -> bool {

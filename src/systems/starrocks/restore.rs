@@ -8,7 +8,7 @@ use super::resolve::{Cluster, Server};
 use super::spec::{ClusterSpec, Mount};
 use crate::diagnostic::codes as shared;
 use crate::input::{Node, Place, Value};
-use crate::k8s::pod::env;
+use crate::k8s::pod::{env, tcp_probe};
 use crate::k8s::{given, items, strings, words};
 use crate::model::{Context, Fact, Object, Rule};
 
@@ -123,13 +123,14 @@ fn restore_with(fe: &mut Object<'_>, generation: i64, query_port: i32, meta_dir:
         *replicas = Some(1);
     }
     let Some(container) = fe.resource.pod_mut().and_then(|pod| pod.containers.first_mut()) else { return };
-    container.startup_probe = None;
     container.liveness_probe = None;
+    // It stays the operator's: the API server refuses another kind of handler on top of that.
+    container.readiness_probe = Some(Probe { initial_delay_seconds: Some(5), ..tcp_probe(query_port) });
     // Neither script has a `$$` or a `$(NAME)`, which the kubelet would expand.
     let ready = words(["/bin/bash", "-c", READY, "restore-ready", &query_port.to_string()]);
-    container.readiness_probe = Some(Probe {
+    container.startup_probe = Some(Probe {
         exec: Some(ExecAction { command: ready }),
-        initial_delay_seconds: Some(5),
+        failure_threshold: Some(i32::MAX),
         timeout_seconds: Some(30),
         ..Probe::default()
     });

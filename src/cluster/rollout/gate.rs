@@ -2,11 +2,10 @@
 
 use super::fault_finder::FaultFinder;
 use super::readiness::{Readiness, readiness};
-use super::wait::failed;
+use super::wait::{failed, logs_command};
 use super::{Deadline, Run, begin, refused};
 use crate::cluster::client::{ApplyOptions, Error};
 use crate::cluster::set::DesiredObject;
-use crate::formats::shell::word;
 
 /// Returns once `workload` may give up a pod. A Job that does not pass stays, for its log.
 pub(super) async fn pass(run: Run<'_>, workload: &DesiredObject) -> Result<(), Error> {
@@ -16,7 +15,7 @@ pub(super) async fn pass(run: Run<'_>, workload: &DesiredObject) -> Result<(), E
     }
     let answer = run.connection.apply(&gate.id, &gate.marked(run.set), ApplyOptions::PLAIN).await?;
     let mut job = answer.map_err(|status| refused(run.desired, gate, &status))?;
-    let log = format!("kubectl -n {} logs job/{}", word(&gate.id.namespace), word(&gate.id.name));
+    let log = logs_command(&gate.id);
     let why = format!("it restarts only once {} has found the others healthy; see `{log}`", gate.id.title());
     let (mut deadline, mut fault_finder) = (Deadline::new(run), FaultFinder::default());
     loop {

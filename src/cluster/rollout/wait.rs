@@ -12,6 +12,7 @@ use crate::cluster::client::{ApiObject, Class, Connection, Error};
 use crate::cluster::set::{Desired, DesiredObject};
 use crate::diagnostic::codes;
 use crate::formats::shell::word;
+use crate::k8s::Id;
 use crate::model::{Procedure, Rule};
 use crate::render::graph::Stage;
 
@@ -143,13 +144,16 @@ pub(crate) async fn stands_by(
     Ok(pair.iter().any(|it| found.get(&it.id).is_some_and(|live| readiness_for(it, live) == Readiness::Ready)))
 }
 
+pub(super) fn logs_command(id: &Id) -> String {
+    format!("kubectl -n {} logs {}/{}", word(&id.namespace), id.kind.to_lowercase(), word(&id.name))
+}
+
 pub(super) fn failed(workload: &DesiredObject, why: &str) -> Error {
     let id = &workload.id;
-    let (namespace, name, kind) = (word(&id.namespace), word(&id.name), id.kind.to_lowercase());
     let again = match Procedure::of(&workload.tree) {
         Some(_) => "the next apply runs it again",
         None => "to run it again as it is, delete it and apply again",
     };
-    let hint = format!("read `kubectl -n {namespace} logs {kind}/{name}`; {again}");
+    let hint = format!("read `{}`; {again}", logs_command(id));
     Error::new(Class::NotReady, codes::NOT_READY, format!("{id} has failed: {why}"), hint)
 }
